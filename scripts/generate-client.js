@@ -1,0 +1,3 @@
+import { generateClient } from './steps.js';
+
+generateClient();

@@ -1,0 +1,87 @@
+// The set-up that `npm start`, `npm test` and `npm run build` share. It runs before anything is
+// installed, so it uses only what comes with Node.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('..', import.meta.url));
+
+/** Runs a program in the project's root, and exits with its code if it fails. */
+export function run(program, args, env = {}) {
+  const { status, error } = spawnSync(program, args, {
+    cwd: root,
+    stdio: 'inherit',
+    env: { ...process.env, ...env },
+  });
+  if (error) console.error(`Could not run ${program}: ${error.message}`);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+export const tool = (name) => join(root, 'node_modules/.bin', name);
+
+function newestChange(path) {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats || /\.test\.ts$|[/\\]testing$/.test(path)) return 0;
+  if (!stats.isDirectory()) return stats.mtimeMs;
+  return Math.max(0, ...readdirSync(path).map((name) => newestChange(join(path, name))));
+}
+
+/** Like make: takes the step unless its stamp is newer than all of its inputs. */
+async function whenStale(stamp, inputs, step) {
+  const stampPath = join(root, stamp);
+  const changed = Math.max(...inputs.map((input) => newestChange(join(root, input))));
+  if (existsSync(stampPath) && statSync(stampPath).mtimeMs >= changed) return;
+  await step();
+  writeFileSync(stampPath, '');
+}
+
+export function generateClient() {
+  // Generating needs no schema engine, but Prisma downloads one unless told that it has one.
+  run(tool('prisma'), ['generate', '--schema', 'prisma/schema', '--no-hints'], {
+    PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+    CHECKPOINT_DISABLE: '1',
+  });
+}
+
+async function bundle() {
+  const { build } = await import('esbuild');
+  rmSync(join(root, 'dist'), { recursive: true, force: true });
+  await build({
+    absWorkingDir: root,
+    entryPoints: { cli: 'cli/main.ts', sdk: 'sdk/index.ts' },
+    outdir: 'dist',
+    bundle: true,
+    // Keeps the server out of the start-up of every other command.
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    packages: 'external',
+    sourcemap: true,
+  });
+  run(tool('tsc'), ['--project', 'sdk']);
+}
+
+export async function install() {
+  // npm writes this file last, after `npm install` as well as after `npm ci`.
+  const installed = newestChange(join(root, 'node_modules/.package-lock.json'));
+  if (installed < newestChange(join(root, 'package-lock.json'))) {
+    run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund']);
+  }
+  await whenStale('server/platform/generated/.stamp', ['prisma/schema', 'package-lock.json'], generateClient);
+}
+
+export async function buildServer() {
+  await install();
+  await whenStale('dist/.stamp', ['server', 'sdk', 'cli'], bundle);
+}
+
+export async function build() {
+  await buildServer();
+  await whenStale(
+    '.next/.stamp',
+    ['app', 'components', 'server/model', 'next.config.js', 'package-lock.json'],
+    () => run(tool('next'), ['build'], { NEXT_TELEMETRY_DISABLED: '1' }),
+  );
+}

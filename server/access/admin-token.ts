@@ -1,0 +1,23 @@
+import type { Services } from '../platform/context';
+import { readNote, writeNote } from '../platform/data-dir';
+import { newSecret } from '../platform/secrets';
+import type { Settings } from '../platform/settings';
+
+/**
+ * The start-up admin token. Its secret stays out of the database, so changing the setting or deleting the
+ * file replaces it. It has a row only for sessions and daemons to refer to.
+ */
+export const adminToken = { id: 'tok_admin', name: 'admin', role: 'admin' as const, queues: [] };
+
+/** The secret from the settings, or else the data folder's, which is made at the first start. */
+export function adminSecret({ adminToken, dataDir }: Settings): string {
+  const known = adminToken ?? readNote(dataDir, 'admin-token');
+  if (known) return known;
+  const secret = newSecret();
+  writeNote(dataDir, 'admin-token', secret);
+  return secret;
+}
+
+export async function storeAdminToken({ db, clock }: Services): Promise<void> {
+  await db.token.createMany({ data: { ...adminToken, createdAt: clock.now() }, skipDuplicates: true });
+}

@@ -1,0 +1,71 @@
+import cookie from '@fastify/cookie';
+import { fastifyTRPCPlugin } from '@trpc/server/adapters/fastify';
+import Fastify, { type FastifyInstance, type FastifyRequest } from 'fastify';
+import { Refusal } from '../model/errors';
+import { limits } from '../model/limits';
+import type { Services } from '../platform/context';
+import { router } from '../trpc/router';
+import { guard } from './guard';
+import { registerPages } from './pages';
+import { sendProblem } from './problems';
+import { registerOpenApi, registerRest } from './rest';
+import { registerSignIn } from './sign-in';
+
+export async function createApp(services: Services): Promise<FastifyInstance> {
+  const { log } = services;
+  const app = Fastify({
+    bodyLimit: limits.requestBytes,
+    routerOptions: { maxParamLength: 5000 },
+    // A closing server answers what still reaches it, and ends each connection after that.
+    return503OnClosing: false,
+    frameworkErrors: (error, _request, reply) => void sendProblem(reply, error, log),
+  });
+  app.setErrorHandler((error, _request, reply) => sendProblem(reply, error, log));
+  app.setNotFoundHandler(noSuchRoute);
+  // Whatever its Content-Type: `curl -d` sends JSON as a form.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', { parseAs: 'buffer' }, readJson);
+  await app.register(cookie);
+
+  app.get('/healthz', () => ({ status: 'ok' }));
+  app.get('/readyz', async () => {
+    await services.clock.follow(services.db);
+    return { status: 'ready' };
+  });
+  await registerOpenApi(app);
+  registerSignIn(app, services);
+  registerPages(app, services);
+
+  await app.register(async (guarded) => {
+    guard(guarded, services);
+    registerRest(guarded);
+    guarded.all('/api/*', noSuchRoute);
+    await guarded.register(fastifyTRPCPlugin, {
+      prefix: '/api/trpc',
+      trpcOptions: {
+        router,
+        allowMethodOverride: true,
+        createContext: ({ req }: { req: FastifyRequest }) => req.ctx,
+      },
+    });
+  });
+  return app;
+}
+
+function noSuchRoute({ method, url }: FastifyRequest): never {
+  throw new Refusal('not_found', `There is no route ${method} ${url.split('?')[0]}.`);
+}
+
+function readJson(
+  _request: FastifyRequest,
+  body: Buffer,
+  done: (error: Error | null, body?: unknown) => void,
+): void {
+  let json: unknown;
+  try {
+    json = JSON.parse(new TextDecoder().decode(body) || '{}');
+  } catch (error) {
+    return done(new Refusal('malformed', `The body is not JSON: ${(error as Error).message}`));
+  }
+  done(null, json);
+}

@@ -1,0 +1,106 @@
+import type { AddressInfo } from 'node:net';
+import type { FastifyInstance } from 'fastify';
+import { adminSecret, adminToken, storeAdminToken } from './access/admin-token';
+import { createSignInLink } from './access/sessions';
+import { createApp } from './http/app';
+import { Clock } from './platform/clock';
+import type { Services } from './platform/context';
+import { createDataDir, writeNote } from './platform/data-dir';
+import type { Database } from './platform/database';
+import { Hints } from './platform/hints';
+import { createLog, type Log } from './platform/log';
+import { repeat } from './platform/repeat';
+import { masker } from './platform/secrets';
+import type { Settings } from './platform/settings';
+import { StartupError } from './platform/startup-error';
+import { transact } from './platform/transaction';
+
+export interface Server {
+  services: Services;
+  /** Where it listens, which behind a proxy is not its public URL. */
+  url: string;
+  /** A one-time link into the console, as the admin. */
+  signInUrl: string;
+  close: () => Promise<void>;
+}
+
+const clockIntervalMs = 5000;
+/** How long a request that is under way may hold up a shutdown. */
+const closeGraceMs = 5000;
+
+/** Opens the database, takes the port and starts the scheduled jobs. What fails half-way is undone. */
+export async function startServer(settings: Settings): Promise<Server> {
+  const undo: (() => Promise<unknown>)[] = [];
+  const close = async () => {
+    for (let step = undo.pop(); step; step = undo.pop()) await step();
+  };
+
+  try {
+    const log = createLog(settings.logLevel);
+    createDataDir(settings.dataDir);
+    const database = await openDatabase(settings, log);
+    undo.push(database.close);
+
+    const services = await createServices(settings, database, log);
+    undo.push(repeat(clockIntervalMs, () => services.clock.follow(services.db), log, 'Reading the clock'));
+
+    const app = await createApp(services);
+    const url = await listen(app, services);
+    undo.push(() => closeApp(app));
+    writeNote(settings.dataDir, 'url', url);
+
+    const signInUrl = await transact(services, 'start-up', (tx) => createSignInLink(tx, adminToken.id));
+    return { services, url, signInUrl, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** Each kind is loaded only when used: PGlite alone takes hundreds of megabytes. */
+async function openDatabase({ databaseUrl, dataDir }: Settings, log: Log): Promise<Database> {
+  if (databaseUrl) return (await import('./platform/postgres')).openPostgres(databaseUrl, log);
+  return (await import('./platform/embedded')).openEmbedded(dataDir, log);
+}
+
+export async function createServices(settings: Settings, database: Database, log: Log): Promise<Services> {
+  const secret = adminSecret(settings);
+  const services: Services = {
+    db: database.client,
+    clock: await new Clock().follow(database.client),
+    hints: new Hints(),
+    log,
+    settings: { ...settings, adminToken: secret, publicUrl: settings.publicUrl ?? '' },
+    mask: masker([secret]),
+  };
+  await database.share?.(services.hints);
+  await storeAdminToken(services);
+  return services;
+}
+
+export async function listen(app: FastifyInstance, { settings }: Services): Promise<string> {
+  const { host, port } = settings;
+  try {
+    await app.listen({ host, port });
+  } catch (error) {
+    const { code, syscall, message } = error as NodeJS.ErrnoException;
+    if (code === 'EADDRINUSE')
+      throw new StartupError(
+        `Port ${port} on ${host} is in use. Stop what uses it, or choose another --port.`,
+      );
+    throw syscall ? new StartupError(`Cannot listen on ${host}, port ${port}: ${message}`) : error;
+  }
+  const reachable = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
+  const url = `http://${reachable}:${(app.server.address() as AddressInfo).port}`;
+  // Known only now, when the port was left to the system.
+  settings.publicUrl ||= url;
+  return url;
+}
+
+export async function closeApp(app: FastifyInstance): Promise<void> {
+  const idle = setInterval(() => app.server.closeIdleConnections(), 50);
+  const cutOff = setTimeout(() => app.server.closeAllConnections(), closeGraceMs);
+  await app.close();
+  clearInterval(idle);
+  clearTimeout(cutOff);
+}

@@ -1,0 +1,132 @@
+import { z } from 'zod';
+import { DeadlineMs, Id, Name, PageRequest, Prose, SearchText, Time } from './fields';
+import { limits } from './limits';
+import { Address } from './signal';
+import { type TaskState, unfinishedStates } from './task';
+
+export const TargetKind = z.enum(['task', 'daemon', 'signal', 'queue']);
+export type TargetKind = z.infer<typeof TargetKind>;
+
+export const ActionType = z.enum([
+  'drain',
+  'retarget',
+  'unblock',
+  'poke',
+  'pause',
+  'resume',
+  'hold',
+  'cancel',
+]);
+export type ActionType = z.infer<typeof ActionType>;
+
+interface ActionRule {
+  targets: readonly TargetKind[];
+  /** The states in which a task can be its target. */
+  taskStates: readonly TaskState[];
+  undoable: boolean;
+}
+
+/** The server's guards and the console's buttons both derive from this table. */
+export const actionRules: Record<ActionType, ActionRule> = {
+  drain: { targets: ['daemon'], taskStates: [], undoable: true },
+  retarget: { targets: ['task', 'signal', 'daemon'], taskStates: unfinishedStates, undoable: true },
+  unblock: { targets: ['task'], taskStates: ['blocked'], undoable: true },
+  poke: { targets: ['task', 'signal', 'daemon'], taskStates: ['ready', 'running'], undoable: false },
+  pause: { targets: ['queue'], taskStates: [], undoable: true },
+  // Resuming a task lets it run once in its paused queue, which is how a fix is tried on a few first.
+  resume: { targets: ['task', 'daemon', 'queue'], taskStates: ['ready', 'blocked'], undoable: true },
+  hold: { targets: ['task'], taskStates: unfinishedStates, undoable: true },
+  cancel: { targets: ['task', 'signal'], taskStates: unfinishedStates, undoable: true },
+};
+
+export const ActionFilter = z
+  .strictObject({
+    findingKey: z.string().min(1).max(limits.titleLength).optional(),
+    state: Name.optional(),
+    cause: Name.optional(),
+    queue: Name.optional(),
+    briefId: Id.optional(),
+    host: Name.optional(),
+    q: SearchText.trim().min(1).optional(),
+    kind: TargetKind.optional().describe('Which kind of target to match, for an action that takes several'),
+  })
+  .refine(
+    (filter) => Object.entries(filter).some(([key, value]) => key !== 'kind' && value),
+    'Must not be empty',
+  );
+export type ActionFilter = z.infer<typeof ActionFilter>;
+
+const TargetIds = z.array(Id).min(1).max(limits.batchItems).optional();
+
+/** An action less its reason, as a finding's remedy holds it. */
+export const ActionDraft = z.strictObject({
+  type: ActionType,
+  taskIds: TargetIds,
+  daemonIds: TargetIds,
+  signalIds: TargetIds,
+  queues: TargetIds,
+  filter: ActionFilter.optional(),
+  to: Address.optional().describe('For retarget'),
+  deadlineMs: DeadlineMs.optional().describe('For drain: revoke whatever still runs after this long'),
+  restart: z.boolean().optional().describe('For drain: bind this generation only, which exits once empty'),
+  limit: z.int().min(1).optional().describe('Apply to the first so many targets'),
+});
+export type ActionDraft = z.infer<typeof ActionDraft>;
+
+export const ActionRequest = ActionDraft.extend({
+  reason: Prose,
+  dryRun: z.boolean().default(false),
+  expectedVersions: z
+    .record(Id, z.int().nullable())
+    .optional()
+    .describe('From a preview. Only these targets are touched, and only if unchanged'),
+});
+export type ActionRequest = z.input<typeof ActionRequest>;
+
+export const UndoRequest = z.strictObject({ reason: Prose, dryRun: z.boolean().default(false) });
+
+export const ActionResult = z
+  .object({
+    targetKind: TargetKind,
+    targetId: z.string(),
+    label: z.string().describe("The target's title or name"),
+    outcome: z.enum(['applied', 'skipped', 'failed']),
+    detail: z.string(),
+    version: z.int().nullable().describe('In a preview, as it is now; otherwise as the action left it'),
+  })
+  .meta({ id: 'ActionResult' });
+export type ActionResult = z.infer<typeof ActionResult>;
+
+export const ActionReport = z
+  .object({
+    id: z.string().nullable().describe('Null on a dry run'),
+    summary: z.string().describe('"Releases 1 task, and 40 behind it."'),
+    warnings: z.array(z.string()),
+    undoable: z.boolean(),
+    results: z.array(ActionResult),
+  })
+  .meta({ id: 'ActionReport' });
+export type ActionReport = z.infer<typeof ActionReport>;
+
+export const AuditEntry = z
+  .object({
+    id: z.string(),
+    type: z.enum([...ActionType.options, 'undo']),
+    actor: z.string(),
+    reason: z.string(),
+    summary: z.string(),
+    request: ActionDraft.partial(),
+    createdAt: Time,
+    counts: z.record(ActionResult.shape.outcome, z.int()),
+    results: z.array(ActionResult).describe('The first 20. `GET /actions/{id}/results` pages through all'),
+    undoable: z.boolean(),
+    undoesId: z.string().nullable(),
+    undoneById: z.string().nullable(),
+  })
+  .meta({ id: 'AuditEntry' });
+export type AuditEntry = z.infer<typeof AuditEntry>;
+
+export const AuditQuery = PageRequest.extend({
+  type: AuditEntry.shape.type.optional(),
+  q: SearchText.optional().describe('Searches actors, reasons and summaries'),
+});

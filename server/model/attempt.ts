@@ -1,0 +1,134 @@
+import { z } from 'zod';
+import { GivenFeedback } from './feedback';
+import { DeadlineMs, Id, Name, Origin, Time, Value } from './fields';
+import { limits } from './limits';
+import { Signal } from './signal';
+import { Task } from './task';
+
+const failures = ['failed', 'timed_out', 'lease_expired'] as const;
+
+export const Outcome = z.enum([
+  'completed',
+  ...failures,
+  'blocked',
+  'waiting',
+  'released',
+  'undelivered',
+  'revoked',
+]);
+export type Outcome = z.infer<typeof Outcome>;
+
+/** Whether it counts toward the breaker. */
+export const isFailure = (outcome: Outcome | null) => failures.some((failure) => failure === outcome);
+
+export const AttemptSummary = z
+  .object({
+    id: z.string(),
+    taskId: z.string(),
+    number: z.int(),
+    daemonId: z.string().nullable(),
+    daemon: z.object({ name: z.string(), generation: z.int() }).nullable(),
+    outcome: Outcome.nullable().describe('Null while it is open'),
+    error: z.string().nullable().describe('The error, or the reason for another outcome without a result'),
+    startedAt: Time,
+    endedAt: Time.nullable(),
+    leaseExpiresAt: Time,
+    progressAt: Time.nullable(),
+    progressNote: z.string().nullable(),
+    logBytes: z.int(),
+    origin: Origin.nullable(),
+  })
+  .meta({ id: 'AttemptSummary' });
+export type AttemptSummary = z.infer<typeof AttemptSummary>;
+
+export const TaskWithAttempts = Task.extend({
+  dependsOn: z.array(z.string()),
+  attempts: z.array(AttemptSummary).describe('The latest 100, oldest first'),
+});
+export type TaskWithAttempts = z.infer<typeof TaskWithAttempts>;
+
+export const Claim = z
+  .object({
+    attemptId: z.string(),
+    token: z.string(),
+    leaseMs: z.int(),
+    traceparent: z.string(),
+    task: Task,
+    brief: z.object({ id: z.string(), revision: z.int(), title: z.string(), body: z.string() }).nullable(),
+    dependencies: z.array(
+      z.object({
+        id: z.string(),
+        title: z.string(),
+        attemptId: z.string(),
+        result: z.unknown().optional(),
+        resultUrl: z
+          .string()
+          .optional()
+          .describe('In place of a result that does not fit. It answers `{result}`'),
+      }),
+    ),
+    feedback: z.array(GivenFeedback),
+    signals: z.array(Signal),
+  })
+  .meta({ id: 'Claim' });
+export type Claim = z.infer<typeof Claim>;
+
+export const Attempt = Claim.omit({ token: true })
+  .extend({ ...AttemptSummary.shape, result: z.unknown() })
+  .meta({ id: 'Attempt' });
+export type Attempt = z.infer<typeof Attempt>;
+
+/**
+ * What an attempt remembers of its claim: whatever can change later, and references to the rest.
+ * A mirrored attempt has none.
+ */
+export interface Given {
+  task: Pick<Task, 'daemonName' | 'consecutiveFailures' | 'questioned' | 'version'>;
+  briefRevision: number | null;
+  dependencies: { id: string; attemptId: string }[];
+  feedbackIds: string[];
+  signals: (Omit<Signal, 'payload' | 'reply'> & { hadReply: boolean })[];
+}
+
+/** An agent's own words, of any length: too long an error must not become a second error. */
+const Report = z.string().refine((text) => text.trim() !== '', 'Must not be blank');
+
+export const Completion = z.strictObject({ result: Value.optional() });
+export const Failure = z.strictObject({ error: Report });
+export const Question = z.strictObject({ reason: Report });
+export const Release = z.strictObject({
+  retryAfterMs: DeadlineMs.optional().describe("Defaults to the task's back-off"),
+  reason: Report.optional(),
+});
+export const WaitFor = z.strictObject({
+  kind: Name.optional().describe('A signal of this kind, addressed to the task'),
+  signalId: Id.optional().describe('The acknowledgement of this signal'),
+  timeoutMs: DeadlineMs.min(1).optional(),
+});
+export type WaitFor = z.infer<typeof WaitFor>;
+export const Progress = z.strictObject({ note: Report });
+
+export const Settlement = z.strictObject({
+  attemptId: Id,
+  outcome: z.enum(['completed', 'failed']),
+  result: Value.optional(),
+  error: Report.optional(),
+});
+export type Settlement = z.infer<typeof Settlement>;
+export const Settlements = z.strictObject({ items: z.array(Settlement).max(limits.batchItems) });
+
+export const Settled = z.object({
+  attemptId: z.string(),
+  ok: z.boolean(),
+  code: z.enum(['not_found', 'forbidden', 'lease_lost']).optional(),
+});
+export type Settled = z.infer<typeof Settled>;
+
+export const Log = z
+  .object({
+    text: z.string().describe('Where the middle was dropped, a line says how much'),
+    totalBytes: z.int().describe('Pass it as `after` to read on from here'),
+    droppedBytes: z.int(),
+  })
+  .meta({ id: 'Log' });
+export type Log = z.infer<typeof Log>;

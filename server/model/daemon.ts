@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import { Claim } from './attempt';
+import { Id, Name, Origin, PageRequest, SearchText, Time } from './fields';
+import { limits } from './limits';
+import { Signal } from './signal';
+
+export const DaemonState = z.enum(['active', 'draining', 'drained', 'lost', 'superseded', 'stopped']);
+export type DaemonState = z.infer<typeof DaemonState>;
+
+export interface DaemonLife {
+  stoppedAt: Date | null;
+  supersededAt: Date | null;
+  lostAt: Date | null;
+  drainingSince: Date | null;
+}
+
+/** `nameHoldsLease` is about every generation of the name, and matters only during a drain. */
+export function daemonState(daemon: DaemonLife, nameHoldsLease: boolean): DaemonState {
+  if (daemon.stoppedAt) return 'stopped';
+  if (daemon.supersededAt) return 'superseded';
+  if (daemon.lostAt) return 'lost';
+  if (daemon.drainingSince) return nameHoldsLease ? 'draining' : 'drained';
+  return 'active';
+}
+
+export const isActive = (daemon: DaemonLife) => daemonState(daemon, false) === 'active';
+/** Whether it can still be given signals. */
+export const isAlive = (daemon: DaemonLife) => !daemon.stoppedAt && !daemon.supersededAt && !daemon.lostAt;
+
+/** The claim's rule of who may take a task. A pinned task needs the name as well as the queue. */
+export const serves = (
+  daemon: { name: string; queues: string[] },
+  task: { queue: string; daemonName: string | null },
+) => daemon.queues.includes(task.queue) && (task.daemonName ?? daemon.name) === daemon.name;
+
+export const Daemon = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    generation: z.int(),
+    state: DaemonState,
+    queues: z.array(z.string()),
+    predecessorId: z.string().nullable(),
+    parentId: z.string().nullable(),
+    host: z.string().nullable(),
+    version: z.string().nullable(),
+    labels: z.record(z.string(), z.string()),
+    holding: z.int().describe('How many attempts it has open'),
+    drain: z
+      .object({ since: Time, reason: z.string(), deadlineAt: Time.nullable(), restart: z.boolean() })
+      .nullable(),
+    createdAt: Time,
+    lastSeenAt: Time,
+    lostAt: Time.nullable(),
+    stoppedAt: Time.nullable(),
+    supersededAt: Time.nullable(),
+    origin: Origin.nullable(),
+  })
+  .meta({ id: 'Daemon' });
+export type Daemon = z.infer<typeof Daemon>;
+
+export const NewDaemon = z.strictObject({
+  name: Name,
+  queues: z.array(Name).max(100),
+  parentId: Id.nullish(),
+  host: Name.nullish(),
+  version: Name.nullish(),
+  labels: z
+    .record(Name, z.string().max(limits.titleLength))
+    .refine((labels) => Object.keys(labels).length <= 100, 'More than 100 labels')
+    .default({}),
+});
+export type NewDaemon = z.input<typeof NewDaemon>;
+
+export const DaemonQuery = PageRequest.extend({
+  state: DaemonState.optional(),
+  name: Name.optional(),
+  queue: Name.optional(),
+  host: Name.optional(),
+  sourceId: Id.optional(),
+  q: SearchText.optional().describe('Searches names and hosts'),
+});
+
+export const PollRequest = z.strictObject({
+  maxTasks: z.int().min(0).max(limits.batchItems).default(1).describe('0 asks for signals only'),
+  waitMs: z.int().min(0).max(limits.pollWaitMs).default(0),
+});
+export type PollRequest = z.input<typeof PollRequest>;
+
+const Orders = z.object({
+  state: DaemonState,
+  exit: z.boolean().describe('Finish what you hold, then leave'),
+});
+export type Orders = z.infer<typeof Orders>;
+
+export const PollAnswer = Orders.extend({ claims: z.array(Claim), signals: z.array(Signal) });
+export type PollAnswer = z.infer<typeof PollAnswer>;
+
+export const Heartbeat = z.strictObject({
+  attemptIds: z
+    .array(Id)
+    .max(10 * limits.batchItems)
+    .default([]),
+});
+
+export const HeartbeatAnswer = Orders.extend({
+  abort: z.array(z.string()).describe('Attempts that are no longer yours'),
+});
+export type HeartbeatAnswer = z.infer<typeof HeartbeatAnswer>;

@@ -1,0 +1,137 @@
+import { z } from 'zod';
+import { Outcome } from './attempt';
+import { EventId, FeedbackKind, FeedbackSource } from './feedback';
+import { PageRequest, Time } from './fields';
+import { Address } from './signal';
+import { BlockCause, TaskState } from './task';
+
+const text = z.string();
+const count = z.int();
+/** A small value whole, and a large one as the clipped text of its JSON. */
+const excerpt = z.unknown();
+
+const ofAttempt = z.object({ attemptId: text, number: count });
+const attemptEnded = ofAttempt.extend({ error: text.nullable() });
+const ofTurn = z.object({ attemptId: text, turnId: text, scope: text, number: count });
+const ofSignal = z.object({ signalId: text, kind: text });
+const ofDaemon = z.object({ name: text, generation: count });
+const stateChanged = z.object({ from: TaskState });
+const actionTaken = z.object({ actionId: text, type: text, reason: text, detail: text });
+
+/** The `data` of each kind of event. */
+export const eventData = {
+  'brief.created': z.object({ title: text, revision: count }),
+  'brief.revised': z.object({ title: text, revision: count, note: text.nullable() }),
+  'brief.reverted': z.object({ title: text, revision: count, note: text.nullable(), revertedTo: count }),
+
+  'task.created': z.object({
+    title: text,
+    queue: text,
+    state: TaskState,
+    dependsOn: z.array(text),
+    createdByAttemptId: text.nullable(),
+  }),
+  'task.linked': z.object({ dependsOn: z.array(text) }),
+  'task.readied': stateChanged,
+  'task.deferred': stateChanged,
+  'task.blocked': stateChanged.extend({ cause: BlockCause, reason: text }),
+  'task.cancelled': stateChanged,
+  'task.reopened': z.object({ attemptId: text }),
+  'task.questioned': z.object({ dependencyId: text, attemptId: text }),
+
+  'attempt.claimed': ofAttempt.extend({
+    daemonId: text,
+    daemon: ofDaemon,
+    briefRevision: count.nullable(),
+    dependencies: z.array(z.object({ id: text, attemptId: text })),
+    feedbackIds: z.array(text),
+    signalIds: z.array(text),
+  }),
+  'attempt.progressed': ofAttempt.extend({ note: text }),
+  'attempt.completed': ofAttempt.extend({ result: excerpt }),
+  'attempt.failed': attemptEnded,
+  'attempt.timed_out': attemptEnded,
+  'attempt.lease_expired': attemptEnded,
+  'attempt.blocked': attemptEnded,
+  'attempt.waited': attemptEnded,
+  'attempt.released': attemptEnded,
+  'attempt.undelivered': attemptEnded,
+  'attempt.revoked': attemptEnded,
+  'attempt.refused': ofAttempt.extend({ call: text, code: z.literal('lease_lost'), outcome: Outcome }),
+
+  'wait.satisfied': z.object({ attemptId: text, signalId: text }),
+  'wait.expired': z.object({ attemptId: text, reason: text }),
+
+  'turn.began': ofTurn.extend({ parentCallId: text.nullable(), feedbackIds: z.array(text) }),
+  'call.staged': ofTurn.extend({
+    callId: text,
+    tool: text,
+    key: text.nullable(),
+    arguments: excerpt,
+    duplicate: z.boolean(),
+  }),
+  'turn.committed': ofTurn.extend({
+    summary: text.nullable(),
+    results: z.array(z.object({ callId: text, ok: z.boolean(), output: excerpt })),
+  }),
+  'turn.rolled_back': ofTurn.extend({
+    cause: text,
+    detail: text,
+    streak: count,
+    falseDuplicate: z.boolean(),
+    feedbackId: text.nullable(),
+  }),
+
+  'feedback.given': z.object({
+    feedbackId: text,
+    source: FeedbackSource,
+    kind: FeedbackKind,
+    text,
+    attemptId: text.nullable(),
+    eventId: text.nullable(),
+  }),
+
+  'signal.sent': ofSignal.extend({ to: Address, payload: excerpt }),
+  'signal.delivered': ofSignal.extend({ daemonId: text, deliveries: count }),
+  'signal.flagged': ofSignal,
+  'signal.poked': ofSignal.extend({ pokes: count }),
+  'signal.acked': ofSignal.extend({ reply: excerpt }),
+  'signal.expired': ofSignal,
+  'signal.superseded': ofSignal,
+  'signal.cancelled': ofSignal,
+
+  'daemon.registered': ofDaemon.extend({ queues: z.array(text), host: text.nullable() }),
+  'daemon.superseded': ofDaemon.extend({ successorId: text }),
+  'daemon.lost': ofDaemon.extend({ lastSeenAt: Time }),
+  'daemon.returned': ofDaemon,
+  'daemon.stopped': ofDaemon,
+
+  'queue.paused': z.object({ queue: text, error: text, taskCount: count }),
+
+  'action.applied': actionTaken,
+  'action.undone': actionTaken,
+
+  /** An event of a mirrored system, as that system wrote it. */
+  'source.reported': z.object({ kind: text, payload: excerpt, attemptId: text.nullable() }),
+};
+export type EventKind = keyof typeof eventData;
+export type EventData<Kind extends EventKind> = z.infer<(typeof eventData)[Kind]>;
+
+/** A kind with its data. */
+export type Happening = { [Kind in EventKind]: { kind: Kind; data: EventData<Kind> } }[EventKind];
+
+const Envelope = z.object({
+  id: text,
+  at: Time,
+  actor: text,
+  briefId: text.nullable(),
+  taskId: text.nullable(),
+  daemonId: text.nullable(),
+});
+export type Event = z.infer<typeof Envelope> & Happening;
+
+export const Event = z
+  .union(Object.entries(eventData).map(([kind, data]) => Envelope.extend({ kind: z.literal(kind), data })))
+  .meta({ id: 'Event' }) as unknown as z.ZodType<Event>;
+
+export const TraceQuery = PageRequest.extend({ cursor: EventId.optional() });

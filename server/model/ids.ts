@@ -1,0 +1,22 @@
+/** An id names its kind, so that a command or a search box can take any of them. */
+export const idPrefixes = {
+  action: 'act',
+  attempt: 'att',
+  brief: 'brf',
+  call: 'cal',
+  daemon: 'dmn',
+  feedback: 'fbk',
+  rollback: 'rbk',
+  signal: 'sig',
+  source: 'src',
+  sweep: 'swp',
+  task: 'tsk',
+  token: 'tok',
+  turn: 'trn',
+} as const;
+export type IdKind = keyof typeof idPrefixes;
+
+export function kindOfId(id: string): IdKind | undefined {
+  const prefix = /^([a-z]{3})_[0-9a-z]{26}$/.exec(id)?.[1];
+  return (Object.keys(idPrefixes) as IdKind[]).find((kind) => idPrefixes[kind] === prefix);
+}

@@ -1,0 +1,40 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+/** Every stated limit. What an operator may tune is a setting instead. */
+export const limits = {
+  requestBytes: 8 * MiB,
+  answerBytes: 8 * MiB,
+  /** One payload, result, reply or brief. */
+  valueBytes: MiB,
+  jsonDepth: 64,
+  batchItems: 1000,
+  dependencies: 1000,
+  pageItems: 500,
+  nameLength: 200,
+  titleLength: 1000,
+  /** Feedback, reasons and notes. */
+  proseLength: 64 * KiB,
+  /** A longer error is stored with its middle cut out, and shorter still wherever it is repeated. */
+  errorLength: 64 * KiB,
+  excerptLength: 2 * KiB,
+  /** A log keeps this much of its beginning, and this much of its end. */
+  logEndBytes: MiB,
+  pollWaitMs: 30_000,
+  retryDelayMs: 10 * 60_000,
+  descendants: 1000,
+  listedAttempts: 100,
+  claimedFeedback: 100,
+  turns: 1000,
+  callsPerTurn: 1000,
+  rollbackStreak: 5,
+  redeliveries: 5,
+  redeliveryMs: 30_000,
+  /** Counts handovers too, so that a signal that kills its recipient does not kill every successor. */
+  deliveries: 20,
+  automaticPokes: 3,
+  pokeLifeMs: 60 * 60_000,
+  savedAnswerMs: 24 * 60 * 60_000,
+  actionTargets: 100_000,
+  findingTaskIds: 100,
+} as const;

@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import {
+  Flag,
+  Id,
+  Milliseconds,
+  Name,
+  Origin,
+  PageRequest,
+  Prose,
+  SearchText,
+  Time,
+  TimeWithOffset,
+  Title,
+  Value,
+} from './fields';
+import { limits } from './limits';
+
+export const unfinishedStates = ['blocked', 'waiting', 'ready', 'running'] as const;
+export const TaskState = z.enum([...unfinishedStates, 'done', 'cancelled']);
+export type TaskState = z.infer<typeof TaskState>;
+
+export const isFinished = (task: { state: TaskState }) => task.state === 'done' || task.state === 'cancelled';
+
+export const BlockCause = z.enum([
+  'breaker',
+  'question',
+  'hold',
+  'rollback_limit',
+  'attempt_budget',
+  'spawn_budget',
+  'dependency_cancelled',
+  'signal_expired',
+]);
+export type BlockCause = z.infer<typeof BlockCause>;
+
+export const Review = z.enum(['approve', 'request_changes']);
+
+export const Task = z
+  .object({
+    id: z.string(),
+    title: z.string(),
+    queue: z.string(),
+    daemonName: z.string().nullable(),
+    briefId: z.string().nullable(),
+    payload: z.unknown(),
+    priority: z.int(),
+    state: TaskState,
+    stateSince: Time,
+    notBefore: Time.nullable(),
+    consecutiveFailures: z.int(),
+    failureLimit: z.int(),
+    attemptCount: z.int(),
+    maxAttempts: z.int(),
+    lastError: z.string().nullable(),
+    block: z.object({ cause: BlockCause, reason: z.string(), since: Time }).nullable(),
+    result: z.unknown(),
+    review: Review.nullable(),
+    questioned: z.boolean(),
+    version: z.int(),
+    createdAt: Time,
+    origin: Origin.nullable(),
+  })
+  .meta({ id: 'Task' });
+export type Task = z.infer<typeof Task>;
+
+export const DependsOn = z.array(Id).max(limits.dependencies);
+
+export const NewTask = z.strictObject({
+  title: Title,
+  queue: Name,
+  briefId: Id.nullish(),
+  payload: Value.optional(),
+  priority: z.int32().default(0).describe('Higher goes first'),
+  dependsOn: DependsOn.default([]),
+  daemonName: Name.nullish().describe('Only this daemon may claim it'),
+  notBefore: TimeWithOffset.nullish(),
+  hold: Prose.optional().describe('Creates it on hold, with this reason'),
+  failureLimit: z.int32().min(1).default(3),
+  maxAttempts: z.int32().min(1).default(50),
+  retryDelayMs: Milliseconds.default(5000),
+  leaseMs: Milliseconds.min(500).default(60_000),
+  timeoutMs: Milliseconds.min(1).nullish(),
+});
+export type NewTask = z.input<typeof NewTask>;
+
+/** A task created together with others, whose `dependsOn` can name its `ref`. */
+export const SiblingTask = NewTask.extend({ ref: Name.optional() });
+export type SiblingTask = z.output<typeof SiblingTask>;
+
+export const TaskFilter = z.strictObject({
+  state: TaskState.optional(),
+  cause: BlockCause.optional(),
+  queue: z.string().max(limits.nameLength).optional(),
+  briefId: Id.optional(),
+  sourceId: Id.optional(),
+  review: z
+    .enum(['none', ...Review.options])
+    .optional()
+    .describe('`none` is the review queue'),
+  questioned: Flag.optional(),
+  q: SearchText.optional().describe('Searches titles, briefs, errors and results'),
+});
+export type TaskFilter = z.output<typeof TaskFilter>;
+
+export const TaskQuery = PageRequest.extend({
+  ...TaskFilter.shape,
+  order: z.enum(['oldest', 'newest']).default('oldest'),
+});

@@ -1,0 +1,39 @@
+import type { Standing } from '../model/access';
+import type { Clock } from './clock';
+import type { PrismaClient } from './generated/client';
+import type { Hints } from './hints';
+import type { Log } from './log';
+import type { Settings } from './settings';
+
+/** What one server process has. */
+export interface Services {
+  /** Never use it inside a transaction: PGlite has one connection, and would wait for itself. */
+  db: PrismaClient;
+  clock: Clock;
+  hints: Hints;
+  log: Log;
+  /** With the admin token and the public URL filled in. */
+  settings: Settings & { adminToken: string; publicUrl: string };
+  mask: (text: string) => string;
+}
+
+export interface Principal {
+  standing: Standing;
+  /** The name that events and the audit log give it. */
+  actor: string;
+  /** The id of its token, or of its attempt. */
+  id: string;
+  /** The only queues that it may use. Empty means all. */
+  queues: string[];
+  /** The credential as it was presented. */
+  secret: string;
+  attempt?: { id: string; taskId: string; briefId: string | null; open: boolean };
+}
+
+/** What one call has. */
+export interface Context extends Services {
+  principal: Principal;
+  /** Aborts when the caller hangs up or the server shuts down. */
+  signal: AbortSignal;
+  idempotency?: { key: string; path: string; digest: string };
+}

@@ -1,0 +1,33 @@
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { StartupError } from './startup-error';
+
+/** The small files through which the command line finds the local server. */
+type Note = 'admin-token' | 'url';
+
+export function createDataDir(dataDir: string): void {
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw new StartupError(`Cannot use ${dataDir} as the data folder: ${(error as Error).message}`);
+  }
+}
+
+export function readNote(dataDir: string, note: Note): string | undefined {
+  try {
+    return readFileSync(join(dataDir, note), 'utf8').trim() || undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeNote(dataDir: string, note: Note, text: string): void {
+  const path = join(dataDir, note);
+  const draft = `${path}.${process.pid}`;
+  try {
+    writeFileSync(draft, `${text}\n`, { mode: 0o600, flush: true });
+    renameSync(draft, path);
+  } catch (error) {
+    throw new StartupError(`Cannot write to the data folder ${dataDir}: ${(error as Error).message}`);
+  }
+}

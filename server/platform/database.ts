@@ -1,0 +1,43 @@
+import type { SqlDriverAdapterFactory } from '@prisma/client/runtime/client';
+import { Prisma, PrismaClient } from './generated/client';
+import type { Hints } from './hints';
+
+export type Db = Prisma.TransactionClient;
+
+export interface Database {
+  kind: 'embedded' | 'postgresql';
+  client: PrismaClient;
+  /** Carries hints to and from the other server processes, where there can be any. */
+  share?: (hints: Hints) => Promise<void>;
+  close: () => Promise<void>;
+}
+
+export function createClient(adapter: SqlDriverAdapterFactory): PrismaClient {
+  // On PGlite every transaction queues for the one connection, so Prisma's 2 s and 5 s are far too short.
+  return new PrismaClient({ adapter, transactionOptions: { maxWait: 120_000, timeout: 600_000 } });
+}
+
+/** A value for a nullable JSON column, where Prisma wants to be told which kind of null is meant. */
+export const json = (value: unknown) =>
+  (value ?? Prisma.DbNull) as Prisma.InputJsonValue | typeof Prisma.DbNull;
+
+/**
+ * Rows as a table expression with the column types of `table`, for a statement that writes many at once.
+ * Columns that a row leaves out are null.
+ */
+export const rowsOf = (table: string, rows: object[]) =>
+  Prisma.sql`jsonb_populate_recordset(NULL::${Prisma.raw(table)}, ${JSON.stringify(rows)}::text::jsonb)`;
+
+/** A list of quoted column names, each perhaps of one table. */
+export const columns = (names: readonly string[], table?: string) =>
+  Prisma.raw(names.map((name) => `${table ? `${table}.` : ''}"${name}"`).join(', '));
+
+/** For LIKE, and for Prisma's `contains`, which passes wildcards through. */
+export const escapeLike = (text: string) => text.replace(/[\\%_]/g, '\\$&');
+
+/** The SQLSTATE behind an error from Prisma, whichever adapter and API it came through. */
+export function sqlState(error: unknown): string | undefined {
+  const { meta, cause } = (error ?? {}) as { meta?: { driverAdapterError?: unknown }; cause?: unknown };
+  const driver = (meta?.driverAdapterError as { cause?: unknown } | undefined)?.cause ?? cause;
+  return (driver as { originalCode?: string } | undefined)?.originalCode;
+}

@@ -1,0 +1,133 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { PGlite } from '@electric-sql/pglite';
+import type { SqlDriverAdapterFactory } from '@prisma/client/runtime/client';
+import { PrismaPGlite } from 'pglite-prisma-adapter';
+import { createClient, type Database } from './database';
+import { lockFolder } from './folder-lock';
+import type { Log } from './log';
+import { migrate } from './migrate';
+import { repeat } from './repeat';
+import { StartupError } from './startup-error';
+
+/** The PostgreSQL inside the pinned PGlite. A folder does not open under another major version. */
+export const embeddedMajorVersion = '18';
+const upkeepIntervalMs = 60_000;
+
+export async function openEmbedded(dataDir: string, log: Log): Promise<Database> {
+  const unlock = lockFolder(dataDir);
+  try {
+    const pglite = await openFolder(join(dataDir, 'database'));
+    const database = await adopt(pglite).catch(async (error: unknown) => {
+      await pglite.close();
+      throw error;
+    });
+    const stopUpkeep = repeat(upkeepIntervalMs, () => upkeep(pglite), log, 'The upkeep of the database');
+    return {
+      ...database,
+      async close() {
+        await stopUpkeep();
+        await database.close();
+        unlock();
+      },
+    };
+  } catch (error) {
+    unlock();
+    throw error;
+  }
+}
+
+/** Migrates an open PGlite, on disk or in memory, and puts Prisma on it. */
+export async function adopt(pglite: PGlite): Promise<Database> {
+  await migrate({ exec: (sql) => pglite.exec(sql), query: (sql, values) => pglite.query(sql, values) });
+  const client = createClient(guardedAdapter(pglite));
+  return {
+    kind: 'embedded',
+    client,
+    async close() {
+      await client.$disconnect();
+      await pglite.close();
+    },
+  };
+}
+
+async function openFolder(folder: string): Promise<PGlite> {
+  if (!fs.existsSync(folder)) await createFolder(folder);
+  const versionFile = join(folder, 'PG_VERSION');
+  if (!fs.existsSync(versionFile)) throw new StartupError(`${folder} is not a Signalbox database.`);
+  const version = fs.readFileSync(versionFile, 'utf8').trim();
+  if (version !== embeddedMajorVersion) {
+    throw new StartupError(
+      `${folder} was written by PostgreSQL ${version}, and this Signalbox embeds ${embeddedMajorVersion}.`,
+    );
+  }
+
+  const unsynced = '-F';
+  const settings = ['fsync=on', 'wal_sync_method=fsync', 'shared_buffers=32MB', 'max_wal_size=128MB'];
+  const startParams = [
+    ...PGlite.defaultStartParams.filter((param) => param !== unsynced),
+    ...settings.flatMap((setting) => ['-c', setting]),
+  ];
+  const pglite = await PGlite.create(folder, { startParams }).catch((error: unknown) => {
+    throw new StartupError(`The database in ${folder} does not open: ${(error as Error).message}`);
+  });
+  // PGlite's file system has no fsync, so PostgreSQL's calls would succeed and do nothing.
+  const { NODEFS } = pglite.Module as unknown as { NODEFS: { stream_ops: Record<string, unknown> } };
+  NODEFS.stream_ops.fsync = ({ nfd }: { nfd?: number }) => {
+    if (nfd !== undefined) fs.fsyncSync(nfd);
+    return 0;
+  };
+  return pglite;
+}
+
+/** Under another name until it is whole, so that a kill during the first start leaves nothing to trip over. */
+async function createFolder(folder: string): Promise<void> {
+  const draft = `${folder}.new`;
+  fs.rmSync(draft, { recursive: true, force: true });
+  await (await PGlite.create(draft)).close();
+  fs.renameSync(draft, folder);
+}
+
+/** PGlite has no autovacuum and no checkpointer. Left alone, two million updates grow 20,000 rows to 1 GB. */
+export async function upkeep(pglite: PGlite): Promise<void> {
+  await pglite.exec('SELECT pg_stat_force_next_flush()');
+  const { rows } = await pglite.query<{ name: string }>(`
+    SELECT relid::regclass::text AS name FROM pg_stat_user_tables
+    WHERE n_dead_tup + n_mod_since_analyze > 200 + n_live_tup / 20`);
+  for (const { name } of rows) {
+    await pglite.exec(`VACUUM (ANALYZE) ${name}`);
+    await setImmediate();
+  }
+  await pglite.exec('CHECKPOINT');
+}
+
+type Adapter = Awaited<ReturnType<PrismaPGlite['connect']>>;
+
+function guardedAdapter(pglite: PGlite): SqlDriverAdapterFactory {
+  const factory = new PrismaPGlite(pglite);
+  const connect = factory.connect.bind(factory);
+  factory.connect = async () => {
+    const adapter = yielding(await connect());
+    const start = adapter.startTransaction.bind(adapter);
+    adapter.startTransaction = async (isolation) => {
+      const transaction = yielding(await start(isolation));
+      // The adapter swallows an error from its own COMMIT, so a write to a full disk would be
+      // acknowledged. This has Prisma send the COMMIT as a statement, whose error does reach us.
+      transaction.options.usePhantomQuery = false;
+      return transaction;
+    };
+    return adapter;
+  };
+  return factory;
+}
+
+/** PGlite answers in microtasks. Without a yield, a loop of queries starves every timer and socket. */
+function yielding<Queryable extends Pick<Adapter, 'queryRaw' | 'executeRaw'>>(
+  queryable: Queryable,
+): Queryable {
+  const [query, execute] = [queryable.queryRaw.bind(queryable), queryable.executeRaw.bind(queryable)];
+  queryable.queryRaw = (statement) => setImmediate(statement).then(query);
+  queryable.executeRaw = (statement) => setImmediate(statement).then(execute);
+  return queryable;
+}

@@ -1,0 +1,22 @@
+import { join } from 'node:path';
+import Sqlite from 'libsql';
+import { StartupError } from './startup-error';
+
+/**
+ * Two processes open one PGlite folder without complaint, and lose commits. Node has no flock, so this
+ * borrows SQLite's: the kernel frees it the moment that its process dies, and unlike a lock file with a
+ * timestamp it cannot go stale while a long query blocks the event loop.
+ */
+export function lockFolder(dataDir: string): () => void {
+  try {
+    const lock = new Sqlite(join(dataDir, 'lock'));
+    lock.exec('PRAGMA busy_timeout = 500; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
+    return () => void lock.close();
+  } catch (error) {
+    throw new StartupError(
+      (error as { code?: string }).code === 'SQLITE_BUSY'
+        ? `The data folder ${dataDir} is locked by another Signalbox. Stop that one, or choose another --data-dir.`
+        : `Cannot lock the data folder ${dataDir}: ${(error as Error).message}`,
+    );
+  }
+}

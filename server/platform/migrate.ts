@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageRoot } from './package-root';
+import { sha256 } from './secrets';
+import { StartupError } from './startup-error';
+
+/** One connection. Unlike Prisma's, it can run a script of several statements. */
+interface Session {
+  exec: (sql: string) => Promise<unknown>;
+  query: (sql: string, values?: unknown[]) => Promise<{ rows: unknown[] }>;
+}
+
+/** Prisma's own lock and table, so that `prisma migrate status` agrees with us. */
+const lockId = 72707369;
+const historyTable = `
+  CREATE TABLE IF NOT EXISTS _prisma_migrations (
+    id varchar(36) PRIMARY KEY,
+    checksum varchar(64) NOT NULL,
+    finished_at timestamptz,
+    migration_name varchar(255) NOT NULL,
+    logs text,
+    rolled_back_at timestamptz,
+    started_at timestamptz NOT NULL DEFAULT now(),
+    applied_steps_count integer NOT NULL DEFAULT 0
+  )`;
+
+export function readMigrations() {
+  const folder = join(packageRoot, 'prisma/migrations');
+  const names = readdirSync(folder).filter((name) => /^\d/.test(name));
+  return names.sort().map((name) => {
+    const sql = readFileSync(join(folder, name, 'migration.sql'), 'utf8');
+    return { name, sql, checksum: sha256(sql) };
+  });
+}
+
+export async function migrate(session: Session): Promise<void> {
+  await session.exec(`SELECT pg_advisory_lock(${lockId})`);
+  try {
+    await session.exec(historyTable);
+    const { rows } = await session.query('SELECT migration_name AS name, checksum FROM _prisma_migrations');
+    const applied = rows as { name: string; checksum: string }[];
+    const known = readMigrations();
+
+    const stranger = applied.find(
+      (row) => !known.some(({ name, checksum }) => name === row.name && checksum === row.checksum),
+    );
+    if (stranger) {
+      throw new StartupError(
+        `The database has a migration that this Signalbox does not know (${stranger.name}). It belongs to a newer Signalbox or to another program.`,
+      );
+    }
+
+    for (const { name, sql, checksum } of known.filter(
+      ({ name }) => !applied.some((row) => row.name === name),
+    )) {
+      await session.exec(`BEGIN; ${sql}`);
+      await session.query(
+        `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count) VALUES ($1, $2, $3, now(), 1)`,
+        [randomUUID(), checksum, name],
+      );
+      await session.exec('COMMIT');
+    }
+  } catch (error) {
+    if (error instanceof StartupError) throw error;
+    await session.exec('ROLLBACK');
+    throw new StartupError(`Cannot migrate the database: ${(error as Error).message}`);
+  } finally {
+    await session.exec(`SELECT pg_advisory_unlock(${lockId})`);
+  }
+}

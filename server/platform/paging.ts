@@ -1,0 +1,35 @@
+import type { Page, PageRequest } from '../model/fields';
+import { limits } from '../model/limits';
+
+/** Prisma's arguments for one page in the order of ids, and one row more to show whether there is a next. */
+export function pageArgs({ limit, cursor }: PageRequest, order: 'oldest' | 'newest') {
+  const oldest = order === 'oldest';
+  return {
+    where: { id: oldest ? { gt: cursor } : { lt: cursor } },
+    orderBy: { id: oldest ? 'asc' : 'desc' },
+    take: limit + 1,
+  } as const;
+}
+
+/** Room for what an answer holds beside its items. */
+const envelopeBytes = 8 * 1024;
+
+/** The first rows, as many as fit in an answer, and always at least one. */
+export function fitting<Row>(
+  rows: Row[],
+  bytesOf: (row: Row) => number,
+  roomBytes: number = limits.answerBytes - envelopeBytes,
+): Row[] {
+  let total = 0;
+  const overflow = rows.findIndex((row) => (total += bytesOf(row)) > roomBytes);
+  return overflow < 0 ? rows : rows.slice(0, Math.max(overflow, 1));
+}
+
+export function toPage<Row extends { id: string }>(
+  rows: Row[],
+  limit: number,
+  bytesOf: (row: Row) => number = () => 0,
+): Page<Row> {
+  const items = fitting(rows.slice(0, limit), bytesOf);
+  return { items, nextCursor: items.length < rows.length ? (items.at(-1)?.id ?? null) : null };
+}

@@ -1,0 +1,70 @@
+import { PrismaPg } from '@prisma/adapter-pg';
+import pg from 'pg';
+import { createClient, type Database } from './database';
+import type { Log } from './log';
+import { migrate } from './migrate';
+import { relayHints } from './relay';
+import { StartupError } from './startup-error';
+
+const oldestVersion = 15;
+
+export async function openPostgres(url: string, log: Log): Promise<Database> {
+  const config: pg.PoolConfig = {
+    connectionString: url,
+    application_name: 'signalbox',
+    connectionTimeoutMillis: 5000,
+    keepAlive: true,
+    // The adapter sends times with no offset. JIT takes longer to start than any of our queries runs.
+    options: '-c timezone=UTC -c jit=off',
+  };
+  await prepare(config);
+
+  // A busy pool is a reason to queue, and not yet to fail.
+  const pool = new pg.Pool({ ...config, connectionTimeoutMillis: 30_000 });
+  const broke = (error: Error) => log.debug({ err: error }, 'A database connection broke');
+  pool.on('error', broke).on('connect', (connection) => connection.on('error', broke));
+  const client = createClient(new PrismaPg(pool));
+  let stopRelay: (() => Promise<void>) | undefined;
+  return {
+    kind: 'postgresql',
+    client,
+    async share(hints) {
+      stopRelay = await relayHints(config, hints, log);
+    },
+    async close() {
+      await stopRelay?.();
+      await client.$disconnect();
+      await pool.end();
+    },
+  };
+}
+
+async function prepare(config: pg.ClientConfig): Promise<void> {
+  let session: pg.Client | undefined;
+  try {
+    session = new pg.Client(config);
+    await session.connect();
+  } catch (error) {
+    const { message, code } = error as NodeJS.ErrnoException;
+    const where = session ? ` at ${session.host}:${session.port}` : '';
+    throw new StartupError(`Cannot reach the database of DATABASE_URL${where}: ${message || code}`);
+  }
+
+  const connection = session;
+  try {
+    const { rows } = await connection.query<{ version: number; encoding: string }>(
+      `SELECT current_setting('server_version_num')::int / 10000 AS version, current_setting('server_encoding') AS encoding`,
+    );
+    for (const { version, encoding } of rows) {
+      if (version < oldestVersion)
+        throw new StartupError(`Signalbox needs PostgreSQL ${oldestVersion} or newer, not ${version}.`);
+      if (encoding !== 'UTF8') throw new StartupError(`Signalbox needs a database in UTF8, not ${encoding}.`);
+    }
+    await migrate({
+      exec: (sql) => connection.query(sql),
+      query: (sql, values) => connection.query(sql, values),
+    });
+  } finally {
+    await connection.end();
+  }
+}

@@ -1,0 +1,25 @@
+import { Refusal } from '../model/errors';
+import { sqlState } from './database';
+import type { Log } from './log';
+
+/** Connection errors, lack of resources, and a server that is shutting down or starting. */
+const unavailableStates = /^(08|53|57P)/;
+const unavailableCodes = /^(P1001|P1002|P1008|P1017|P2024|P2028|P2037|ECONN\w+|ETIMEDOUT|EPIPE|ENOSPC)$/;
+const unavailableText =
+  /connection (terminated|error)|not queryable|timeout exceeded when trying to connect|can't reach database|closed the connection/i;
+
+/** The one place where any error becomes an answer. What is our own fault is logged, and not shown. */
+export function refusalOf(error: unknown, log: Log): Refusal {
+  if (error instanceof Refusal) return error;
+  const { code = '', message = '' } = error as { code?: string; message?: string };
+  if (
+    unavailableStates.test(sqlState(error) ?? code) ||
+    unavailableCodes.test(code) ||
+    unavailableText.test(message)
+  ) {
+    log.warn({ err: error }, 'The database is unavailable');
+    return new Refusal('unavailable', 'The database is not answering. Try again shortly.');
+  }
+  log.error({ err: error }, 'A request failed');
+  return new Refusal('internal', "Signalbox failed. The cause is in the server's log.");
+}

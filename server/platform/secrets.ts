@@ -1,0 +1,36 @@
+import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto';
+
+export const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');
+
+/** Every secret that we issue has this shape, so that it can be masked wherever it turns up. */
+const issuedSecret = /sbx_(?:att_[0-9a-z]{26}_)?[0-9a-f]{48}/g;
+
+/** An attempt's token holds the attempt's id, which spares an index on the busiest table. */
+export const newSecret = (attemptId?: string) =>
+  `sbx_${attemptId ? `${attemptId}_` : ''}${randomBytes(24).toString('hex')}`;
+
+export const attemptIdOf = (secret: string) => /^sbx_(att_[0-9a-z]{26})_/.exec(secret)?.[1];
+
+/** Masking a shorter secret would garble ordinary words. */
+const shortestMasked = 8;
+
+/** Hides the secrets that we issued, and those of the settings. */
+export function masker(configured: string[]): (text: string) => string {
+  const secrets = [issuedSecret, ...configured.filter((secret) => secret.length >= shortestMasked)];
+  return (text) => secrets.reduce<string>((text, secret) => text.replaceAll(secret, '[masked]'), text);
+}
+
+const [cipher, nonceBytes, tagBytes] = ['aes-256-gcm', 12, 16] as const;
+const keyFrom = (secret: string) => createHash('sha256').update(`seal:${secret}`).digest();
+
+export function seal(text: string, secret: string): Uint8Array<ArrayBuffer> {
+  const nonce = randomBytes(nonceBytes);
+  const encrypt = createCipheriv(cipher, keyFrom(secret), nonce);
+  return Buffer.concat([nonce, encrypt.update(text), encrypt.final(), encrypt.getAuthTag()]);
+}
+
+export function unseal(sealed: Uint8Array, secret: string): string {
+  const decrypt = createDecipheriv(cipher, keyFrom(secret), sealed.subarray(0, nonceBytes));
+  decrypt.setAuthTag(sealed.subarray(-tagBytes));
+  return Buffer.concat([decrypt.update(sealed.subarray(nonceBytes, -tagBytes)), decrypt.final()]).toString();
+}

@@ -1,0 +1,57 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { StartupError } from './startup-error';
+
+const whole = (min: number, max = 2 ** 31 - 1) =>
+  z.coerce.number(`must be a whole number from ${min} to ${max}`).int().min(min).max(max);
+
+const Environment = z.object({
+  PORT: whole(0, 65_535).default(4700),
+  SIGNALBOX_HOST: z.string().default('127.0.0.1'),
+  SIGNALBOX_DATA_DIR: z.string().default(join(homedir(), '.signalbox')),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, 'must begin with postgresql://')
+    .optional(),
+  SIGNALBOX_ADMIN_TOKEN: z
+    .string()
+    .trim()
+    .regex(/^[!-~]+$/, 'must be printable ASCII with no spaces')
+    .optional(),
+  SIGNALBOX_PUBLIC_URL: z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }).optional(),
+  SIGNALBOX_QUEUE_FAILURE_LIMIT: whole(0, 1000).default(10),
+  SIGNALBOX_SWEEP_INTERVAL_MS: whole(100).default(15_000),
+  SIGNALBOX_DAEMON_TIMEOUT_MS: whole(100).default(60_000),
+  SIGNALBOX_LOG_LEVEL: z
+    .enum(['silent', 'error', 'warn', 'info', 'debug'], 'must be silent, error, warn, info or debug')
+    .default('warn'),
+});
+
+export type Settings = ReturnType<typeof readSettings>;
+
+export function readSettings(environment: Record<string, string | undefined>) {
+  const given = Object.fromEntries(Object.entries(environment).filter(([, value]) => value));
+  const { data: env, error } = Environment.safeParse(given);
+  if (error)
+    throw new StartupError(error.issues.map((issue) => `${issue.path.join()} ${issue.message}.`).join(' '));
+
+  return {
+    port: env.PORT,
+    host: env.SIGNALBOX_HOST,
+    dataDir: resolve(env.SIGNALBOX_DATA_DIR),
+    databaseUrl: env.DATABASE_URL,
+    adminToken: env.SIGNALBOX_ADMIN_TOKEN,
+    publicUrl: env.SIGNALBOX_PUBLIC_URL && new URL(env.SIGNALBOX_PUBLIC_URL).origin,
+    queueFailureLimit: env.SIGNALBOX_QUEUE_FAILURE_LIMIT,
+    sweepIntervalMs: env.SIGNALBOX_SWEEP_INTERVAL_MS,
+    daemonTimeoutMs: env.SIGNALBOX_DAEMON_TIMEOUT_MS,
+    logLevel: env.SIGNALBOX_LOG_LEVEL,
+    /** Set by `serve --demo`, so that the console can say that nothing in it is real. */
+    demo: false,
+  };
+}
+
+/** Three missed passes. Below a second, a busy event loop would pass for an outage. */
+export const outageMs = (settings: Pick<Settings, 'sweepIntervalMs'>) =>
+  Math.max(3 * settings.sweepIntervalMs, 1000);

@@ -1,0 +1,131 @@
+import { type ErrorCode, Refusal } from '../model/errors';
+import type { Happening } from '../model/event';
+import type { IdKind } from '../model/ids';
+import type { Subject } from '../model/subjects';
+import type { Services } from './context';
+import { type Db, rowsOf, sqlState } from './database';
+import type { Topic } from './hints';
+import { newId } from './ids';
+
+/** Whose traces an event belongs to. */
+export interface About {
+  task?: { id: string; briefId: string | null };
+  briefId?: string;
+  daemonId?: string | null;
+  signalId?: string;
+}
+
+export interface Tx {
+  db: Db;
+  /** One instant for the whole transaction. */
+  now: Date;
+  actor: string;
+  settings: Services['settings'];
+  newId: (kind: IdKind) => string;
+  /** Appends an event, which commits with the change that it tells of. */
+  record: (event: Happening, about: About) => void;
+  /** Publishes a hint once the transaction has committed. */
+  hint: (topic: Topic) => void;
+}
+
+/** A refusal that belongs in the trace. Its event is written although its transaction rolls back. */
+export class RecordedRefusal extends Refusal {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    readonly record: (tx: Tx) => void,
+  ) {
+    super(code, message);
+  }
+}
+
+/** What the console reloads after an event, by the noun of its kind. */
+const subjectsOf: Record<string, Subject[]> = {
+  brief: ['briefs'],
+  task: ['tasks'],
+  wait: ['tasks', 'signals'],
+  attempt: ['tasks', 'daemons'],
+  feedback: ['tasks'],
+  signal: ['signals'],
+  daemon: ['daemons'],
+  queue: ['queues'],
+  action: ['actions', 'tasks', 'signals', 'daemons', 'queues'],
+};
+
+const deadlock = '40P01';
+const maxTries = 5;
+
+/**
+ * Locks are taken in this order: daemon names, daemons, tasks, attempts, signals, queues; and rows of one
+ * kind by id. A move that follows an edge (to a dependent, or to a task that waits for a signal) cannot
+ * keep to that, so the loser of a deadlock is run again. `work` must have no effect outside `tx`.
+ */
+export async function transact<Result>(
+  services: Services,
+  actor: string,
+  work: (tx: Tx) => Promise<Result>,
+): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await runOnce(services, actor, work);
+    } catch (error) {
+      if (sqlState(error) === deadlock && tries < maxTries) continue;
+      if (error instanceof RecordedRefusal) await runOnce(services, actor, (tx) => error.record(tx));
+      throw error;
+    }
+  }
+}
+
+/** Does the work and rolls it back, which makes a preview exactly what applying would do. */
+export async function rehearse<Result>(
+  services: Services,
+  actor: string,
+  work: (tx: Tx) => Promise<Result>,
+): Promise<Result> {
+  const curtain = new Error('The rehearsal is over');
+  let result: Result | undefined;
+  await transact(services, actor, async (tx) => {
+    result = await work(tx);
+    throw curtain;
+  }).catch((error: unknown) => {
+    if (error !== curtain) throw error;
+  });
+  return result as Result;
+}
+
+async function runOnce<Result>(
+  services: Services,
+  actor: string,
+  work: (tx: Tx) => Result | Promise<Result>,
+) {
+  const events: object[] = [];
+  const topics = new Set<Topic>();
+
+  const result = await services.db.$transaction(async (db) => {
+    const now = services.clock.now();
+    const result = await work({
+      db,
+      now,
+      actor,
+      settings: services.settings,
+      newId: (kind) => newId(kind, now),
+      hint: (topic) => topics.add(topic),
+      record(event, { task, briefId = task?.briefId ?? undefined, daemonId, signalId }) {
+        events.push({ ...event, taskId: task?.id, briefId, daemonId, signalId });
+        for (const subject of subjectsOf[event.kind.split('.')[0] ?? ''] ?? [])
+          topics.add(`changed:${subject}`);
+        topics.add('changed:traces');
+      },
+    });
+    if (events.length > 0) {
+      await db.$executeRaw`
+        INSERT INTO event (at, actor, kind, data, "briefId", "taskId", "daemonId", "signalId")
+        SELECT ${now}::timestamptz, ${actor}, kind, data, "briefId", "taskId", "daemonId", "signalId"
+        FROM ${rowsOf('event', events)}`;
+    }
+    return result;
+  });
+
+  services.hints.publish([...topics]);
+  return result;
+}

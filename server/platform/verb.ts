@@ -1,0 +1,44 @@
+import type { z } from 'zod';
+import { satisfies, type Standing } from '../model/access';
+import { parse, Refusal } from '../model/errors';
+import type { Context } from './context';
+import { storable } from './storable';
+
+export interface Contract<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> {
+  /** One line for the OpenAPI document. */
+  summary: string;
+  /** The lowest role of a person that may call it, and whether a daemon's or an attempt's token may. */
+  allow: Standing[];
+  input: Input;
+  output: Output;
+}
+
+export type Verb<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> = Contract<
+  Input,
+  Output
+> &
+  ((ctx: Context, input: unknown) => Promise<z.output<Output>>);
+
+/** Something that a caller can ask for. It checks the role and the input, whichever transport brought them. */
+export function verb<Input extends z.ZodObject, Output extends z.ZodType>({
+  run,
+  ...contract
+}: Contract<Input, Output> & {
+  run: (ctx: Context, input: z.output<Input>) => Promise<z.output<Output>>;
+}): Verb<Input, Output> {
+  const call = async (ctx: Context, input: unknown) => {
+    authorise(ctx, contract.allow);
+    return run(ctx, parse(contract.input, storable(input ?? {}, ctx.mask)));
+  };
+  return Object.assign(call, contract);
+}
+
+export function authorise({ principal }: Pick<Context, 'principal'>, allow: Standing[]): void {
+  if (allow.some((needed) => satisfies(principal.standing, needed))) return;
+  if (principal.attempt?.open === false)
+    throw new Refusal('lease_lost', `Attempt ${principal.attempt.id} has ended.`);
+  throw new Refusal(
+    'forbidden',
+    `This needs the role ${allow.join(' or ')}, and ${principal.actor} has ${principal.standing}.`,
+  );
+}

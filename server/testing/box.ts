@@ -1,0 +1,66 @@
+import { test as base } from 'vitest';
+import { createApp } from '../http/app';
+import { closeApp, createServices, listen } from '../main';
+import { createLog } from '../platform/log';
+import { readSettings } from '../platform/settings';
+import { createClient } from './client';
+import { emptyDatabase } from './database';
+import { createMoves } from './moves';
+
+const adminToken = 'the-admin-token';
+
+/** A real server on a loopback port and an empty database. Its clock can be moved, and it sweeps only when asked. */
+export async function startBox(environment = {}) {
+  const log = createLog('error');
+  const database = await emptyDatabase(log);
+  const settings = readSettings({ PORT: '0', SIGNALBOX_ADMIN_TOKEN: adminToken, ...environment });
+  let app;
+
+  async function start(offsetMs) {
+    box.services = await createServices(settings, database, log);
+    box.services.clock.offsetMs = offsetMs;
+    app = await createApp(box.services);
+    box.url = await listen(app, box.services);
+    settings.port = Number(new URL(box.url).port);
+  }
+
+  function as(token) {
+    const client = createClient(() => box.url, token);
+    return { ...client, ...createMoves(client) };
+  }
+
+  const box = {
+    ...as(adminToken),
+    as,
+    adminToken,
+    db: database.client,
+    onPostgres: database.kind === 'postgresql',
+    services: undefined,
+    url: undefined,
+    /** A client with a new token. */
+    role: async (role, fields = {}) => as((await box.post('/tokens', { name: role, role, ...fields })).token),
+    /** Time passes while the server is up. */
+    async advance(ms) {
+      box.services.clock.offsetMs += ms;
+      await box.db.liveness.updateMany({ data: { aliveAt: box.services.clock.now() } });
+    },
+    /** A new server on the same port and database, after `downMs` with none. */
+    async restart(downMs = 0) {
+      await closeApp(app);
+      await start(box.services.clock.offsetMs + downMs);
+    },
+    close: () => closeApp(app),
+  };
+  await start(0);
+  return box;
+}
+
+export const test = base.extend({
+  /** Settings, as environment variables. A suite changes them with `test.override`. */
+  environment: {},
+  async box({ environment }, use) {
+    const box = await startBox(environment);
+    await use(box);
+    await box.close();
+  },
+});

@@ -1,0 +1,20 @@
+import { PGlite } from '@electric-sql/pglite';
+import { adopt } from '../platform/embedded';
+import { openPostgres } from '../platform/postgres';
+import { createDatabase, serverUrl } from './postgres';
+
+let opened;
+
+/** This worker's database, built by the real migrations, with every row deleted. */
+export async function emptyDatabase(log) {
+  opened ??= serverUrl ? createDatabase().then((url) => openPostgres(url, log)) : PGlite.create().then(adopt);
+  const { kind, client } = await opened;
+  await client.$executeRawUnsafe(`
+    DO $$ DECLARE name text; BEGIN
+      SET LOCAL session_replication_role = replica;
+      FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> '_prisma_migrations' LOOP
+        EXECUTE format('DELETE FROM %I', name);
+      END LOOP;
+    END $$`);
+  return { kind, client, close: async () => {} };
+}
