@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { ActionDraft } from './action';
-import { Time } from './fields';
+import { Outcome } from './attempt';
+import { Id, Origin, Time } from './fields';
+import { SourceLabel } from './source';
+import { TaskState } from './task';
 
 /** In order of precedence: a task belongs to the first cause that fits it. */
 export const FindingCause = z.enum([
@@ -26,24 +29,83 @@ export const FindingCause = z.enum([
 ]);
 export type FindingCause = z.infer<typeof FindingCause>;
 
-export const Remedy = z.object({
-  label: z.string(),
-  action: ActionDraft.describe('A body for `POST /actions`, less its reason'),
-});
+export const Remedy = z
+  .object({
+    label: z.string(),
+    action: ActionDraft.describe('A body for `POST /actions`, less its reason'),
+    needsAnswer: z.boolean().describe('The reason is the answer to a question, so a person must write it'),
+    trial: z.boolean().describe('It touches only a few members, to try a fix before the rest'),
+    unavailable: z.string().nullable().describe('Why the action cannot be applied from here'),
+    command: z.string().nullable().describe("Does the same in a mirrored system's own shell. To be copied"),
+  })
+  .meta({ id: 'Remedy' });
 export type Remedy = z.infer<typeof Remedy>;
+
+const Advice = z.object({ text: z.string(), command: z.string().nullable() });
+export type Advice = z.infer<typeof Advice>;
+
+const TaskLabel = z.object({
+  id: z.string(),
+  title: z.string(),
+  state: TaskState,
+  origin: Origin.nullable(),
+});
 
 export const Finding = z
   .object({
-    key: z.string(),
+    key: z.string().describe('Stays the same for as long as the cause lasts'),
     cause: FindingCause,
     severity: z.enum(['critical', 'warning']),
     summary: z.string(),
-    evidence: z.array(z.string()),
+    evidence: z.array(z.string()).describe('Sentences, the most telling first'),
     since: Time,
+    source: SourceLabel.nullable().describe('Null for our own work. Ages run up to its `asOf`'),
     taskIds: z.array(z.string()).describe('The first 100 of the tasks that it stops directly'),
     taskCount: z.int(),
     heldUpCount: z.int().describe('How many other tasks wait behind those'),
-    remedies: z.array(Remedy),
+    signalCount: z.int(),
+    tasks: z.array(TaskLabel).describe('The first 5 of its tasks'),
+    daemons: z.array(z.object({ id: z.string(), name: z.string() })).describe('The first 5 at fault'),
+    recentOutcomes: z
+      .array(Outcome.nullable())
+      .describe("Of its first task's last 12 attempts, oldest first. Null is an open one"),
+    remedies: z.array(Remedy).describe('The best first. Empty when only `advice` helps'),
+    advice: Advice.nullable().describe('What a person has to do outside Signalbox'),
   })
   .meta({ id: 'Finding' });
 export type Finding = z.infer<typeof Finding>;
+
+export const FindingQuery = z.strictObject({
+  sourceId: Id.optional().describe('Only the findings of this source'),
+});
+
+export const FindingList = z.object({
+  items: z.array(Finding).describe('The first 500, by the work that they stop and then by age'),
+  total: z.int(),
+  stoppedCount: z.int().describe('The tasks that they stop or hold up, each counted once'),
+});
+export type FindingList = z.infer<typeof FindingList>;
+
+export const Link = z.object({
+  kind: z.enum(['task', 'signal']),
+  id: z.string(),
+  title: z.string().describe("A task's title, or a signal's kind"),
+  state: z.string(),
+  origin: Origin.nullable(),
+  note: z.string().describe('What it is doing or waiting for'),
+});
+export type Link = z.infer<typeof Link>;
+
+export const Explanation = z
+  .object({
+    taskId: z.string(),
+    verdict: z
+      .enum(['stuck', 'held_up', 'parked', 'moving', 'finished'])
+      .describe('`stuck` is in a finding, `held_up` waits behind one, `parked` waits on purpose'),
+    summary: z.string(),
+    chain: z.array(Link).describe('From the task itself to the root. A long chain keeps its two ends'),
+    omittedLinks: z.int().describe('How many links were left out, before the last 10'),
+    finding: Finding.nullable().describe("The root's"),
+  })
+  .meta({ id: 'Explanation' });
+export type Explanation = z.infer<typeof Explanation>;
