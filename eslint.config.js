@@ -60,7 +60,7 @@ export default defineConfig(
     '(^|/)(app|components|cli)/',
   ),
   layer(
-    ['server/{briefs,tasks,attempts,daemons,signals,turns,traces,queues,actions,sweep}/**'],
+    ['server/{briefs,tasks,attempts,daemons,signals,turns,traces,spans,queues,actions,sweep}/**'],
     'A verb never imports another verb. Shared moves live in transitions/, shared reads in views/.',
     siblingsBut('model', 'platform', 'transitions', 'views', 'findings', 'sources', 'actions'),
   ),

@@ -11,6 +11,11 @@ export const limits = {
   batchItems: 1000,
   dependencies: 1000,
   pageItems: 500,
+  pageSpans: 5000,
+  /** In one OTLP request or file. */
+  batchSpans: 200_000,
+  /** A longer text in a span's contents is sent only on demand. */
+  spanTextLength: 16 * KiB,
   nameLength: 200,
   titleLength: 1000,
   /** Feedback, reasons and notes. */

@@ -26,6 +26,12 @@ CREATE TYPE "TargetKind" AS ENUM ('task', 'daemon', 'signal', 'queue');
 CREATE TYPE "ActionOutcome" AS ENUM ('applied', 'skipped', 'failed');
 
 -- CreateEnum
+CREATE TYPE "SpanKind" AS ENUM ('model', 'tool', 'agent', 'other');
+
+-- CreateEnum
+CREATE TYPE "SpanStatus" AS ENUM ('unset', 'ok', 'error');
+
+-- CreateEnum
 CREATE TYPE "TaskState" AS ENUM ('waiting', 'ready', 'running', 'blocked', 'done', 'cancelled');
 
 -- CreateEnum
@@ -338,6 +344,70 @@ CREATE TABLE "source" (
 );
 
 -- CreateTable
+CREATE TABLE "span" (
+    "traceId" TEXT NOT NULL,
+    "spanId" TEXT NOT NULL,
+    "parentSpanId" TEXT,
+    "attemptId" TEXT,
+    "taskId" TEXT,
+    "name" TEXT NOT NULL,
+    "service" TEXT,
+    "startNs" BIGINT NOT NULL,
+    "endNs" BIGINT NOT NULL,
+    "status" "SpanStatus" NOT NULL,
+    "error" TEXT,
+    "kind" "SpanKind" NOT NULL,
+    "model" TEXT,
+    "provider" TEXT,
+    "tool" TEXT,
+    "agent" TEXT,
+    "inputTokens" INTEGER,
+    "outputTokens" INTEGER,
+    "tokensBelow" BOOLEAN NOT NULL,
+    "contentBytes" INTEGER NOT NULL,
+
+    CONSTRAINT "span_pkey" PRIMARY KEY ("traceId","spanId")
+);
+
+-- CreateTable
+CREATE TABLE "span_content" (
+    "traceId" TEXT NOT NULL,
+    "spanId" TEXT NOT NULL,
+    "resourceId" TEXT NOT NULL,
+    "body" JSONB NOT NULL,
+    "storedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "span_content_pkey" PRIMARY KEY ("traceId","spanId")
+);
+
+-- CreateTable
+CREATE TABLE "span_resource" (
+    "id" TEXT NOT NULL,
+    "attributes" JSONB NOT NULL,
+
+    CONSTRAINT "span_resource_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "span_trace" (
+    "id" TEXT NOT NULL,
+    "standalone" BOOLEAN NOT NULL,
+    "name" TEXT NOT NULL,
+    "service" TEXT,
+    "rooted" BOOLEAN NOT NULL,
+    "rootStartNs" BIGINT NOT NULL,
+    "startNs" BIGINT NOT NULL,
+    "endNs" BIGINT NOT NULL,
+    "spanCount" INTEGER NOT NULL,
+    "errorCount" INTEGER NOT NULL,
+    "inputTokens" BIGINT NOT NULL,
+    "outputTokens" BIGINT NOT NULL,
+    "receivedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "span_trace_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "brief" (
     "id" TEXT NOT NULL,
     "title" TEXT NOT NULL,
@@ -533,6 +603,24 @@ CREATE INDEX "feedback_taskId_id_idx" ON "feedback"("taskId", "id");
 CREATE UNIQUE INDEX "action_undoesId_key" ON "action"("undoesId");
 
 -- CreateIndex
+CREATE INDEX "span_traceId_parentSpanId_idx" ON "span"("traceId", "parentSpanId");
+
+-- CreateIndex
+CREATE INDEX "span_attemptId_startNs_idx" ON "span"("attemptId", "startNs") WHERE ("attemptId" IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "span_taskId_startNs_idx" ON "span"("taskId", "startNs") WHERE ("taskId" IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "span_content_storedAt_idx" ON "span_content"("storedAt");
+
+-- CreateIndex
+CREATE INDEX "span_content_resourceId_idx" ON "span_content"("resourceId");
+
+-- CreateIndex
+CREATE INDEX "span_trace_receivedAt_id_idx" ON "span_trace"("receivedAt", "id") WHERE (standalone);
+
+-- CreateIndex
 CREATE INDEX "brief_sourceId_idx" ON "brief"("sourceId") WHERE ("sourceId" IS NOT NULL);
 
 -- CreateIndex
@@ -606,6 +694,18 @@ ALTER TABLE "action" ADD CONSTRAINT "action_undoesId_fkey" FOREIGN KEY ("undoesI
 
 -- AddForeignKey
 ALTER TABLE "action_result" ADD CONSTRAINT "action_result_actionId_fkey" FOREIGN KEY ("actionId") REFERENCES "action"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "span" ADD CONSTRAINT "span_traceId_fkey" FOREIGN KEY ("traceId") REFERENCES "span_trace"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "span" ADD CONSTRAINT "span_attemptId_fkey" FOREIGN KEY ("attemptId") REFERENCES "attempt"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "span_content" ADD CONSTRAINT "span_content_traceId_spanId_fkey" FOREIGN KEY ("traceId", "spanId") REFERENCES "span"("traceId", "spanId") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "span_content" ADD CONSTRAINT "span_content_resourceId_fkey" FOREIGN KEY ("resourceId") REFERENCES "span_resource"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "brief" ADD CONSTRAINT "brief_sourceId_fkey" FOREIGN KEY ("sourceId") REFERENCES "source"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -1,0 +1,14 @@
+import { getSpan } from '../spans/get-span';
+import { getSpanTrace } from '../spans/get-span-trace';
+import { listSpanTraces } from '../spans/list-span-traces';
+import { listAttemptSpans, listTaskSpans, listTraceSpans } from '../spans/list-spans';
+import { get, type Route } from './route';
+
+export const spanRoutes: Route[] = [
+  get('/attempts/:id/spans', listAttemptSpans),
+  get('/tasks/:id/spans', listTaskSpans),
+  get('/traces', listSpanTraces),
+  get('/traces/:id', getSpanTrace),
+  get('/traces/:id/spans', listTraceSpans),
+  get('/spans/:id', getSpan),
+];
