@@ -1,0 +1,34 @@
+import { Command } from 'commander';
+import { version } from '../package.json';
+import { SignalboxError } from '../sdk/errors';
+import { StartupError } from '../server/platform/startup-error';
+import { CommandError } from './command-error';
+import { serveCommand } from './serve-command';
+import { sourceCommands } from './source-commands';
+import { warn } from './terminal';
+
+const groups: Record<string, Command[]> = {
+  'Run:': [serveCommand],
+  'Other systems:': sourceCommands,
+};
+
+const program = new Command('signalbox')
+  .description('Control plane and operator console for fleets of AI-agent daemons')
+  .version(version)
+  .enablePositionalOptions();
+for (const [heading, commands] of Object.entries(groups))
+  for (const command of commands) program.addCommand(command.helpGroup(heading));
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommandError || error instanceof SignalboxError || error instanceof StartupError))
+    throw error;
+  warn(error.message);
+  process.exit(error instanceof CommandError ? error.exitCode : 1);
+}

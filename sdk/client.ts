@@ -1,0 +1,174 @@
+import type { z } from 'zod';
+import type { CreatedToken, NewToken, Token } from '../server/model/access';
+import type * as action from '../server/model/action';
+import type * as attempt from '../server/model/attempt';
+import type * as brief from '../server/model/brief';
+import type * as daemon from '../server/model/daemon';
+import type { Event } from '../server/model/event';
+import type { Feedback, NewFeedback } from '../server/model/feedback';
+import type { Page, PageRequest } from '../server/model/fields';
+import type { Finding } from '../server/model/finding';
+import type { NewSignal, Signal, SignalQuery } from '../server/model/signal';
+import type { Sweep } from '../server/model/sweep';
+import type { NewTask, SiblingTask, Task, TaskQuery } from '../server/model/task';
+import type * as turn from '../server/model/turn';
+import { type Connection, findConnection } from './connection';
+import { request, type RequestOptions } from './transport';
+
+export type ClientOptions = Partial<Connection> & RequestOptions;
+
+/** Await it for one page, or loop over it with `for await` for the items of every page. */
+export type Listing<Item> = PromiseLike<Page<Item>> & AsyncIterable<Item>;
+
+type In<Schema> = z.input<Schema>;
+type Paging = In<typeof PageRequest>;
+type Items<Item> = { items: Item[] };
+
+/** A path with each value escaped, so that an id can never name another route. */
+const at = (parts: TemplateStringsArray, ...values: string[]) =>
+  String.raw(parts, ...values.map(encodeURIComponent));
+
+/** The HTTP API, typed. A request is repeated while the server is away, and never takes effect twice. */
+export class Client {
+  readonly url: string;
+  readonly #options: Connection & RequestOptions;
+
+  constructor(options: ClientOptions = {}) {
+    this.#options = { ...options, ...findConnection(options) };
+    this.url = this.#options.url;
+  }
+
+  /** The same client with another token, signal or patience. */
+  with(options: ClientOptions): Client {
+    return new Client({ ...this.#options, ...options });
+  }
+
+  /** Any route under `/api/v1`. */
+  get<Answer>(path: string, query?: object): Promise<Answer> {
+    return request(this.#options, { method: 'GET', path, query });
+  }
+
+  /** Any route under `/api/v1`, with an `Idempotency-Key`. */
+  post<Answer>(path: string, body?: object): Promise<Answer> {
+    return request(this.#options, { method: 'POST', path, body, keyed: true });
+  }
+
+  list<Item>(path: string, query?: object): Listing<Item> {
+    const page = (paging?: Paging) => this.get<Page<Item>>(path, { ...query, ...paging });
+    return {
+      then: (resolve, reject) => page().then(resolve, reject),
+      async *[Symbol.asyncIterator]() {
+        for (let next = await page(); ; next = await page({ cursor: next.nextCursor })) {
+          yield* next.items;
+          if (!next.nextCursor) return;
+        }
+      },
+    };
+  }
+
+  /** For a call that is harmless to repeat, which spares the server a saved answer. */
+  #repeatable<Answer>(path: string, body?: object): Promise<Answer> {
+    return request(this.#options, { method: 'POST', path, body });
+  }
+
+  readonly briefs = {
+    create: (body: brief.NewBrief) => this.post<brief.Brief>('/briefs', body),
+    get: (id: string) => this.get<brief.Brief>(at`/briefs/${id}`),
+    list: (query?: In<typeof brief.BriefQuery>) => this.list<brief.BriefSummary>('/briefs', query),
+    revise: (id: string, body: In<typeof brief.NewRevision>) =>
+      this.post<brief.Brief>(at`/briefs/${id}/revisions`, body),
+    revert: (id: string, body: In<typeof brief.Revert>) =>
+      this.post<brief.Brief>(at`/briefs/${id}/revert`, body),
+    revisions: (id: string, query?: Paging) => this.list<brief.Revision>(at`/briefs/${id}/revisions`, query),
+    trace: (id: string, query?: Paging) => this.list<Event>(at`/briefs/${id}/trace`, query),
+  };
+
+  readonly tasks = {
+    create: (body: NewTask) => this.post<Task>('/tasks', body),
+    /** All or nothing. A task's `dependsOn` may name a sibling's `ref`. */
+    createMany: async (items: In<typeof SiblingTask>[]) =>
+      (await this.post<Items<Task>>('/tasks/batch', { items })).items,
+    get: (id: string) => this.get<attempt.TaskWithAttempts>(at`/tasks/${id}`),
+    list: (query?: In<typeof TaskQuery>) => this.list<Task>('/tasks', query),
+    addDependencies: (id: string, dependsOn: string[]) =>
+      this.post<Task>(at`/tasks/${id}/dependencies`, { dependsOn }),
+    giveFeedback: (id: string, body: NewFeedback) => this.post<Feedback>(at`/tasks/${id}/feedback`, body),
+    trace: (id: string, query?: Paging) => this.list<Event>(at`/tasks/${id}/trace`, query),
+  };
+
+  readonly attempts = {
+    get: (id: string) => this.get<attempt.Attempt>(at`/attempts/${id}`),
+    result: async (id: string) => (await this.get<{ result: unknown }>(at`/attempts/${id}/result`)).result,
+    readLog: (id: string, query?: { after?: number }) =>
+      this.get<attempt.Log>(at`/attempts/${id}/logs`, query),
+    log: (id: string, text: string) => this.post<unknown>(at`/attempts/${id}/logs`, { text }),
+    progress: (id: string, note: string) => this.#repeatable<unknown>(at`/attempts/${id}/progress`, { note }),
+    complete: (id: string, result?: unknown) =>
+      this.#repeatable<Task>(at`/attempts/${id}/complete`, { result }),
+    fail: (id: string, error: string) => this.#repeatable<Task>(at`/attempts/${id}/fail`, { error }),
+    block: (id: string, reason: string) => this.#repeatable<Task>(at`/attempts/${id}/block`, { reason }),
+    release: (id: string, body?: In<typeof attempt.Release>) =>
+      this.#repeatable<Task>(at`/attempts/${id}/release`, body),
+    wait: (id: string, body: attempt.WaitFor) => this.#repeatable<Task>(at`/attempts/${id}/wait`, body),
+    settle: async (items: attempt.Settlement[]) =>
+      (await this.#repeatable<Items<attempt.Settled>>('/attempts/settle', { items })).items,
+  };
+
+  readonly daemons = {
+    register: (body: daemon.NewDaemon) => this.post<daemon.Daemon>('/daemons', body),
+    poll: (id: string, body?: daemon.PollRequest) =>
+      this.post<daemon.PollAnswer>(at`/daemons/${id}/poll`, body),
+    heartbeat: (id: string, attemptIds: string[]) =>
+      this.#repeatable<daemon.HeartbeatAnswer>(at`/daemons/${id}/heartbeat`, { attemptIds }),
+    stop: (id: string) => this.#repeatable<daemon.Daemon>(at`/daemons/${id}/stop`),
+    get: (id: string) => this.get<daemon.Daemon>(at`/daemons/${id}`),
+    list: (query?: In<typeof daemon.DaemonQuery>) => this.list<daemon.Daemon>('/daemons', query),
+    lineage: async (id: string) => (await this.get<Items<daemon.Daemon>>(at`/daemons/${id}/lineage`)).items,
+  };
+
+  readonly signals = {
+    send: (body: NewSignal) => this.post<Signal>('/signals', body),
+    ack: (id: string, daemonId: string, reply?: unknown) =>
+      this.#repeatable<Signal>(at`/signals/${id}/ack`, { daemonId, reply }),
+    get: (id: string) => this.get<Signal>(at`/signals/${id}`),
+    list: (query?: In<typeof SignalQuery>) => this.list<Signal>('/signals', query),
+  };
+
+  readonly turns = {
+    begin: (attemptId: string, body?: turn.NewTurn) =>
+      this.post<turn.BegunTurn>(at`/attempts/${attemptId}/turns`, body),
+    stage: (id: string, body: turn.NewCall) => this.post<turn.StagedCall>(at`/turns/${id}/calls`, body),
+    commit: (id: string, body?: turn.TurnCommit) => this.post<unknown>(at`/turns/${id}/commit`, body),
+    rollBack: (id: string, body: turn.TurnRollback) =>
+      this.post<turn.RolledBack>(at`/turns/${id}/rollback`, body),
+  };
+
+  readonly rollbacks = {
+    list: (query?: In<typeof turn.RollbackQuery>) => this.list<turn.Rollback>('/rollbacks', query),
+  };
+
+  readonly actions = {
+    take: (body: action.ActionRequest) => this.post<action.ActionReport>('/actions', body),
+    undo: (id: string, body: In<typeof action.UndoRequest>) =>
+      this.post<action.ActionReport>(at`/actions/${id}/undo`, body),
+    get: (id: string) => this.get<action.AuditEntry>(at`/actions/${id}`),
+    list: (query?: In<typeof action.AuditQuery>) => this.list<action.AuditEntry>('/actions', query),
+    results: (id: string, query?: Paging) =>
+      this.list<action.ActionResult>(at`/actions/${id}/results`, query),
+  };
+
+  readonly findings = {
+    list: () => this.get<Items<Finding>>('/findings'),
+  };
+
+  readonly sweeps = {
+    run: () => this.#repeatable<Sweep>('/sweeps'),
+    list: (query?: Paging) => this.list<Sweep>('/sweeps', query),
+  };
+
+  readonly tokens = {
+    create: (body: In<typeof NewToken>) => this.post<CreatedToken>('/tokens', body),
+    list: (query?: Paging) => this.list<Token>('/tokens', query),
+    revoke: (id: string) => this.#repeatable<Token>(at`/tokens/${id}/revoke`),
+  };
+}

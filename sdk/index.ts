@@ -1,0 +1,13 @@
+export { Client, type ClientOptions, type Listing } from './client';
+export { hasCode, SignalboxError, type SignalboxErrorCode } from './errors';
+
+export type { ActionReport, ActionRequest, AuditEntry } from '../server/model/action';
+export type { Claim } from '../server/model/attempt';
+export type { Brief, NewBrief } from '../server/model/brief';
+export type { Daemon } from '../server/model/daemon';
+export type { Event } from '../server/model/event';
+export type { GivenFeedback } from '../server/model/feedback';
+export type { Finding } from '../server/model/finding';
+export type { Address, NewSignal, Signal } from '../server/model/signal';
+export type { NewTask, Task } from '../server/model/task';
+export type { Rollback, RollbackCause } from '../server/model/turn';

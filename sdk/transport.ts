@@ -1,0 +1,102 @@
+import { randomUUID } from 'node:crypto';
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { text } from 'node:stream/consumers';
+import type { Problem } from '../server/model/errors';
+import type { Connection } from './connection';
+import { isTransient, SignalboxError } from './errors';
+import { pause } from './pause';
+
+export interface RequestOptions {
+  /** How long to go on repeating a request that finds no server. 10 s by default. */
+  retryForMs?: number;
+  /** How long one try may go without a byte from the server. 60 s by default. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  /** Hears of every try: with the error if the server was away, and with nothing if it answered. */
+  onContact?: (error?: SignalboxError) => void;
+}
+
+export interface ApiRequest {
+  method: 'GET' | 'POST';
+  /** Under `/api/v1`. */
+  path: string;
+  query?: object;
+  body?: unknown;
+  /** Whether a repeat would do harm, so that every try must carry one `Idempotency-Key`. */
+  keyed?: boolean;
+}
+
+const apiPrefix = '/api/v1';
+const [firstDelayMs, longestDelayMs] = [50, 2000];
+
+export async function request<Answer>(
+  options: Connection & RequestOptions,
+  { method, path, query = {}, body, keyed }: ApiRequest,
+): Promise<Answer> {
+  const { retryForMs = 10_000, timeoutMs = 60_000, signal, onContact } = options;
+  const url = new URL(options.url + apiPrefix + path);
+  for (const [name, value] of Object.entries(query))
+    if (value != null) url.searchParams.set(name, String(value));
+  const payload = method === 'POST' ? JSON.stringify(body ?? {}) : undefined;
+  const headers = {
+    authorization: `Bearer ${options.token}`,
+    ...(payload && { 'content-type': 'application/json' }),
+    ...(keyed && { 'idempotency-key': randomUUID() }),
+  };
+
+  const startedAt = performance.now();
+  for (let delayMs = firstDelayMs; ; delayMs = Math.min(2 * delayMs, longestDelayMs)) {
+    signal?.throwIfAborted();
+    try {
+      const answer = await exchange(url, { method, headers, signal, timeout: timeoutMs }, payload);
+      onContact?.();
+      return answer as Answer;
+    } catch (error) {
+      signal?.throwIfAborted();
+      const transient = isTransient(error);
+      onContact?.(transient ? (error as SignalboxError) : undefined);
+      if (!transient || performance.now() - startedAt + delayMs > retryForMs) throw error;
+    }
+    // With jitter, so that a fleet does not return to a restarted server in step.
+    await pause(delayMs * (0.5 + Math.random() / 2), signal);
+  }
+}
+
+async function exchange(url: URL, options: http.RequestOptions, payload?: string): Promise<unknown> {
+  let status, body;
+  try {
+    const response = await send(url, options, payload);
+    [status = 0, body] = [response.statusCode, await text(response)];
+  } catch (cause) {
+    const { code, message } = cause as NodeJS.ErrnoException;
+    const reason = code === 'ECONNREFUSED' ? 'nothing listens there' : message.trim() || code;
+    throw new SignalboxError('unreachable', `Cannot reach Signalbox at ${url.origin}: ${reason}.`, { cause });
+  }
+
+  const answer = parseJson(body);
+  if (answer && status < 300) return answer;
+  const problem = answer as Partial<Problem> | undefined;
+  if (problem?.code && problem.detail) throw new SignalboxError(problem.code, problem.detail, problem);
+
+  // A proxy is speaking for a server that is away, or the address is of something else.
+  const code = status >= 500 || status === 429 ? 'unreachable' : status === 413 ? 'too_large' : 'malformed';
+  throw new SignalboxError(code, `${url.origin} answered ${status}, and not as Signalbox does.`, { status });
+}
+
+function send(url: URL, options: http.RequestOptions, payload?: string): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    const sent = (url.protocol === 'https:' ? https : http).request(url, options, resolve);
+    sent.on('error', reject);
+    sent.on('timeout', () => sent.destroy(new Error('it did not answer in time')));
+    sent.end(payload);
+  });
+}
+
+function parseJson(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return undefined;
+  }
+}
