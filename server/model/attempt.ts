@@ -97,7 +97,11 @@ export const Completion = z.strictObject({ result: Value.optional() });
 export const Failure = z.strictObject({ error: Report });
 export const Question = z.strictObject({ reason: Report });
 export const Release = z.strictObject({
-  retryAfterMs: DeadlineMs.optional().describe("Defaults to the task's back-off"),
+  retryAfterMs: DeadlineMs.optional().describe('Without it, the task is claimable at once'),
+  backOff: z
+    .boolean()
+    .optional()
+    .describe("Wait for the task's own back-off, unless `retryAfterMs` is given"),
   reason: Report.optional(),
 });
 export const WaitFor = z.strictObject({

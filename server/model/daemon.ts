@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Claim } from './attempt';
-import { Id, Name, Origin, PageRequest, SearchText, Time } from './fields';
+import { Flag, Id, Name, Origin, PageRequest, SearchText, Time } from './fields';
 import { limits } from './limits';
 import { Signal } from './signal';
 
@@ -74,6 +74,7 @@ export type NewDaemon = z.input<typeof NewDaemon>;
 
 export const DaemonQuery = PageRequest.extend({
   state: DaemonState.optional(),
+  newest: Flag.optional().describe('Only the newest generation of each name'),
   name: Name.optional(),
   queue: Name.optional(),
   host: Name.optional(),

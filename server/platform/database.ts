@@ -41,3 +41,13 @@ export function sqlState(error: unknown): string | undefined {
   const driver = (meta?.driverAdapterError as { cause?: unknown } | undefined)?.cause ?? cause;
   return (driver as { originalCode?: string } | undefined)?.originalCode;
 }
+
+/** Every one of the conditions that are given. */
+export const allOf = (...conditions: (Prisma.Sql | false | '' | null | undefined)[]) =>
+  Prisma.join([Prisma.sql`true`, ...conditions.filter((condition) => !!condition)], ' AND ');
+
+/** Locks things that have no row, until the transaction ends. */
+export async function lockNames(db: Db, names: string[]): Promise<void> {
+  await db.$executeRaw`
+    SELECT pg_advisory_xact_lock(hashtextextended(name, 0)) FROM unnest(${names.toSorted()}::text[]) name`;
+}

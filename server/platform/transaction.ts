@@ -13,6 +13,8 @@ export interface About {
   briefId?: string;
   daemonId?: string | null;
   signalId?: string;
+  /** Who did it, where that is more exact than the caller's credential. */
+  actor?: string;
 }
 
 export interface Tx {
@@ -110,8 +112,8 @@ async function runOnce<Result>(
       settings: services.settings,
       newId: (kind) => newId(kind, now),
       hint: (topic) => topics.add(topic),
-      record(event, { task, briefId = task?.briefId ?? undefined, daemonId, signalId }) {
-        events.push({ ...event, taskId: task?.id, briefId, daemonId, signalId });
+      record(event, { task, briefId = task?.briefId ?? undefined, daemonId, signalId, actor }) {
+        events.push({ ...event, taskId: task?.id, briefId, daemonId, signalId, actor });
         for (const subject of subjectsOf[event.kind.split('.')[0] ?? ''] ?? [])
           topics.add(`changed:${subject}`);
         topics.add('changed:traces');
@@ -120,7 +122,7 @@ async function runOnce<Result>(
     if (events.length > 0) {
       await db.$executeRaw`
         INSERT INTO event (at, actor, kind, data, "briefId", "taskId", "daemonId", "signalId")
-        SELECT ${now}::timestamptz, ${actor}, kind, data, "briefId", "taskId", "daemonId", "signalId"
+        SELECT ${now}::timestamptz, coalesce(actor, ${actor}), kind, data, "briefId", "taskId", "daemonId", "signalId"
         FROM ${rowsOf('event', events)}`;
     }
     return result;

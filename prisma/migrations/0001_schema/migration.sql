@@ -267,6 +267,7 @@ CREATE TABLE "liveness" (
     "id" INTEGER NOT NULL,
     "aliveAt" TIMESTAMPTZ(3) NOT NULL,
     "resumedAt" TIMESTAMPTZ(3) NOT NULL,
+    "sweptAt" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "liveness_pkey" PRIMARY KEY ("id")
 );
