@@ -3,12 +3,13 @@ import { version } from '../package.json';
 import { SignalboxError } from '../sdk/errors';
 import { StartupError } from '../server/platform/startup-error';
 import { CommandError } from './command-error';
+import { daemonCommand } from './daemon/daemon-command';
 import { serveCommand } from './serve-command';
 import { sourceCommands } from './source-commands';
 import { warn } from './terminal';
 
 const groups: Record<string, Command[]> = {
-  'Run:': [serveCommand],
+  'Run:': [serveCommand, daemonCommand],
   'Other systems:': sourceCommands,
 };
 

@@ -7,7 +7,7 @@ import type * as daemon from '../server/model/daemon';
 import type { Event } from '../server/model/event';
 import type { Feedback, NewFeedback } from '../server/model/feedback';
 import type { Page, PageRequest } from '../server/model/fields';
-import type { Finding } from '../server/model/finding';
+import type { Explanation, FindingList, FindingQuery } from '../server/model/finding';
 import type { NewSignal, Signal, SignalQuery } from '../server/model/signal';
 import type { Sweep } from '../server/model/sweep';
 import type { NewTask, SiblingTask, Task, TaskQuery } from '../server/model/task';
@@ -90,6 +90,8 @@ export class Client {
       (await this.post<Items<Task>>('/tasks/batch', { items })).items,
     get: (id: string) => this.get<attempt.TaskWithAttempts>(at`/tasks/${id}`),
     list: (query?: In<typeof TaskQuery>) => this.list<Task>('/tasks', query),
+    /** Why it is not moving, down to the root cause. */
+    why: (id: string) => this.get<Explanation>(at`/tasks/${id}/why`),
     addDependencies: (id: string, dependsOn: string[]) =>
       this.post<Task>(at`/tasks/${id}/dependencies`, { dependsOn }),
     giveFeedback: (id: string, body: NewFeedback) => this.post<Feedback>(at`/tasks/${id}/feedback`, body),
@@ -158,7 +160,7 @@ export class Client {
   };
 
   readonly findings = {
-    list: () => this.get<Items<Finding>>('/findings'),
+    list: (query?: In<typeof FindingQuery>) => this.get<FindingList>('/findings', query),
   };
 
   readonly sweeps = {

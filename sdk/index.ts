@@ -1,5 +1,11 @@
 export { Client, type ClientOptions, type Listing } from './client';
+export { runDaemon, type RunningDaemon, startDaemon } from './daemon';
 export { hasCode, SignalboxError, type SignalboxErrorCode } from './errors';
+export { type Agent, type Turn, TurnError } from './turn';
+
+export type { Attempt } from './attempt';
+export type { DaemonOptions, PokeReport } from './daemon-options';
+export type { Ending } from './holding';
 
 export type { ActionReport, ActionRequest, AuditEntry } from '../server/model/action';
 export type { Claim } from '../server/model/attempt';

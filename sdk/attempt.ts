@@ -1,0 +1,129 @@
+import type { Claim, WaitFor } from '../server/model/attempt';
+import type { Daemon } from '../server/model/daemon';
+import type { NewSignal, Signal } from '../server/model/signal';
+import type { NewTask, Task } from '../server/model/task';
+import type { Client } from './client';
+import type { Holding } from './holding';
+import type { Inbox } from './inbox';
+import { type Agent, runTurn, type StartChild, type Turn } from './turn';
+
+/** What an attempt needs of the daemon that runs it. */
+export interface Host {
+  daemon: Daemon;
+  client: Client;
+  inbox: Inbox;
+  startChild: StartChild;
+}
+
+/** One try at a task, as a daemon's handler sees it. */
+export class Attempt implements Agent {
+  readonly id: string;
+  readonly task: Task;
+  readonly brief: Claim['brief'];
+  readonly dependencies: Claim['dependencies'];
+  /** From earlier failures, reviewers and operators, oldest first. */
+  readonly feedback: Claim['feedback'];
+  /** The claim as the server delivered it, with the attempt's token and `traceparent`. */
+  readonly claim: Claim;
+  readonly daemon: Daemon;
+
+  readonly #holding: Holding;
+  readonly #host: Host;
+  #client: Client | undefined;
+
+  constructor(
+    holding: Holding,
+    host: Host,
+    /** The signals that it began with. They are acknowledged when it completes or waits. */
+    readonly signals: Signal[],
+  ) {
+    this.#holding = holding;
+    this.#host = host;
+    this.daemon = host.daemon;
+    this.claim = holding.claim;
+    this.id = this.claim.attemptId;
+    this.task = this.claim.task;
+    this.brief = this.claim.brief;
+    this.dependencies = this.claim.dependencies;
+    this.feedback = this.claim.feedback;
+  }
+
+  /** Aborts when the attempt is revoked, times out or must be given back. Pass it to all that is slow. */
+  get abortSignal(): AbortSignal {
+    return this.#holding.abortSignal;
+  }
+
+  /** A client with the attempt's own token. */
+  get client(): Client {
+    return (this.#client ??= this.#host.client.with({ token: this.claim.token, signal: this.abortSignal }));
+  }
+
+  /** Adds a line to the attempt's log. */
+  log(line: string): void {
+    this.write(`${line}\n`);
+  }
+
+  /** Adds text to the log as it is. */
+  write(text: string): void {
+    this.#holding.output().write(text);
+  }
+
+  /** Tells operators what it is doing now. */
+  progress(note: string): void {
+    this.#holding.output().progress(note);
+  }
+
+  /** A dependency's result, fetched if it did not fit in the claim. */
+  async resultOf(dependency: Claim['dependencies'][number]): Promise<unknown> {
+    return dependency.resultUrl ? this.client.attempts.result(dependency.attemptId) : dependency.result;
+  }
+
+  /** Creates a task, by default in this task's brief and queue. */
+  spawn(task: Omit<NewTask, 'queue'> & { queue?: string }): Promise<Task> {
+    return this.client.tasks.create({ queue: this.task.queue, briefId: this.task.briefId, ...task });
+  }
+
+  send(signal: NewSignal): Promise<Signal> {
+    return this.client.signals.send(signal);
+  }
+
+  /** Hears each later signal once, until the function that it returns is called. */
+  onSignal(listener: (signal: Signal) => void): () => void {
+    return this.#holding.listen(listener);
+  }
+
+  /** Acknowledges a signal now and with a reply, and not only when the attempt ends. */
+  reply(signal: Signal, reply?: unknown): Promise<void> {
+    this.#holding.given.set(signal.id, { ...signal, state: 'acked' });
+    return this.#host.inbox.acknowledge(signal, reply);
+  }
+
+  /** Where to point a model's SDK, so that its calls go through the gateway and into the trace. */
+  gateway(
+    provider: 'openai' | 'anthropic',
+    upstream: string = provider,
+  ): { baseURL: string; apiKey: string } {
+    const base = `${this.#host.client.url}/gateway/${encodeURIComponent(upstream)}`;
+    return { baseURL: provider === 'openai' ? `${base}/v1` : base, apiKey: this.claim.token };
+  }
+
+  turn<Value>(body: (turn: Turn) => Value | Promise<Value>): Promise<Value> {
+    const { startChild, daemon } = this.#host;
+    return runTurn({ holding: this.#holding, client: this.client, startChild, daemon, scope: {} }, body);
+  }
+
+  /** `return attempt.block(question)` hands the task to a person. The answer comes as feedback. */
+  block(reason: string): void {
+    this.#holding.ending ??= { outcome: 'blocked', reason };
+  }
+
+  /** `return attempt.release()` gives the task back with no failure counted, as after a rate limit. */
+  release(options: { retryAfterMs?: number; reason?: string } = {}): void {
+    this.#holding.ending ??= { outcome: 'released', ...options };
+  }
+
+  /** `return attempt.wait({ kind })` frees the slot. The next attempt finds the signal in `signals`. */
+  wait(what: WaitFor): void {
+    this.#holding.ending ??= { outcome: 'waiting', for: what };
+  }
+}
