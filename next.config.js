@@ -5,4 +5,6 @@ export default {
   typescript: { ignoreBuildErrors: true },
   images: { unoptimized: true },
   devIndicators: false,
+  // Pages render in the browser, so the server need not keep their code in memory.
+  experimental: { preloadEntriesOnStart: false },
 };

@@ -49,7 +49,9 @@ function typed<Input extends z.ZodObject>() {
   return procedure.input((input) => {
     // React Query adds this to every page of an infinite query.
     const { direction: _, ...fields } = (input ?? {}) as Record<string, unknown>;
-    return fields as object extends z.input<Input> ? z.input<Input> | undefined : z.input<Input>;
+    return fields as Record<string, never> extends z.input<Input>
+      ? z.input<Input> | undefined
+      : z.input<Input>;
   });
 }
 

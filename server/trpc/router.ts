@@ -1,14 +1,20 @@
 import { createToken } from '../access/create-token';
 import { listTokens } from '../access/list-tokens';
 import { revokeToken } from '../access/revoke-token';
+import { getCounts } from '../overview/get-counts';
+import { getMe } from '../overview/get-me';
+import { listDestinations } from '../overview/list-destinations';
+import { search } from '../overview/search';
 import { changes } from './changes';
 import { mutation, query, trpc } from './procedures';
-import { spans } from './spans';
 
 /** The console's API. It ships with the console, so unlike the routes it is free to change. */
 export const router = trpc.router({
   changes,
-  spans,
+  me: query(getMe),
+  counts: query(getCounts),
+  search: query(search),
+  destinations: query(listDestinations),
   tokens: { list: query(listTokens), create: mutation(createToken), revoke: mutation(revokeToken) },
 });
 

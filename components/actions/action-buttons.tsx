@@ -1,0 +1,67 @@
+'use client';
+
+import { Ellipsis } from 'lucide-react';
+import type { ActionFilter, ActionType, TargetKind } from '@/server/model/action';
+import { Button } from '../ui/button';
+import { useCommands } from '../ui/commands';
+import { Keys } from '../ui/keys';
+import { Menu } from '../ui/menu';
+import { SelectionBar } from '../ui/selection-bar';
+import type { Selection } from '../ui/use-selection';
+import type { Target } from './targets';
+import { type ActionCommand, useActionCommands } from './use-action-commands';
+
+function ActionButton({ command: { label, icon, keys, disabledReason, run } }: { command: ActionCommand }) {
+  return (
+    <Button icon={icon} disabledReason={disabledReason} tip={<Keys keys={keys} />} onClick={run}>
+      {label}
+    </Button>
+  );
+}
+
+/** Every button of the record that a screen is about, with their keys. */
+export function ActionButtons({ target }: { target: Target }) {
+  const commands = useActionCommands(target.kind, [target]);
+  useCommands(commands);
+  return commands.map((command) => <ActionButton key={command.type} command={command} />);
+}
+
+/** For a row's last cell: the first of `lead` that applies as a button, and all actions in a menu. */
+export function RowActions({ target, lead = [] }: { target: Target; lead?: ActionType[] }) {
+  const commands = useActionCommands(target.kind, [target]);
+  const leading = lead.find((type) => !target.whyNot(type));
+  const first = commands.find((command) => command.type === leading);
+  return (
+    <div className="flex items-center justify-end gap-1">
+      {first && <ActionButton command={first} />}
+      <Menu items={commands}>
+        <Button variant="ghost" icon={Ellipsis} aria-label={`Actions for ${target.name}`} />
+      </Menu>
+    </div>
+  );
+}
+
+interface BulkProps<Row> {
+  kind: TargetKind;
+  selection: Selection<Row>;
+  toTarget: (row: Row) => Target;
+  /** The list's filter, given while more matches it than is shown. */
+  filter?: ActionFilter | undefined;
+}
+
+/** Goes after a list: the bar of its selection, and the keys that act on that or on the cursor's row. */
+export function BulkActions<Row>({ kind, selection, toTarget, filter }: BulkProps<Row>) {
+  const commands = useActionCommands(
+    kind,
+    selection.targets.map(toTarget),
+    selection.everything ? filter : undefined,
+  );
+  useCommands(commands);
+  return (
+    <SelectionBar selection={selection} offerEverything={Boolean(filter)}>
+      {commands.map((command) => (
+        <ActionButton key={command.type} command={command} />
+      ))}
+    </SelectionBar>
+  );
+}

@@ -1,0 +1,25 @@
+import { createContext, use } from 'react';
+import type { ActionDraft, TargetKind } from '@/server/model/action';
+
+/** An action that a person has pressed and not yet confirmed. */
+export interface Intent {
+  draft: ActionDraft;
+  /** The dialog's title: "Drain indexer". */
+  title: string;
+  /** What it is meant to fix. */
+  context?: string;
+  /** What the reason is the answer to. */
+  question?: string | undefined;
+}
+
+export const idFields = {
+  task: 'taskIds',
+  signal: 'signalIds',
+  daemon: 'daemonIds',
+  queue: 'queues',
+} as const satisfies Record<TargetKind, keyof ActionDraft>;
+
+export const ActContext = createContext<(intent: Intent) => void>(() => {});
+
+/** Opens the one action dialog. A poke goes at once, unless it is aimed by a filter that is not a finding's. */
+export const useAct = () => use(ActContext);

@@ -1,0 +1,32 @@
+import { limits } from '@/server/model/limits';
+import { Field, Textarea } from '../ui/field';
+
+interface Props {
+  label?: string;
+  hint?: string;
+  value: string;
+  onChange: (value: string) => void;
+}
+
+export function ReasonField({
+  label = 'Reason',
+  hint = 'Kept in the audit log.',
+  onChange,
+  ...props
+}: Props) {
+  return (
+    <Field label={label} hint={hint}>
+      <Textarea
+        {...props}
+        autoFocus
+        required
+        enterSubmits
+        enterKeyHint="go"
+        rows={2}
+        maxLength={limits.proseLength}
+        className="resize-none"
+        onChange={(event) => onChange(event.target.value.trimStart())}
+      />
+    </Field>
+  );
+}

@@ -1,0 +1,45 @@
+import type { ActionResult } from '@/server/model/action';
+import { paths } from '../data/paths';
+import { looks } from '../states/looks';
+import { StateIcon } from '../states/state';
+import { Link } from '../ui/link';
+
+const pathOf = { ...paths, queue: (queue: string) => paths.tasks({ state: 'all', queue }) };
+
+/** "499 applied · 1 skipped". */
+export const tally = (counts: Record<ActionResult['outcome'], number>) =>
+  (['applied', 'skipped', 'failed'] as const)
+    .filter((outcome) => counts[outcome] > 0)
+    .map((outcome) => `${counts[outcome].toLocaleString('en')} ${outcome}`)
+    .join(' · ');
+
+export function countOutcomes(results: ActionResult[]) {
+  const counts = { applied: 0, skipped: 0, failed: 0 };
+  for (const { outcome } of results) counts[outcome] += 1;
+  return counts;
+}
+
+/** What an action did, or would do, to each target. */
+export function Results({ results, linked }: { results: ActionResult[]; linked?: boolean }) {
+  return (
+    <ul className="divide-y">
+      {results.map(({ targetKind, targetId, label, outcome, detail }) => (
+        <li key={`${targetKind} ${targetId}`} className="flex gap-2 px-3 py-1.5">
+          <StateIcon look={looks.result[outcome]} className="mt-0.75" />
+          <div className="grid min-w-0 flex-1 gap-x-3 sm:grid-cols-[2fr_3fr]">
+            <span className="truncate" title={label}>
+              {linked ? (
+                <Link href={pathOf[targetKind](targetId)} className="hover:underline">
+                  {label}
+                </Link>
+              ) : (
+                label
+              )}
+            </span>
+            <span className="wrap-anywhere text-muted">{detail}</span>
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}

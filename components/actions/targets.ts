@@ -1,0 +1,77 @@
+import { actionRules, type ActionType, type TargetKind } from '@/server/model/action';
+import type { Daemon } from '@/server/model/daemon';
+import { isOpen, type Signal } from '@/server/model/signal';
+import type { Task } from '@/server/model/task';
+import { looks } from '../states/looks';
+
+/** Something that an action can be applied to. The server has the last word; this spares a pointless dialog. */
+export interface Target {
+  kind: TargetKind;
+  id: string;
+  /** As a dialog's title names it. */
+  name: string;
+  whyNot: (type: ActionType) => string | undefined;
+  /** What a blocked task asked. The reason for unblocking it is the answer. */
+  question?: string | undefined;
+}
+
+const mirrored = (id: string) => `This is a read-only copy of ${id} from another system. Act on it there.`;
+
+export function taskTarget(task: Pick<Task, 'id' | 'title' | 'state' | 'block' | 'origin'>): Target {
+  const { id, title, state, block, origin } = task;
+  return {
+    kind: 'task',
+    id,
+    name: `“${title}”`,
+    question: block?.cause === 'question' ? block.reason : undefined,
+    whyNot(type) {
+      const states = actionRules[type].taskStates;
+      if (origin) return mirrored(origin.id);
+      if (type === 'hold' && block?.cause === 'hold') return 'It is already on hold.';
+      if (states.includes(state)) return undefined;
+      return `It is ${state}, and this is for a task that is ${states.length > 2 ? 'unfinished' : states.join(' or ')}.`;
+    },
+  };
+}
+
+export function signalTarget(signal: Pick<Signal, 'id' | 'kind' | 'state'>): Target {
+  return {
+    kind: 'signal',
+    id: signal.id,
+    name: `the signal “${signal.kind}”`,
+    whyNot: () =>
+      isOpen(signal) ? undefined : `It has ended: ${looks.signal[signal.state].label.toLowerCase()}.`,
+  };
+}
+
+export function daemonTarget({
+  id,
+  name,
+  state,
+  drain,
+  origin,
+}: Pick<Daemon, 'id' | 'name' | 'state' | 'drain' | 'origin'>): Target {
+  return {
+    kind: 'daemon',
+    id,
+    name,
+    whyNot(type) {
+      if (origin) return mirrored(name);
+      if (type === 'retarget') return undefined;
+      if (state === 'superseded') return 'A newer generation has taken over.';
+      if (type === 'resume') return drain ? undefined : 'It is not being drained.';
+      if (state === 'stopped') return 'It has stopped.';
+      return type === 'drain' && state === 'drained' ? 'It is already drained.' : undefined;
+    },
+  };
+}
+
+export function queueTarget(name: string, paused: boolean): Target {
+  return {
+    kind: 'queue',
+    id: name,
+    name: `queue ${name}`,
+    whyNot: (type) =>
+      paused === (type === 'resume') ? undefined : `It is ${paused ? 'already' : 'not'} paused.`,
+  };
+}

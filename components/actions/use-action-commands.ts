@@ -1,0 +1,51 @@
+import type { ActionFilter, ActionType, TargetKind } from '@/server/model/action';
+import { limits } from '@/server/model/limits';
+import { plural } from '@/server/model/text';
+import { useNeedsRole } from '../data/me';
+import type { Command } from '../ui/commands';
+import { catalogue, offered } from './catalogue';
+import { idFields, useAct } from './intent';
+import type { Target } from './targets';
+
+export type ActionCommand = Command & { type: ActionType; keys: string };
+
+/** A command for each action on `targets`. With `filter`, they act on everything that matches it instead. */
+export function useActionCommands(
+  kind: TargetKind,
+  targets: Target[],
+  filter?: ActionFilter,
+): ActionCommand[] {
+  const act = useAct();
+  const needsRole = useNeedsRole('operator');
+  const only = targets.length === 1 && !filter ? targets[0] : undefined;
+  const name = filter ? `every ${kind} that matches` : (only?.name ?? plural(targets.length, kind));
+  const aim = filter ? { filter: { ...filter, kind } } : { [idFields[kind]]: targets.map(({ id }) => id) };
+
+  function whyNot(type: ActionType): string | undefined {
+    if (filter) return undefined;
+    if (targets.length === 0) return `Move to a ${kind} with j or k first.`;
+    if (targets.length > limits.batchItems)
+      return `Select at most ${plural(limits.batchItems, kind)}, or everything that matches.`;
+    if (targets.some((target) => !target.whyNot(type))) return undefined;
+    return only ? only.whyNot(type) : `This applies to none of the selected ${kind}s.`;
+  }
+
+  return offered[kind].map((type) => {
+    const { label, icon, keys } = catalogue[type];
+    const itsWork = kind === 'daemon' && type === 'retarget';
+    return {
+      group: 'Actions',
+      type,
+      label: itsWork ? `${label} work` : label,
+      icon,
+      keys,
+      disabledReason: needsRole ?? whyNot(type),
+      run: () =>
+        act({
+          draft: { type, ...aim },
+          title: `${label} ${itsWork ? 'the work of ' : ''}${name}`,
+          question: type === 'unblock' ? only?.question : undefined,
+        }),
+    };
+  });
+}

@@ -1,0 +1,17 @@
+const withQuery = (path: string, query: Record<string, string | null | undefined>) => {
+  const given = Object.entries(query).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+};
+
+/** Where each record is shown. */
+export const paths = {
+  finding: (key: string) => withQuery('/', { finding: key }),
+  brief: (id: string) => `/briefs/${id}`,
+  task: (id: string) => `/tasks/${id}`,
+  tasks: (filter: Partial<Record<'state' | 'queue' | 'brief' | 'source' | 'finding' | 'q', string | null>>) =>
+    withQuery('/tasks', filter),
+  signal: (id: string) => withQuery('/signals', { signal: id }),
+  daemon: (id: string) => `/daemons/${id}`,
+  trace: (taskId: string) => `/traces/${taskId}`,
+  action: (id: string) => withQuery('/audit', { action: id }),
+};

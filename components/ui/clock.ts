@@ -1,0 +1,33 @@
+import { useSyncExternalStore } from 'react';
+
+let offsetMs = 0;
+let ticker: ReturnType<typeof setInterval> | undefined;
+const listeners = new Set<() => void>();
+
+/** The server's time. The browser's own clock may be minutes off. */
+export const serverNow = () => Date.now() + offsetMs;
+
+let tickMs = serverNow();
+
+function tick() {
+  tickMs = serverNow();
+  for (const listener of listeners) listener();
+}
+
+export function setServerTime(now: string): void {
+  offsetMs = Date.parse(now) - Date.now();
+  tick();
+}
+
+function subscribe(listener: () => void) {
+  listeners.add(listener);
+  ticker ??= setInterval(tick, 1000);
+  return () => void listeners.delete(listener);
+}
+
+/** Something that depends on the time, on the one ticker. The component renders only when it changes. */
+export function useClock<Reading extends string | number | boolean>(
+  read: (nowMs: number) => Reading,
+): Reading {
+  return useSyncExternalStore(subscribe, () => read(tickMs));
+}
