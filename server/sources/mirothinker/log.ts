@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { Refusal } from '../../model/errors';
+
+const Text = z.string().catch('');
+const Fields = z.record(z.string(), z.unknown()).catch({});
+
+/** MiroThinker writes UTC+8, and leaves the offset out. */
+const Time = Text.transform((text) => {
+  const local = /^\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?$/.test(text);
+  const time = z.iso.datetime({ offset: true }).safeParse(text.replace(' ', 'T') + (local ? '+08:00' : ''));
+  return time.success && time.data >= '1971' && time.data < '2200' ? new Date(time.data) : null;
+});
+
+/** An empty array until the agent has said something. */
+const History = z.object({ message_history: z.array(Fields) }).catch({ message_history: [] });
+export type History = z.infer<typeof History>;
+
+/** `env_info` can name internal hosts, so only its model is read. */
+const Log = z.object({
+  task_id: z.union([z.string().min(1), z.number().transform(String)], 'Required'),
+  status: Text,
+  start_time: Time.pipe(z.date('Must be a time such as 2026-04-01 09:30:00')),
+  end_time: Time,
+  input: z.object({ task_description: Text }).catch({ task_description: '' }),
+  final_boxed_answer: Text,
+  final_judge_result: Text,
+  error: Text,
+  env_info: z
+    .object({ llm_provider: Text, llm_model_name: Text })
+    .catch({ llm_provider: '', llm_model_name: '' }),
+  main_agent_message_history: History,
+  sub_agent_message_history_sessions: z.record(z.string(), History).catch({}),
+  step_logs: z.array(z.object({ step_name: z.string(), message: Text, timestamp: Time, metadata: Fields })),
+});
+export type Log = z.infer<typeof Log>;
+
+export function readLog(text: string): Log {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    throw new Refusal(
+      'malformed',
+      `The log is cut off or is not JSON: ${(error as Error).message}. MiroThinker rewrites a log while its run lasts, so try again.`,
+    );
+  }
+
+  const { data: log, error } = Log.safeParse(json);
+  const snakeCase = log?.step_logs.length && log.step_logs.every((step) => /^\w+$/.test(step.step_name));
+  if (snakeCase || (json as { task_name?: unknown } | null)?.task_name !== undefined)
+    throw new Refusal(
+      'malformed',
+      "This is a MiroFlow log. Its format is not MiroThinker's, and is not supported.",
+    );
+  if (log) return log;
+
+  const [issue] = error.issues.map(
+    ({ path, message }) => `${z.core.toDotPath(path) || 'the file'}: ${message}`,
+  );
+  throw new Refusal('malformed', `This is not a MiroThinker log. ${issue}.`);
+}
