@@ -6,6 +6,7 @@ import { limits } from '../model/limits';
 import type { Services } from '../platform/context';
 import { router } from '../trpc/router';
 import { guard } from './guard';
+import { registerOtlp } from './otlp';
 import { registerPages } from './pages';
 import { sendProblem } from './problems';
 import { registerOpenApi, registerRest } from './rest';
@@ -35,6 +36,7 @@ export async function createApp(services: Services): Promise<FastifyInstance> {
   await registerOpenApi(app);
   registerSignIn(app, services);
   registerPages(app, services);
+  registerOtlp(app, services);
 
   await app.register(async (guarded) => {
     guard(guarded, services);

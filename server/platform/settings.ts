@@ -23,6 +23,7 @@ const Environment = z.object({
   SIGNALBOX_QUEUE_FAILURE_LIMIT: whole(0, 1000).default(10),
   SIGNALBOX_SWEEP_INTERVAL_MS: whole(100).default(15_000),
   SIGNALBOX_DAEMON_TIMEOUT_MS: whole(100).default(60_000),
+  SIGNALBOX_OTLP_MAX_MIB: whole(1, 64).default(8),
   SIGNALBOX_LOG_LEVEL: z
     .enum(['silent', 'error', 'warn', 'info', 'debug'], 'must be silent, error, warn, info or debug')
     .default('warn'),
@@ -46,6 +47,7 @@ export function readSettings(environment: Record<string, string | undefined>) {
     queueFailureLimit: env.SIGNALBOX_QUEUE_FAILURE_LIMIT,
     sweepIntervalMs: env.SIGNALBOX_SWEEP_INTERVAL_MS,
     daemonTimeoutMs: env.SIGNALBOX_DAEMON_TIMEOUT_MS,
+    otlpMaxBytes: env.SIGNALBOX_OTLP_MAX_MIB * 2 ** 20,
     logLevel: env.SIGNALBOX_LOG_LEVEL,
     /** Set by `serve --demo`, so that the console can say that nothing in it is real. */
     demo: false,
