@@ -2,15 +2,22 @@ import { Command } from 'commander';
 import { version } from '../package.json';
 import { SignalboxError } from '../sdk/errors';
 import { StartupError } from '../server/platform/startup-error';
+import { actionCommands } from './action-commands';
 import { CommandError } from './command-error';
 import { daemonCommand } from './daemon/daemon-command';
 import { serveCommand } from './serve-command';
+import { signalCommand } from './signal-command';
 import { sourceCommands } from './source-commands';
+import { submitCommand } from './submit-command';
 import { warn } from './terminal';
+import { tokenCommand } from './token-command';
 
 const groups: Record<string, Command[]> = {
   'Run:': [serveCommand, daemonCommand],
+  'Work:': [submitCommand, signalCommand],
+  'Act:': actionCommands,
   'Other systems:': sourceCommands,
+  'Administer:': [tokenCommand],
 };
 
 const program = new Command('signalbox')

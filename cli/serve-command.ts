@@ -6,5 +6,10 @@ export const serveCommand = new Command('serve')
   .option('--port <port>', 'the port, or 0 for any free one (default: PORT, or 4700)')
   .option('--host <host>', 'the address to listen on (default: SIGNALBOX_HOST, or 127.0.0.1)')
   .option('--data-dir <dir>', 'the data folder (default: SIGNALBOX_DATA_DIR, or ~/.signalbox)')
+  .option('--demo', 'run a scripted fleet with incidents to fix, in a temporary database')
   // Loaded only now, so that no other command pays for the server.
-  .action(async (flags: ServeFlags) => (await import('./serve')).serve(flags));
+  .action(async (flags: ServeFlags) =>
+    flags.demo
+      ? (await import('./demo/serve-demo')).serveDemo(flags)
+      : (await import('./serve')).serve(flags),
+  );

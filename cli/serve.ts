@@ -8,6 +8,7 @@ export interface ServeFlags {
   port?: string;
   host?: string;
   dataDir?: string;
+  demo?: boolean;
 }
 
 export async function serve(flags: ServeFlags): Promise<void> {
@@ -21,16 +22,21 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const stopped = stopSignal(() => process.exit(1));
   const server = await startServer(settings);
   const guide = (await isEmpty(server)) ? firstSteps(flags) : [];
-  print(
-    `Signalbox is listening on ${server.url}`,
-    `Sign in (the link works once): ${paint('cyan', server.signInUrl)}`,
-    ...guide,
-  );
+  print(...greeting(server), ...guide);
   await stopped;
   await server.close();
   // Next leaves timers behind.
   process.exit(0);
 }
+
+export const greeting = ({ url, signInUrl }: Server) => [
+  `Signalbox is listening on ${url}`,
+  `Sign in (the link works once): ${paint('cyan', signInUrl)}`,
+];
+
+/** How to type the command here: in a checkout it is not on the PATH. */
+const fromCheckout = process.env.npm_lifecycle_event === 'start';
+export const signalbox = fromCheckout ? 'node bin/signalbox.js' : 'signalbox';
 
 async function isEmpty({ url, services }: Server): Promise<boolean> {
   const client = new Client({ url, token: services.settings.adminToken, retryForMs: 0 });
@@ -42,8 +48,6 @@ async function isEmpty({ url, services }: Server): Promise<boolean> {
 }
 
 function firstSteps({ dataDir }: ServeFlags): string[] {
-  const fromCheckout = process.env.npm_lifecycle_event === 'start';
-  const signalbox = fromCheckout ? 'node bin/signalbox.js' : 'signalbox';
   return [
     '',
     'Nothing is here yet. To see a fleet in trouble, and fix it, stop this and run the demo:',

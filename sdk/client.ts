@@ -8,6 +8,7 @@ import type { Event } from '../server/model/event';
 import type { Feedback, NewFeedback } from '../server/model/feedback';
 import type { Page, PageRequest } from '../server/model/fields';
 import type { Explanation, FindingList, FindingQuery } from '../server/model/finding';
+import type { Queue } from '../server/model/queue';
 import type { NewSignal, Signal, SignalQuery } from '../server/model/signal';
 import type { Sweep } from '../server/model/sweep';
 import type { NewTask, SiblingTask, Task, TaskQuery } from '../server/model/task';
@@ -161,6 +162,10 @@ export class Client {
 
   readonly findings = {
     list: (query?: In<typeof FindingQuery>) => this.get<FindingList>('/findings', query),
+  };
+
+  readonly queues = {
+    list: () => this.get<Items<Queue>>('/queues'),
   };
 
   readonly sweeps = {

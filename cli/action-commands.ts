@@ -1,0 +1,151 @@
+import { Command, Option } from 'commander';
+import type { ActionFilter, ActionReport, ActionType } from '../server/model/action';
+import { clip, plural } from '../server/model/text';
+import { filterFlags } from './action-line';
+import { CommandError } from './command-error';
+import { connect } from './connect';
+import { findAddress, findTarget, type Target } from './find-target';
+import { durationMs, wholeNumber } from './flag-values';
+import { columns, oneLine, paint, print, printJson } from './terminal';
+
+interface ReportFlags {
+  reason?: string;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+type ActionFlags = ReportFlags &
+  Partial<Record<(typeof filterFlags)[keyof typeof filterFlags], string>> & {
+    limit?: number;
+    to?: string;
+    deadline?: number;
+    restart?: boolean;
+  };
+
+const descriptions: Record<ActionType, string> = {
+  drain: 'Let a daemon finish what it holds, and claim nothing more',
+  pause: 'Stop claims from a queue',
+  resume: "End a daemon's drain or a queue's pause",
+  retarget: "Send a task, a signal or all of a daemon's to another address",
+  unblock: 'Release a blocked task; its next attempt gets the reason as feedback',
+  poke: 'Wake a daemon, offer a signal again, or end a back-off',
+  hold: 'Park a task, revoking a running attempt',
+  cancel: 'End a task or a signal',
+};
+
+const ownOptions: Partial<Record<ActionType, Option[]>> = {
+  retarget: [
+    new Option('--to <address>', 'daemon:NAME, queue:NAME, a bare name or an id').makeOptionMandatory(),
+  ],
+  drain: [
+    new Option('--deadline <duration>', 'revoke whatever still runs after this long').argParser(durationMs),
+    new Option('--restart', 'drain this generation only, which exits once it is empty'),
+  ],
+};
+
+const shownResults = 20;
+
+const withReportFlags = (command: Command) =>
+  command
+    .option('--reason <text>', 'why, for the audit log; needed unless it is a dry run')
+    .option('--dry-run', 'show what would happen, and change nothing')
+    .option('--json', 'print the report as JSON');
+
+function actionCommand(type: ActionType): Command {
+  const command = new Command(type)
+    .description(descriptions[type])
+    .argument('[targets...]', "ids, names, titles, or a mirrored system's own ids");
+  for (const option of ownOptions[type] ?? []) command.addOption(option);
+  return withReportFlags(command)
+    .option('--limit <count>', 'act on the first so many only', wholeNumber(1, 2 ** 31 - 1))
+    .optionsGroup('In place of targets, all that match:')
+    .option('--finding <key>', 'the members of a finding, whose key `status` shows')
+    .option('--queue <queue>', 'in this queue')
+    .option('--state <state>', 'in this state')
+    .option('--cause <cause>', 'blocked with this cause')
+    .option('--brief <id>', 'of this brief')
+    .option('--host <host>', 'on this host')
+    .option('--search <text>', 'with this text')
+    .option('--kind <kind>', 'of this kind: task, signal, daemon or queue')
+    .action((words: string[], flags: ActionFlags) => act(type, words, flags));
+}
+
+async function act(type: ActionType, words: string[], flags: ActionFlags): Promise<void> {
+  const filter = Object.fromEntries(
+    Object.entries(filterFlags).flatMap(([field, name]) => (name in flags ? [[field, flags[name]]] : [])),
+  ) as ActionFilter;
+  const filtered = Object.keys(filter).length > 0;
+  if (filtered && words.length > 0)
+    throw new CommandError('Give targets or a filter such as --finding, not both.');
+  if (!filtered && words.length === 0)
+    throw new CommandError(`Say what to ${type}: an id, a name or --finding KEY.`);
+  const reason = reasonOf(flags);
+
+  // Loaded only now: it brings in the schemas' library.
+  const { actionRules } = await import('../server/model/action');
+  const client = connect();
+  const targets: Target[] = [];
+  for (const word of words) targets.push(await findTarget(client, word, actionRules[type].targets));
+  const [kind, otherKind] = new Set(targets.map((target) => target.kind));
+  if (otherKind)
+    throw new CommandError(`One action takes one kind of target, not a ${kind} and a ${otherKind}.`);
+
+  const report = await client.with({ timeoutMs: 600_000 }).actions.take({
+    type,
+    reason,
+    ...(kind ? { [kind === 'queue' ? 'queues' : `${kind}Ids`]: targets.map(({ id }) => id) } : { filter }),
+    to: flags.to === undefined ? undefined : await findAddress(client, flags.to),
+    deadlineMs: flags.deadline,
+    restart: flags.restart,
+    limit: flags.limit,
+    dryRun: flags.dryRun,
+  });
+  showReport(report, flags);
+}
+
+const undoCommand = withReportFlags(
+  new Command('undo')
+    .description('Restore what is still as an action left it')
+    .argument('<action>', 'the id that the action printed'),
+).action(async (id: string, flags: ReportFlags) => {
+  const body = { reason: reasonOf(flags), dryRun: flags.dryRun };
+  showReport(await connect().with({ timeoutMs: 600_000 }).actions.undo(id, body), flags);
+});
+
+function reasonOf({ reason, dryRun }: ReportFlags): string {
+  if (reason?.trim()) return reason;
+  if (dryRun) return 'A preview';
+  throw new CommandError('Say why with --reason, for the audit log. --dry-run needs none.');
+}
+
+function showReport(report: ActionReport, { json, dryRun }: ReportFlags): void {
+  const { id, summary, warnings, results, undoable } = report;
+  if (results.some(({ outcome }) => outcome === 'failed')) process.exitCode = 1;
+  if (json) return printJson(report);
+
+  // What did not go through is what a person needs to see.
+  const sorted = results.toSorted(
+    (a, b) => Number(a.outcome === 'applied') - Number(b.outcome === 'applied'),
+  );
+  const rows = sorted
+    .slice(0, shownResults)
+    .map(({ outcome, label, detail }) => [
+      dryRun ? { applied: 'would apply', skipped: 'would skip', failed: 'would fail' }[outcome] : outcome,
+      clip(label, 60),
+      detail,
+    ]);
+  const rest = results.length - rows.length;
+  print(
+    paint('bold', oneLine(summary)),
+    ...columns(rows).map((line) => `  ${line}`),
+    ...(rest > 0 ? [`  and ${plural(rest, 'other')}, which --json lists`] : []),
+    ...warnings.map((warning) => paint('yellow', `Warning: ${oneLine(warning)}`)),
+    ...(dryRun ? ['This was a dry run: nothing has changed.'] : []),
+    ...(id && undoable ? [paint('gray', `To take it back: signalbox undo ${id} --reason '…'`)] : []),
+  );
+}
+
+export const actionCommands = [
+  ...(Object.keys(descriptions) as ActionType[]).map(actionCommand),
+  undoCommand,
+];

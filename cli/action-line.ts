@@ -1,0 +1,40 @@
+import type { ActionDraft } from '../server/model/action';
+import type { Address } from '../server/model/signal';
+import { shellWord } from './terminal';
+
+/** The flag behind each field of an action's filter. */
+export const filterFlags = {
+  findingKey: 'finding',
+  state: 'state',
+  cause: 'cause',
+  queue: 'queue',
+  briefId: 'brief',
+  host: 'host',
+  q: 'search',
+  kind: 'kind',
+} as const;
+
+/** The command that takes this action, for pasting into a shell. */
+export function actionLine(draft: ActionDraft, reason = '…'): string {
+  const { type, taskIds = [], daemonIds = [], signalIds = [], queues = [], filter = {}, to } = draft;
+  const flag = (name: string, value?: string | number) =>
+    value === undefined ? [] : [`--${name}`, `${value}`];
+  const words = [
+    ...[type, ...taskIds, ...daemonIds, ...signalIds, ...queues.map((queue) => `queue:${queue}`)],
+    ...Object.entries(filterFlags).flatMap(([field, name]) =>
+      flag(name, filter[field as keyof typeof filter]),
+    ),
+    ...flag('to', to && addressWord(to)),
+    ...flag('deadline', draft.deadlineMs === undefined ? undefined : `${draft.deadlineMs / 1000}s`),
+    ...(draft.restart ? ['--restart'] : []),
+    ...flag('limit', draft.limit),
+    ...flag('reason', reason),
+  ];
+  return `signalbox ${words.map(shellWord).join(' ')}`;
+}
+
+export function addressWord(to: Address): string {
+  if ('daemonName' in to) return `daemon:${to.daemonName}`;
+  if ('queue' in to) return `queue:${to.queue}`;
+  return 'taskId' in to ? to.taskId : to.daemonId;
+}

@@ -1,0 +1,57 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Client } from '../../sdk';
+import { messageOf } from '../../sdk/errors';
+import { startServer } from '../../server/main';
+import { readSettings } from '../../server/platform/settings';
+import { greeting, type ServeFlags, signalbox } from '../serve';
+import { stopSignal } from '../stop-signal';
+import { paint, print, shellWord, warn } from '../terminal';
+import { play } from './play';
+
+export async function serveDemo(flags: ServeFlags): Promise<void> {
+  if (flags.dataDir) warn('The demo runs in a temporary database, and leaves --data-dir alone.');
+  const stopped = stopSignal(() => process.exit(1));
+  const dataDir = mkdtempSync(join(tmpdir(), 'signalbox-demo-'));
+  process.on('exit', () => rmSync(dataDir, { recursive: true, force: true }));
+
+  // Of the real install's settings only the address and sign-in apply: no database, upstream or source.
+  const { env } = process;
+  const settings = readSettings({
+    PORT: flags.port ?? env.PORT,
+    SIGNALBOX_HOST: flags.host ?? env.SIGNALBOX_HOST,
+    SIGNALBOX_PUBLIC_URL: env.SIGNALBOX_PUBLIC_URL,
+    SIGNALBOX_ADMIN_TOKEN: env.SIGNALBOX_ADMIN_TOKEN,
+    SIGNALBOX_LOG_LEVEL: env.SIGNALBOX_LOG_LEVEL,
+    SIGNALBOX_DATA_DIR: dataDir,
+    SIGNALBOX_SWEEP_INTERVAL_MS: '1500',
+    SIGNALBOX_DAEMON_TIMEOUT_MS: '5000',
+  });
+  const server = await startServer({ ...settings, demo: true });
+  const token = server.services.settings.adminToken;
+
+  const curtain = new AbortController();
+  play(new Client({ url: server.url, token }), curtain.signal).catch((error: unknown) => {
+    if (!curtain.signal.aborted) warn(`The demo's script has stopped: ${messageOf(error)}`);
+  });
+  print(
+    paint(
+      'bold',
+      'This is a demo: scripted agents, in a temporary database that is removed when you stop it.',
+    ),
+    ...greeting(server),
+    '',
+    'Within seconds a breaker trips, an agent asks a question, a host dies and a signal goes astray.',
+    'Triage names each cause, and its button really fixes it. One result in the review queue is wrong.',
+    '',
+    'To point the commands at the demo, in another terminal:',
+    `  export SIGNALBOX_URL=${server.url} SIGNALBOX_TOKEN=${env.SIGNALBOX_ADMIN_TOKEN ? '"$SIGNALBOX_ADMIN_TOKEN"' : shellWord(token)}`,
+    `  ${signalbox} status`,
+  );
+
+  await stopped;
+  curtain.abort();
+  await server.close();
+  process.exit(0);
+}

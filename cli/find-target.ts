@@ -1,0 +1,85 @@
+import type { Client } from '../sdk/client';
+import { hasCode } from '../sdk/errors';
+import type { TargetKind } from '../server/model/action';
+import { kindOfId } from '../server/model/ids';
+import { limits } from '../server/model/limits';
+import type { Address } from '../server/model/signal';
+import type { Task } from '../server/model/task';
+import { CommandError } from './command-error';
+
+export interface Target {
+  kind: TargetKind;
+  /** A queue's id is its name. */
+  id: string;
+}
+
+const anyOf = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+const spell = ({ kind, id }: Target) => (kind === 'queue' ? `queue:${id}` : id);
+
+const search: Record<TargetKind, (client: Client, word: string) => Promise<string[]>> = {
+  async task(client, word) {
+    const q = word.slice(0, limits.nameLength);
+    const { items } = await client.tasks.list({ q, order: 'newest', limit: limits.pageItems });
+    const named = items.filter(({ origin, title }) => origin?.id === word || title === word);
+    // A title is often used again, and it is the open task that a person means.
+    const open = named.filter(({ state }: Task) => state !== 'done' && state !== 'cancelled');
+    return (open.length > 0 ? open : named).map(({ id }) => id);
+  },
+  async daemon(client, name) {
+    let newest;
+    for await (const daemon of client.daemons.list({ name, limit: limits.pageItems }))
+      if (!newest || daemon.generation > newest.generation) newest = daemon;
+    return newest ? [newest.id] : [];
+  },
+  async queue(client, name) {
+    const { items } = await client.queues.list();
+    return items.some((queue) => queue.name === name) ? [name] : [];
+  },
+  signal: () => Promise.resolve([]),
+};
+
+async function matches(client: Client, word: string, kinds: readonly TargetKind[]): Promise<Target[]> {
+  const possible = kinds.filter((kind) => kind === 'task' || word.length <= limits.nameLength);
+  const found = await Promise.all(
+    possible.map(async (kind) => (await search[kind](client, word)).map((id) => ({ kind, id }))),
+  );
+  return found.flat();
+}
+
+/** Reads an id, a daemon's or a queue's name, a task's title or a mirrored task's own id. It never guesses. */
+export async function findTarget(
+  client: Client,
+  typed: string,
+  kinds: readonly TargetKind[],
+): Promise<Target> {
+  const [, prefix, word = ''] = /^(?:(task|daemon|queue):)?(.*)$/s.exec(typed.trim()) ?? [];
+  if (!word) throw new CommandError(`Name a ${anyOf.format(kinds)}.`);
+  const stated = kindOfId(word) ?? prefix;
+  const possible = kinds.filter((kind) => kind === (stated ?? kind));
+  if (!possible[0]) throw new CommandError(`${typed} is not a ${anyOf.format(kinds)}.`);
+  // A queue that was named as one need not exist yet.
+  if (kindOfId(word) || stated === 'queue') return { kind: possible[0], id: word };
+
+  const [target, ...others] = await matches(client, word, possible);
+  if (!target) throw new CommandError(`There is no ${anyOf.format(possible)} called "${word}".`);
+  if (others.length === 0) return target;
+  const choices = [target, ...others].slice(0, 5).map(spell);
+  throw new CommandError(`"${word}" is ambiguous. Say which: ${anyOf.format(choices)}.`);
+}
+
+/** A bare name is a queue's if only a queue has it, and otherwise a daemon's, which may yet register. */
+export async function findAddress(client: Client, typed: string): Promise<Address> {
+  const [, prefix, word = ''] = /^(?:(task|daemon|queue):)?(.*)$/s.exec(typed.trim()) ?? [];
+  if (kindOfId(word) === 'daemon') return { daemonId: word };
+  if (kindOfId(word) || prefix === 'task') return { taskId: (await findTarget(client, word, ['task'])).id };
+  if (prefix) return prefix === 'queue' ? { queue: word } : { daemonName: word };
+
+  const known = await matches(client, word, ['daemon', 'queue']).catch((error: unknown) => {
+    // A daemon's or an attempt's token may send signals, but not look around.
+    if (hasCode(error, 'forbidden')) return [];
+    throw error;
+  });
+  if (known.length > 1)
+    throw new CommandError(`"${word}" is ambiguous. Say which: daemon:${word} or queue:${word}.`);
+  return known[0]?.kind === 'queue' ? { queue: word } : { daemonName: word };
+}

@@ -1,0 +1,77 @@
+import { createReadStream } from 'node:fs';
+import { Command } from 'commander';
+import { hasCode } from '../sdk/errors';
+import { limits } from '../server/model/limits';
+import { clip, plural } from '../server/model/text';
+import { CommandError } from './command-error';
+import { connect } from './connect';
+import { columns, oneLine, paint, print, printJson, shellWord, warn } from './terminal';
+
+const shownTasks = 20;
+
+export const submitCommand = new Command('submit')
+  .description('Create a brief from Markdown, with its tasks listed in YAML front matter')
+  .argument('<file>', 'the Markdown file, or - for standard input')
+  .option('--queue <queue>', 'the queue of tasks that name none; with no tasks listed, one is made')
+  .option('--json', 'print the brief as JSON')
+  .action(submit);
+
+async function submit(file: string, { queue, json }: { queue?: string; json?: boolean }): Promise<void> {
+  const name = file === '-' ? 'Standard input' : file;
+  const { readBrief } = await import('./read-brief');
+  const draft = readBrief(await readText(file, name), name, queue);
+  const client = connect();
+  const brief = await client.briefs.create(draft).catch((error: unknown) => {
+    throw hasCode(error, 'invalid', 'too_large', 'dependency_cycle')
+      ? new CommandError(`${name}: ${error.message}`)
+      : error;
+  });
+  if (json) return printJson(brief);
+
+  const { tasks } = brief;
+  const rows = tasks
+    .slice(0, shownTasks)
+    .map((task) => [task.id, task.state, task.queue, clip(task.title, 80)]);
+  print(
+    `Submitted "${oneLine(brief.title)}" with ${plural(tasks.length, 'task')}.`,
+    ...columns(rows).map((line) => `  ${line}`),
+    ...(tasks.length > rows.length ? [`  and ${plural(tasks.length - rows.length, 'other')}`] : []),
+    paint('cyan', `${client.url}/briefs/${brief.id}`),
+  );
+  if (tasks.length === 0) return warn('Nothing will run: give --queue, or list tasks in the front matter.');
+
+  // Only a hint, and a daemon's token may not read the queues.
+  const queues = await client.queues.list().catch(() => undefined);
+  for (const { name, activeDaemons, sourceId } of queues?.items ?? []) {
+    if (!sourceId && activeDaemons === 0 && tasks.some((task) => task.queue === name))
+      warn(
+        `No daemon serves this queue yet. Start one: signalbox daemon --queue ${shellWord(name)} -- COMMAND`,
+      );
+  }
+}
+
+const readFaults: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder',
+  EACCES: 'permission is denied',
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Save it as UTF-8',
+};
+
+async function readText(file: string, name: string): Promise<string> {
+  const chunks = [];
+  let bytes = 0;
+  try {
+    for await (const chunk of (file === '-'
+      ? process.stdin
+      : createReadStream(file)) as AsyncIterable<Buffer>) {
+      if ((bytes += chunk.length) > limits.requestBytes) throw new Error('it is larger than 8 MiB');
+      chunks.push(chunk);
+    }
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+    if (text.includes('\0')) throw new Error(readFaults.ERR_ENCODING_INVALID_ENCODED_DATA);
+    return text;
+  } catch (error) {
+    const { code = '', message } = error as NodeJS.ErrnoException;
+    throw new CommandError(`${name} cannot be read: ${readFaults[code] ?? message}.`);
+  }
+}
