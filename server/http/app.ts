@@ -11,6 +11,7 @@ import { registerPages } from './pages';
 import { sendProblem } from './problems';
 import { registerOpenApi, registerRest } from './rest';
 import { registerSignIn } from './sign-in';
+import { upload } from './upload';
 
 export async function createApp(services: Services): Promise<FastifyInstance> {
   const { log } = services;
@@ -41,6 +42,7 @@ export async function createApp(services: Services): Promise<FastifyInstance> {
   await app.register(async (guarded) => {
     guard(guarded, services);
     registerRest(guarded);
+    await guarded.register(upload);
     guarded.all('/api/*', noSuchRoute);
     await guarded.register(fastifyTRPCPlugin, {
       prefix: '/api/trpc',

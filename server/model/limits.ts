@@ -42,6 +42,7 @@ export const limits = {
   savedAnswerMs: 24 * 60 * 60_000,
   actionTargets: 100_000,
   findingTaskIds: 100,
+  importBytes: 128 * MiB,
   /** The console counts no further, so that a refresh never counts all history. */
   countedRows: 10_000,
 } as const;

@@ -338,8 +338,13 @@ CREATE TABLE "source" (
     "id" TEXT NOT NULL,
     "kind" TEXT NOT NULL,
     "name" TEXT NOT NULL,
+    "marks" TEXT[] DEFAULT ARRAY[]::TEXT[],
     "asOf" TIMESTAMPTZ(3) NOT NULL,
     "importedAt" TIMESTAMPTZ(3) NOT NULL,
+    "facts" JSONB NOT NULL DEFAULT '{}',
+    "counts" JSONB NOT NULL DEFAULT '{}',
+    "warnings" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "suspectTaskIds" TEXT[] DEFAULT ARRAY[]::TEXT[],
 
     CONSTRAINT "source_pkey" PRIMARY KEY ("id")
 );

@@ -1,0 +1,53 @@
+import type { ActionDraft } from '../model/action';
+import type { FindingCause } from '../model/finding';
+import type { Mirror, SourceFacts } from './mirror';
+import type { MirrorIds } from './mirror-ids';
+import { type SourceFile, unreadable } from './source-file';
+
+export interface Format {
+  /** Becomes the source's `kind`. */
+  kind: string;
+  /** "a Hermes board" */
+  label: string;
+  /** Must also claim a file of its kind that is cut off, so that the complaint names the real cause. */
+  recognises: (file: SourceFile) => boolean;
+}
+
+/** A file that has been read and found sound. */
+export interface Reading {
+  /** Texts that a later version of the same file would share with this one, and other files would not. */
+  marks: string[];
+  /** What it holds, in its own system's words: "38 tasks, 16 links". */
+  summary: string;
+  toMirror: (ids: MirrorIds) => Mirror;
+}
+
+/** A finding on mirrored work, as far as that system's own commands need to know it. */
+export interface Trouble {
+  cause: FindingCause;
+  tasks: { id: string; status: string | null; queue: string }[];
+  /** The queue that a misspelt one resembles. */
+  suggestion?: string;
+  facts: SourceFacts;
+}
+
+export interface Fix {
+  label: string;
+  action: Pick<ActionDraft, 'type' | 'to'>;
+  command: string;
+  needsAnswer?: boolean;
+}
+
+/** A format that holds tasks. It needs no database, so `doctor` can use it too. */
+export interface MirrorFormat extends Format {
+  /** Throws `unreadable` for a file that is not sound. */
+  read: (file: SourceFile) => Reading | Promise<Reading>;
+  fixes?: (trouble: Trouble) => Fix[];
+}
+
+export function formatOf<Known extends Format>(formats: Known[], file: SourceFile): Known {
+  const format = formats.find((format) => format.recognises(file));
+  if (format) return format;
+  const labels = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(formats.map((f) => f.label));
+  throw unreadable(`It is not ${labels}.`);
+}

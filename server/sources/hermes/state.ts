@@ -1,0 +1,102 @@
+import type { BlockCause } from '../../model/task';
+import { clip } from '../../model/text';
+import type { MirrorTask } from '../mirror';
+import { type Card, lastEvent } from './cards';
+import { field, latest, parseTime, parseWhole } from './values';
+
+/** Hermes has one word for a question and a hold. A reason that begins like this marks ours. */
+export const holdMark = 'On hold (Signalbox)';
+
+type State = Pick<MirrorTask, 'state' | 'stateSince' | 'blockCause' | 'blockReason' | 'blockedAt'>;
+
+/** What happens to a task without changing its status. */
+const incidental = new Set([
+  'commented',
+  'edited',
+  'heartbeat',
+  'claim_extended',
+  'respawn_guarded',
+  'reclaim_deferred',
+  'spawned',
+  'reprioritized',
+  'tip_scratch_workspace',
+]);
+
+export const lastFailureOf = ({ row }: Card) => row.last_failure_error ?? row.last_spawn_error;
+export const failuresOf = ({ row }: Card) => parseWhole(row.consecutive_failures ?? row.spawn_failures) ?? 0;
+
+const lastChange = (card: Card) =>
+  card.events.findLast(({ kind }) => !incidental.has(kind))?.at ?? card.createdAt;
+
+const finishedAt = (card: Card) =>
+  parseTime(card.row.completed_at) ?? lastEvent(card, 'archived', 'completed')?.at ?? lastChange(card);
+
+const isFinished = ({ row }: Card) => row.status === 'done' || row.status === 'archived';
+
+export function stateOf(card: Card): State {
+  const { status, completed_at } = card.row;
+  const stateSince = lastChange(card);
+  const block = (blockCause: BlockCause, reason: string, blockedAt = stateSince): State => ({
+    state: 'blocked',
+    stateSince: blockedAt,
+    blockCause,
+    blockReason: clip(reason),
+    blockedAt,
+  });
+  const said = (kind: string, name: string) => field(lastEvent(card, kind)?.payload, name);
+
+  switch (status) {
+    case 'done':
+    case 'archived':
+      return {
+        state: status === 'done' || completed_at ? 'done' : 'cancelled',
+        stateSince: finishedAt(card),
+      };
+    case 'ready':
+    case 'running':
+      return { state: status, stateSince };
+    case 'todo':
+      // Its wait for the dispatcher begins only when its last parent finishes.
+      return {
+        state: 'waiting',
+        stateSince: card.parents.every(isFinished)
+          ? card.parents.reduce((since, parent) => latest(since, finishedAt(parent)), stateSince)
+          : stateSince,
+      };
+    case 'blocked':
+      return block(...blockOf(card));
+    case 'triage': {
+      const event = lastEvent(card, 'block_loop_detected', 'specified', 'claimed', 'promoted', 'status');
+      if (event?.kind !== 'block_loop_detected') return block('hold', 'An idea in triage');
+      return block(...asked(event.payload), event.at);
+    }
+    case 'scheduled':
+      return block('hold', labelled('Scheduled', said('scheduled', 'reason')));
+    case 'review':
+      return block('hold', labelled('In review', said('review_requested', 'summary')));
+    default:
+      return block('hold', `Its status in Hermes is "${status ?? ''}"`);
+  }
+}
+
+const labelled = (label: string, text: string | null) => (text ? `${label}: ${text}` : label);
+
+function asked(payload: unknown): [BlockCause, string] {
+  const reason = field(payload, 'reason') ?? 'No reason was given';
+  return [reason.startsWith(holdMark) ? 'hold' : 'question', reason];
+}
+
+/** The row says only `blocked`. Whether someone asked or the breaker tripped is in the events. */
+function blockOf(card: Card): [BlockCause, string, Date?] {
+  const event = lastEvent(card, 'blocked', 'unblocked', 'claimed');
+  if (event?.kind === 'blocked') return [...asked(event.payload), event.at];
+
+  const gaveUp = lastEvent(card, 'gave_up', 'spawn_auto_blocked');
+  const error = field(gaveUp?.payload, 'error') ?? lastFailureOf(card)?.trim();
+  if (gaveUp || error || failuresOf(card) > 0)
+    return ['breaker', error || 'No error was recorded', gaveUp?.at];
+
+  const run = card.runs.at(-1);
+  if (run?.outcome === 'blocked') return asked({ reason: run.summary });
+  return ['question', 'Blocked with no reason given, until a person unblocks it'];
+}

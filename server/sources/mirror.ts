@@ -1,0 +1,117 @@
+import type { Happening } from '../model/event';
+import { isFinished } from '../model/task';
+import type * as Table from '../platform/generated/client';
+
+/** A table's row, in which only the `Needed` columns must be given. JSON columns take any value. */
+type Row<Model, Needed extends keyof Model, Loose extends keyof Model = never> = Pick<Model, Needed> &
+  Partial<Omit<Model, Needed | Loose | 'sourceId'> & Record<Loose, unknown>>;
+
+/** What findings need to know about a mirrored task that has no column. Times are ISO 8601. */
+export interface TaskFacts {
+  /** The source refuses to start it. Without an `until`, it will go on refusing. */
+  guard?: { reason: string; refusals: number; since: string; until: string | null };
+  /** It has come back from its present block before, so being blocked does not show that a loop is over. */
+  bounces?: boolean;
+  /** Its rollbacks reached the source's own limit, whatever state it ended in. */
+  rollbackLimitReached?: boolean;
+}
+
+export interface SourceFacts {
+  /** Set for a system that starts its own workers. */
+  dispatcher?: {
+    tickMs: number;
+    /** The last sign of it, in ISO 8601. */
+    seenAt: string | null;
+    /** The queues that it can start a worker for. */
+    queues: string[];
+  };
+  /** The name that the system's own command knows this source by. */
+  slug?: string;
+}
+
+export type MirrorBrief = Row<Table.Brief, 'id' | 'externalId' | 'title' | 'createdAt'> & {
+  body: string;
+  author: string;
+};
+export type MirrorTask = Row<
+  Omit<Table.Task, 'external'>,
+  'id' | 'externalId' | 'title' | 'queue' | 'state' | 'stateSince' | 'createdAt' | 'attemptCount',
+  'payload'
+> & { external?: TaskFacts };
+export type MirrorDaemon = Row<
+  Table.Daemon,
+  'id' | 'externalId' | 'name' | 'generation' | 'queues' | 'createdAt' | 'lastSeenAt',
+  'labels'
+>;
+export type MirrorAttempt = Row<
+  Table.Attempt,
+  'id' | 'externalId' | 'taskId' | 'number' | 'queue' | 'startedAt' | 'leaseExpiresAt',
+  'result'
+>;
+export type MirrorTurn = Row<
+  Table.Turn,
+  'id' | 'taskId' | 'attemptId' | 'scope' | 'number' | 'state' | 'startedAt'
+>;
+export type MirrorCall = Row<
+  Table.Call,
+  'id' | 'turnId' | 'tool' | 'duplicate' | 'createdAt',
+  'arguments' | 'output'
+>;
+export type MirrorRollback = Row<Table.Rollback, 'id' | 'at' | 'actor' | 'cause' | 'detail'> & {
+  taskId: string;
+  turnId: string;
+};
+export type MirrorFeedback = Row<Table.Feedback, 'id' | 'taskId' | 'kind' | 'text' | 'author' | 'createdAt'>;
+export type MirrorEvent = Happening & {
+  /** Unique in the source, and the same at every import. */
+  externalId: string;
+  at: Date;
+  actor: string;
+  taskId: string | null;
+  briefId: string | null;
+  daemonId?: string | null;
+};
+
+/** Another system's records as rows of our own tables, with ids from `MirrorIds`. */
+export interface MirrorRows {
+  briefs: MirrorBrief[];
+  tasks: MirrorTask[];
+  dependencies: Table.Dependency[];
+  daemons: MirrorDaemon[];
+  attempts: MirrorAttempt[];
+  turns: MirrorTurn[];
+  calls: MirrorCall[];
+  rollbacks: MirrorRollback[];
+  feedback: MirrorFeedback[];
+  /** In the order that a trace shows them. */
+  events: MirrorEvent[];
+}
+
+export interface Mirror extends MirrorRows {
+  /** The time of its last event. */
+  asOf: Date;
+  facts: SourceFacts;
+  /** What could not be made sense of, as sentences. */
+  warnings: string[];
+}
+
+export const noRows = (): MirrorRows => ({
+  briefs: [],
+  tasks: [],
+  dependencies: [],
+  daemons: [],
+  attempts: [],
+  turns: [],
+  calls: [],
+  rollbacks: [],
+  feedback: [],
+  events: [],
+});
+
+/** Finished tasks that still deserve a finding: a log can claim success for a run that went round in circles. */
+export function suspectTaskIds({ tasks, rollbacks }: MirrorRows): string[] {
+  const spiralled = new Set(rollbacks.filter((row) => row.falseDuplicate).map((row) => row.taskId));
+  return tasks
+    .filter((task) => isFinished(task) && (spiralled.has(task.id) || task.external?.rollbackLimitReached))
+    .map((task) => task.id);
+}

@@ -1,0 +1,24 @@
+import { z } from 'zod';
+import { notFound } from '../model/errors';
+import { ById } from '../model/fields';
+import { commit } from '../platform/commit';
+import { verb } from '../platform/verb';
+import { lockSources } from './store-snapshot';
+
+export const removeSource = verb({
+  summary: 'Remove a source with all that was mirrored from it. Its own files are not touched',
+  allow: ['admin'],
+  input: ById,
+  output: z.object({ id: z.string(), name: z.string() }),
+  run: (ctx, { id }) =>
+    commit(ctx, async (tx) => {
+      await lockSources(tx);
+      const source = await tx.db.source.findUnique({ where: { id }, select: { id: true, name: true } });
+      if (!source) throw notFound('source', id);
+      await tx.db.event.deleteMany({ where: { sourceId: id } });
+      // Tasks go first, or each deleted brief and daemon would rewrite the rows that name it.
+      await tx.db.task.deleteMany({ where: { sourceId: id } });
+      await tx.db.source.deleteMany({ where: { id } });
+      return source;
+    }),
+});

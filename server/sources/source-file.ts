@@ -1,0 +1,41 @@
+import { open } from 'node:fs/promises';
+import { Refusal } from '../model/errors';
+
+export interface SourceFile {
+  /** What its owner calls it. */
+  name: string;
+  path: string;
+  bytes: number;
+  /** Its first 64 KiB as text, which is what a format is recognised by. */
+  head: string;
+  /** It arrived alone, without whatever lay beside it. */
+  uploaded: boolean;
+}
+
+const headBytes = 64 * 1024;
+
+/** A file that cannot be read as what it seems to be. `why` is a sentence that does not repeat its name. */
+export const unreadable = (why: string) => new Refusal('invalid', why);
+
+const systemFaults: Record<string, string> = {
+  ENOENT: 'There is no such file.',
+  ENOTDIR: 'There is no such file.',
+  EISDIR: 'It is a folder.',
+  EACCES: 'You may not read it.',
+};
+
+export async function openSourceFile(path: string, name: string, uploaded = false): Promise<SourceFile> {
+  let handle;
+  try {
+    handle = await open(path);
+    const { buffer, bytesRead } = await handle.read(Buffer.alloc(headBytes), 0, headBytes, 0);
+    if (bytesRead === 0) throw unreadable('The file is empty.');
+    const head = new TextDecoder().decode(buffer.subarray(0, bytesRead));
+    return { name, path, bytes: (await handle.stat()).size, head, uploaded };
+  } catch (error) {
+    const { code = '', syscall, message } = error as NodeJS.ErrnoException;
+    throw syscall ? unreadable(systemFaults[code] ?? `It cannot be read: ${message}.`) : error;
+  } finally {
+    await handle?.close();
+  }
+}

@@ -1,0 +1,25 @@
+import type { Source, SourceCounts } from '../model/source';
+import { TaskState } from '../model/task';
+import type { Db } from '../platform/database';
+import type { Source as SourceRow } from '../platform/generated/client';
+
+export async function toSources(db: Db, rows: SourceRow[]): Promise<Source[]> {
+  const groups = await db.task.groupBy({
+    by: ['sourceId', 'state'],
+    where: { sourceId: { in: rows.map(({ id }) => id) } },
+    _count: true,
+  });
+  const counts = new Map(groups.map((group) => [`${group.sourceId} ${group.state}`, group._count]));
+  return rows.map((row) => ({
+    id: row.id,
+    kind: row.kind,
+    name: row.name,
+    asOf: row.asOf.toISOString(),
+    importedAt: row.importedAt.toISOString(),
+    counts: row.counts as SourceCounts,
+    taskCounts: Object.fromEntries(
+      TaskState.options.map((state) => [state, counts.get(`${row.id} ${state}`) ?? 0]),
+    ) as Source['taskCounts'],
+    warnings: row.warnings,
+  }));
+}
