@@ -40,8 +40,8 @@ export interface Fix {
 
 /** A format that holds tasks. It needs no database, so `doctor` can use it too. */
 export interface MirrorFormat extends Format {
-  /** Throws `unreadable` for a file that is not sound. */
-  read: (file: SourceFile) => Reading | Promise<Reading>;
+  /** Throws `unreadable` for a file that is not sound. `mask` is for text that is clipped before it is stored. */
+  read: (file: SourceFile, mask?: (text: string) => string) => Reading | Promise<Reading>;
   fixes?: (trouble: Trouble) => Fix[];
 }
 

@@ -2,6 +2,7 @@ import type { Imported } from '../model/source';
 import type { Context } from '../platform/context';
 import type { Format, MirrorFormat } from './format';
 import { mirrorFormats } from './mirror-formats';
+import { otlp } from './otlp/importer';
 import type { SourceFile } from './source-file';
 import { storeSnapshot } from './store-snapshot';
 
@@ -15,4 +16,4 @@ const asSnapshot = (format: MirrorFormat): Importer => ({
 });
 
 /** A file goes to the first that recognises it. */
-export const importers: Importer[] = [...mirrorFormats.map(asSnapshot)];
+export const importers: Importer[] = [...mirrorFormats.map(asSnapshot), otlp];

@@ -1,4 +1,5 @@
 import type { MirrorFormat } from './format';
 import { hermes } from './hermes/format';
+import { mirothinker } from './mirothinker/format';
 
-export const mirrorFormats: MirrorFormat[] = [hermes];
+export const mirrorFormats: MirrorFormat[] = [hermes, mirothinker];

@@ -1,6 +1,7 @@
 import type { Happening } from '../model/event';
 import { isFinished } from '../model/task';
 import type * as Table from '../platform/generated/client';
+import type { IncomingSpan } from '../spans/incoming-span';
 
 /** A table's row, in which only the `Needed` columns must be given. JSON columns take any value. */
 type Row<Model, Needed extends keyof Model, Loose extends keyof Model = never> = Pick<Model, Needed> &
@@ -93,6 +94,8 @@ export interface Mirror extends MirrorRows {
   facts: SourceFacts;
   /** What could not be made sense of, as sentences. */
   warnings: string[];
+  /** Model calls and their tokens, in the traces of its attempts. */
+  spans?: IncomingSpan[];
 }
 
 export const noRows = (): MirrorRows => ({

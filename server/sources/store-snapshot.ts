@@ -4,6 +4,7 @@ import type { Context } from '../platform/context';
 import type { Db } from '../platform/database';
 import { storable } from '../platform/storable';
 import { transact, type Tx } from '../platform/transaction';
+import { storeSpans } from '../spans/store-spans';
 import type { MirrorFormat } from './format';
 import { type Mirror, suspectTaskIds } from './mirror';
 import { mirrorIds } from './mirror-ids';
@@ -18,7 +19,7 @@ export async function storeSnapshot(
   file: SourceFile,
 ): Promise<Omit<Imported, 'format'>> {
   const { name } = file;
-  const reading = await read(file);
+  const reading = await read(file, ctx.mask);
   const marks = storable(reading.marks, ctx.mask);
 
   return transact(ctx, ctx.principal.actor, async (tx) => {
@@ -39,6 +40,7 @@ export async function storeSnapshot(
     const row = await tx.db.source.upsert({ where: { id }, create: { id, kind, ...data }, update: data });
     if (earlier) await pruneRows(tx.db, id, mirror);
     await writeRows(tx.db, id, mirror);
+    if (mirror.spans) await storeSpans(tx, ctx, mirror.spans);
 
     const [source = null] = await toSources(tx.db, [row]);
     return { summary: reading.summary, updated: earlier !== undefined, source };

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { Refusal } from '../../model/errors';
+import { storable } from '../../platform/storable';
+import { unreadable } from '../source-file';
 
 const Text = z.string().catch('');
 const Fields = z.record(z.string(), z.unknown()).catch({});
@@ -25,6 +26,7 @@ const Log = z.object({
   final_boxed_answer: Text,
   final_judge_result: Text,
   error: Text,
+  log_dir: Text,
   env_info: z
     .object({ llm_provider: Text, llm_model_name: Text })
     .catch({ llm_provider: '', llm_model_name: '' }),
@@ -34,28 +36,24 @@ const Log = z.object({
 });
 export type Log = z.infer<typeof Log>;
 
-export function readLog(text: string): Log {
+export function readLog(text: string, mask = (text: string) => text): Log {
   let json: unknown;
   try {
     json = JSON.parse(text);
   } catch (error) {
-    throw new Refusal(
-      'malformed',
-      `The log is cut off or is not JSON: ${(error as Error).message}. MiroThinker rewrites a log while its run lasts, so try again.`,
+    throw unreadable(
+      `The log is cut off or is not JSON: ${(error as Error).message.replace(/\s+/g, ' ')}. MiroThinker rewrites a log while its run lasts, so try again.`,
     );
   }
 
   const { data: log, error } = Log.safeParse(json);
   const snakeCase = log?.step_logs.length && log.step_logs.every((step) => /^\w+$/.test(step.step_name));
   if (snakeCase || (json as { task_name?: unknown } | null)?.task_name !== undefined)
-    throw new Refusal(
-      'malformed',
-      "This is a MiroFlow log. Its format is not MiroThinker's, and is not supported.",
-    );
-  if (log) return log;
+    throw unreadable("It is a MiroFlow log. Its format is not MiroThinker's, and is not supported.");
+  if (log) return storable(log, mask);
 
   const [issue] = error.issues.map(
     ({ path, message }) => `${z.core.toDotPath(path) || 'the file'}: ${message}`,
   );
-  throw new Refusal('malformed', `This is not a MiroThinker log. ${issue}.`);
+  throw unreadable(`It is not a MiroThinker log. ${issue}.`);
 }

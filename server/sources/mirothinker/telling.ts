@@ -1,0 +1,144 @@
+import type { Happening } from '../../model/event';
+import { limits } from '../../model/limits';
+import { clip, excerpt } from '../../model/text';
+import type { MirrorDaemon, MirrorRows } from '../mirror';
+import type { MirrorIds } from '../mirror-ids';
+import { isFaulty } from './read-run';
+import type { Agent, Call, Run, Turn } from './run';
+
+type Place = Record<'briefId' | 'taskId' | 'attemptId' | 'externalId' | 'queue', string>;
+type OfTurn = { attemptId: string; turnId: string; scope: string; number: number };
+
+const turnStates = {
+  open: 'open',
+  kept: 'committed',
+  discarded: 'rolled_back',
+  failed: 'rolled_back',
+} as const;
+const label = (text: string) => clip(text, limits.nameLength);
+
+/**
+ * Writes a run as the rows and events that one of our own would have left. It goes in the order that things
+ * happened and numbers rows as it goes, so a log that has grown gives its earlier rows the same ids.
+ */
+export class Telling {
+  private readonly generations = new Map<string, number>();
+  private readonly subAgents = new Map<Call | null, Agent>();
+
+  constructor(
+    private readonly rows: MirrorRows,
+    private readonly ids: MirrorIds,
+    private readonly place: Place,
+  ) {}
+
+  record(at: Date, { id, name, generation }: MirrorDaemon, event: Happening): void {
+    const { briefId, taskId } = this.place;
+    this.rows.events.push({
+      ...event,
+      externalId: `${this.rows.events.length} ${event.kind}`,
+      at,
+      actor: `${name} #${generation}`,
+      briefId,
+      taskId: event.kind === 'brief.created' ? null : taskId,
+      daemonId: /^(attempt|daemon)\./.test(event.kind) ? id : null,
+    });
+  }
+
+  daemonOf(agent: Agent, parent: MirrorDaemon | null): MirrorDaemon {
+    const name = parent ? label(agent.name) : 'main-agent';
+    const generation = (this.generations.get(name) ?? 0) + 1;
+    this.generations.set(name, generation);
+    const daemon = {
+      id: this.ids('daemon', agent.startedAt, this.rows.daemons.length),
+      externalId: parent ? label(agent.scope) : this.place.externalId,
+      name,
+      generation,
+      queues: parent ? [] : [this.place.queue],
+      parentId: parent?.id,
+      createdAt: agent.startedAt,
+      lastSeenAt: agent.endedAt ?? agent.turns.at(-1)?.startedAt ?? agent.startedAt,
+      stoppedAt: agent.endedAt,
+    };
+    this.rows.daemons.push(daemon);
+    return daemon;
+  }
+
+  tell({ agents }: Run, main: MirrorDaemon): void {
+    for (const agent of agents) this.subAgents.set(agent.delegation, agent);
+    for (const turn of agents[0].turns) this.tellTurn(turn, 'main', main, null);
+  }
+
+  private tellSubAgent(agent: Agent, parent: MirrorDaemon, callId: string): void {
+    const daemon = this.daemonOf(agent, parent);
+    const data = { name: daemon.name, generation: daemon.generation };
+    this.record(agent.startedAt, daemon, {
+      kind: 'daemon.registered',
+      data: { ...data, queues: [], host: null },
+    });
+    for (const turn of agent.turns) this.tellTurn(turn, label(agent.scope), daemon, callId);
+    if (agent.endedAt) this.record(agent.endedAt, daemon, { kind: 'daemon.stopped', data });
+  }
+
+  private tellTurn(turn: Turn, scope: string, daemon: MirrorDaemon, parentCallId: string | null): void {
+    const { taskId, attemptId } = this.place;
+    const { number, startedAt, endedAt, state, text } = turn;
+    const id = this.ids('turn', startedAt, this.rows.turns.length);
+    const summary = state === 'kept' && text !== null ? clip(text, limits.proseLength) : null;
+    const row = { attemptId, scope, number, parentCallId };
+    this.rows.turns.push({ ...row, id, taskId, state: turnStates[state], summary, startedAt, endedAt });
+    this.record(startedAt, daemon, { kind: 'turn.began', data: { ...row, turnId: id, feedbackIds: [] } });
+
+    const ofTurn = { attemptId, turnId: id, scope, number };
+    const results = turn.calls.map((call) => this.tellCall(call, state === 'kept', ofTurn, daemon));
+    if (!endedAt) return;
+    if (state !== 'kept') return this.tellRollback(turn, endedAt, ofTurn, daemon);
+    const data = { ...ofTurn, summary: summary && clip(summary), results };
+    this.record(endedAt, daemon, { kind: 'turn.committed', data });
+  }
+
+  private tellCall(call: Call, kept: boolean, ofTurn: OfTurn, daemon: MirrorDaemon) {
+    const { at, duplicate } = call;
+    const callId = this.ids('call', at, this.rows.calls.length);
+    const [ok, output] = [!isFaulty(call), call.output ?? call.error];
+    const fields = { tool: label(call.tool), key: call.key, arguments: call.arguments, duplicate };
+    this.rows.calls.push({
+      ...fields,
+      id: callId,
+      turnId: ofTurn.turnId,
+      ok: kept ? ok : null,
+      output,
+      createdAt: at,
+    });
+    this.record(at, daemon, {
+      kind: 'call.staged',
+      data: {
+        ...ofTurn,
+        ...fields,
+        callId,
+        key: call.key && clip(call.key),
+        arguments: excerpt(call.arguments),
+      },
+    });
+
+    const subAgent = this.subAgents.get(call);
+    if (subAgent) this.tellSubAgent(subAgent, daemon, callId);
+    return { callId, ok, output: excerpt(output) };
+  }
+
+  /** MiroThinker gives the next turn no feedback, and a turn that only failed is not in the rollback history. */
+  private tellRollback({ rollback, text }: Turn, at: Date, ofTurn: OfTurn, daemon: MirrorDaemon): void {
+    const facts = rollback ?? { cause: 'abandoned', detail: text ?? '', streak: 0, falseDuplicate: false };
+    const data = { ...facts, detail: clip(facts.detail) };
+    this.record(at, daemon, { kind: 'turn.rolled_back', data: { ...ofTurn, ...data, feedbackId: null } });
+    if (!rollback) return;
+    this.rows.rollbacks.push({
+      ...data,
+      id: this.ids('rollback', at, this.rows.rollbacks.length),
+      at,
+      actor: `${daemon.name} #${daemon.generation}`,
+      taskId: this.place.taskId,
+      turnId: ofTurn.turnId,
+      scope: ofTurn.scope,
+    });
+  }
+}

@@ -1,0 +1,116 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import { describe, expect } from 'vitest';
+import { hex, request, span, traceId } from '../../spans/testing/otlp';
+import { test } from '../../testing/box';
+
+async function upload(box, body) {
+  const headers = { authorization: `Bearer ${box.adminToken}` };
+  const response = await fetch(`${box.url}/api/v1/sources?name=spans.json`, {
+    method: 'POST',
+    headers,
+    body,
+  });
+  return response.json();
+}
+
+const spans = [
+  span(1, { kind: 2, startTimeUnixNano: '1777555053000000001', attributes: { big: 1 } }),
+  span(2, { parent: 1, status: { code: 2 } }),
+];
+const text = (json) => JSON.stringify(json).replace('"intValue":"1"', '"intValue":"9007199254740993"');
+const whole = text(request(spans));
+const lines = spans.map((span) => text(request([span])));
+
+test.for([
+  ['one request', whole],
+  [
+    'indented, with a byte order mark',
+    `\uFEFF${JSON.stringify(JSON.parse(whole), null, 2).replaceAll('\n', '\r\n')}`,
+  ],
+  ['an array of requests', `[${lines.join(',\n')}]`],
+  ['one request to a line, among metrics', `{"resourceMetrics":[]}\r\n${lines.join('\r\n\r\n')}\n`],
+  ['gzip', gzipSync(lines.join('\n'))],
+  ['base64 ids', whole.replace(/(?<=Id":")[0-9a-f]+/g, (id) => Buffer.from(id, 'hex').toString('base64'))],
+  ['upper-case ids', whole.replace(traceId, traceId.toUpperCase())],
+  [
+    'names of enums',
+    whole.replace('"kind":2', '"kind":"SPAN_KIND_SERVER"').replace('"code":2', '"code":"STATUS_CODE_ERROR"'),
+  ],
+  ['64-bit values as numbers', whole.replace(/(?<=(?:Nano|intValue)":)"(\d+)"/g, '$1')],
+  [
+    "Tempo's names",
+    whole.replace('resourceSpans', 'batches').replace('scopeSpans', 'instrumentationLibrarySpans'),
+  ],
+  ["a query's answer", `{"trace":${whole}}`],
+  [
+    'snake case',
+    whole.replace(/"\w+":/g, (key) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)),
+  ],
+])('%s gives the same spans', async ([, body], { box }) => {
+  expect(await upload(box, body)).toMatchObject({
+    format: 'otlp',
+    summary: '2 spans in 1 trace',
+    updated: false,
+  });
+  const [root, child] = await box.list(`/traces/${traceId}/spans`);
+  expect(child).toMatchObject({
+    id: `${traceId}-${hex(2)}`,
+    parentId: root.id,
+    status: 'error',
+    service: 'agent',
+  });
+  expect(await box.get(`/spans/${root.id}`)).toMatchObject({
+    startTimeUnixNano: '1777555053000000001',
+    contents: { otelKind: 'server', attributes: { big: '9007199254740993' } },
+  });
+});
+
+test('text that looks like a long number stays as it is', async ({ box }) => {
+  const quoted = '{"intValue":12345678901234567890}';
+  await upload(box, JSON.stringify(request([span(1, { attributes: { quoted } })])));
+  expect((await box.get(`/spans/${traceId}-${hex(1)}`)).contents.attributes).toEqual({ quoted });
+});
+
+test('a file that is imported again adds only what is new, and a bad span is named', async ({ box }) => {
+  await upload(box, lines[0]);
+  expect(await upload(box, lines[0])).toMatchObject({ summary: '1 span in 1 trace, 0 new', updated: true });
+  expect((await upload(box, text(request([...spans, span(3, { spanId: '' })])))).summary).toBe(
+    '2 spans in 1 trace, 1 new. Skipped 1 span. Span number 3 is not valid: spanId: Must not be empty or zero.',
+  );
+});
+
+test.for([
+  ['The file is cut off', whole.slice(0, -20)],
+  ['Line 2 is cut off', lines.join('\n').slice(0, -20)],
+  ['cut off or is not gzip', gzipSync(whole).subarray(0, -20)],
+  ['once decompressed', Buffer.concat(Array(4000).fill(gzipSync(Buffer.alloc(2 ** 20))))],
+  ['cycle', text(request([span(9), span(1, { parent: 2 }), span(2, { parent: 1 })]))],
+  ['no OTLP spans', '{"resourceLogs":[]}'],
+])('a file is refused whole: %s', async ([cause, body], { box }) => {
+  expect((await upload(box, body)).detail).toContain(cause);
+  expect(await box.db.spanTrace.count()).toBe(0);
+});
+
+const samples = '../shared/samples/otlp';
+
+describe.skipIf(!existsSync(samples))('public exports', () => {
+  test.for([
+    ['spec-example.json', { spanCount: 1, service: 'my.service', durationMs: 1000 }, 1],
+    ['langchain-retrieval.json', { spanCount: 18, inputTokens: 629, outputTokens: 19 }, 0],
+    // Each of its two model calls is reported by three nested spans.
+    ['tempo-export.json', { spanCount: 86, inputTokens: 2256 + 2392 }, 9],
+  ])('%s', async ([name, totals, orphans], { box }) => {
+    await upload(box, readFileSync(`${samples}/${name}`));
+    const traces = await box.list('/traces');
+    expect(traces).toMatchObject([totals]);
+
+    const spans = await box.list(`/traces/${traces[0].id}/spans?limit=100`);
+    const ids = new Set(spans.map(({ id }) => id));
+    expect(spans.filter(({ parentId }) => parentId && !ids.has(parentId))).toHaveLength(orphans);
+    for (const { id } of spans.filter(({ kind, tokensBelow }) => /model|tool/.test(kind) && !tokensBelow)) {
+      const { input, output } = (await box.get(`/spans/${id}`)).contents;
+      expect(Math.min(input.length, output.length)).toBeGreaterThan(0);
+    }
+  });
+});

@@ -1,0 +1,45 @@
+import { readFile } from 'node:fs/promises';
+import { limits } from '../../model/limits';
+import { plural } from '../../model/text';
+import { transact } from '../../platform/transaction';
+import { type Stored, storeSpans } from '../../spans/store-spans';
+import type { Importer } from '../importers';
+import { type SourceFile, unreadable } from '../source-file';
+import { gunzip } from './gunzip';
+import { requestsIn } from './read-file';
+import { readSpans } from './read-spans';
+
+/** The second byte of gzip's signature is not UTF-8. */
+const isGzip = ({ head }: SourceFile) => head.startsWith('\x1f\uFFFD');
+
+export const otlp: Importer = {
+  kind: 'otlp',
+  label: 'an OTLP file of spans',
+  recognises: (file) => isGzip(file) || /"(resource_?(spans|logs|metrics)|batches)"\s*:/i.test(file.head),
+
+  async store(ctx, file) {
+    const { spans, rejections } = readSpans(requestsIn(await textOf(file)));
+    if (spans.length === 0) throw unreadable(rejections[0]?.message ?? 'It holds no OTLP spans.');
+
+    const stored = await transact(ctx, ctx.principal.actor, async (tx) => {
+      const stored = await storeSpans(tx, ctx, spans);
+      // An exporter cannot send a batch again, but a file can be mended and imported whole.
+      if (stored.rejections[0]) throw unreadable(stored.rejections[0].message);
+      return stored;
+    });
+    const skipped = rejections[0]
+      ? `. Skipped ${plural(rejections.length, 'span')}. ${rejections[0].message}`
+      : '';
+    return { summary: summaryOf(stored) + skipped, updated: stored.added === 0, source: null };
+  },
+};
+
+async function textOf(file: SourceFile): Promise<string> {
+  const bytes = await readFile(file.path);
+  return new TextDecoder().decode(isGzip(file) ? await gunzip(bytes, limits.importBytes) : bytes);
+}
+
+function summaryOf({ added, repeated, traceIds }: Stored): string {
+  const all = `${plural(added + repeated, 'span')} in ${plural(traceIds.length, 'trace')}`;
+  return repeated > 0 ? `${all}, ${added.toLocaleString('en')} new` : all;
+}
