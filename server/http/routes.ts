@@ -1,6 +1,8 @@
 import { createToken } from '../access/create-token';
 import { listTokens } from '../access/list-tokens';
 import { revokeToken } from '../access/revoke-token';
+import { explainTask } from '../findings/explain-task';
+import { listFindings } from '../findings/list-findings';
 import { listSources } from '../sources/list-sources';
 import { removeSource } from '../sources/remove-source';
 import { create, get, post, type Route } from './route';
@@ -8,6 +10,8 @@ import { spanRoutes } from './span-routes';
 
 /** The public API. Programs are written against it, so a route may gain but never lose. */
 export const routes: Route[] = [
+  get('/findings', listFindings),
+  get('/tasks/:id/why', explainTask),
   get('/sources', listSources),
   post('/sources/:id/remove', removeSource),
   ...spanRoutes,

@@ -25,7 +25,7 @@ export interface Reading {
 /** A finding on mirrored work, as far as that system's own commands need to know it. */
 export interface Trouble {
   cause: FindingCause;
-  tasks: { id: string; status: string | null; queue: string }[];
+  tasks: { id: string; status: string | null }[];
   /** The queue that a misspelt one resembles. */
   suggestion?: string;
   facts: SourceFacts;

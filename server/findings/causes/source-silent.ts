@@ -1,0 +1,47 @@
+import { plural } from '../../model/text';
+import { claimableFor, isOverdue, isServed, readySince } from '../eligibility';
+import type { Rule } from '../rule';
+import type { OpenTask } from '../snapshot';
+import { age } from '../words';
+
+const missedTicks = 3;
+
+/** A dispatcher with nothing to do leaves no trace either. It has stopped only if work was left undone. */
+export const sourceSilent: Rule = (snapshot, tasks) => {
+  const { dispatcher, running, thresholds, ageMs } = snapshot;
+  if (!dispatcher) return [];
+  const seenAt = dispatcher.seenAt === null ? null : new Date(dispatcher.seenAt);
+  if (seenAt && ageMs(seenAt) <= missedTicks * dispatcher.tickMs) return [];
+
+  const overdue = running.filter((task) => isOverdue(task, snapshot));
+  // While workers run, a ready task may be waiting for a free place. Promotion needs none.
+  const idle = overdue.length === running.length;
+  const isNeglected = (task: OpenTask) =>
+    task.state === 'waiting'
+      ? task.ahead.length === 0 && !task.cancelledDependency && ageMs(task.stateSince) > thresholds.noDaemonMs
+      : idle && claimableFor(thresholds.noDaemonMs, task, snapshot) && isServed(task, snapshot);
+  const neglected = tasks.filter(isNeglected);
+  const first = neglected[0] ?? overdue[0];
+  if (!first) return [];
+
+  return [
+    {
+      subject: '',
+      summary: seenAt
+        ? `The dispatcher seems to have stopped: there has been no sign of it for ${age(snapshot, seenAt)}`
+        : 'No dispatcher has ever run on this board',
+      evidence: [
+        overdue.length > 0 &&
+          `${plural(overdue.length, 'expired claim was', 'expired claims were')} neither renewed nor reclaimed.`,
+        neglected.length > 0 && `${plural(neglected.length, 'task')} could start, and nothing has tried.`,
+      ],
+      since: seenAt ?? readySince(first),
+      tasks: neglected,
+      remedies: [],
+      advice: {
+        text: 'See that the process which runs the dispatcher is up. In Hermes that is the gateway.',
+        command: null,
+      },
+    },
+  ];
+};

@@ -1,0 +1,23 @@
+/**
+ * Lets concurrent callers share one run of `work`. Nobody joins a run that has already begun, since that may
+ * have read before a write which the caller has seen acknowledged: all who arrive meanwhile share the next.
+ */
+export function sharedRun<Result>(work: () => Promise<Result>): () => Promise<Result> {
+  let current: Promise<unknown> = Promise.resolve();
+  let next: Promise<Result> | undefined;
+
+  return () => {
+    if (!next) {
+      next = current.then(() => {
+        next = undefined;
+        return work();
+      });
+      // Holds on to no result, which can be large.
+      current = next.then(
+        () => {},
+        () => {},
+      );
+    }
+    return next;
+  };
+}

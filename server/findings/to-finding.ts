@@ -1,0 +1,85 @@
+import type { Finding, Remedy } from '../model/finding';
+import { limits } from '../model/limits';
+import { plural } from '../model/text';
+import { mirrorFormats } from '../sources/mirror-formats';
+import type { AttemptRow, SourceRow, TaskRow } from './open-work';
+import { type Ranked, stoppedBy } from './rank';
+import { ago, listed } from './words';
+
+const shownMembers = 5;
+
+export const originOf = ({
+  sourceId,
+  externalId,
+  externalStatus,
+}: Pick<TaskRow, 'sourceId' | 'externalId' | 'externalStatus'>) =>
+  sourceId === null ? null : { sourceId, id: externalId ?? '', status: externalStatus };
+
+/** `attempts` are the last few of its first task. */
+export function toFinding(root: Ranked, attempts: AttemptRow[]): Finding {
+  const { key, cause, summary, tasks, heldUpCount, snapshot } = root;
+  const { source, thresholds } = snapshot;
+  return {
+    key,
+    cause,
+    severity: root.burnsMoney || stoppedBy(root) >= thresholds.criticalTasks ? 'critical' : 'warning',
+    summary,
+    evidence: [...root.evidence, attemptsOf(root, attempts)].filter((line): line is string => Boolean(line)),
+    since: root.since.toISOString(),
+    source: source && {
+      id: source.id,
+      kind: source.kind,
+      name: source.name,
+      asOf: snapshot.now.toISOString(),
+    },
+    taskIds: tasks.slice(0, limits.findingTaskIds).map(({ id }) => id),
+    taskCount: tasks.length,
+    heldUpCount,
+    signalCount: root.signals?.length ?? 0,
+    tasks: tasks
+      .slice(0, shownMembers)
+      .map((task) => ({ id: task.id, title: task.title, state: task.state, origin: originOf(task) })),
+    daemons: (root.daemons ?? []).slice(0, shownMembers).map(({ id, name }) => ({ id, name })),
+    recentOutcomes: attempts.map(({ outcome }) => outcome),
+    remedies: source ? mirroredRemedies(root, source) : ownRemedies(root),
+    advice: root.advice ?? null,
+  };
+}
+
+function attemptsOf({ tasks, snapshot }: Ranked, attempts: AttemptRow[]): string | null {
+  const [[task], last] = [tasks, attempts.at(-1)];
+  if (!task || !last?.daemonName) return null;
+  if (tasks.length > 1) return `In queue ${listed(tasks.map(({ queue }) => queue))}.`;
+  const when = last.endedAt
+    ? `ended ${ago(snapshot, last.endedAt)}`
+    : `began ${ago(snapshot, last.startedAt)}`;
+  const which =
+    task.attemptCount === 1 ? 'Its only attempt' : `The last of ${plural(task.attemptCount, 'attempt')}`;
+  return `${which} ${when} on ${last.daemonName} #${last.generation}.`;
+}
+
+const ownRemedies = ({ key, remedies }: Ranked): Remedy[] =>
+  remedies.map(({ label, on, action, needsAnswer = false }) => ({
+    label,
+    action: action.daemonIds ? action : { ...action, filter: { findingKey: key, kind: on } },
+    needsAnswer,
+    trial: action.limit !== undefined,
+    unavailable: null,
+    command: null,
+  }));
+
+function mirroredRemedies({ key, cause, tasks, suggestion }: Ranked, { kind, facts }: SourceRow): Remedy[] {
+  const theirs = tasks.map(({ externalId, externalStatus }) => ({
+    id: externalId ?? '',
+    status: externalStatus,
+  }));
+  const fixes = mirrorFormats.find((format) => format.kind === kind)?.fixes;
+  return (fixes?.({ cause, tasks: theirs, suggestion, facts }) ?? []).map((fix) => ({
+    label: fix.label,
+    action: { ...fix.action, filter: { findingKey: key } },
+    needsAnswer: fix.needsAnswer ?? false,
+    trial: false,
+    unavailable: 'An imported snapshot is read-only. Run the command where its system runs.',
+    command: fix.command,
+  }));
+}
