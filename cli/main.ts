@@ -7,7 +7,7 @@ import { CommandError } from './command-error';
 import { daemonCommand } from './daemon/daemon-command';
 import { serveCommand } from './serve-command';
 import { signalCommand } from './signal-command';
-import { sourceCommands } from './source-commands';
+import { sourceCommands } from './sources/commands';
 import { submitCommand } from './submit-command';
 import { warn } from './terminal';
 import { tokenCommand } from './token-command';

@@ -24,7 +24,7 @@ export const waitOverdue = byTask(
       remedies: [hold(tasks), cancel(tasks)],
       advice: {
         text: `Have the signal sent, or send it yourself${agree(tasks, '', ' to each task')}.`,
-        command: shellWords(['signalbox', 'signal', kind, '--task', first.id]),
+        command: shellWords(['signalbox', 'signal', kind, '--to', first.id]),
       },
     };
   },

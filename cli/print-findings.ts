@@ -1,0 +1,75 @@
+import type { Explanation, Finding, Link, Remedy } from '../server/model/finding';
+import { duration, plural } from '../server/model/text';
+import { actionLine } from './action-line';
+import { columns, oneLine, paint } from './terminal';
+
+const shownFindings = 25;
+/** Past this a command is no longer something to read, and belongs in a script. */
+const longestCommand = 1500;
+
+export function formatFindings(findings: Finding[], now: Date): string {
+  const blocks = findings.slice(0, shownFindings).map((finding) => findingLines(finding, now).join('\n'));
+  const more = findings.length - shownFindings;
+  if (more > 0) blocks.push(`And ${plural(more, 'more cause')}, which --json lists.`);
+  return blocks.join('\n\n');
+}
+
+export function formatExplanation({ summary, chain, omittedLinks, finding }: Explanation, now: Date): string {
+  const rows = columns(chain.map((link, index) => [index === 0 ? '' : '→', ...linkCells(link)]));
+  const lines = rows.map((row) => `  ${row}`);
+  if (omittedLinks > 0)
+    lines.splice(chain.length / 2, 0, paint('dim', `  … ${plural(omittedLinks, 'more link')}`));
+  return [
+    finding?.summary === summary ? [] : [oneLine(summary)],
+    chain.length > 1 ? lines : [],
+    finding ? findingLines(finding, now) : [],
+  ]
+    .filter((block) => block.length > 0)
+    .map((block) => block.join('\n'))
+    .join('\n\n');
+}
+
+const linkCells = ({ kind, id, origin, state, title }: Link) => [
+  origin?.id ?? id,
+  state,
+  kind === 'signal' ? `signal "${title}"` : title,
+];
+
+function findingLines(finding: Finding, now: Date): string[] {
+  const { severity, summary, cause, source, since, taskCount, heldUpCount, evidence, tasks, advice } =
+    finding;
+  const ageMs = new Date(source?.asOf ?? now).getTime() - new Date(since).getTime();
+  const facts = [
+    severity === 'critical' && 'critical',
+    cause,
+    taskCount > 0 && `stops ${plural(taskCount, 'task')}`,
+    heldUpCount > 0 && `${heldUpCount.toLocaleString('en')} more behind`,
+    ageMs >= 1000 && `for ${duration(ageMs)}`,
+    source && `in ${source.name}`,
+  ].filter(Boolean);
+  const mark = severity === 'critical' ? paint('red', '●') : paint('yellow', '○');
+  const details = [
+    paint('dim', oneLine(facts.join(' · '))),
+    ...evidence.map(oneLine),
+    ...columns(tasks.map(({ id, origin, title }) => [origin?.id ?? id, title])).map((row) =>
+      paint('dim', row),
+    ),
+    ...(taskCount > tasks.length ? [paint('dim', `and ${plural(taskCount - tasks.length, 'other')}`)] : []),
+    ...shownRemedies(finding).flatMap((remedy) => [`${oneLine(remedy.label)}:`, command(commandOf(remedy))]),
+    ...(advice ? [oneLine(advice.text), ...(advice.command ? [command(advice.command)] : [])] : []),
+  ];
+  return [`${mark} ${paint('bold', oneLine(summary))}`, ...details.map((line) => `  ${line}`)];
+}
+
+/** The best remedy in all its parts, without the alternatives that the console has room for. */
+const shownRemedies = ({ remedies }: Finding) =>
+  remedies.filter(({ action }) => action.type === remedies[0]?.action.type);
+
+const commandOf = ({ command, action, needsAnswer }: Remedy) =>
+  command ?? actionLine(action, needsAnswer ? 'YOUR ANSWER' : undefined);
+
+function command(line: string): string {
+  if (line.length > longestCommand) return paint('dim', '  The command is too long to show. --json has it.');
+  // Spaces inside its quotes must stay as they are, so only what a terminal would obey is replaced.
+  return paint('cyan', `  ${line.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\uFFFD')}`);
+}
