@@ -1,0 +1,298 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect } from 'vitest';
+import { test } from '../testing/fixtures';
+
+const work = ['--queue', 'work'];
+const sh = (script) => ['sh', '-c', script];
+const node = (script) => [process.execPath, '-e', script];
+
+/** A zombie has ended too: a container may have nobody to reap it. */
+const isRunning = (pid) => /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', pid]).stdout.toString().trim());
+
+/** Ignores SIGTERM, as its child does, and notes both pids. */
+const stubborn = sh(`trap '' TERM; sleep 600 & echo $$ $! > pids.new; mv pids.new pids; wait`);
+async function pidsOfStubborn({ home }) {
+  await expect.poll(() => existsSync(join(home, 'pids'))).toBe(true);
+  const pids = readFileSync(join(home, 'pids'), 'utf8').trim().split(' ');
+  expect(pids.map(isRunning)).toEqual([true, true]);
+  return pids;
+}
+
+async function resultOf(box, task) {
+  await expect.poll(async () => (await box.read(task)).state).toBe('done');
+  return (await box.read(task)).result;
+}
+
+describe('what the command is given', () => {
+  test('the prompt holds the brief, the task, results, feedback and signals', async ({ box, cli }) => {
+    const { tasks } = await box.post('/briefs', {
+      title: 'The brief',
+      body: 'Its *body*.',
+      tasks: [
+        { ref: 'first', title: 'The first', queue: 'other' },
+        { title: 'The second', queue: 'work', dependsOn: ['first'], payload: { n: 1 }, hold: 'Not yet' },
+      ],
+    });
+    await box.run(await box.daemon('other', { queues: ['other'] }), 'complete', {
+      result: { output: '```\nfound\n' },
+    });
+    await box.act('unblock', { taskIds: [tasks[1].id], reason: 'Go ahead' });
+    await box.signal({ taskId: tasks[1].id }, { payload: 'A hint' });
+    const daemon = await cli.daemon(work, ['cat']);
+
+    const { output } = await resultOf(box, tasks[1]);
+    expect(output).toMatch(
+      /^# The brief\n\nIts \*body\*\.\n\n## Task: The second\n\n```json\n{\n {2}"n": 1\n}\n```/,
+    );
+    expect(output).toContain('### The first\n\n````\n```\nfound\n````');
+    expect(output).toMatch(/## Feedback\n\n### From the operator\n\n.*Go ahead/);
+    expect(output).toContain('## Signals\n\n### note, from admin\n\n```\nA hint\n```');
+    expect((await box.read(daemon)).name).toBe(`${hostname()}-work`);
+  });
+
+  test("its environment is the attempt's, and its arguments meet no shell", async ({ box, cli, sandbox }) => {
+    const script = `const { env } = process;
+      const claim = JSON.parse(require('fs').readFileSync(env.SIGNALBOX_ATTEMPT_FILE));
+      const sameToken = ['SIGNALBOX_TOKEN', 'OPENAI_API_KEY', 'ANTHROPIC_API_KEY'].map((name) => env[name] === claim.token);
+      console.log(JSON.stringify({ env, claim, sameToken, cwd: process.cwd(), args: process.argv.slice(1) }))`;
+    const flags = [
+      ...work,
+      '--cwd',
+      'runs/{taskId}',
+      '--gateway',
+      'openai=big',
+      '--gateway',
+      'anthropic=small',
+    ];
+    await cli.daemon(flags, [...node(script), '$HOME; *'], { env: { SIGNALBOX_ADMIN_TOKEN: 'kept back' } });
+    const task = await box.task();
+
+    const seen = JSON.parse((await resultOf(box, task)).output);
+    expect(seen).toMatchObject({
+      claim: { task: { id: task.id } },
+      sameToken: [true, true, true],
+      cwd: join(realpathSync(sandbox.home), 'runs', task.id),
+      args: ['$HOME; *'],
+      env: {
+        SIGNALBOX_URL: box.url,
+        SIGNALBOX_ATTEMPT_ID: seen.claim.attemptId,
+        TRACEPARENT: seen.claim.traceparent,
+        OPENAI_BASE_URL: `${box.url}/gateway/big/v1`,
+        ANTHROPIC_BASE_URL: `${box.url}/gateway/small`,
+      },
+    });
+    expect(seen.env.SIGNALBOX_ADMIN_TOKEN).toBeUndefined();
+    expect(existsSync(seen.env.SIGNALBOX_ATTEMPT_FILE)).toBe(false);
+  });
+});
+
+describe('how it ends', () => {
+  test('each exit code has its outcome', async ({ box, cli }) => {
+    await cli.daemon(
+      work,
+      sh('code=$(sed -n "s/^# Task: //p"); echo out; echo "said $code" >&2; exit $code'),
+    );
+    const tasks = [];
+    for (const title of ['0', '75', '78', '3']) tasks.push(await box.task({ title, retryDelayMs: 600_000 }));
+
+    await expect
+      .poll(() => Promise.all(tasks.map(box.read)))
+      .toMatchObject([
+        { state: 'done', result: { output: 'out\n' } },
+        {
+          state: 'ready',
+          notBefore: expect.any(String),
+          consecutiveFailures: 0,
+          attempts: [{ outcome: 'released' }],
+        },
+        { state: 'blocked', block: { cause: 'question', reason: 'said 78' } },
+        {
+          consecutiveFailures: 1,
+          attempts: [{ outcome: 'failed', error: 'said 3\n(The command exited with 3.)' }],
+        },
+      ]);
+  });
+
+  test('a flood of output, with bytes that are not text, still completes', async ({ box, cli }) => {
+    await cli.daemon(work, sh(`printf 'first\\377\\n'; head -c 20000000 /dev/zero; printf '\\nlast'`));
+    const task = await box.task({ payload: 'A prompt that is never read. '.repeat(20_000) });
+    const { output, truncated } = await resultOf(box, task);
+    expect([output.slice(0, 5), output.slice(-4), truncated]).toEqual(['first', 'last', true]);
+    const { text } = await box.get(`/attempts/${(await box.read(task)).attempts[0].id}/logs`);
+    expect([text.slice(0, 5), text.slice(-4)]).toEqual(['first', 'last']);
+  });
+
+  test('what a command leaves behind is killed when it exits', async ({ box, cli }) => {
+    await cli.daemon(work, sh('sleep 600 & echo $!'));
+    const { output } = await resultOf(box, await box.task());
+    await expect.poll(() => isRunning(output.trim())).toBe(false);
+  });
+
+  test('a revoked attempt has its whole group killed', async ({ box, cli, sandbox }) => {
+    await cli.daemon(work, stubborn);
+    const task = await box.task({ leaseMs: 600 });
+    const pids = await pidsOfStubborn(sandbox);
+    await box.act('hold', { taskIds: [task.id] });
+    await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+  });
+
+  test('so does a wrapper that is killed, and its files go too', async ({ box, cli, sandbox }) => {
+    const daemon = await cli.daemon(work, stubborn);
+    await box.task();
+    const pids = await pidsOfStubborn(sandbox);
+    await daemon.kill('SIGKILL');
+    await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+    await expect.poll(() => readdirSync(sandbox.home)).toEqual(['pids']);
+  });
+});
+
+describe('signals', () => {
+  test('a running command streams its log and gets signals, while the wrapper answers pokes', async ({
+    box,
+    cli,
+  }) => {
+    const file = '"$SIGNALBOX_SIGNALS_FILE"';
+    const daemon = await cli.daemon(
+      work,
+      sh(`echo begun >&2; until [ -s ${file} ]; do sleep 0.05; done; cat ${file}`),
+    );
+    const task = await box.task();
+    await expect.poll(async () => (await box.read(task)).attempts[0]?.logBytes).toBe(6);
+
+    await box.act('poke', { daemonIds: [daemon.id], reason: 'Still there?' });
+    await expect
+      .poll(async () => (await box.list('/signals?kind=poke'))[0].reply)
+      .toMatchObject({ running: [{ taskId: task.id, lastOutputAt: expect.any(String) }] });
+    await daemon.printed(/Poked by admin: Still there\?/);
+
+    const signal = await box.signal({ daemonId: daemon.id }, { payload: { n: 1 } });
+    expect(JSON.parse((await resultOf(box, task)).output)).toMatchObject({
+      id: signal.id,
+      payload: { n: 1 },
+    });
+    expect((await box.read(signal)).state).toBe('acked');
+  });
+
+  test('one for an idle daemon goes to each next command, until one exits 0', async ({ box, cli }) => {
+    await cli.daemon([...work, '--name', 'idle'], sh('tee prompt; ! grep -q "Task: fail" prompt'));
+    const signal = await box.signal({ daemonName: 'idle' }, { kind: 'kept' });
+    const withdrawn = await box.signal({ daemonName: 'idle' }, { kind: 'withdrawn' });
+    await expect.poll(() => box.read(withdrawn)).toMatchObject({ state: 'delivered' });
+    await box.act('cancel', { signalIds: [withdrawn.id] });
+
+    const failing = await box.task({ title: 'fail', failureLimit: 1 });
+    await expect.poll(() => box.read(failing)).toMatchObject({ state: 'blocked' });
+    expect((await box.read(signal)).state).toBe('delivered');
+
+    const { output } = await resultOf(box, await box.task());
+    expect(output.match(/### \w+/g)).toEqual(['### kept']);
+    expect((await box.read(signal)).state).toBe('acked');
+    expect((await resultOf(box, await box.task())).output).not.toContain('kept');
+  });
+});
+
+describe('stopping', () => {
+  test('SIGTERM stops claims at once, and lets the command finish', async ({ box, cli, sandbox }) => {
+    const daemon = await cli.daemon(
+      [...work, '--concurrency', '2'],
+      sh('until [ -e go ]; do sleep 0.05; done'),
+    );
+    const first = await box.task();
+    await daemon.printed(/Started/);
+    void daemon.kill();
+    await daemon.printed(/Stopping/);
+    const second = await box.task();
+    writeFileSync(join(sandbox.home, 'go'), '');
+
+    expect(await daemon.exited).toMatchObject({ exitCode: 0 });
+    expect(await Promise.all([first, second, daemon].map(box.read))).toMatchObject([
+      { state: 'done' },
+      { state: 'ready' },
+      { state: 'stopped' },
+    ]);
+    expect(daemon.output().match(/Started/g)).toHaveLength(1);
+  });
+
+  test('a command that outlasts the grace is killed, and its task released', async ({
+    box,
+    cli,
+    sandbox,
+  }) => {
+    const daemon = await cli.daemon([...work, '--grace', '4s'], stubborn);
+    const task = await box.task();
+    const pids = await pidsOfStubborn(sandbox);
+    expect(await daemon.kill()).toMatchObject({ exitCode: 0 });
+    await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+    await expect
+      .poll(() => box.read(task))
+      .toMatchObject({ state: 'ready', attempts: [{ outcome: 'released' }] });
+  });
+
+  test('with a server that no longer answers, SIGTERM still ends it and leaves no child', async ({
+    sandbox,
+  }) => {
+    const server = await sandbox.serve();
+    const daemon = await server.cli.daemon([...work, '--grace', '2'], stubborn);
+    await server.task();
+    const pids = await pidsOfStubborn(sandbox);
+    process.kill(server.pid, 'SIGSTOP');
+
+    expect(await daemon.kill()).toMatchObject({ exitCode: 0 });
+    expect(daemon.output()).toContain('Stopped without the server knowing');
+    await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+  });
+
+  test('nor does a server that never answered keep it', async ({ sandbox, onTestFinished }) => {
+    const silent = createServer().listen(0, '127.0.0.1');
+    onTestFinished(() => void silent.close());
+    await new Promise((resolve) => silent.on('listening', resolve));
+    const called = new Promise((resolve) => silent.on('connection', (socket) => resolve(socket.resume())));
+    const daemon = sandbox
+      .against(`http://127.0.0.1:${silent.address().port}`, 'a-token')
+      .start(['daemon', ...work, '--', 'cat']);
+    await called;
+    expect(await daemon.kill()).toMatchObject({ exitCode: 0 });
+  });
+
+  test('it rides out a killed server, and aborts its commands when that stays away', async ({ sandbox }) => {
+    let server = await sandbox.serve();
+    await server.cli.daemon(
+      ['--queue', 'patient'],
+      sh('touch begun; until [ -e go ]; do sleep 0.05; done; echo kept'),
+    );
+    await server.cli.daemon([...work, '--max-offline', '3s'], stubborn);
+    const task = await server.task({ queue: 'patient' });
+    await server.task();
+    const pids = await pidsOfStubborn(sandbox);
+    await expect.poll(() => existsSync(join(sandbox.home, 'begun'))).toBe(true);
+
+    await server.kill('SIGKILL');
+    writeFileSync(join(sandbox.home, 'go'), '');
+    await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+    server = await server.again();
+    await expect
+      .poll(() => server.read(task))
+      .toMatchObject({ result: { output: 'kept\n' }, attemptCount: 1 });
+  });
+});
+
+test.for([
+  [[...work, '--', 'no-such-program'], 'Cannot run "no-such-program"'],
+  [[...work, '--', 'echo hi'], 'No shell is used'],
+  [[...work, '--cwd', 'nowhere', '--', 'cat'], '--cwd nowhere is not a folder'],
+  [[...work, '--concurrency', '0', '--', 'cat'], 'whole number from 1'],
+  [[...work, '--grace', 'soon', '--', 'cat'], 'such as 500ms'],
+  [[...work, '--gateway', 'gemini=x', '--', 'cat'], 'openai=UPSTREAM'],
+  [['--queue', ' ', '--name', 'a', '--', 'cat'], 'queues[0]: Must not be blank'],
+])('%j is refused in one line, before anything registers', async ([args, message], { box, cli }) => {
+  const { exitCode, stderr } = await cli.run(['daemon', ...args]);
+  expect({ exitCode, lines: stderr.split('\n') }).toEqual({
+    exitCode: 1,
+    lines: [expect.stringContaining(message)],
+  });
+  expect(await box.list('/daemons')).toEqual([]);
+});

@@ -1,0 +1,76 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { readBrief } from './read-brief';
+import { test } from './testing/fixtures';
+
+const clean =
+  '---\ntasks:\n  - ref: 1.10\n    title: Plan\n    payload: {title: 7}\n  - title: Do\n    queue: other\n    dependsOn: [1.10]\n---\n# Café\n\nText\n';
+
+test('front matter lists the tasks, and a number where text belongs stays as typed', () => {
+  expect(readBrief(clean, 'a.md', 'work')).toEqual({
+    title: 'Café',
+    body: '# Café\n\nText',
+    tasks: [
+      { ref: '1.10', title: 'Plan', queue: 'work', payload: { title: 7 } },
+      { title: 'Do', queue: 'other', dependsOn: ['1.10'] },
+    ],
+  });
+});
+
+test.for([
+  ['# A heading #\ntext', 'A heading'],
+  ['\n\nJust a sentence.\n\n# Later', 'Just a sentence.'],
+  ['<!-- a\nnote -->\n## Port to C#', 'Port to C#'],
+  ['---\ntitle: 4.10\n---\n# Another', '4.10'],
+  ['---\n---\n# After empty front matter\n\n---\n', 'After empty front matter'],
+])('the title of %j is %j', ([text, title]) => {
+  expect(readBrief(text, 'a.md', 'work')).toMatchObject({ title, tasks: [{ title, queue: 'work' }] });
+});
+
+test('a file as Windows or an editor saves it gives the same brief', async ({ cli }) => {
+  const saved = [
+    clean,
+    `\ufeff${clean.replaceAll('\n', '\r\n')}`,
+    `\n${clean.replaceAll('---', '--- ')}\n\n`,
+  ];
+  for (const input of saved) {
+    const { stdout } = await cli.run(['submit', '--queue', 'work', '--json', '-'], { input });
+    expect(JSON.parse(stdout)).toMatchObject({
+      title: 'Café',
+      body: '# Café\n\nText',
+      tasks: [
+        { state: 'ready', queue: 'work' },
+        { state: 'waiting', queue: 'other' },
+      ],
+    });
+  }
+});
+
+test('it says when nothing will run the brief', async ({ cli }) => {
+  expect((await cli.run(['submit', '-'], { input: '# A' })).stderr).toContain('give --queue');
+  expect((await cli.run(['submit', '--queue', 'q', '-'], { input: '# A' })).stderr).toContain(
+    'daemon --queue q',
+  );
+});
+
+test.for([
+  ['an empty file', ' \n', 'a.md is empty'],
+  ['unclosed front matter', '---\ntitle: A\n# B', 'no closing ---'],
+  ['bad YAML', '---\ntitle: A\ntitle: B\n---\n', 'a.md, line 3'],
+  ['a misspelt field', '---\ntasks: [{title: A, prority: 1}]\n---\n# A', 'tasks[0].prority: Unknown field'],
+  ['a cycle', '---\ntasks: [{ref: a, title: A, dependsOn: [a]}]\n---\n# A', 'dependsOn'],
+  ['an alias inside itself', '---\ntasks: &a [*a]\n---\n# A', 'front matter cannot be read'],
+  ['another encoding', Buffer.from('# Café', 'latin1'), 'not UTF-8'],
+  ['too long a body', `# A\n${'x'.repeat(2 ** 20)}`, 'body: Larger than 1 MiB'],
+  ['too large a file', 'x'.repeat(9 * 2 ** 20), 'larger than 8 MiB'],
+  ['no file', undefined, 'no such file'],
+])('%s gets one line, and creates nothing', async ([, content, message], { box, cli, sandbox }) => {
+  if (content) writeFileSync(join(sandbox.home, 'a.md'), content);
+  const { exitCode, stderr } = await cli.run(['submit', '--queue', 'work', 'a.md']);
+  expect({ exitCode, lines: stderr.split('\n') }).toEqual({
+    exitCode: 1,
+    lines: [expect.stringContaining(message)],
+  });
+  expect(await box.list('/briefs')).toEqual([]);
+});
