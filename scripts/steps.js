@@ -61,6 +61,8 @@ async function bundle() {
     sourcemap: true,
   });
   run(tool('tsc'), ['--project', 'sdk']);
+  // The declarations import without extensions, which Node's resolution allows only in CommonJS.
+  writeFileSync(join(root, 'dist/types/package.json'), '{"type":"commonjs"}\n');
 }
 
 export async function install() {

@@ -14,6 +14,7 @@ import { masker } from './platform/secrets';
 import type { Settings } from './platform/settings';
 import { StartupError } from './platform/startup-error';
 import { transact } from './platform/transaction';
+import { scheduleSweep } from './sweep/schedule';
 
 export interface Server {
   services: Services;
@@ -43,6 +44,8 @@ export async function startServer(settings: Settings): Promise<Server> {
 
     const services = await createServices(settings, database, log);
     undo.push(repeat(clockIntervalMs, () => services.clock.follow(services.db), log, 'Reading the clock'));
+
+    undo.push(await scheduleSweep(services));
 
     const app = await createApp(services);
     const url = await listen(app, services);

@@ -5,11 +5,17 @@ import { explainTask } from '../findings/explain-task';
 import { listFindings } from '../findings/list-findings';
 import { listSources } from '../sources/list-sources';
 import { removeSource } from '../sources/remove-source';
+import { attemptRoutes } from './attempt-routes';
+import { fleetRoutes } from './fleet-routes';
 import { create, get, post, type Route } from './route';
 import { spanRoutes } from './span-routes';
+import { workRoutes } from './work-routes';
 
 /** The public API. Programs are written against it, so a route may gain but never lose. */
 export const routes: Route[] = [
+  ...workRoutes,
+  ...attemptRoutes,
+  ...fleetRoutes,
   get('/findings', listFindings),
   get('/tasks/:id/why', explainTask),
   get('/sources', listSources),

@@ -83,7 +83,7 @@ export type Attempt = z.infer<typeof Attempt>;
  * A mirrored attempt has none.
  */
 export interface Given {
-  task: Pick<Task, 'daemonName' | 'consecutiveFailures' | 'questioned' | 'version'>;
+  task: Pick<Task, 'daemonName' | 'consecutiveFailures' | 'lastError' | 'review' | 'questioned' | 'version'>;
   briefRevision: number | null;
   dependencies: { id: string; attemptId: string }[];
   feedbackIds: string[];

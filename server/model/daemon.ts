@@ -72,7 +72,7 @@ export const NewDaemon = z.strictObject({
 });
 export type NewDaemon = z.input<typeof NewDaemon>;
 
-export const DaemonQuery = PageRequest.extend({
+export const DaemonFilter = z.strictObject({
   state: DaemonState.optional(),
   newest: Flag.optional().describe('Only the newest generation of each name'),
   name: Name.optional(),
@@ -81,6 +81,9 @@ export const DaemonQuery = PageRequest.extend({
   sourceId: Id.optional(),
   q: SearchText.optional().describe('Searches names and hosts'),
 });
+export type DaemonFilter = z.output<typeof DaemonFilter>;
+
+export const DaemonQuery = PageRequest.extend(DaemonFilter.shape);
 
 export const PollRequest = z.strictObject({
   maxTasks: z.int().min(0).max(limits.batchItems).default(1).describe('0 asks for signals only'),

@@ -47,6 +47,15 @@ export const PageRequest = z.strictObject({
 });
 export type PageRequest = z.infer<typeof PageRequest>;
 
+/** For a list whose rows are numbered. */
+export const NumberedPageRequest = PageRequest.extend({
+  cursor: z
+    .string()
+    .regex(/^\d{1,9}$/, 'Not a cursor of this list')
+    .transform(Number)
+    .optional(),
+});
+
 export const items = <Item extends z.ZodType>(item: Item) => z.object({ items: z.array(item) });
 export const page = <Item extends z.ZodType>(item: Item) =>
   items(item).extend({ nextCursor: z.string().nullable() });

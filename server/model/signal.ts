@@ -65,11 +65,16 @@ export type NewSignal = z.input<typeof NewSignal>;
 
 export const Acknowledgement = z.strictObject({ daemonId: Id, reply: Value.optional() });
 
-export const SignalQuery = PageRequest.extend({
+export const SignalFilter = z.strictObject({
   state: z.enum(['open', 'ended', ...SignalState.options]).optional(),
   stale: Flag.optional(),
   kind: Name.optional(),
   daemonName: Name.optional().describe('Addressed to this name, or to one of its generations'),
   taskId: Id.optional().describe('Addressed to this task'),
+});
+export type SignalFilter = z.output<typeof SignalFilter>;
+
+export const SignalQuery = PageRequest.extend({
+  ...SignalFilter.shape,
   order: z.enum(['oldest', 'newest']).default('oldest'),
 });

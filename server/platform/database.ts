@@ -51,3 +51,31 @@ export async function lockNames(db: Db, names: string[]): Promise<void> {
   await db.$executeRaw`
     SELECT pg_advisory_xact_lock(hashtextextended(name, 0)) FROM unnest(${names.toSorted()}::text[]) name`;
 }
+
+/** Writes some columns of rows that the transaction has locked, in one statement. */
+export async function writeBack<Row extends { id: string }>(
+  db: Db,
+  table: string,
+  names: readonly (keyof Row & string)[],
+  rows: Row[],
+  unchanged = Prisma.sql`true`,
+): Promise<void> {
+  if (rows.length === 0) return;
+  const changes = rows.map((row) => {
+    const change: Record<string, unknown> = {};
+    for (const name of ['id' as const, ...names]) change[name] = row[name] ?? undefined;
+    return change;
+  });
+  const count = await db.$executeRaw`
+    UPDATE ${Prisma.raw(table)} stored SET (${columns(names)}) = ROW(${columns(names, 'changed')})
+    FROM ${rowsOf(table, changes)} changed WHERE stored.id = changed.id AND ${unchanged}`;
+  if (count !== rows.length)
+    throw new Error(`${rows.length - count} rows of ${table} changed under their lock`);
+}
+
+/** Inserts rows that all have the same columns, in one statement. */
+export async function insertAll(db: Db, table: string, rows: object[]): Promise<void> {
+  if (!rows[0]) return;
+  const names = columns(Object.keys(rows[0]));
+  await db.$executeRaw`INSERT INTO ${Prisma.raw(table)} (${names}) SELECT ${names} FROM ${rowsOf(table, rows)}`;
+}

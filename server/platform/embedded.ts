@@ -12,7 +12,7 @@ import { repeat } from './repeat';
 import { StartupError } from './startup-error';
 
 /** The PostgreSQL inside the pinned PGlite. A folder does not open under another major version. */
-export const embeddedMajorVersion = '18';
+export const embeddedMajorVersion = '19';
 const upkeepIntervalMs = 60_000;
 
 export async function openEmbedded(dataDir: string, log: Log): Promise<Database> {

@@ -7,7 +7,12 @@ export const everything = '*';
  * wakes no herd. The others wake every watcher.
  */
 export type Topic =
-  `tasks:${string}` | `signals:${string}` | `daemon:${string}` | `changed:${Subject}` | typeof everything;
+  | `tasks:${string}`
+  | `signals:${string}`
+  | `queue:${string}`
+  | `daemon:${string}`
+  | `changed:${Subject}`
+  | typeof everything;
 
 const wakesOne = (topic: Topic) => topic.startsWith('tasks:') || topic.startsWith('signals:');
 

@@ -11,14 +11,14 @@ export function pageArgs({ limit, cursor }: PageRequest, order: 'oldest' | 'newe
   } as const;
 }
 
-/** Room for what an answer holds beside its items. */
-const envelopeBytes = 8 * 1024;
+/** The room for an answer's items, which leaves some for what it holds beside them. */
+export const answerRoomBytes = limits.answerBytes - 8 * 1024;
 
 /** The first rows, as many as fit in an answer, and always at least one. */
 export function fitting<Row>(
   rows: Row[],
   bytesOf: (row: Row) => number,
-  roomBytes: number = limits.answerBytes - envelopeBytes,
+  roomBytes: number = answerRoomBytes,
 ): Row[] {
   let total = 0;
   const overflow = rows.findIndex((row) => (total += bytesOf(row)) > roomBytes);
@@ -29,7 +29,8 @@ export function toPage<Row extends { id: string }>(
   rows: Row[],
   limit: number,
   bytesOf: (row: Row) => number = () => 0,
+  roomBytes?: number,
 ): Page<Row> {
-  const items = fitting(rows.slice(0, limit), bytesOf);
+  const items = fitting(rows.slice(0, limit), bytesOf, roomBytes);
   return { items, nextCursor: items.length < rows.length ? (items.at(-1)?.id ?? null) : null };
 }

@@ -95,6 +95,10 @@ export async function rehearse<Result>(
   return result as Result;
 }
 
+/** For an answer that takes several reads, which must agree with each other. */
+export const snapshot = <Result>({ db }: Pick<Services, 'db'>, read: (db: Db) => Promise<Result>) =>
+  db.$transaction(read, { isolationLevel: 'RepeatableRead' });
+
 async function runOnce<Result>(
   services: Services,
   actor: string,

@@ -3,6 +3,7 @@ import { createApp } from '../http/app';
 import { closeApp, createServices, listen } from '../main';
 import { createLog } from '../platform/log';
 import { readSettings } from '../platform/settings';
+import { showLife } from '../sweep/liveness';
 import { createClient } from './client';
 import { emptyDatabase } from './database';
 import { createMoves } from './moves';
@@ -19,6 +20,7 @@ export async function startBox(environment = {}) {
   async function start(offsetMs) {
     box.services = await createServices(settings, database, log);
     box.services.clock.offsetMs = offsetMs;
+    await showLife(box.services);
     app = await createApp(box.services);
     box.url = await listen(app, box.services);
     settings.port = Number(new URL(box.url).port);

@@ -1,0 +1,39 @@
+import type { Outcome } from '../model/attempt';
+import type { Task } from '../model/task';
+import { commit } from '../platform/commit';
+import type { Context } from '../platform/context';
+import type { Tx } from '../platform/transaction';
+import type { LockedAttempt } from '../transitions/attempt-rows';
+import { actorOf } from '../transitions/daemon-rows';
+import { endAttempts, type Ending } from '../transitions/end-attempts';
+import { fence, lockAttempt } from '../transitions/fence';
+import { loadTask } from '../views/task';
+
+type Details = Omit<Ending, 'attempt' | 'outcome'>;
+
+const calls = {
+  completed: 'complete',
+  failed: 'fail',
+  blocked: 'block',
+  released: 'release',
+  waiting: 'wait',
+};
+
+/** Ends an attempt at its holder's word. Repeating the call that ended it changes nothing. */
+export function reportEnding(
+  ctx: Context,
+  id: string,
+  outcome: Outcome & keyof typeof calls,
+  details: (attempt: LockedAttempt, tx: Tx) => Details | Promise<Details>,
+): Promise<Task> {
+  return commit(ctx, async (tx) => {
+    const attempt = await lockAttempt(tx, ctx.principal, id);
+    if (attempt.outcome !== outcome) {
+      fence(attempt, calls[outcome]);
+      await endAttempts(tx, [
+        { attempt, outcome, actor: actorOf(attempt.daemon), ...(await details(attempt, tx)) },
+      ]);
+    }
+    return loadTask(tx.db, attempt.task.id);
+  });
+}

@@ -1,0 +1,41 @@
+import { limits } from './limits';
+import type { BlockCause, TaskState } from './task';
+import { clip, plural } from './text';
+
+/** What stands between a task and its next attempt. */
+export interface Holds {
+  /** The title of a dependency that was cancelled. */
+  cancelledDependency: string | null;
+  openDependency: boolean;
+  /** Why a wait came to nothing. */
+  expiredWait: string | null;
+  openWait: boolean;
+}
+
+export type Placement =
+  { state: Exclude<TaskState, 'blocked'> } | { state: 'blocked'; cause: BlockCause; reason: string };
+
+export const blocked = (cause: BlockCause, reason: string): Placement => ({
+  state: 'blocked',
+  cause,
+  reason,
+});
+
+/** The one rule for an unfinished task that is neither running nor already blocked. */
+export function placementOf(task: { budgetUsed: number; maxAttempts: number }, holds: Holds): Placement {
+  if (holds.cancelledDependency !== null) {
+    const title = clip(holds.cancelledDependency, limits.nameLength);
+    return blocked('dependency_cancelled', `It depends on “${title}”, which was cancelled.`);
+  }
+  if (holds.expiredWait !== null) return blocked('signal_expired', holds.expiredWait);
+  if (holds.openDependency || holds.openWait) return { state: 'waiting' };
+  if (task.budgetUsed >= task.maxAttempts)
+    return blocked('attempt_budget', `It has used its budget of ${plural(task.maxAttempts, 'attempt')}.`);
+  return { state: 'ready' };
+}
+
+/** Doubles with each try. Up to a quarter is added, so that tasks that failed together return apart. */
+export function backOffMs(retryDelayMs: number, tries: number): number {
+  const doubled = retryDelayMs * 2 ** Math.min(tries - 1, 30);
+  return Math.min(Math.round(doubled * (1 + Math.random() / 4)), limits.retryDelayMs);
+}

@@ -1,0 +1,58 @@
+import { items, Nothing } from '../model/fields';
+import { Queue } from '../model/queue';
+import type { unfinishedStates } from '../model/task';
+import type { Db } from '../platform/database';
+import { snapshot } from '../platform/transaction';
+import { verb } from '../platform/verb';
+import { active } from '../views/daemon';
+import { historyOf, lastHour } from './history';
+
+export const listQueues = verb({
+  summary: 'List the queues that have unfinished tasks, active daemons, a pause or recent work',
+  allow: ['viewer'],
+  input: Nothing,
+  output: items(Queue),
+  run: (ctx) => snapshot(ctx, async (db) => ({ items: await loadQueues(db, ctx.clock.now()) })),
+});
+
+interface Depth {
+  sourceId: string | null;
+  name: string;
+  state: (typeof unfinishedStates)[number];
+  count: number;
+  since: Date | null;
+}
+
+async function loadQueues(db: Db, now: Date): Promise<Queue[]> {
+  const queues = new Map<string, Queue>();
+  function queue(name: string, sourceId: string | null = null): Queue {
+    const key = `${sourceId ?? ''} ${name}`;
+    const counts = { blocked: 0, waiting: 0, ready: 0, running: 0 };
+    const blank = { name, sourceId, counts, waitingSince: null, activeDaemons: 0, pause: null, history: [] };
+    return queues.get(key) ?? (queues.set(key, blank), blank);
+  }
+
+  const depths = await db.$queryRaw<Depth[]>`
+    SELECT "sourceId", queue AS name, state, count(*)::int, min(greatest("stateSince", "notBefore")) AS since
+    FROM task WHERE state IN ('blocked', 'waiting', 'ready', 'running') GROUP BY 1, 2, 3`;
+  for (const { name, sourceId, state, count, since } of depths) {
+    queue(name, sourceId).counts[state] = count;
+    if (state === 'ready' && since && since <= now) queue(name, sourceId).waitingSince = since.toISOString();
+  }
+
+  const served = await db.$queryRaw<Pick<Depth, 'sourceId' | 'name' | 'count'>[]>`
+    SELECT "sourceId", served AS name, count(*)::int FROM daemon d, unnest(queues) served WHERE ${active} GROUP BY 1, 2`;
+  for (const { name, sourceId, count } of served) queue(name, sourceId).activeDaemons = count;
+
+  for (const row of await db.queue.findMany({ where: { pausedAt: { not: null } } })) {
+    const { pauseCause: cause, pauseReason: reason, pausedAt } = row;
+    if (cause && reason && pausedAt) queue(row.name).pause = { cause, reason, since: pausedAt.toISOString() };
+  }
+
+  const steps = new Map(
+    (await lastHour(db, now)).map(({ name, sourceId, steps }) => [queue(name, sourceId), steps]),
+  );
+  return [...queues]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([, queue]) => ({ ...queue, history: historyOf(queue, steps.get(queue) ?? [], now) }));
+}

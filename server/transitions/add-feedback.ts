@@ -1,0 +1,36 @@
+import { type FeedbackKind, sourceOfFeedback } from '../model/feedback';
+import type { Feedback } from '../platform/generated/client';
+import type { Tx } from '../platform/transaction';
+
+interface Note {
+  id?: string;
+  task: { id: string; briefId: string | null };
+  kind: FeedbackKind;
+  text: string;
+  attemptId?: string | null;
+  scope?: string;
+  eventId?: string;
+}
+
+/** Addresses feedback to the future attempts of its task. */
+export async function addFeedback(tx: Tx, notes: Note[]): Promise<Feedback[]> {
+  const rows = notes.map((note) => {
+    const {
+      id = tx.newId('feedback'),
+      task,
+      kind,
+      text,
+      attemptId = null,
+      scope = null,
+      eventId = null,
+    } = note;
+    const source = sourceOfFeedback[kind];
+    const author = source === 'system' ? 'signalbox' : tx.actor;
+    const data = { feedbackId: id, source, kind, text, attemptId, eventId };
+    tx.record({ kind: 'feedback.given', data }, { task, actor: author });
+    const step = eventId === null ? null : BigInt(eventId);
+    return { id, taskId: task.id, kind, text, author, attemptId, scope, eventId: step, createdAt: tx.now };
+  });
+  if (rows.length > 0) await tx.db.feedback.createMany({ data: rows });
+  return rows;
+}

@@ -1,0 +1,46 @@
+import { notFound, Refusal } from '../model/errors';
+import type { Principal } from '../platform/context';
+import { Prisma } from '../platform/generated/client';
+import { RecordedRefusal, type Tx } from '../platform/transaction';
+import { mayActFor } from '../views/reach';
+import { aboutAttempt, lockAttempts, type LockedAttempt } from './attempt-rows';
+
+/** An attempt that the caller may act for, open or not. */
+export async function lockAttempt(tx: Tx, principal: Principal, id: string): Promise<LockedAttempt> {
+  const [attempt] = await lockAttempts(tx, Prisma.sql`a.id = ${id}`);
+  if (!attempt) throw notFound('attempt', id);
+  if (!mayActFor(principal, attempt)) throw new Refusal('forbidden', `Attempt ${id} is not yours.`);
+  return attempt;
+}
+
+/** The fence: nothing is written in the name of an attempt that has ended. */
+export function fence(attempt: LockedAttempt, call: string): LockedAttempt {
+  if (attempt.outcome === null) return attempt;
+  const message = `Attempt ${attempt.id} has ended as ${attempt.outcome}. Stop working on it.`;
+  throw new RecordedRefusal('lease_lost', message, (tx) => recordRefusal(tx, attempt, call));
+}
+
+export function recordRefusal(tx: Tx, attempt: LockedAttempt, call: string): void {
+  const { id: attemptId, number, outcome } = attempt;
+  if (outcome === null) return;
+  const data = { attemptId, number, call, code: 'lease_lost' as const, outcome };
+  tx.record({ kind: 'attempt.refused', data }, aboutAttempt(attempt));
+}
+
+/** The open attempt whose token made this call, if one did. */
+export async function callingAttempt(tx: Tx, principal: Principal, call: string) {
+  return principal.attempt && fence(await lockAttempt(tx, principal, principal.attempt.id), call);
+}
+
+/** A heartbeat shows life, and this shows progress. */
+export async function noteProgress(
+  tx: Tx,
+  attempt: LockedAttempt,
+  data: Prisma.AttemptUpdateInput = {},
+): Promise<{ logBytes: bigint }> {
+  return tx.db.attempt.update({
+    where: { id: attempt.id },
+    data: { ...data, progressAt: tx.now, confirmed: true },
+    select: { logBytes: true },
+  });
+}

@@ -1,0 +1,79 @@
+import { type Daemon, type DaemonFilter, type DaemonState, daemonState } from '../model/daemon';
+import { notFound } from '../model/errors';
+import { allOf, type Db, escapeLike } from '../platform/database';
+import { type Daemon as Row, Prisma } from '../platform/generated/client';
+import { originOf } from './origin';
+
+const { sql } = Prisma;
+
+/** Whether any generation of the name of `daemon d` holds a lease. */
+export const nameHoldsLease = sql`EXISTS (
+  SELECT FROM attempt a JOIN daemon holder ON holder.id = a."daemonId"
+  WHERE a.outcome IS NULL AND holder.name = d.name AND holder."sourceId" IS NULL)`;
+
+/** `isAlive`, as a condition on `daemon d`. */
+export const alive = sql`d."supersededAt" IS NULL AND d."stoppedAt" IS NULL AND d."lostAt" IS NULL`;
+export const active = sql`${alive} AND d."drainingSince" IS NULL`;
+
+const inState: Record<DaemonState, Prisma.Sql> = {
+  stopped: sql`d."stoppedAt" IS NOT NULL`,
+  superseded: sql`d."stoppedAt" IS NULL AND d."supersededAt" IS NOT NULL`,
+  lost: sql`d."stoppedAt" IS NULL AND d."supersededAt" IS NULL AND d."lostAt" IS NOT NULL`,
+  drained: sql`${alive} AND d."drainingSince" IS NOT NULL AND NOT ${nameHoldsLease}`,
+  draining: sql`${alive} AND d."drainingSince" IS NOT NULL AND ${nameHoldsLease}`,
+  active,
+};
+
+export function daemonFilter({ state, newest, name, queue, host, sourceId, q }: DaemonFilter) {
+  const pattern = `%${escapeLike(q?.trim() ?? '')}%`;
+  return allOf(
+    state && inState[state],
+    newest && sql`d."supersededAt" IS NULL`,
+    name && sql`d.name = ${name}`,
+    queue && sql`${queue} = ANY(d.queues)`,
+    host && sql`d.host = ${host}`,
+    sourceId && sql`d."sourceId" = ${sourceId}`,
+    q && sql`(d.name ILIKE ${pattern} OR d.host ILIKE ${pattern} OR d.id = ${q})`,
+  );
+}
+
+/** The newest that meet a condition on `daemon d`. */
+export async function loadDaemons(db: Db, where: Prisma.Sql, limit: number): Promise<Daemon[]> {
+  const rows = await db.$queryRaw<(Row & { holding: number; nameHoldsLease: boolean })[]>`
+    SELECT d.*,
+      (SELECT count(*) FROM attempt WHERE "daemonId" = d.id AND outcome IS NULL)::int AS holding,
+      d."drainingSince" IS NOT NULL AND ${nameHoldsLease} AS "nameHoldsLease"
+    FROM daemon d WHERE ${where} ORDER BY d.id DESC LIMIT ${limit}`;
+
+  return rows.map((row) => ({
+    id: row.id,
+    name: row.name,
+    generation: row.generation,
+    state: daemonState(row, row.nameHoldsLease),
+    queues: row.queues,
+    predecessorId: row.predecessorId,
+    parentId: row.parentId,
+    host: row.host,
+    version: row.version,
+    labels: row.labels as Daemon['labels'],
+    holding: row.holding,
+    drain: row.drainingSince && {
+      since: row.drainingSince.toISOString(),
+      reason: row.drainReason ?? '',
+      deadlineAt: row.drainDeadlineAt?.toISOString() ?? null,
+      restart: row.drainRestart,
+    },
+    createdAt: row.createdAt.toISOString(),
+    lastSeenAt: row.lastSeenAt.toISOString(),
+    lostAt: row.lostAt?.toISOString() ?? null,
+    stoppedAt: row.stoppedAt?.toISOString() ?? null,
+    supersededAt: row.supersededAt?.toISOString() ?? null,
+    origin: originOf(row),
+  }));
+}
+
+export async function loadDaemon(db: Db, id: string): Promise<Daemon> {
+  const [daemon] = await loadDaemons(db, sql`d.id = ${id}`, 1);
+  if (!daemon) throw notFound('daemon', id);
+  return daemon;
+}

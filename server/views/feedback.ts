@@ -1,0 +1,19 @@
+import { type Feedback, type GivenFeedback, sourceOfFeedback, Verdict } from '../model/feedback';
+import type { Feedback as Row } from '../platform/generated/client';
+
+export const toGivenFeedback = ({ id, kind, text }: Pick<Row, 'id' | 'kind' | 'text'>): GivenFeedback => ({
+  id,
+  source: sourceOfFeedback[kind],
+  text,
+});
+
+export const toFeedback = (row: Row): Feedback => ({
+  ...toGivenFeedback(row),
+  taskId: row.taskId,
+  kind: row.kind,
+  verdict: Verdict.safeParse(row.kind).data ?? null,
+  author: row.author,
+  attemptId: row.attemptId,
+  eventId: row.eventId?.toString() ?? null,
+  createdAt: row.createdAt.toISOString(),
+});
