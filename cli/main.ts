@@ -8,6 +8,7 @@ import { daemonCommand } from './daemon/daemon-command';
 import { serveCommand } from './serve-command';
 import { signalCommand } from './signal-command';
 import { sourceCommands } from './sources/commands';
+import { statusCommands } from './status-commands';
 import { submitCommand } from './submit-command';
 import { warn } from './terminal';
 import { tokenCommand } from './token-command';
@@ -15,6 +16,7 @@ import { tokenCommand } from './token-command';
 const groups: Record<string, Command[]> = {
   'Run:': [serveCommand, daemonCommand],
   'Work:': [submitCommand, signalCommand],
+  'Look:': statusCommands,
   'Act:': actionCommands,
   'Other systems:': sourceCommands,
   'Administer:': [tokenCommand],
