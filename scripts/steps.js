@@ -83,7 +83,7 @@ export async function build() {
   await buildServer();
   await whenStale(
     '.next/.stamp',
-    ['app', 'components', 'server/model', 'next.config.js', 'package-lock.json'],
+    ['app', 'components', 'docs/runbook.md', 'server/model', 'next.config.js', 'package-lock.json'],
     () => run(tool('next'), ['build'], { NEXT_TELEMETRY_DISABLED: '1' }),
   );
 }

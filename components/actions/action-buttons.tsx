@@ -4,16 +4,22 @@ import { Ellipsis } from 'lucide-react';
 import type { ActionFilter, ActionType, TargetKind } from '@/server/model/action';
 import { Button } from '../ui/button';
 import { useCommands } from '../ui/commands';
-import { Keys } from '../ui/keys';
 import { Menu } from '../ui/menu';
 import { SelectionBar } from '../ui/selection-bar';
 import type { Selection } from '../ui/use-selection';
 import type { Target } from './targets';
 import { type ActionCommand, useActionCommands } from './use-action-commands';
 
-function ActionButton({ command: { label, icon, keys, disabledReason, run } }: { command: ActionCommand }) {
+export function ActionButton({
+  command,
+  variant,
+}: {
+  command: ActionCommand;
+  variant?: 'secondary' | 'ghost';
+}) {
+  const { label, icon, disabledReason, run } = command;
   return (
-    <Button icon={icon} disabledReason={disabledReason} tip={<Keys keys={keys} />} onClick={run}>
+    <Button icon={icon} disabledReason={disabledReason} variant={variant} onClick={run}>
       {label}
     </Button>
   );
@@ -55,6 +61,7 @@ export function BulkActions<Row>({ kind, selection, toTarget, filter }: BulkProp
     kind,
     selection.targets.map(toTarget),
     selection.everything ? filter : undefined,
+    selection.clear,
   );
   useCommands(commands);
   return (

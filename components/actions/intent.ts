@@ -7,9 +7,10 @@ export interface Intent {
   /** The dialog's title: "Drain indexer". */
   title: string;
   /** What it is meant to fix. */
-  context?: string;
-  /** What the reason is the answer to. */
-  question?: string | undefined;
+  context?: string | undefined;
+  /** The task whose question the reason answers. */
+  askedBy?: string | undefined;
+  onApplied?: (() => void) | undefined;
 }
 
 export const idFields = {

@@ -11,8 +11,8 @@ export interface Target {
   /** As a dialog's title names it. */
   name: string;
   whyNot: (type: ActionType) => string | undefined;
-  /** What a blocked task asked. The reason for unblocking it is the answer. */
-  question?: string | undefined;
+  /** It is blocked on a question, so the reason for unblocking it is the answer. */
+  asks?: boolean;
 }
 
 const mirrored = (id: string) => `This is a read-only copy of ${id} from another system. Act on it there.`;
@@ -23,7 +23,7 @@ export function taskTarget(task: Pick<Task, 'id' | 'title' | 'state' | 'block' |
     kind: 'task',
     id,
     name: `“${title}”`,
-    question: block?.cause === 'question' ? block.reason : undefined,
+    asks: block?.cause === 'question',
     whyNot(type) {
       const states = actionRules[type].taskStates;
       if (origin) return mirrored(origin.id);

@@ -14,6 +14,7 @@ export function useActionCommands(
   kind: TargetKind,
   targets: Target[],
   filter?: ActionFilter,
+  onApplied?: () => void,
 ): ActionCommand[] {
   const act = useAct();
   const needsRole = useNeedsRole('operator');
@@ -44,7 +45,8 @@ export function useActionCommands(
         act({
           draft: { type, ...aim },
           title: `${label} ${itsWork ? 'the work of ' : ''}${name}`,
-          question: type === 'unblock' ? only?.question : undefined,
+          askedBy: type === 'unblock' && only?.asks ? only.id : undefined,
+          onApplied,
         }),
     };
   });

@@ -19,7 +19,7 @@ interface Props {
 export function Rail({ onSearch, onNavigate }: Props) {
   const section = `/${usePathname().split('/')[1]}`;
   const { data: counts } = useQuery(trpc.counts.queryOptions());
-  const findings = 0;
+  const findings = useQuery(trpc.findings.list.queryOptions()).data?.total ?? 0;
   const { demo } = useMe();
 
   return (

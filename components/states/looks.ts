@@ -32,7 +32,7 @@ import {
 import type { ActionResult } from '@/server/model/action';
 import type { Outcome } from '@/server/model/attempt';
 import type { DaemonState } from '@/server/model/daemon';
-import type { Finding } from '@/server/model/finding';
+import type { Explanation, Finding } from '@/server/model/finding';
 import type { SignalState } from '@/server/model/signal';
 import type { BlockCause, Task, TaskState } from '@/server/model/task';
 import type { Tone } from '../ui/tone';
@@ -113,6 +113,13 @@ export const looks = {
     critical: look('Critical', OctagonAlert, 'danger'),
     warning: look('Warning', TriangleAlert, 'warn'),
   } satisfies Record<Finding['severity'], Look>,
+  verdict: {
+    stuck: look('Stuck', OctagonAlert, 'danger'),
+    held_up: look('Held up', Hourglass, 'warn'),
+    parked: look('Parked on purpose', CirclePause),
+    moving: look('On its way', CirclePlay, 'accent'),
+    finished: look('Finished', CircleCheck, 'ok'),
+  } satisfies Record<Explanation['verdict'], Look>,
   result: {
     applied: look('Applied', CircleCheck, 'ok'),
     skipped: look('Skipped', CircleMinus),

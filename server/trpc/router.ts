@@ -1,12 +1,18 @@
 import { createToken } from '../access/create-token';
 import { listTokens } from '../access/list-tokens';
 import { revokeToken } from '../access/revoke-token';
+import { explainTask } from '../findings/explain-task';
+import { listFindings } from '../findings/list-findings';
 import { getCounts } from '../overview/get-counts';
 import { getMe } from '../overview/get-me';
 import { listDestinations } from '../overview/list-destinations';
 import { search } from '../overview/search';
+import { listQueues } from '../queues/list-queues';
+import { listSources } from '../sources/list-sources';
+import { removeSource } from '../sources/remove-source';
 import { changes } from './changes';
 import { mutation, query, trpc } from './procedures';
+import { tasks } from './tasks';
 
 /** The console's API. It ships with the console, so unlike the routes it is free to change. */
 export const router = trpc.router({
@@ -15,6 +21,10 @@ export const router = trpc.router({
   counts: query(getCounts),
   search: query(search),
   destinations: query(listDestinations),
+  findings: { list: query(listFindings), explain: query(explainTask) },
+  queues: { list: query(listQueues) },
+  tasks,
+  sources: { list: query(listSources), remove: mutation(removeSource) },
   tokens: { list: query(listTokens), create: mutation(createToken), revoke: mutation(revokeToken) },
 });
 

@@ -1,0 +1,87 @@
+'use client';
+
+import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
+import { Role } from '@/server/model/access';
+import { limits } from '@/server/model/limits';
+import { useMe } from '../data/me';
+import { trpc } from '../data/trpc';
+import { Button } from '../ui/button';
+import { CopyLine } from '../ui/copy';
+import { Dialog } from '../ui/dialog';
+import { Field, Input, Select } from '../ui/field';
+
+const powers: Record<Role, string> = {
+  viewer: 'Reads everything.',
+  reviewer: 'Reads, and gives feedback.',
+  operator: 'Also creates work and presses the buttons.',
+  admin: 'Also manages tokens and sources.',
+  daemon: 'For a worker: claims tasks, creates work and sends signals. It cannot sign in here.',
+};
+
+export function NewToken({ onClose }: { onClose: () => void }) {
+  const { publicUrl } = useMe();
+  const [name, setName] = useState('');
+  const [role, setRole] = useState<Role>('operator');
+  const [queueList, setQueueList] = useState('');
+  const create = useMutation(trpc.tokens.create.mutationOptions({ gcTime: 0 }));
+  const queues = queueList.split(',').filter((queue) => queue.trim());
+
+  if (create.data) {
+    const { token, signInUrl } = create.data;
+    return (
+      <Dialog
+        key="created"
+        title={`The token for ${name}`}
+        description="Copy it now. It is not shown again."
+        onClose={onClose}
+        footer={<Button onClick={onClose}>Done</Button>}
+      >
+        <CopyLine text={token} />
+        <div className="space-y-1">
+          <p className="text-muted">
+            {signInUrl ? 'A sign-in link, which works once:' : 'On the daemon’s machine:'}
+          </p>
+          <CopyLine text={signInUrl ?? `export SIGNALBOX_URL=${publicUrl} SIGNALBOX_TOKEN=${token}`} />
+        </div>
+      </Dialog>
+    );
+  }
+
+  return (
+    <Dialog
+      title="New token"
+      onClose={onClose}
+      onSubmit={() =>
+        create.mutate({ name, role, queues: role === 'daemon' && queues.length > 0 ? queues : undefined })
+      }
+      error={create.error}
+      footer={
+        <Button type="submit" variant="primary" busy={create.isPending}>
+          Create token
+        </Button>
+      }
+    >
+      <Field label="Name" hint="The audit log shows what it does under this name.">
+        <Input
+          required
+          maxLength={limits.nameLength}
+          value={name}
+          onChange={({ target }) => setName(target.value)}
+        />
+      </Field>
+      <Field label="Role" hint={powers[role]}>
+        <Select
+          value={role}
+          options={Role.options.map((value) => ({ value, label: value }))}
+          onChange={setRole}
+        />
+      </Field>
+      {role === 'daemon' && (
+        <Field label="Queues" hint="With commas between them. Leave it empty to allow all.">
+          <Input value={queueList} onChange={({ target }) => setQueueList(target.value)} />
+        </Field>
+      )}
+    </Dialog>
+  );
+}

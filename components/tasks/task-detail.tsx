@@ -1,0 +1,123 @@
+'use client';
+
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { Route } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import { isFinished } from '@/server/model/task';
+import { ActionButtons } from '../actions/action-buttons';
+import { taskTarget } from '../actions/targets';
+import { paths } from '../data/paths';
+import { client, type Outputs, trpc } from '../data/trpc';
+import { looks, taskLook } from '../states/looks';
+import { StateBadge } from '../states/state';
+import { Age } from '../ui/age';
+import { ButtonLink } from '../ui/button';
+import { useCommands } from '../ui/commands';
+import { Loaded } from '../ui/loaded';
+import { Detail, Page, Section } from '../ui/page';
+import { Value } from '../ui/value';
+import { TaskFacts } from './task-facts';
+import { TaskLine } from './task-table';
+import { Timeline } from './timeline';
+import { Why } from './why';
+
+type Task = Outputs['tasks']['get'];
+
+export function TaskDetail({ id }: { id: string }) {
+  const router = useRouter();
+  const query = useQuery(trpc.tasks.get.queryOptions({ id }));
+  const task = query.data;
+  useCommands([
+    {
+      group: 'Go to',
+      label: 'This task’s trace',
+      icon: Route,
+      keys: 't',
+      run: () => router.push(paths.trace(id)),
+    },
+  ]);
+
+  return (
+    <Page
+      title={task?.title ?? 'Task'}
+      parent={{ label: 'Tasks', href: '/tasks' }}
+      summary={
+        task && (
+          <>
+            <StateBadge look={taskLook(task)} />
+            {task.questioned && <StateBadge look={looks.review.questioned} />}
+          </>
+        )
+      }
+      actions={
+        task && (
+          <>
+            {!isFinished(task) && <ActionButtons target={taskTarget(task)} />}
+            <ButtonLink href={paths.trace(id)} icon={Route}>
+              Trace
+            </ButtonLink>
+          </>
+        )
+      }
+    >
+      <Loaded query={query}>{(loaded) => <Story task={loaded} />}</Loaded>
+    </Page>
+  );
+}
+
+function Story({ task }: { task: Task }) {
+  // Up to a mebibyte each, so they are read again only when there is a new result.
+  const values = useQuery({
+    queryKey: ['task values', task.id, task.resultAttemptId],
+    queryFn: () => client.tasks.values.query({ id: task.id }),
+    placeholderData: keepPreviousData,
+  });
+
+  return (
+    <Detail aside={<TaskFacts task={task} />}>
+      {!isFinished(task) && <Why task={task} />}
+      {task.state === 'done' && (
+        <Section title="Result">
+          <Loaded query={values}>
+            {({ result }) =>
+              result == null ? (
+                <p className="text-faint">It finished without one.</p>
+              ) : (
+                <Value value={result} />
+              )
+            }
+          </Loaded>
+        </Section>
+      )}
+      <Section title="Attempts" summary={task.attemptCount > 0 && task.attemptCount.toLocaleString('en')}>
+        <Timeline task={task} />
+      </Section>
+      <Neighbours title="Depends on" {...task.dependencies} />
+      <Neighbours title="Needed by" {...task.dependents} />
+      {values.data?.payload != null && (
+        <Section title="Payload">
+          <Value value={values.data.payload} />
+        </Section>
+      )}
+    </Detail>
+  );
+}
+
+function Neighbours({ title, items, total }: Task['dependencies'] & { title: string }) {
+  if (total === 0) return null;
+  return (
+    <Section
+      title={title}
+      summary={total > items.length ? `The first ${items.length} of ${total.toLocaleString('en')}` : total}
+    >
+      <ul className="divide-y rounded-md border">
+        {items.map((task) => (
+          <li key={task.id} className="grid grid-cols-[minmax(0,1fr)_auto] gap-4 px-3 py-2">
+            <TaskLine task={task} />
+            <Age time={task.stateSince} until={task.asOf} className="text-faint" />
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

@@ -1,0 +1,57 @@
+import { paths } from '../data/paths';
+import type { Outputs } from '../data/trpc';
+import { looks, taskLook } from '../states/looks';
+import { State } from '../states/state';
+import { Age, exactTime } from '../ui/age';
+import { CopyId } from '../ui/copy';
+import { Link } from '../ui/link';
+import { Facts } from '../ui/page';
+import { plural } from '@/server/model/text';
+
+export function TaskFacts({ task }: { task: Outputs['tasks']['get'] }) {
+  const { id, state, block, queue, brief, origin, asOf, consecutiveFailures, failureLimit, heldUpCount } =
+    task;
+  return (
+    <Facts
+      facts={{
+        State: (
+          <>
+            <State look={taskLook(task)} />{' '}
+            <span className="text-muted">
+              for <Age time={block?.since ?? task.stateSince} until={asOf} />
+            </span>
+          </>
+        ),
+        Cause: block && block.cause !== 'hold' && looks.block[block.cause].label,
+        Review: state === 'done' && !origin && <State look={looks.review[task.review ?? 'none']} />,
+        'Holds up': heldUpCount > 0 && plural(heldUpCount, 'task'),
+        Queue: queue ? (
+          <Link href={paths.tasks({ state: 'all', queue })} className="link">
+            {queue}
+          </Link>
+        ) : (
+          'Unassigned'
+        ),
+        'Pinned to': task.daemonName,
+        Brief: brief && (
+          <Link href={paths.brief(brief.id)} className="line-clamp-3 link">
+            {brief.title}
+          </Link>
+        ),
+        Priority: task.priority !== 0 && task.priority,
+        Attempts: task.attemptCount.toLocaleString('en'),
+        Failures: consecutiveFailures > 0 && `${consecutiveFailures} in a row, of ${failureLimit} allowed`,
+        Created: <Age time={task.createdAt} until={asOf} as="ago" />,
+        Id: <CopyId id={id} />,
+        Source: origin && (
+          <Link href={paths.tasks({ state: 'all', source: origin.sourceId })} className="link">
+            {task.sourceName}
+          </Link>
+        ),
+        'Id there': origin && <CopyId id={origin.id} />,
+        'Status there': origin?.status && <span className="font-mono text-xs">{origin.status}</span>,
+        'As of': asOf && exactTime(asOf),
+      }}
+    />
+  );
+}

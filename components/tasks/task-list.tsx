@@ -1,0 +1,153 @@
+'use client';
+
+import { keepPreviousData, useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import { ArrowDownWideNarrow, ArrowUpNarrowWide, CircleCheck, ListChecks, X } from 'lucide-react';
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import { BlockCause, TaskState, unfinishedStates } from '@/server/model/task';
+import { BulkActions } from '../actions/action-buttons';
+import { taskTarget } from '../actions/targets';
+import { trpc } from '../data/trpc';
+import { looks } from '../states/looks';
+import { SourceFilter } from '../triage/source-filter';
+import { Button } from '../ui/button';
+import { CopyLine } from '../ui/copy';
+import { Filter } from '../ui/field';
+import { Notice } from '../ui/notice';
+import { Page, Toolbar } from '../ui/page';
+import { Paged, paging, useItems } from '../ui/paged';
+import { SearchBox } from '../ui/search-box';
+import { Tabs } from '../ui/tabs';
+import { useDebounced } from '../ui/use-debounced';
+import { useSelection } from '../ui/use-selection';
+import { TaskTable } from './task-table';
+
+const params = {
+  state: parseAsStringLiteral([...TaskState.options, 'all']).withDefault('blocked'),
+  order: parseAsStringLiteral(['oldest', 'newest']),
+  q: parseAsString.withDefault(''),
+  cause: parseAsStringLiteral(BlockCause.options),
+  queue: parseAsString,
+  source: parseAsString,
+  brief: parseAsString,
+  finding: parseAsString,
+};
+const noFilters = { q: null, cause: null, queue: null, source: null, brief: null, finding: null };
+
+export function TaskList() {
+  const [view, setView] = useQueryStates(params);
+  const change = (fields: Parameters<typeof setView>[0]) => void setView(fields);
+  const q = useDebounced(view.q.trim());
+  const state = view.state === 'all' ? undefined : view.state;
+  const cause = (state === 'blocked' && view.cause) || undefined;
+  // What has waited longest matters most, and what finished last.
+  const order = view.order ?? (unfinishedStates.some((open) => open === state) ? 'oldest' : 'newest');
+  const scope = {
+    q: q || undefined,
+    queue: view.queue ?? undefined,
+    briefId: view.brief ?? undefined,
+    sourceId: view.source ?? undefined,
+    findingKey: view.finding ?? undefined,
+  };
+  const filter = { ...scope, state, cause };
+  const filtered = Object.values({ ...scope, cause }).some(Boolean);
+
+  const rows = useInfiniteQuery(trpc.tasks.rows.infiniteQueryOptions({ ...filter, order }, paging));
+  const { data: counts } = useQuery(
+    trpc.tasks.counts.queryOptions(scope, { placeholderData: keepPreviousData }),
+  );
+  const { data: queues } = useQuery(trpc.queues.list.queryOptions());
+  const selection = useSelection(useItems(rows), [filter, order]);
+  const { sourceId, ...actionFilter } = filter;
+  const total = Object.values(counts ?? {}).reduce((sum, count) => sum + count, 0);
+
+  return (
+    <Page title="Tasks">
+      <Toolbar>
+        <Tabs
+          label="State"
+          className="mr-auto"
+          value={view.state}
+          onChange={(chosen) => change({ state: chosen, order: null })}
+          tabs={[
+            ...TaskState.options.map((value) => ({
+              value,
+              label: looks.task[value].label,
+              count: counts?.[value],
+            })),
+            { value: 'all', label: 'All' },
+          ]}
+        />
+        <SearchBox label="Search tasks" value={view.q} onChange={(text) => change({ q: text })} />
+        {state === 'blocked' && (
+          <Filter
+            label="Cause"
+            value={view.cause}
+            options={BlockCause.options.map((value) => ({ value, label: looks.block[value].label }))}
+            onChange={(chosen) => change({ cause: chosen })}
+          />
+        )}
+        <Filter
+          label="Queue"
+          value={view.queue}
+          options={[...new Set(queues?.items.map(({ name }) => name))]
+            .filter(Boolean)
+            .map((name) => ({ value: name, label: name }))}
+          onChange={(queue) => change({ queue })}
+        />
+        <SourceFilter value={view.source} onChange={(source) => change({ source })} />
+        {(['brief', 'finding'] as const).map(
+          (name) =>
+            view[name] && (
+              <Button key={name} icon={X} tip="Remove this filter" onClick={() => change({ [name]: null })}>
+                {`Of one ${name}`}
+              </Button>
+            ),
+        )}
+        <Button
+          variant="ghost"
+          icon={order === 'oldest' ? ArrowDownWideNarrow : ArrowUpNarrowWide}
+          aria-label={`${order} first`}
+          tip={order === 'oldest' ? 'Oldest first' : 'Newest first'}
+          onClick={() => change({ order: order === 'oldest' ? 'newest' : 'oldest' })}
+        />
+      </Toolbar>
+      <Paged
+        query={rows}
+        keep={selection.rows.length > 0}
+        clearFilters={filtered ? () => change(noFilters) : undefined}
+        empty={
+          counts &&
+          (total > 0 ? <NoneInState state={state} showAll={() => change({ state: 'all' })} /> : <NoTasks />)
+        }
+      >
+        {(tasks) => <TaskTable label="Tasks" tasks={tasks} selection={selection} />}
+      </Paged>
+      <BulkActions
+        kind="task"
+        selection={selection}
+        toTarget={taskTarget}
+        filter={rows.hasNextPage && !sourceId && (state || filtered) ? actionFilter : undefined}
+      />
+    </Page>
+  );
+}
+
+function NoneInState({ state, showAll }: { state: TaskState | undefined; showAll: () => void }) {
+  return (
+    <Notice
+      icon={state === 'blocked' ? CircleCheck : ListChecks}
+      tone={state === 'blocked' ? 'ok' : 'neutral'}
+      title={`No task is ${state ?? 'here'}`}
+      action={<Button onClick={showAll}>Show all tasks</Button>}
+    />
+  );
+}
+
+function NoTasks() {
+  return (
+    <Notice icon={ListChecks} title="No tasks yet">
+      <p>Hand a brief to a queue, and its task appears here.</p>
+      <CopyLine text="echo '# Say hello' | signalbox submit --queue demo -" />
+    </Notice>
+  );
+}

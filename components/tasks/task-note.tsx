@@ -1,0 +1,61 @@
+import type { ReactNode } from 'react';
+import { plural } from '@/server/model/text';
+import type { Outputs } from '../data/trpc';
+import { looks } from '../states/looks';
+import { Age } from '../ui/age';
+import { plainText } from '../ui/escapes';
+
+export type TaskRow = Outputs['tasks']['rows']['items'][number];
+
+function Note({ lead, detail }: { lead: ReactNode; detail?: string | null }) {
+  const text = detail && plainText(detail);
+  return (
+    <div className="truncate text-faint" title={text ?? undefined}>
+      <span className="text-muted">{lead}</span>
+      {text && ` · ${text}`}
+    </div>
+  );
+}
+
+/** One line on why a task is where it is. A finished one needs none. */
+export function TaskNote({ task }: { task: TaskRow }) {
+  const {
+    state,
+    block,
+    holder,
+    openDependencies,
+    notBefore,
+    stateSince,
+    lastError,
+    consecutiveFailures,
+    asOf,
+  } = task;
+  if (block) return <Note lead={looks.block[block.cause].label} detail={block.reason} />;
+  if (state === 'running')
+    return (
+      <Note
+        lead={`Attempt ${task.attemptCount}${holder?.name ? ` on ${holder.name}` : ''}`}
+        detail={holder?.note}
+      />
+    );
+  if (state === 'waiting' && openDependencies > 0)
+    return <Note lead={`Waits for ${plural(openDependencies, 'task')}`} />;
+  if (state === 'waiting')
+    return <Note lead={task.origin ? `Is ${task.origin.status} at its source` : 'Waits for a signal'} />;
+  if (state !== 'ready') return null;
+
+  const error = consecutiveFailures > 0 ? lastError : null;
+  if (notBefore && notBefore > stateSince) {
+    return (
+      <Note
+        lead={
+          <>
+            Claimable <Age time={notBefore} until={asOf} as="in" />
+          </>
+        }
+        detail={error}
+      />
+    );
+  }
+  return <Note lead={`Waits for ${task.daemonName ?? 'a daemon'}`} detail={error} />;
+}

@@ -1,0 +1,113 @@
+'use client';
+
+import { RowActions } from '../actions/action-buttons';
+import { taskTarget } from '../actions/targets';
+import { paths } from '../data/paths';
+import { looks, taskLook } from '../states/looks';
+import { StateBadge, StateIcon } from '../states/state';
+import { Age } from '../ui/age';
+import { Link } from '../ui/link';
+import { type Column, Table } from '../ui/table';
+import type { Selection } from '../ui/use-selection';
+import { TaskNote, type TaskRow } from './task-note';
+
+const none = <span className="text-faint">–</span>;
+
+/** A task's state, title and the reason that it is where it is. */
+export function TaskLine({ task }: { task: TaskRow }) {
+  return (
+    <div className="flex gap-2.5">
+      <StateIcon look={taskLook(task)} className="mt-0.75" />
+      <div className="min-w-0">
+        <div className="flex items-center gap-2">
+          <Link
+            href={paths.task(task.id)}
+            title={task.title}
+            className="truncate font-medium -outline-offset-2"
+          >
+            {task.title}
+          </Link>
+          {task.origin && (
+            <span className="max-w-48 shrink-0 truncate font-mono text-xs text-faint max-sm:hidden">
+              {[task.origin.id, task.origin.status].filter(Boolean).join(' · ')}
+            </span>
+          )}
+          {task.questioned && <StateBadge look={looks.review.questioned} />}
+        </div>
+        <TaskNote task={task} />
+      </div>
+    </div>
+  );
+}
+
+const columns: Column<TaskRow>[] = [
+  { header: 'Task', cell: (task) => <TaskLine task={task} /> },
+  {
+    header: 'Queue',
+    width: 'w-32',
+    from: 'lg',
+    cell: ({ queue, daemonName }) => (
+      <>
+        <div className="truncate text-muted">{queue || none}</div>
+        {daemonName && <div className="truncate text-faint">only {daemonName}</div>}
+      </>
+    ),
+  },
+  {
+    header: 'Failures',
+    width: 'w-18',
+    align: 'right',
+    from: 'xl',
+    cell: ({ consecutiveFailures, failureLimit }) =>
+      consecutiveFailures > 0 ? (
+        <span title={`In a row. The breaker trips at ${failureLimit}`}>{consecutiveFailures}</span>
+      ) : (
+        none
+      ),
+  },
+  {
+    header: 'Holds up',
+    width: 'w-19',
+    align: 'right',
+    from: 'sm',
+    cell: ({ heldUpCount }) => (heldUpCount > 0 ? heldUpCount.toLocaleString('en') : none),
+  },
+  {
+    header: 'For',
+    width: 'w-20',
+    align: 'right',
+    cell: (task) => (
+      <Age time={task.block?.since ?? task.stateSince} until={task.asOf} className="text-muted" />
+    ),
+  },
+  {
+    header: 'Actions',
+    quiet: true,
+    width: 'w-42',
+    from: 'md',
+    cell: (task) => <RowActions target={taskTarget(task)} lead={['unblock', 'poke']} />,
+  },
+];
+
+/** Tasks as rows. The keys work on it only if it has a `selection`. */
+export function TaskTable({
+  label,
+  tasks,
+  selection,
+}: {
+  label: string;
+  tasks: TaskRow[];
+  selection?: Selection<TaskRow>;
+}) {
+  return (
+    <Table
+      label={label}
+      rows={tasks}
+      columns={columns}
+      href={(task) => paths.task(task.id)}
+      nameOf={(task) => task.title}
+      selection={selection}
+      keys={selection !== undefined}
+    />
+  );
+}

@@ -1,0 +1,103 @@
+import { Bot } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Finding } from '@/server/model/finding';
+import { plural } from '@/server/model/text';
+import { paths } from '../data/paths';
+import { looks } from '../states/looks';
+import { StateIcon } from '../states/state';
+import { CopyLine } from '../ui/copy';
+import { plainText } from '../ui/escapes';
+import { Link } from '../ui/link';
+import { Markdown } from '../ui/markdown';
+
+const Part = ({ title, children }: { title: string; children: ReactNode }) => (
+  <div className="space-y-1.5">
+    <h3 className="text-xs font-medium text-faint">{title}</h3>
+    {children}
+  </div>
+);
+
+/** What has to be done outside the console: the finding's advice, and the commands of a mirrored system. */
+export function OutsideSteps({ finding: { advice, remedies } }: { finding: Finding }) {
+  const steps = [
+    ...(advice ? [advice] : []),
+    ...remedies.flatMap(({ label, command }) => (command ? { text: label, command } : [])),
+  ];
+  return steps.map(({ text, command }) => (
+    <div key={text} className="space-y-1">
+      <p className="wrap-anywhere">{text}</p>
+      {command && <CopyLine text={command} />}
+    </div>
+  ));
+}
+
+export function FindingDetail({
+  finding,
+  runbookEntry,
+}: {
+  finding: Finding;
+  runbookEntry: string | undefined;
+}) {
+  const { key, evidence, tasks, taskCount, heldUpCount, daemons, advice, remedies } = finding;
+  const behind = heldUpCount > 0 ? `, with ${heldUpCount.toLocaleString('en')} more behind` : '';
+  return (
+    <div className="mt-3 grid gap-x-10 gap-y-4 border-t border-dashed pt-3 pb-1 lg:grid-cols-2">
+      <div className="min-w-0 space-y-4">
+        {evidence.length > 1 && (
+          <Part title="Evidence">
+            {evidence.slice(1).map((sentence) => (
+              <p key={sentence} className="wrap-anywhere">
+                {plainText(sentence)}
+              </p>
+            ))}
+          </Part>
+        )}
+        {tasks.length > 0 && (
+          <Part title={`Stops ${plural(taskCount, 'task')}${behind}`}>
+            {tasks.map(({ id, title, state, origin }) => (
+              <div key={id} className="flex items-center gap-2">
+                <StateIcon look={looks.task[state]} />
+                <Link href={paths.task(id)} className="truncate link">
+                  {title}
+                </Link>
+                {origin && <span className="font-mono text-xs text-faint">{origin.id}</span>}
+                <Link href={paths.trace(id)} className="ml-auto text-xs text-faint hover:text-ink">
+                  Trace
+                </Link>
+              </div>
+            ))}
+            {taskCount > tasks.length && (
+              <Link href={paths.tasks({ state: 'all', finding: key })} className="text-muted link">
+                All {plural(taskCount, 'task')}
+              </Link>
+            )}
+          </Part>
+        )}
+        {daemons.length > 0 && (
+          <Part title="Daemons">
+            <div className="flex flex-wrap gap-x-4 gap-y-1.5">
+              {daemons.map(({ id, name }) => (
+                <Link key={id} href={paths.daemon(id)} className="flex items-center gap-2 link">
+                  <Bot className="text-faint" />
+                  {name}
+                </Link>
+              ))}
+            </div>
+          </Part>
+        )}
+        {(advice || remedies.some((remedy) => remedy.command)) && (
+          <Part title="Outside Signalbox">
+            <OutsideSteps finding={finding} />
+          </Part>
+        )}
+      </div>
+      {runbookEntry && (
+        <Part title="Runbook">
+          <div className="text-muted">
+            <Markdown text={runbookEntry} />
+          </div>
+        </Part>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,78 @@
+'use client';
+
+import clsx from 'clsx';
+import { ChevronRight, Database } from 'lucide-react';
+import type { ComponentProps } from 'react';
+import type { Finding } from '@/server/model/finding';
+import { plural } from '@/server/model/text';
+import { looks } from '../states/looks';
+import { StateIcon } from '../states/state';
+import { Age } from '../ui/age';
+import { Badge } from '../ui/badge';
+import { plainText } from '../ui/escapes';
+import { FindingDetail } from './finding-detail';
+import { OutcomeStrip } from './outcome-strip';
+import { Remedies } from './remedies';
+
+function impactOf({ taskCount, heldUpCount, signalCount }: Finding): string {
+  if (taskCount + heldUpCount > 0) return plural(taskCount + heldUpCount, 'task');
+  return signalCount > 0 ? plural(signalCount, 'signal') : '';
+}
+
+interface Props extends Omit<ComponentProps<'li'>, 'onToggle'> {
+  finding: Finding;
+  runbookEntry: string | undefined;
+  open: boolean;
+  onToggle: () => void;
+}
+
+export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Props) {
+  const { severity, summary, evidence, since, source, taskCount, heldUpCount, recentOutcomes } = finding;
+  return (
+    <li {...row} className="flex gap-3 border-b cursor-row px-gutter py-3">
+      <StateIcon look={looks.severity[severity]} className="mt-0.75 size-4" />
+      <div className="min-w-0 flex-1">
+        <div className="grid gap-x-6 gap-y-1 lg:grid-cols-[minmax(0,1fr)_auto]">
+          <h2 className="text-base font-medium">
+            <button
+              type="button"
+              aria-expanded={open}
+              onClick={onToggle}
+              className="group text-left wrap-anywhere"
+            >
+              {plainText(summary)}
+              <ChevronRight
+                className={clsx(
+                  'ml-1 inline align-[-2px] text-faint group-hover:text-ink',
+                  open && 'rotate-90',
+                )}
+              />
+            </button>
+          </h2>
+          <div className="flex items-baseline gap-3 leading-5.5 whitespace-nowrap tabular-nums lg:justify-end">
+            <span
+              className="font-medium"
+              title={`It stops ${plural(taskCount, 'task')}, with ${heldUpCount} more behind`}
+            >
+              {impactOf(finding)}
+            </span>
+            <Age time={since} until={source?.asOf} className="text-muted lg:w-18 lg:text-right" />
+          </div>
+          <p className={clsx('wrap-anywhere text-muted lg:pt-1', !open && 'line-clamp-2')}>
+            {source && (
+              <Badge icon={Database} className="mr-2 max-w-56 align-top">
+                {source.name}
+              </Badge>
+            )}
+            {recentOutcomes.length > 1 && <OutcomeStrip outcomes={recentOutcomes} />}
+            {plainText(evidence[0] ?? '')}
+          </p>
+          <div className="flex min-w-0 flex-wrap items-start gap-1.5 max-lg:mt-1 lg:max-w-xl lg:justify-end">
+            <Remedies finding={finding} />
+          </div>
+        </div>
+        {open && <FindingDetail finding={finding} runbookEntry={runbookEntry} />}
+      </div>
+    </li>
+  );
+}

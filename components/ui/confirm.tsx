@@ -1,0 +1,50 @@
+'use client';
+
+import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { Button } from './button';
+import { Dialog } from './dialog';
+
+interface Props {
+  /** The button's word: "Revoke". */
+  label: string;
+  /** What it is done to. */
+  name: string;
+  disabledReason?: string | undefined;
+  run: () => Promise<unknown>;
+  /** What will follow. */
+  children: ReactNode;
+}
+
+/** A button for something that cannot be undone, which therefore asks first. */
+export function ConfirmButton({ label, name, disabledReason, run, children }: Props) {
+  const [asking, setAsking] = useState(false);
+  const { mutate, isPending, error } = useMutation({ mutationFn: run, onSuccess: () => setAsking(false) });
+  return (
+    <>
+      <Button
+        variant="ghost"
+        aria-label={`${label} ${name}`}
+        disabledReason={disabledReason}
+        onClick={() => setAsking(true)}
+      >
+        {label}
+      </Button>
+      {asking && (
+        <Dialog
+          title={`${label} ${name}?`}
+          onClose={() => setAsking(false)}
+          onSubmit={mutate}
+          error={error}
+          footer={
+            <Button type="submit" variant="primary" busy={isPending}>
+              {label}
+            </Button>
+          }
+        >
+          <p className="text-muted">{children}</p>
+        </Dialog>
+      )}
+    </>
+  );
+}

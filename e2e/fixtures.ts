@@ -1,0 +1,94 @@
+import AxeBuilder from '@axe-core/playwright';
+import { test as base, expect } from '@playwright/test';
+import { createSandbox } from '../cli/testing/processes';
+
+export { expect };
+
+export const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+
+export const test = base.extend({
+  /** Settings, as environment variables. A file changes them with `test.use`. */
+  environment: [{}, { option: true }],
+  /** Flags for `signalbox serve`, such as `--demo`. Pass them as `[['--demo'], {}]`. */
+  serveFlags: [[], { option: true }],
+
+  async sandbox({}, use) {
+    const sandbox = createSandbox();
+    await use(sandbox);
+    await sandbox.close();
+  },
+
+  /** The built server on an empty database, with an admin's client, moves and `cli`. */
+  async server({ sandbox, environment, serveFlags }, use) {
+    const env = { SIGNALBOX_SWEEP_INTERVAL_MS: '1000', ...environment };
+    await use(await sandbox.serve({ env, args: serveFlags }));
+  },
+
+  baseURL: ({ server }, use) => use(server.url),
+
+  /** Patterns for the browser's errors that a test brings about on purpose. Push to it. */
+  expectedErrors: ({}, use) => use([]),
+
+  /** Signed in as the admin. Any error in the browser, or request to another host, fails the test. */
+  async page({ page, server, expectedErrors }, use) {
+    const faults = [];
+    page.on('console', (message) => {
+      if (message.type() === 'error') faults.push(`${message.text()} (${message.location().url})`);
+    });
+    page.on('pageerror', (error) => faults.push(error.stack ?? error.message));
+    await page.context().route(
+      (url) => url.origin !== server.url,
+      (route) => {
+        faults.push(`A request to another host: ${route.request().url()}`);
+        return route.abort();
+      },
+    );
+    await signIn(page, server, server.token);
+    await use(page);
+    expect(faults.filter((fault) => !expectedErrors.some((pattern) => pattern.test(fault)))).toEqual([]);
+  },
+});
+
+export async function signIn(page, server, token) {
+  const answer = await page.request.post('/api/session', {
+    data: { token },
+    headers: { origin: server.url },
+  });
+  expect(answer.status()).toBe(200);
+}
+
+/** Opens a screen, and waits until it hears of changes and answers to keys. */
+export async function visit(page, path) {
+  await page.goto(path);
+  await expect(page.getByRole('contentinfo').getByRole('status')).toHaveText('Live');
+}
+
+/** Gives the open action dialog its reason, once the preview is there, and presses Enter. */
+export async function confirm(page, reason) {
+  const dialog = page.getByRole('dialog');
+  await expect(dialog.getByRole('region', { name: 'Preview' })).toBeVisible();
+  await dialog.getByRole('textbox', { name: /^(Reason|Answer)$/ }).fill(reason);
+  await page.keyboard.press('Enter');
+  await expect(dialog).toBeHidden();
+}
+
+export const toasts = (page) => page.locator('[data-sonner-toast]');
+
+/** What is on the screen has no serious or critical axe violation, in light and in dark. */
+export async function expectAccessible(page) {
+  await expect(page.getByRole('status', { name: 'Loading' })).toHaveCount(0);
+  for (const colorScheme of ['dark', 'light']) {
+    await page.emulateMedia({ colorScheme });
+    await expect(page.locator('html')).toHaveClass(new RegExp(`\\b${colorScheme}\\b`));
+    const { violations } = await new AxeBuilder({ page }).analyze();
+    const serious = violations
+      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
+    expect(serious, `${page.url()} in ${colorScheme}`).toEqual([]);
+  }
+}
+
+export async function expectNoSidewaysScroll(page) {
+  const width = await page.evaluate(() => document.documentElement.scrollWidth);
+  expect(width, page.url()).toBeLessThanOrEqual(page.viewportSize().width);
+}

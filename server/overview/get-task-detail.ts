@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { notFound } from '../model/errors';
+import { ById } from '../model/fields';
+import type { Db } from '../platform/database';
+import type { Prisma } from '../platform/generated/client';
+import { idsOf } from '../platform/group';
+import { verb } from '../platform/verb';
+import { loadTaskRows, TaskRow } from './task-rows';
+
+const shownNeighbours = 25;
+
+const Neighbours = z.object({ items: z.array(TaskRow).describe('Unfinished ones first'), total: z.int() });
+const Named = z.object({ id: z.string(), title: z.string() });
+
+async function loadNeighbours(db: Db, where: Prisma.TaskWhereInput) {
+  // The database sorts states as the schema lists them, with the finished ones last.
+  const orderBy = [{ state: 'asc' }, { id: 'asc' }] satisfies Prisma.TaskOrderByWithRelationInput[];
+  const first = await db.task.findMany({ where, orderBy, take: shownNeighbours, select: { id: true } });
+  const total = first.length < shownNeighbours ? first.length : await db.task.count({ where });
+  return { items: total > 0 ? await loadTaskRows(db, idsOf(first)) : [], total };
+}
+
+export const getTaskDetail = verb({
+  summary: 'One task with its neighbours. Its payload and result are read apart, since they can be large',
+  allow: ['viewer'],
+  input: ById,
+  output: TaskRow.extend({
+    brief: Named.nullable(),
+    sourceName: z.string().nullable(),
+    resultAttemptId: z.string().nullable(),
+    dependencies: Neighbours,
+    dependents: Neighbours,
+  }),
+  async run({ db }, { id }) {
+    const [task] = await loadTaskRows(db, [id]);
+    if (!task) throw notFound('task', id);
+    const { brief, source, resultAttemptId, blockReason } = await db.task.findUniqueOrThrow({
+      where: { id },
+      select: {
+        resultAttemptId: true,
+        blockReason: true,
+        brief: { select: { id: true, title: true } },
+        source: { select: { name: true } },
+      },
+    });
+    return {
+      ...task,
+      block: task.block && { ...task.block, reason: blockReason ?? task.block.reason },
+      brief,
+      sourceName: source?.name ?? null,
+      resultAttemptId,
+      dependencies: await loadNeighbours(db, { dependents: { some: { taskId: id } } }),
+      dependents: await loadNeighbours(db, { dependencies: { some: { dependsOnId: id } } }),
+    };
+  },
+});

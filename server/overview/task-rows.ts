@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { Time } from '../model/fields';
+import { isFinished, Task } from '../model/task';
+import { clip } from '../model/text';
+import type { Db } from '../platform/database';
+import { byId, idsOf } from '../platform/group';
+import { heldUpBehind } from '../views/held-up';
+import { toTask } from '../views/task';
+
+/** A task as a list shows it: nothing large, and enough to say why it is where it is. */
+export const TaskRow = Task.omit({ payload: true, result: true }).extend({
+  heldUpCount: z.int(),
+  openDependencies: z.int(),
+  holder: z.object({ name: z.string().nullable(), note: z.string().nullable() }).nullable(),
+  asOf: Time.nullable().describe('For a mirrored task, the time that its ages run up to'),
+});
+export type TaskRow = z.infer<typeof TaskRow>;
+
+const lineLength = 400;
+
+/** In the order asked for. */
+export async function loadTaskRows(db: Db, ids: string[]): Promise<TaskRow[]> {
+  const rows = await db.task.findMany({
+    where: { id: { in: ids } },
+    omit: { payload: true, external: true },
+    include: {
+      source: { select: { asOf: true } },
+      attempts: {
+        where: { outcome: null },
+        select: { progressNote: true, daemon: { select: { name: true } } },
+      },
+    },
+  });
+  const unfinished = idsOf(rows.filter((row) => !isFinished(row)));
+  const heldUp = await heldUpBehind(db, unfinished);
+  const open = byId(
+    await db.$queryRaw<{ id: string; count: number }[]>`
+      SELECT d."taskId" AS id, count(*)::int FROM dependency d JOIN task t ON t.id = d."dependsOnId"
+      WHERE d."taskId" = ANY(${unfinished}::text[]) AND t.state <> 'done' GROUP BY 1`,
+  );
+
+  const found = byId(rows);
+  return ids
+    .flatMap((id) => found.get(id) ?? [])
+    .map((row) => {
+      const { payload, result, block, lastError, ...task } = toTask(row, null);
+      const [attempt] = row.attempts;
+      return {
+        ...task,
+        block: block && { ...block, reason: clip(block.reason, lineLength) },
+        lastError: lastError && clip(lastError, lineLength),
+        heldUpCount: isFinished(row) ? 0 : heldUp([row.id]),
+        openDependencies: open.get(row.id)?.count ?? 0,
+        holder: attempt ? { name: attempt.daemon?.name ?? null, note: attempt.progressNote } : null,
+        asOf: row.source?.asOf.toISOString() ?? null,
+      };
+    });
+}
