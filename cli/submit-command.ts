@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { Command } from 'commander';
 import { hasCode } from '../sdk/errors';
@@ -5,6 +6,7 @@ import { limits } from '../server/model/limits';
 import { clip, plural } from '../server/model/text';
 import { CommandError } from './command-error';
 import { connect } from './connect';
+import { fileFault } from './file-fault';
 import { columns, oneLine, paint, print, printJson, shellWord, warn } from './terminal';
 
 const shownTasks = 20;
@@ -50,13 +52,6 @@ async function submit(file: string, { queue, json }: { queue?: string; json?: bo
   }
 }
 
-const readFaults: Record<string, string> = {
-  ENOENT: 'there is no such file',
-  EISDIR: 'it is a folder',
-  EACCES: 'permission is denied',
-  ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Save it as UTF-8',
-};
-
 async function readText(file: string, name: string): Promise<string> {
   const chunks = [];
   let bytes = 0;
@@ -67,11 +62,10 @@ async function readText(file: string, name: string): Promise<string> {
       if ((bytes += chunk.length) > limits.requestBytes) throw new Error('it is larger than 8 MiB');
       chunks.push(chunk);
     }
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
-    if (text.includes('\0')) throw new Error(readFaults.ERR_ENCODING_INVALID_ENCODED_DATA);
-    return text;
+    const content = Buffer.concat(chunks);
+    if (!isUtf8(content) || content.includes(0)) throw new Error('it is not UTF-8 text. Save it as UTF-8');
+    return new TextDecoder().decode(content);
   } catch (error) {
-    const { code = '', message } = error as NodeJS.ErrnoException;
-    throw new CommandError(`${name} cannot be read: ${readFaults[code] ?? message}.`);
+    throw new CommandError(`${name} cannot be read: ${fileFault(error)}.`);
   }
 }

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import type { z } from 'zod';
 import type { CreatedToken, NewToken, Token } from '../server/model/access';
 import type * as action from '../server/model/action';
@@ -65,6 +66,11 @@ export class Client {
         }
       },
     };
+  }
+
+  /** The whole database as of one instant, in the form that `signalbox restore` reads. */
+  backup(): Promise<Readable> {
+    return request(this.#options, { method: 'GET', path: '/backup', streamed: 'application/gzip' });
   }
 
   /** For a call that is harmless to repeat, which spares the server a saved answer. */

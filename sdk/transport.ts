@@ -25,6 +25,8 @@ export interface ApiRequest {
   body?: unknown;
   /** Whether a repeat would do harm, so that every try must carry one `Idempotency-Key`. */
   keyed?: boolean;
+  /** An answer of this type is handed over unread, as a stream. */
+  streamed?: string;
 }
 
 const apiPrefix = '/api/v1';
@@ -32,7 +34,7 @@ const [firstDelayMs, longestDelayMs] = [50, 2000];
 
 export async function request<Answer>(
   options: Connection & RequestOptions,
-  { method, path, query = {}, body, keyed }: ApiRequest,
+  { method, path, query = {}, body, keyed, streamed }: ApiRequest,
 ): Promise<Answer> {
   const { retryForMs = 10_000, timeoutMs = 60_000, signal, onContact } = options;
   const url = new URL(options.url + apiPrefix + path);
@@ -49,7 +51,7 @@ export async function request<Answer>(
   for (let delayMs = firstDelayMs; ; delayMs = Math.min(2 * delayMs, longestDelayMs)) {
     signal?.throwIfAborted();
     try {
-      const answer = await exchange(url, { method, headers, signal, timeout: timeoutMs }, payload);
+      const answer = await exchange(url, { method, headers, signal, timeout: timeoutMs }, payload, streamed);
       onContact?.();
       return answer as Answer;
     } catch (error) {
@@ -63,10 +65,16 @@ export async function request<Answer>(
   }
 }
 
-async function exchange(url: URL, options: http.RequestOptions, payload?: string): Promise<unknown> {
+async function exchange(
+  url: URL,
+  options: http.RequestOptions,
+  payload?: string,
+  streamed?: string,
+): Promise<unknown> {
   let status, body;
   try {
     const response = await send(url, options, payload);
+    if (streamed && response.headers['content-type'] === streamed) return response;
     [status = 0, body] = [response.statusCode, await text(response)];
   } catch (cause) {
     const { code, message } = cause as NodeJS.ErrnoException;

@@ -5,6 +5,7 @@ import { Refusal } from '../model/errors';
 import { limits } from '../model/limits';
 import type { Services } from '../platform/context';
 import { router } from '../trpc/router';
+import { registerBackup } from './backup';
 import { guard } from './guard';
 import { registerOtlp } from './otlp';
 import { registerPages } from './pages';
@@ -42,6 +43,7 @@ export async function createApp(services: Services): Promise<FastifyInstance> {
   await app.register(async (guarded) => {
     guard(guarded, services);
     registerRest(guarded);
+    registerBackup(guarded);
     await guarded.register(upload);
     guarded.all('/api/*', noSuchRoute);
     await guarded.register(fastifyTRPCPlugin, {

@@ -4,10 +4,11 @@ import { setImmediate } from 'node:timers/promises';
 import { PGlite } from '@electric-sql/pglite';
 import type { SqlDriverAdapterFactory } from '@prisma/client/runtime/client';
 import { PrismaPGlite } from 'pglite-prisma-adapter';
+import { createDataDir } from './data-dir';
 import { createClient, type Database } from './database';
 import { lockFolder } from './folder-lock';
 import type { Log } from './log';
-import { migrate } from './migrate';
+import { migrate, type Session } from './migrate';
 import { repeat } from './repeat';
 import { StartupError } from './startup-error';
 
@@ -38,9 +39,37 @@ export async function openEmbedded(dataDir: string, log: Log): Promise<Database>
   }
 }
 
+/** Makes the database of a data folder that has none, as `fill` leaves it. A failure leaves no trace. */
+export async function createEmbedded<Result>(
+  dataDir: string,
+  fill: (session: Session) => Promise<Result>,
+): Promise<Result> {
+  const folder = join(dataDir, 'database');
+  if (fs.existsSync(folder))
+    throw new StartupError(`The data folder ${dataDir} is not empty. Choose a new one with --data-dir.`);
+  const made = [dataDir, join(dataDir, 'lock')].find((path) => !fs.existsSync(path));
+  createDataDir(dataDir);
+  const unlock = lockFolder(dataDir);
+  try {
+    const result = await createFolder(folder, fill);
+    syncFolder(folder);
+    return result;
+  } catch (error) {
+    if (made) fs.rmSync(made, { recursive: true, force: true });
+    throw error;
+  } finally {
+    unlock();
+  }
+}
+
+const sessionOf = (pglite: PGlite): Session => ({
+  exec: (sql) => pglite.exec(sql),
+  query: (sql, values) => pglite.query(sql, values),
+});
+
 /** Migrates an open PGlite, on disk or in memory, and puts Prisma on it. */
 export async function adopt(pglite: PGlite): Promise<Database> {
-  await migrate({ exec: (sql) => pglite.exec(sql), query: (sql, values) => pglite.query(sql, values) });
+  await migrate(sessionOf(pglite));
   const client = createClient(guardedAdapter(pglite));
   return {
     kind: 'embedded',
@@ -53,7 +82,7 @@ export async function adopt(pglite: PGlite): Promise<Database> {
 }
 
 async function openFolder(folder: string): Promise<PGlite> {
-  if (!fs.existsSync(folder)) await createFolder(folder);
+  if (!fs.existsSync(folder)) await createFolder(folder, migrate);
   const versionFile = join(folder, 'PG_VERSION');
   if (!fs.existsSync(versionFile)) throw new StartupError(`${folder} is not a Signalbox database.`);
   const version = fs.readFileSync(versionFile, 'utf8').trim();
@@ -82,11 +111,30 @@ async function openFolder(folder: string): Promise<PGlite> {
 }
 
 /** Under another name until it is whole, so that a kill during the first start leaves nothing to trip over. */
-async function createFolder(folder: string): Promise<void> {
+async function createFolder<Result>(
+  folder: string,
+  fill: (session: Session) => Promise<Result>,
+): Promise<Result> {
   const draft = `${folder}.new`;
-  fs.rmSync(draft, { recursive: true, force: true });
-  await (await PGlite.create(draft)).close();
-  fs.renameSync(draft, folder);
+  const discard = () => fs.rmSync(draft, { recursive: true, force: true });
+  discard();
+  try {
+    const pglite = await PGlite.create(draft);
+    const result = await fill(sessionOf(pglite)).finally(() => pglite.close());
+    fs.renameSync(draft, folder);
+    return result;
+  } finally {
+    discard();
+  }
+}
+
+/** A draft is written with no syncing. */
+function syncFolder(folder: string): void {
+  for (const name of ['', ...fs.readdirSync(folder, { recursive: true, encoding: 'utf8' })]) {
+    const descriptor = fs.openSync(join(folder, name), 'r');
+    fs.fsyncSync(descriptor);
+    fs.closeSync(descriptor);
+  }
 }
 
 /** PGlite has no autovacuum and no checkpointer. Left alone, two million updates grow 20,000 rows to 1 GB. */

@@ -6,13 +6,13 @@ import { sha256 } from './secrets';
 import { StartupError } from './startup-error';
 
 /** One connection. Unlike Prisma's, it can run a script of several statements. */
-interface Session {
+export interface Session {
   exec: (sql: string) => Promise<unknown>;
   query: (sql: string, values?: unknown[]) => Promise<{ rows: unknown[] }>;
 }
 
 /** Prisma's own lock and table, so that `prisma migrate status` agrees with us. */
-const lockId = 72707369;
+export const migrationLockId = 72707369;
 const historyTable = `
   CREATE TABLE IF NOT EXISTS _prisma_migrations (
     id varchar(36) PRIMARY KEY,
@@ -34,8 +34,20 @@ export function readMigrations() {
   });
 }
 
+/** Within the caller's transaction. */
+export async function applyMigration(
+  session: Session,
+  { name, sql, checksum }: ReturnType<typeof readMigrations>[number],
+): Promise<void> {
+  await session.exec(`${historyTable}; ${sql}`);
+  await session.query(
+    `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count) VALUES ($1, $2, $3, now(), 1)`,
+    [randomUUID(), checksum, name],
+  );
+}
+
 export async function migrate(session: Session): Promise<void> {
-  await session.exec(`SELECT pg_advisory_lock(${lockId})`);
+  await session.exec(`SELECT pg_advisory_lock(${migrationLockId})`);
   try {
     await session.exec(historyTable);
     const { rows } = await session.query('SELECT migration_name AS name, checksum FROM _prisma_migrations');
@@ -51,14 +63,9 @@ export async function migrate(session: Session): Promise<void> {
       );
     }
 
-    for (const { name, sql, checksum } of known.filter(
-      ({ name }) => !applied.some((row) => row.name === name),
-    )) {
-      await session.exec(`BEGIN; ${sql}`);
-      await session.query(
-        `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count) VALUES ($1, $2, $3, now(), 1)`,
-        [randomUUID(), checksum, name],
-      );
+    for (const migration of known.filter(({ name }) => !applied.some((row) => row.name === name))) {
+      await session.exec('BEGIN');
+      await applyMigration(session, migration);
       await session.exec('COMMIT');
     }
   } catch (error) {
@@ -66,6 +73,6 @@ export async function migrate(session: Session): Promise<void> {
     await session.exec('ROLLBACK');
     throw new StartupError(`Cannot migrate the database: ${(error as Error).message}`);
   } finally {
-    await session.exec(`SELECT pg_advisory_unlock(${lockId})`);
+    await session.exec(`SELECT pg_advisory_unlock(${migrationLockId})`);
   }
 }

@@ -2,22 +2,24 @@ import { PrismaPg } from '@prisma/adapter-pg';
 import pg from 'pg';
 import { createClient, type Database } from './database';
 import type { Log } from './log';
-import { migrate } from './migrate';
+import { migrate, type Session } from './migrate';
 import { relayHints } from './relay';
 import { StartupError } from './startup-error';
 
 const oldestVersion = 15;
 
+const configOf = (url: string): pg.PoolConfig => ({
+  connectionString: url,
+  application_name: 'signalbox',
+  connectionTimeoutMillis: 5000,
+  keepAlive: true,
+  // The adapter sends times with no offset. JIT takes longer to start than any of our queries runs.
+  options: '-c timezone=UTC -c jit=off',
+});
+
 export async function openPostgres(url: string, log: Log): Promise<Database> {
-  const config: pg.PoolConfig = {
-    connectionString: url,
-    application_name: 'signalbox',
-    connectionTimeoutMillis: 5000,
-    keepAlive: true,
-    // The adapter sends times with no offset. JIT takes longer to start than any of our queries runs.
-    options: '-c timezone=UTC -c jit=off',
-  };
-  await prepare(config);
+  const config = configOf(url);
+  await withSession(url, migrate);
 
   // A busy pool is a reason to queue, and not yet to fail.
   const pool = new pg.Pool({ ...config, connectionTimeoutMillis: 30_000 });
@@ -39,10 +41,16 @@ export async function openPostgres(url: string, log: Log): Promise<Database> {
   };
 }
 
-async function prepare(config: pg.ClientConfig): Promise<void> {
+/** One connection, to a server that Signalbox can run on. */
+export async function withSession<Result>(
+  url: string,
+  work: (session: Session) => Promise<Result>,
+): Promise<Result> {
   let session: pg.Client | undefined;
   try {
-    session = new pg.Client(config);
+    session = new pg.Client(configOf(url));
+    // A broken connection also fails its next query, which is where it is reported.
+    session.on('error', () => {});
     await session.connect();
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;
@@ -60,7 +68,7 @@ async function prepare(config: pg.ClientConfig): Promise<void> {
         throw new StartupError(`Signalbox needs PostgreSQL ${oldestVersion} or newer, not ${version}.`);
       if (encoding !== 'UTF8') throw new StartupError(`Signalbox needs a database in UTF8, not ${encoding}.`);
     }
-    await migrate({
+    return await work({
       exec: (sql) => connection.query(sql),
       query: (sql, values) => connection.query(sql, values),
     });

@@ -1,0 +1,59 @@
+import { createReadStream, createWriteStream, renameSync, rmSync, statSync } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { readBackup } from '../server/backup/format';
+import { restore } from '../server/backup/restore';
+import { Refusal } from '../server/model/errors';
+import { plural } from '../server/model/text';
+import { readSettings } from '../server/platform/settings';
+import { CommandError } from './command-error';
+import { connect } from './connect';
+import { fileFault } from './file-fault';
+import { stopSignal } from './stop-signal';
+import { print } from './terminal';
+
+const download = () => connect().with({ timeoutMs: 600_000 }).backup();
+
+export async function backUp(file: string): Promise<void> {
+  try {
+    if (file !== '-') return await saveAs(file);
+    if (process.stdout.isTTY) throw new CommandError('A backup is not text. Name a file, or pipe it.');
+    await pipeline(await download(), process.stdout);
+  } catch (error) {
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    if (error instanceof Refusal || code === 'ECONNRESET')
+      throw new CommandError("The backup broke off before its end. The server's log may say why.");
+    throw syscall ? new CommandError(`${file} cannot be written: ${fileFault(error)}.`) : error;
+  }
+}
+
+/** Under another name until it has been read back whole, so that a failure never costs the backup before it. */
+async function saveAs(file: string): Promise<void> {
+  if (statSync(file, { throwIfNoEntry: false })?.isFile() === false)
+    throw new CommandError(`${file} is not a plain file. Name one, or - for standard output.`);
+  const draft = `${file}.${process.pid}.partial`;
+  process.on('exit', () => rmSync(draft, { force: true }));
+  void stopSignal(() => {}).then(() => process.exit(1));
+
+  await pipeline(await download(), createWriteStream(draft, { mode: 0o600, flush: true }));
+  const { header, rows } = await readBackup(createReadStream(draft));
+  let count = 0;
+  for await (const _row of rows) count++;
+  renameSync(draft, file);
+  print(`Saved ${plural(count, 'row')} in ${file}, as of ${header.takenAt}.`);
+}
+
+export async function restoreFrom(file: string, flags: { dataDir?: string }): Promise<void> {
+  const { DATABASE_URL, SIGNALBOX_DATA_DIR } = process.env;
+  const settings = readSettings({ DATABASE_URL, SIGNALBOX_DATA_DIR: flags.dataDir ?? SIGNALBOX_DATA_DIR });
+  const name = file === '-' ? 'Standard input' : file;
+  try {
+    const { rows, takenAt } = await restore(file === '-' ? process.stdin : createReadStream(file), settings);
+    const target = settings.databaseUrl ? 'the database of DATABASE_URL' : settings.dataDir;
+    print(`Restored ${plural(rows, 'row')} into ${target}, as of ${takenAt}.`);
+  } catch (error) {
+    if (error instanceof Refusal) throw new CommandError(`${name}: ${error.message} Nothing was restored.`);
+    if ((error as NodeJS.ErrnoException).syscall)
+      throw new CommandError(`${name} cannot be read: ${fileFault(error)}.`);
+    throw error;
+  }
+}
