@@ -6,6 +6,11 @@ import { root } from './testing/processes';
 const why = ['--reason', 'A test'];
 const refusal = (message) => ({ exitCode: 1, stderr: expect.stringContaining(message) });
 
+const paste = (line, { cli, sandbox }) =>
+  sandbox.spawn('sh', ['-c', `signalbox() { "$0" "$BIN" "$@"; }; ${line}`, process.execPath], {
+    env: { ...cli.env, BIN: `${root}bin/signalbox.js` },
+  }).exited;
+
 describe('actions', () => {
   test('a name means the newest generation; a dry run changes nothing; undo takes it back', async ({
     box,
@@ -65,9 +70,7 @@ describe('actions', () => {
       { type: 'retarget', filter: { queue: from, kind: 'task' }, to: { queue: to }, limit: 1 },
       'Why; not',
     );
-    await sandbox.spawn('sh', ['-c', `signalbox() { "$0" "$BIN" "$@"; }; ${line}`, process.execPath], {
-      env: { ...cli.env, BIN: `${root}bin/signalbox.js` },
-    }).exited;
+    await paste(line, { cli, sandbox });
     expect((await box.read(task)).queue).toBe(to);
     expect(await box.list('/actions')).toMatchObject([{ reason: 'Why; not' }]);
   });
@@ -76,6 +79,28 @@ describe('actions', () => {
     const task = await box.task({ title: 'Before\u001b[2J\nafter' });
     expect((await cli.run(['hold', task.id, ...why])).stdout).toContain('Before [2J after');
   });
+});
+
+test('status and why name the root cause, and the command that they print fixes it', async ({
+  box,
+  cli,
+  sandbox,
+}) => {
+  expect(await cli.run(['status'])).toMatchObject({ exitCode: 0, stdout: 'Nothing is stuck.' });
+  const stuck = await box.task({ title: 'Fetch', failureLimit: 1 });
+  await box.task({ title: 'Summarise', dependsOn: [stuck.id] });
+  await box.run(await box.daemon(), 'fail', { error: 'The disk is full' });
+
+  expect((await cli.run(['why', 'Summarise'])).stdout).toMatch(
+    /waiting +Summarise\n.*blocked +Fetch[^]*The disk is full/,
+  );
+  expect(JSON.parse((await cli.run(['status', '--json'])).stdout).items).toMatchObject([
+    { cause: 'breaker_open' },
+  ]);
+  const { stdout } = await cli.run(['status']);
+  expect(stdout).toMatch(/^1 cause, stopping 2 tasks\.[^]*The disk is full/);
+  await paste(/signalbox unblock .*/.exec(stdout)[0], { cli, sandbox });
+  expect((await box.read(stuck)).state).toBe('ready');
 });
 
 test('signal reaches each of the four addresses, and warns of an unknown name', async ({ box, cli }) => {

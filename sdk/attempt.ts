@@ -117,7 +117,7 @@ export class Attempt implements Agent {
     this.#holding.ending ??= { outcome: 'blocked', reason };
   }
 
-  /** `return attempt.release()` gives the task back with no failure counted, as after a rate limit. */
+  /** `return attempt.release()` gives the task back with no failure counted, by default for its own back-off. */
   release(options: { retryAfterMs?: number; reason?: string } = {}): void {
     this.#holding.ending ??= { outcome: 'released', ...options };
   }

@@ -235,6 +235,7 @@ describe('leaving', () => {
     const daemon = await start({});
     const token = (await box.list('/tokens')).find(({ name }) => name === 'fleet');
     await box.post(`/tokens/${token.id}/revoke`);
+    await box.task();
     await expect(daemon.finished).rejects.toMatchObject({ code: 'unauthenticated' });
   });
 });

@@ -42,7 +42,11 @@ async function report({ client, settler }: Runner, attemptId: string, ending: En
     else if (ending.outcome === 'blocked') await attempts.block(attemptId, words(ending.reason));
     else if (ending.outcome === 'waiting') await attempts.wait(attemptId, ending.for);
     else if (ending.outcome === 'released')
-      await attempts.release(attemptId, { retryAfterMs: ending.retryAfterMs, reason: ending.reason });
+      await attempts.release(attemptId, {
+        retryAfterMs: ending.retryAfterMs,
+        backOff: true,
+        reason: ending.reason && words(ending.reason),
+      });
     return ending;
   } catch (error) {
     if (!hasCode(error, 'lease_lost')) throw error;

@@ -233,13 +233,16 @@ describe('stopping', () => {
   });
 
   test('with a server that no longer answers, SIGTERM still ends it and leaves no child', async ({
+    box,
+    network,
     sandbox,
   }) => {
-    const server = await sandbox.serve();
-    const daemon = await server.cli.daemon([...work, '--grace', '2'], stubborn);
-    await server.task();
+    const daemon = await sandbox
+      .against(network.url, box.adminToken)
+      .daemon([...work, '--grace', '1'], stubborn);
+    await box.task();
     const pids = await pidsOfStubborn(sandbox);
-    process.kill(server.pid, 'SIGSTOP');
+    network.fault = () => 'hang';
 
     expect(await daemon.kill()).toMatchObject({ exitCode: 0 });
     expect(daemon.output()).toContain('Stopped without the server knowing');

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { test as base } from '../../server/testing/box';
+import { test as base } from '../../sdk/testing/fixtures';
 import { createSandbox, root } from './processes';
 
 let built;

@@ -1,0 +1,56 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { expect } from 'vitest';
+import { test } from './testing/fixtures';
+
+const refusal = (message) => ({
+  exitCode: 1,
+  stderr: expect.stringMatching(new RegExp(`^signalbox: .*${message}.*$`)),
+});
+
+test('a restored server has the work of the backup, and takes its tokens', async ({ box, cli, sandbox }) => {
+  const task = await box.task();
+  const { token } = await box.post('/tokens', { name: 'on-call', role: 'viewer' });
+  expect((await cli.run(['backup', 'night.gz'])).stdout).toMatch(/^Saved \d+ rows in night.gz/);
+  const path = join(sandbox.home, 'night.gz');
+  expect(statSync(path).mode & 0o777).toBe(0o600);
+
+  const restore = await sandbox.run(['restore', '-', '--data-dir', 'new'], { input: readFileSync(path) });
+  expect(restore.stdout).toMatch(/^Restored \d+ rows into .*new/);
+  expect(await sandbox.run(['restore', path, '--data-dir', 'new'])).toMatchObject(refusal('is not empty'));
+
+  const { url } = await sandbox.serve({ args: ['--data-dir', 'new'] });
+  const { stdout } = await sandbox.against(url, token).run(['why', task.id, '--json']);
+  expect(JSON.parse(stdout)).toMatchObject({ taskId: task.id });
+});
+
+test.for(['end', 'destroy'])(
+  'a download that stops short, by %s, leaves the earlier backup as it was',
+  async (stop, { client, sandbox, onTestFinished }) => {
+    const part = (await buffer(await client.backup())).subarray(0, -10);
+    const proxy = createServer((_, response) => {
+      response.writeHead(200, { 'content-type': 'application/gzip' }).write(part, () => response[stop]());
+    });
+    await new Promise((resolve) => proxy.listen(0, '127.0.0.1', resolve));
+    onTestFinished(() => void proxy.close());
+    writeFileSync(join(sandbox.home, 'night.gz'), 'earlier');
+
+    const cli = sandbox.against(`http://127.0.0.1:${proxy.address().port}`, 'a-token');
+    expect(await cli.run(['backup', 'night.gz'])).toMatchObject(refusal('broke off'));
+    expect(readdirSync(sandbox.home)).toEqual(['night.gz']);
+    expect(readFileSync(join(sandbox.home, 'night.gz'), 'utf8')).toBe('earlier');
+  },
+);
+
+test.for([
+  [['backup', 'nowhere/night.gz'], 'cannot be written: there is no such'],
+  [['backup', '.'], 'not a plain file'],
+  [['restore', 'night.gz'], 'cannot be read: there is no such'],
+  [['restore', '.'], 'it is a folder'],
+  [['restore', '-'], 'cut off'],
+])('%j gets one line, and leaves nothing', async ([args, message], { cli, sandbox }) => {
+  expect(await cli.run(args)).toMatchObject(refusal(message));
+  expect(readdirSync(sandbox.home)).toEqual([]);
+});
