@@ -1,12 +1,13 @@
 import { getSpan } from '../spans/get-span';
 import { getSpanTrace } from '../spans/get-span-trace';
 import { listSpanTraces } from '../spans/list-span-traces';
-import { listAttemptSpans, listTaskSpans, listTraceSpans } from '../spans/list-spans';
+import { listAttemptSpans, listBriefSpans, listTaskSpans, listTraceSpans } from '../spans/list-spans';
 import { get, type Route } from './route';
 
 export const spanRoutes: Route[] = [
   get('/attempts/:id/spans', listAttemptSpans),
   get('/tasks/:id/spans', listTaskSpans),
+  get('/briefs/:id/spans', listBriefSpans),
   get('/traces', listSpanTraces),
   get('/traces/:id', getSpanTrace),
   get('/traces/:id/spans', listTraceSpans),

@@ -89,6 +89,7 @@ export const eventData = {
     text,
     attemptId: text.nullable(),
     eventId: text.nullable(),
+    spanId: text.optional(),
   }),
 
   'signal.sent': ofSignal.extend({ to: Address, payload: excerpt }),

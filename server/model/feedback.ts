@@ -29,6 +29,7 @@ export const Feedback = z
     author: z.string(),
     attemptId: z.string().nullable().describe('The attempt that it is about'),
     eventId: z.string().nullable().describe('The step of the trace that it is about'),
+    spanId: z.string().nullable().describe('The span that it is about'),
     createdAt: Time,
   })
   .meta({ id: 'Feedback' });
@@ -45,6 +46,7 @@ export const NewFeedback = z.strictObject({
   text: z.string().max(limits.proseLength).default('').describe('Only an approval may leave it empty'),
   attemptId: Id.optional().describe('The attempt whose result was reviewed; 409 if a newer result exists'),
   eventId: EventId.optional(),
+  spanId: Id.optional(),
   reopen: z.boolean().default(true).describe('Whether `request_changes` runs the task again'),
 });
 export type NewFeedback = z.input<typeof NewFeedback>;

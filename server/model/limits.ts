@@ -12,6 +12,8 @@ export const limits = {
   dependencies: 1000,
   pageItems: 500,
   pageSpans: 5000,
+  /** The events, and the spans, that the console shows of one trace and that PROV-JSON takes in. */
+  traceSteps: 20_000,
   /** In one OTLP request or file. */
   batchSpans: 200_000,
   /** A longer text in a span's contents is sent only on demand. */

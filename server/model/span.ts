@@ -11,6 +11,11 @@ export type SpanStatus = z.infer<typeof SpanStatus>;
 /** OpenTelemetry's span id is unique only within its trace, so ours holds both. */
 export const idOfSpan = (traceId: string, spanId: string) => `${traceId}-${spanId}`;
 
+export function partsOfSpanId(id: string) {
+  const [, traceId = '', spanId = ''] = /^(\w+)-(\w+)$/.exec(id.toLowerCase()) ?? [];
+  return { traceId, spanId };
+}
+
 export const Span = z
   .object({
     id: z.string().describe('The trace id, a hyphen and the span id'),

@@ -2,7 +2,7 @@ import { notFound } from '../model/errors';
 import { ById } from '../model/fields';
 import { SpanTrace } from '../model/span';
 import { verb } from '../platform/verb';
-import { toSpanTrace } from './span-view';
+import { toSpanTrace } from '../views/span';
 
 export const getSpanTrace = verb({
   summary: 'Get the totals of an OpenTelemetry trace',

@@ -1,12 +1,12 @@
 import { notFound } from '../model/errors';
 import { ById } from '../model/fields';
 import { limits } from '../model/limits';
-import { type Attributes, type SpanContents, SpanPart, SpanWithContents } from '../model/span';
+import { type Attributes, partsOfSpanId, type SpanContents, SpanPart, SpanWithContents } from '../model/span';
 import { clip } from '../model/text';
 import { verb } from '../platform/verb';
 import type { SpanBody } from './incoming-span';
 import { passagesOf } from './passages';
-import { toSpan } from './span-view';
+import { toSpan } from '../views/span';
 
 export const getSpan = verb({
   summary: 'Get a span with its input, output, attributes and events',
@@ -14,9 +14,8 @@ export const getSpan = verb({
   input: ById.extend({ whole: SpanPart.optional().describe('The part whose long texts are not clipped') }),
   output: SpanWithContents,
   async run({ db }, { id, whole }) {
-    const [, traceId = '', spanId = ''] = /^(\w+)-(\w+)$/.exec(id.toLowerCase()) ?? [];
     const row = await db.span.findUnique({
-      where: { traceId_spanId: { traceId, spanId } },
+      where: { traceId_spanId: partsOfSpanId(id) },
       include: { content: { include: { resource: true } } },
     });
     if (!row) throw notFound('span', id);

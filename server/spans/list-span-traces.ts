@@ -3,7 +3,7 @@ import { SpanTrace, SpanTraceQuery } from '../model/span';
 import { escapeLike } from '../platform/database';
 import type { Prisma } from '../platform/generated/client';
 import { verb } from '../platform/verb';
-import { toSpanTrace } from './span-view';
+import { toSpanTrace } from '../views/span';
 
 function before(cursor: string): Prisma.SpanTraceWhereInput {
   const [ms, id] = cursor.split('-');

@@ -6,7 +6,7 @@ import type { Db } from '../platform/database';
 import type { Prisma } from '../platform/generated/client';
 import { fitting } from '../platform/paging';
 import { verb } from '../platform/verb';
-import { toSpan } from './span-view';
+import { toSpan } from '../views/span';
 
 function after(cursor: string): Prisma.SpanWhereInput {
   const [start = '', traceId, spanId] = cursor.split('-');
@@ -17,7 +17,10 @@ function after(cursor: string): Prisma.SpanWhereInput {
   };
 }
 
-const listSpansOf = (noun: 'attempt' | 'task' | 'trace', count: (db: Db, id: string) => Promise<number>) =>
+const listSpansOf = (
+  noun: 'attempt' | 'task' | 'brief' | 'trace',
+  count: (db: Db, id: string) => Promise<number>,
+) =>
   verb({
     summary: `List the spans of one ${noun}, earliest first, without their contents`,
     allow: ['viewer'],
@@ -26,8 +29,9 @@ const listSpansOf = (noun: 'attempt' | 'task' | 'trace', count: (db: Db, id: str
     async run({ db }, { id, limit, cursor }) {
       if (noun === 'trace') id = id.toLowerCase();
       if ((await count(db, id)) === 0) throw notFound(noun, id);
+      const own = noun === 'brief' ? { attempt: { task: { briefId: id } } } : { [`${noun}Id`]: id };
       const rows = await db.span.findMany({
-        where: { [`${noun}Id`]: id, ...(cursor && after(cursor)) },
+        where: { ...own, ...(cursor && after(cursor)) },
         orderBy: [{ startNs: 'asc' }, { traceId: 'asc' }, { spanId: 'asc' }],
         take: limit + 1,
       });
@@ -39,4 +43,5 @@ const listSpansOf = (noun: 'attempt' | 'task' | 'trace', count: (db: Db, id: str
 
 export const listAttemptSpans = listSpansOf('attempt', (db, id) => db.attempt.count({ where: { id } }));
 export const listTaskSpans = listSpansOf('task', (db, id) => db.task.count({ where: { id } }));
+export const listBriefSpans = listSpansOf('brief', (db, id) => db.brief.count({ where: { id } }));
 export const listTraceSpans = listSpansOf('trace', (db, id) => db.spanTrace.count({ where: { id } }));

@@ -10,6 +10,7 @@ interface Note {
   attemptId?: string | null;
   scope?: string;
   eventId?: string;
+  spanId?: string;
 }
 
 /** Addresses feedback to the future attempts of its task. */
@@ -23,13 +24,14 @@ export async function addFeedback(tx: Tx, notes: Note[]): Promise<Feedback[]> {
       attemptId = null,
       scope = null,
       eventId = null,
+      spanId,
     } = note;
     const source = sourceOfFeedback[kind];
     const author = source === 'system' ? 'signalbox' : tx.actor;
-    const data = { feedbackId: id, source, kind, text, attemptId, eventId };
+    const data = { feedbackId: id, source, kind, text, attemptId, eventId, spanId };
     tx.record({ kind: 'feedback.given', data }, { task, actor: author });
-    const step = eventId === null ? null : BigInt(eventId);
-    return { id, taskId: task.id, kind, text, author, attemptId, scope, eventId: step, createdAt: tx.now };
+    const step = { eventId: eventId === null ? null : BigInt(eventId), spanId: spanId ?? null };
+    return { id, taskId: task.id, kind, text, author, attemptId, scope, ...step, createdAt: tx.now };
   });
   if (rows.length > 0) await tx.db.feedback.createMany({ data: rows });
   return rows;

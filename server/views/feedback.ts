@@ -15,5 +15,6 @@ export const toFeedback = (row: Row): Feedback => ({
   author: row.author,
   attemptId: row.attemptId,
   eventId: row.eventId?.toString() ?? null,
+  spanId: row.spanId,
   createdAt: row.createdAt.toISOString(),
 });

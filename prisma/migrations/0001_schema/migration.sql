@@ -299,6 +299,7 @@ CREATE TABLE "feedback" (
     "attemptId" TEXT,
     "scope" TEXT,
     "eventId" BIGINT,
+    "spanId" TEXT,
     "createdAt" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "feedback_pkey" PRIMARY KEY ("id")

@@ -1,13 +1,20 @@
 import { limits } from '../../model/limits';
 import { rootSpanIdOf, traceIdOf } from '../../model/traceparent';
 import type { IncomingSpan } from '../../spans/incoming-span';
+import { spanIdOfStep } from '../../views/span';
 import type { Log } from './log';
 import type { Run } from './run';
+import type { Telling } from './telling';
 
 const toNs = (time: Date) => BigInt(time.getTime()) * 1_000_000n;
 
 /** The spans that the run would have sent if it had been instrumented. They carry its tokens, discarded or not. */
-export function modelSpans({ env_info }: Log, { modelCalls }: Run, attemptId: string): IncomingSpan[] {
+export function modelSpans(
+  { env_info }: Log,
+  { modelCalls }: Run,
+  attemptId: string,
+  idOf: Telling['idOf'],
+): IncomingSpan[] {
   const resource = { 'service.name': 'mirothinker' };
   const named = (name: string) => (name && name.length <= limits.nameLength ? name : null);
   return modelCalls.map(({ agent, turn, label, startedAt, endedAt, tokens, error }, index) => {
@@ -21,11 +28,12 @@ export function modelSpans({ env_info }: Log, { modelCalls }: Run, attemptId: st
         'gen_ai.usage.output_tokens': tokens.output,
       }),
     };
+    const stepId = idOf.get(turn ?? agent.delegation);
     return {
       traceId: traceIdOf(attemptId),
       spanId: (index + 1).toString(16).padStart(16, '0'),
-      parentSpanId: rootSpanIdOf(attemptId),
-      name: turn ? `Turn ${turn.number}` : label,
+      parentSpanId: stepId ? spanIdOfStep(stepId) : rootSpanIdOf(attemptId),
+      name: turn ? 'chat' : label,
       startNs: toNs(startedAt),
       endNs: toNs(endedAt),
       status: error ? 'error' : 'ok',

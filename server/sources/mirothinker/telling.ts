@@ -22,6 +22,8 @@ const label = (text: string) => clip(text, limits.nameLength);
  * happened and numbers rows as it goes, so a log that has grown gives its earlier rows the same ids.
  */
 export class Telling {
+  /** The id that each turn and call was given. */
+  readonly idOf = new Map<Turn | Call | null, string>();
   private readonly generations = new Map<string, number>();
   private readonly subAgents = new Map<Call | null, Agent>();
 
@@ -83,6 +85,7 @@ export class Telling {
     const { taskId, attemptId } = this.place;
     const { number, startedAt, endedAt, state, text } = turn;
     const id = this.ids('turn', startedAt, this.rows.turns.length);
+    this.idOf.set(turn, id);
     const summary = state === 'kept' && text !== null ? clip(text, limits.proseLength) : null;
     const row = { attemptId, scope, number, parentCallId };
     this.rows.turns.push({ ...row, id, taskId, state: turnStates[state], summary, startedAt, endedAt });
@@ -99,6 +102,7 @@ export class Telling {
   private tellCall(call: Call, kept: boolean, ofTurn: OfTurn, daemon: MirrorDaemon) {
     const { at, duplicate } = call;
     const callId = this.ids('call', at, this.rows.calls.length);
+    this.idOf.set(call, callId);
     const [ok, output] = [!isFaulty(call), call.output ?? call.error];
     const fields = { tool: label(call.tool), key: call.key, arguments: call.arguments, duplicate };
     this.rows.calls.push({

@@ -99,6 +99,6 @@ export function translate(log: Log, run: Run, ids: MirrorIds): Mirror {
         result,
       },
     ],
-    spans: modelSpans(log, run, attemptId),
+    spans: modelSpans(log, run, attemptId, telling.idOf),
   };
 }

@@ -1,5 +1,9 @@
 import { idOfSpan, type Span, type SpanTrace } from '../model/span';
 import type { Span as SpanRow, SpanTrace as TraceRow } from '../platform/generated/client';
+import { sha256 } from '../platform/secrets';
+
+/** A span with this parent is shown under that turn or call, whatever its times say. */
+export const spanIdOfStep = (id: string) => sha256(id).slice(0, 16);
 
 const toMs = (ns: bigint) => Number(ns / 1000n) / 1000;
 export const toTime = (ns: bigint) => new Date(Number(ns / 1_000_000n)).toISOString();
