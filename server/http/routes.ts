@@ -1,6 +1,11 @@
 import { createToken } from '../access/create-token';
 import { listTokens } from '../access/list-tokens';
 import { revokeToken } from '../access/revoke-token';
+import { applyAction } from '../actions/apply-action';
+import { getAction } from '../actions/get-action';
+import { listActions } from '../actions/list-actions';
+import { listResults } from '../actions/list-results';
+import { undoAction } from '../actions/undo-action';
 import { explainTask } from '../findings/explain-task';
 import { listFindings } from '../findings/list-findings';
 import { listSources } from '../sources/list-sources';
@@ -16,6 +21,11 @@ export const routes: Route[] = [
   ...workRoutes,
   ...attemptRoutes,
   ...fleetRoutes,
+  post('/actions', applyAction),
+  post('/actions/:id/undo', undoAction),
+  get('/actions', listActions),
+  get('/actions/:id', getAction),
+  get('/actions/:id/results', listResults),
   get('/findings', listFindings),
   get('/tasks/:id/why', explainTask),
   get('/sources', listSources),

@@ -42,7 +42,8 @@ export const limits = {
   automaticPokes: 3,
   pokeLifeMs: 60 * 60_000,
   savedAnswerMs: 24 * 60 * 60_000,
-  actionTargets: 100_000,
+  /** As many as one answer can report on. */
+  actionTargets: 20_000,
   findingTaskIds: 100,
   importBytes: 128 * MiB,
   /** The console counts no further, so that a refresh never counts all history. */

@@ -1,0 +1,53 @@
+import { idsOf } from '../platform/group';
+import { revokeAttempts } from '../transitions/end-attempts';
+import { endSignals } from '../transitions/end-signals';
+import { afterFinishing } from '../transitions/finish-tasks';
+import { moveTask } from '../transitions/move-task';
+import { lockDependents, resettleTasks } from '../transitions/settle-tasks';
+import type { LockedSignal } from '../transitions/signal-rows';
+import { type LockedTask, saveTasks } from '../transitions/task-rows';
+import { blockOf, type FormerBlock, putBack, standing } from './put-back';
+import { type Rule, sameTime, skip } from './rule';
+
+const task: Rule<LockedTask, FormerBlock> = {
+  async apply(tx, tasks, { reason }) {
+    const effects = tasks.map((task) => ({
+      detail: task.state === 'running' ? 'Cancelled, with its attempt revoked.' : 'Cancelled.',
+      memo: blockOf(task),
+    }));
+    await revokeAttempts(tx, tasks, `${tx.actor} cancelled the task: ${reason}`);
+    for (const task of tasks) moveTask(tx, task, { state: 'cancelled' });
+    await saveTasks(tx, tasks);
+    await afterFinishing(tx, tasks, 'cancelled');
+    return effects;
+  },
+
+  async undo(tx, items, at) {
+    const restored = new Set(
+      items.filter(({ row }) => row.state === 'cancelled' && sameTime(row.stateSince, at)),
+    );
+    const tasks = [...restored].map(({ row }) => row);
+    // Some may depend on others, and must not find those still cancelled.
+    await tx.db.$executeRaw`UPDATE task SET state = 'waiting' WHERE id = ANY(${idsOf(tasks)}::text[])`;
+    await putBack(tx, [...restored]);
+    await resettleTasks(
+      tx,
+      await lockDependents(tx, tasks),
+      ({ blockCause }, holds) => blockCause === 'dependency_cancelled' && holds.cancelledDependency === null,
+    );
+    return items.map((item) =>
+      restored.has(item)
+        ? { detail: `Now ${standing(item.row)}.` }
+        : skip(`It has moved on, and is ${standing(item.row)}.`),
+    );
+  },
+};
+
+const signal: Rule<LockedSignal> = {
+  async apply(tx, signals) {
+    await endSignals(tx, signals, 'cancelled');
+    return signals.map(() => ({ detail: 'Cancelled.' }));
+  },
+};
+
+export const cancel = { task, signal };

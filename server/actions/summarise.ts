@@ -1,0 +1,45 @@
+import type { AuditEntry } from '../model/action';
+import { plural } from '../model/text';
+import type { Db } from '../platform/database';
+import { groupBy } from '../platform/group';
+import { heldUpBehind } from '../views/held-up';
+import { appliedOf, type Line } from './audit';
+
+/** What a preview says, what a report says, and how each tells of the tasks behind, if it does. */
+const words: Record<AuditEntry['type'], [will: string, did: string, behind?: string]> = {
+  drain: ['Drains', 'Drained'],
+  retarget: ['Re-targets', 'Re-targeted'],
+  unblock: ['Releases', 'Released', 'and'],
+  poke: ['Pokes', 'Poked'],
+  pause: ['Pauses', 'Paused'],
+  resume: ['Resumes', 'Resumed'],
+  hold: ['Holds', 'Held', 'and'],
+  cancel: ['Cancels', 'Cancelled', 'which stops'],
+  undo: ['Restores', 'Restored'],
+};
+
+/** "Releases 1 task, and 40 behind it." */
+export async function summarise(
+  db: Db,
+  type: AuditEntry['type'],
+  dryRun: boolean,
+  lines: Line[],
+): Promise<string> {
+  const [will, did, joint] = words[type];
+  const byKind = groupBy(appliedOf(lines), ({ targetKind }) => targetKind);
+  if (byKind.size === 0)
+    return lines.length === 0 ? 'Nothing matches.' : `${dryRun ? 'Changes' : 'Changed'} nothing.`;
+
+  const targets = [...byKind].map(([kind, [first, ...rest]]) =>
+    first && rest.length === 0 && (kind === 'daemon' || kind === 'queue')
+      ? `${kind} ${first.label}`
+      : plural(rest.length + 1, kind),
+  );
+  const taskIds = byKind.get('task')?.map(({ targetId }) => targetId) ?? [];
+  const behind = joint && taskIds.length > 0 ? (await heldUpBehind(db, taskIds))(taskIds) : 0;
+  const tail =
+    behind > 0
+      ? `, ${joint} ${behind.toLocaleString('en')} behind ${taskIds.length === 1 ? 'it' : 'them'}`
+      : '';
+  return `${dryRun ? will : did} ${targets.join(' and ')}${tail}.`;
+}
