@@ -313,6 +313,8 @@ CREATE TABLE "action" (
     "reason" TEXT NOT NULL,
     "request" JSONB NOT NULL,
     "summary" TEXT NOT NULL,
+    "counts" JSONB NOT NULL,
+    "undoable" BOOLEAN NOT NULL,
     "undoesId" TEXT,
     "createdAt" TIMESTAMPTZ(3) NOT NULL,
 
@@ -329,7 +331,7 @@ CREATE TABLE "action_result" (
     "outcome" "ActionOutcome" NOT NULL,
     "detail" TEXT NOT NULL,
     "version" INTEGER,
-    "before" JSONB,
+    "memo" JSONB,
 
     CONSTRAINT "action_result_pkey" PRIMARY KEY ("actionId","position")
 );
