@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import { test as base } from 'vitest';
 import { createApp } from '../http/app';
 import { closeApp, createServices, listen } from '../main';
@@ -14,7 +15,12 @@ const adminToken = 'the-admin-token';
 export async function startBox(environment = {}) {
   const log = createLog('error');
   const database = await emptyDatabase(log);
-  const settings = readSettings({ PORT: '0', SIGNALBOX_ADMIN_TOKEN: adminToken, ...environment });
+  const settings = readSettings({
+    PORT: '0',
+    SIGNALBOX_DATA_DIR: tmpdir(),
+    SIGNALBOX_ADMIN_TOKEN: adminToken,
+    ...environment,
+  });
   let app;
 
   async function start(offsetMs) {
