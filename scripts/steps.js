@@ -69,7 +69,7 @@ export async function install() {
   // npm writes this file last, after `npm install` as well as after `npm ci`.
   const installed = newestChange(join(root, 'node_modules/.package-lock.json'));
   if (installed < newestChange(join(root, 'package-lock.json'))) {
-    run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund']);
+    run('npm', ['ci', '--global=false', '--include=dev', '--no-audit', '--no-fund']);
   }
   await whenStale('server/platform/generated/.stamp', ['prisma/schema', 'package-lock.json'], generateClient);
 }
