@@ -4,7 +4,7 @@ import { limits } from '../../model/limits';
 import { idOfSpan } from '../../model/span';
 import { plural } from '../../model/text';
 import type { IncomingSpan, Rejection } from '../../spans/incoming-span';
-import { toTime } from '../../spans/span-view';
+import { toTime } from '../../views/span';
 import { enumOf, idOfLength, KeyValues, listOf, Nanoseconds, Text } from './fields';
 
 const [TraceId, SpanId] = [idOfLength(16), idOfLength(8)];
