@@ -1,6 +1,10 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import AxeBuilder from '@axe-core/playwright';
 import { test as base, expect } from '@playwright/test';
 import { createSandbox } from '../cli/testing/processes';
+import { createEmbedded } from '../server/platform/embedded';
+import { migrate } from '../server/platform/migrate';
 
 export { expect };
 
@@ -12,6 +16,17 @@ export const test = base.extend({
   /** Flags for `signalbox serve`, such as `--demo`. Pass them as `[['--demo'], {}]`. */
   serveFlags: [[], { option: true }],
 
+  /** A database takes seconds to make and a moment to copy, so each test copies this one. */
+  blankDatabase: [
+    async ({}, use) => {
+      const sandbox = createSandbox();
+      await createEmbedded(join(sandbox.home, 'blank'), migrate);
+      await use(join(sandbox.home, 'blank/database'));
+      await sandbox.close();
+    },
+    { scope: 'worker' },
+  ],
+
   async sandbox({}, use) {
     const sandbox = createSandbox();
     await use(sandbox);
@@ -19,7 +34,8 @@ export const test = base.extend({
   },
 
   /** The built server on an empty database, with an admin's client, moves and `cli`. */
-  async server({ sandbox, environment, serveFlags }, use) {
+  async server({ sandbox, blankDatabase, environment, serveFlags }, use) {
+    cpSync(blankDatabase, join(sandbox.home, '.signalbox/database'), { recursive: true });
     const env = { SIGNALBOX_SWEEP_INTERVAL_MS: '1000', ...environment };
     await use(await sandbox.serve({ env, args: serveFlags }));
   },

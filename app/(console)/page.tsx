@@ -6,8 +6,10 @@ function readRunbook(): Record<string, string> {
   const sections = readFileSync('docs/runbook.md', 'utf8').split(/^## /m);
   return Object.fromEntries(
     sections.map((section) => {
-      const [heading = '', ...lines] = section.split('\n');
-      return [heading.replaceAll('`', '').trim(), lines.join('\n').trim()];
+      const [heading = '', ...blocks] = section.trim().split(/\r?\n\r?\n/);
+      // The console shows a line break as one, so only those between a list's items are kept.
+      const unwrapped = blocks.map((block) => block.replace(/\r?\n(?!- |\d+\. )/g, ' '));
+      return [heading.replaceAll('`', ''), unwrapped.join('\n\n')];
     }),
   );
 }

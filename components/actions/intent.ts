@@ -10,6 +10,8 @@ export interface Intent {
   context?: string | undefined;
   /** The task whose question the reason answers. */
   askedBy?: string | undefined;
+  /** It cannot be applied from here, and this command of a mirrored system does the same. */
+  elsewhere?: { why: string; command: string } | undefined;
   onApplied?: (() => void) | undefined;
 }
 

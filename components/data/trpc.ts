@@ -1,7 +1,7 @@
 import { QueryClient } from '@tanstack/react-query';
 import {
   createTRPCClient,
-  httpBatchLink,
+  httpBatchStreamLink,
   httpSubscriptionLink,
   isTRPCClientError,
   splitLink,
@@ -20,7 +20,8 @@ export const client = createTRPCClient<Router>({
     splitLink({
       condition: (operation) => operation.type === 'subscription',
       true: httpSubscriptionLink({ url }),
-      false: httpBatchLink({ url, methodOverride: 'POST', maxItems: 20, fetch: reach }),
+      // Streamed, so that a slow answer does not hold up the others in its batch.
+      false: httpBatchStreamLink({ url, methodOverride: 'POST', maxItems: 20, fetch: reach }),
     }),
   ],
 });

@@ -17,6 +17,7 @@ import { Callout } from '../ui/callout';
 import { ConfirmButton } from '../ui/confirm';
 import { Link } from '../ui/link';
 import { Loaded } from '../ui/loaded';
+import { Markdown } from '../ui/markdown';
 import { Notice } from '../ui/notice';
 import { type Column, Table } from '../ui/table';
 import { Setting } from './setting';
@@ -144,7 +145,11 @@ export function Sources() {
               columns={columns}
               keys={false}
               expansion={({ warnings }) =>
-                warnings.length > 0 && <Callout tone="warn">{warnings.join(' ')}</Callout>
+                warnings.length > 0 && (
+                  <Callout tone="warn">
+                    <Markdown text={warnings.join('\n\n')} />
+                  </Callout>
+                )
               }
             />
           )

@@ -3,6 +3,7 @@
 import { QueryClientProvider, useQuery } from '@tanstack/react-query';
 import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import type { ReactNode } from 'react';
+import { ActionProvider } from '../actions/action-provider';
 import { MeContext } from '../data/me';
 import { client, queryClient, trpc } from '../data/trpc';
 import { setServerTime } from '../ui/clock';
@@ -38,7 +39,9 @@ function SignedIn({ children }: { children: ReactNode }) {
   return (
     <MeContext value={me}>
       <NuqsAdapter>
-        <Frame>{children}</Frame>
+        <ActionProvider>
+          <Frame>{children}</Frame>
+        </ActionProvider>
         <Toasts />
       </NuqsAdapter>
     </MeContext>

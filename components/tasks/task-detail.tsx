@@ -1,7 +1,7 @@
 'use client';
 
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { Route } from 'lucide-react';
+import { Database, Route } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { isFinished } from '@/server/model/task';
 import { ActionButtons } from '../actions/action-buttons';
@@ -10,12 +10,15 @@ import { paths } from '../data/paths';
 import { client, type Outputs, trpc } from '../data/trpc';
 import { looks, taskLook } from '../states/looks';
 import { StateBadge } from '../states/state';
-import { Age } from '../ui/age';
+import { Age, exactTime } from '../ui/age';
 import { ButtonLink } from '../ui/button';
+import { Callout } from '../ui/callout';
+import { useClock } from '../ui/clock';
 import { useCommands } from '../ui/commands';
 import { Loaded } from '../ui/loaded';
 import { Detail, Page, Section } from '../ui/page';
 import { Value } from '../ui/value';
+import { Notes } from './notes';
 import { TaskFacts } from './task-facts';
 import { TaskLine } from './task-table';
 import { Timeline } from './timeline';
@@ -73,8 +76,15 @@ function Story({ task }: { task: Task }) {
     placeholderData: keepPreviousData,
   });
 
+  const outdated = useClock((nowMs) => task.asOf !== null && nowMs - Date.parse(task.asOf) > 60_000);
+
   return (
     <Detail aside={<TaskFacts task={task} />}>
+      {outdated && task.asOf && (
+        <Callout icon={Database} className="mx-4 mt-6 md:mx-6">
+          This is {task.sourceName} as of {exactTime(task.asOf)}. Ages run up to then.
+        </Callout>
+      )}
       {!isFinished(task) && <Why task={task} />}
       {task.state === 'done' && (
         <Section title="Result">
@@ -92,6 +102,7 @@ function Story({ task }: { task: Task }) {
       <Section title="Attempts" summary={task.attemptCount > 0 && task.attemptCount.toLocaleString('en')}>
         <Timeline task={task} />
       </Section>
+      <Notes task={task} />
       <Neighbours title="Depends on" {...task.dependencies} />
       <Neighbours title="Needed by" {...task.dependents} />
       {values.data?.payload != null && (

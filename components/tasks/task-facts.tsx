@@ -1,12 +1,12 @@
+import { plural } from '@/server/model/text';
 import { paths } from '../data/paths';
 import type { Outputs } from '../data/trpc';
 import { looks, taskLook } from '../states/looks';
 import { State } from '../states/state';
-import { Age, exactTime } from '../ui/age';
+import { Age } from '../ui/age';
 import { CopyId } from '../ui/copy';
 import { Link } from '../ui/link';
 import { Facts } from '../ui/page';
-import { plural } from '@/server/model/text';
 
 export function TaskFacts({ task }: { task: Outputs['tasks']['get'] }) {
   const { id, state, block, queue, brief, origin, asOf, consecutiveFailures, failureLimit, heldUpCount } =
@@ -50,7 +50,6 @@ export function TaskFacts({ task }: { task: Outputs['tasks']['get'] }) {
         ),
         'Id there': origin && <CopyId id={origin.id} />,
         'Status there': origin?.status && <span className="font-mono text-xs">{origin.status}</span>,
-        'As of': asOf && exactTime(asOf),
       }}
     />
   );

@@ -73,7 +73,7 @@ const columns: Column<TaskRow>[] = [
     cell: ({ heldUpCount }) => (heldUpCount > 0 ? heldUpCount.toLocaleString('en') : none),
   },
   {
-    header: 'For',
+    header: 'Age',
     width: 'w-20',
     align: 'right',
     cell: (task) => (

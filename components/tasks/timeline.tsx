@@ -29,7 +29,7 @@ export function Timeline({ task, within }: { task: Task; within?: { first: numbe
       {(entries) => (
         <ol>
           {entries.map((entry, index) => (
-            <li key={entry.id}>
+            <li key={entry.id} className="last:*:last:[&_[data-rail]]:hidden">
               <Attempt attempt={entry} task={task} newest={!within && index === 0} />
               {entry.repeats && <Repeats task={task} repeats={entry.repeats} until={entry.startedAt} />}
             </li>
@@ -46,7 +46,7 @@ function Stop({ mark, children }: { mark: ReactNode; children: ReactNode }) {
     <div className="flex gap-2.5">
       <div className="flex flex-col items-center gap-1 pt-1.25">
         {mark}
-        <span className="w-px flex-1 bg-line" />
+        <span data-rail className="w-px flex-1 bg-line" />
       </div>
       <div className="min-w-0 flex-1 space-y-1.5 pb-3">{children}</div>
     </div>

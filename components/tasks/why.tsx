@@ -10,7 +10,7 @@ import { paths } from '../data/paths';
 import { type Outputs, trpc } from '../data/trpc';
 import { looks } from '../states/looks';
 import { State, StateIcon } from '../states/state';
-import { OutsideSteps } from '../triage/finding-detail';
+import { Advice } from '../triage/finding-detail';
 import { Remedies } from '../triage/remedies';
 import { plainText } from '../ui/escapes';
 import { Link } from '../ui/link';
@@ -82,12 +82,8 @@ export function Why({ task: { id, block } }: { task: Outputs['tasks']['get'] }) 
                 </blockquote>
               )}
               {chain.length > 1 && <Chain {...explanation} />}
-              {finding && (
-                <div className="space-y-1 wrap-anywhere text-muted">
-                  {finding.evidence.map((sentence) => (
-                    <p key={sentence}>{plainText(sentence)}</p>
-                  ))}
-                </div>
+              {finding?.evidence[0] && (
+                <p className="wrap-anywhere text-muted">{plainText(finding.evidence.join(' '))}</p>
               )}
             </div>
             {finding && (
@@ -100,7 +96,7 @@ export function Why({ task: { id, block } }: { task: Outputs['tasks']['get'] }) 
                       : 'See in Triage'}
                   </Link>
                 </div>
-                <OutsideSteps finding={finding} />
+                {finding.advice && <Advice {...finding.advice} />}
               </div>
             )}
           </section>

@@ -17,19 +17,13 @@ const Part = ({ title, children }: { title: string; children: ReactNode }) => (
   </div>
 );
 
-/** What has to be done outside the console: the finding's advice, and the commands of a mirrored system. */
-export function OutsideSteps({ finding: { advice, remedies } }: { finding: Finding }) {
-  const steps = [
-    ...(advice ? [advice] : []),
-    ...remedies.flatMap(({ label, command }) => (command ? { text: label, command } : [])),
-  ];
-  return steps.map(({ text, command }) => (
-    <div key={text} className="space-y-1">
-      <p className="wrap-anywhere">{text}</p>
-      {command && <CopyLine text={command} />}
-    </div>
-  ));
-}
+/** What a person has to do outside the console. */
+export const Advice = ({ text, command }: NonNullable<Finding['advice']>) => (
+  <div className="space-y-1">
+    <p className="wrap-anywhere">{text}</p>
+    {command && <CopyLine text={command} />}
+  </div>
+);
 
 export function FindingDetail({
   finding,
@@ -38,7 +32,7 @@ export function FindingDetail({
   finding: Finding;
   runbookEntry: string | undefined;
 }) {
-  const { key, evidence, tasks, taskCount, heldUpCount, daemons, advice, remedies } = finding;
+  const { key, evidence, tasks, taskCount, heldUpCount, daemons, advice } = finding;
   const behind = heldUpCount > 0 ? `, with ${heldUpCount.toLocaleString('en')} more behind` : '';
   return (
     <div className="mt-3 grid gap-x-10 gap-y-4 border-t border-dashed pt-3 pb-1 lg:grid-cols-2">
@@ -85,9 +79,9 @@ export function FindingDetail({
             </div>
           </Part>
         )}
-        {(advice || remedies.some((remedy) => remedy.command)) && (
+        {advice && (
           <Part title="Outside Signalbox">
-            <OutsideSteps finding={finding} />
+            <Advice {...advice} />
           </Part>
         )}
       </div>

@@ -7,7 +7,7 @@ import type { Finding } from '@/server/model/finding';
 import { plural } from '@/server/model/text';
 import { looks } from '../states/looks';
 import { StateIcon } from '../states/state';
-import { Age } from '../ui/age';
+import { Age, exactTime } from '../ui/age';
 import { Badge } from '../ui/badge';
 import { plainText } from '../ui/escapes';
 import { FindingDetail } from './finding-detail';
@@ -60,7 +60,11 @@ export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Pr
           </div>
           <p className={clsx('wrap-anywhere text-muted lg:pt-1', !open && 'line-clamp-2')}>
             {source && (
-              <Badge icon={Database} className="mr-2 max-w-56 align-top">
+              <Badge
+                icon={Database}
+                title={`As of ${exactTime(source.asOf)}`}
+                className="mr-2 max-w-56 align-top"
+              >
                 {source.name}
               </Badge>
             )}

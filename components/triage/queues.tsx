@@ -1,9 +1,11 @@
 'use client';
 
 import clsx from 'clsx';
-import { Database } from 'lucide-react';
+import { ChevronRight, Database } from 'lucide-react';
+import { useQueryState } from 'nuqs';
 import type { Queue } from '@/server/model/queue';
 import type { Source } from '@/server/model/source';
+import { clip, plural } from '@/server/model/text';
 import { ActionButton } from '../actions/action-buttons';
 import { queueTarget } from '../actions/targets';
 import { useActionCommands } from '../actions/use-action-commands';
@@ -12,15 +14,16 @@ import { looks } from '../states/looks';
 import { StateBadge } from '../states/state';
 import { Age } from '../ui/age';
 import { Badge } from '../ui/badge';
+import { Callout } from '../ui/callout';
+import { plainText } from '../ui/escapes';
 import { Link } from '../ui/link';
-import { Sparkbars, Sparkline } from '../ui/sparkline';
 import { type Column, Table } from '../ui/table';
+import { Depth, QueueCharts, Throughput, totalOf } from './queue-charts';
 
 type Row = Queue & { id: string; source: Source | undefined };
 
 const tasksOf = ({ name, sourceId }: Queue, state: string) =>
   paths.tasks({ state, queue: name, source: sourceId });
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const none = <span className="text-faint">–</span>;
 
 const depthColumn = (state: keyof Queue['counts'], from?: Column<Row>['from']): Column<Row> => ({
@@ -42,31 +45,16 @@ const depthColumn = (state: keyof Queue['counts'], from?: Column<Row>['from']): 
     ),
 });
 
-function Depth({ history }: Queue) {
-  const values = history.map((step) => step.depth);
-  return (
-    <Sparkline
-      values={values}
-      label={`From ${values[0] ?? 0} to ${values.at(-1) ?? 0} tasks, at most ${Math.max(0, ...values)}`}
-    />
-  );
-}
+/** The charts cover the last hour, of which an older snapshot knows nothing. */
+const isCharted = ({ source, history }: Row) => !source || source.asOf > (history[0]?.at ?? '');
 
-function Throughput({ history }: Queue) {
-  const done = history.map((step) => step.done);
-  const failed = history.map((step) => step.failed);
+function Outcomes({ history }: Queue) {
+  const failed = totalOf(history, 'failed');
   return (
     <div className="flex items-end gap-2">
-      <Sparkbars
-        className="h-5 min-w-0 flex-1"
-        label={`${sum(done)} done, ${sum(failed)} failed`}
-        series={[
-          { tone: 'ok', values: done },
-          { tone: 'warn', values: failed },
-        ]}
-      />
-      <span aria-hidden className="w-15 truncate text-xs text-faint tabular-nums">
-        {sum(done)} / <span className={clsx(sum(failed) > 0 && 'text-warn')}>{sum(failed)}</span>
+      <Throughput history={history} className="h-5 min-w-0 flex-1" />
+      <span aria-hidden className="w-17 truncate text-xs text-faint tabular-nums">
+        {totalOf(history, 'done')} / <span className={clsx(failed > 0 && 'text-warn')}>{failed}</span>
       </span>
     </div>
   );
@@ -78,23 +66,46 @@ function Switch({ name, pause, sourceId }: Queue) {
   return command && !sourceId && <ActionButton command={command} variant={pause ? 'secondary' : 'ghost'} />;
 }
 
-const columns: Column<Row>[] = [
-  {
-    header: 'Queue',
-    cell: (queue) => (
-      <div className="flex flex-wrap items-center gap-x-2">
-        <Link href={tasksOf(queue, 'all')} className="truncate font-medium hover:underline">
-          {queue.name || 'Unassigned'}
+function Name({ queue, open, onToggle }: { queue: Row; open: boolean; onToggle: () => void }) {
+  const { name, pause, source } = queue;
+  return (
+    <div className="flex flex-wrap items-center gap-x-2">
+      <button
+        type="button"
+        aria-expanded={open}
+        onClick={onToggle}
+        className="flex min-h-6 min-w-0 items-center gap-1.5 font-medium -outline-offset-2"
+      >
+        <ChevronRight className={clsx('text-faint', open && 'rotate-90')} />
+        <span className="truncate">{name || 'Unassigned'}</span>
+      </button>
+      {pause && <StateBadge look={pause.cause === 'breaker' ? looks.queue.tripped : looks.queue.paused} />}
+      {source && <Badge icon={Database}>{source.name}</Badge>}
+    </div>
+  );
+}
+
+function Opened({ queue }: { queue: Row }) {
+  const { pause, history, activeDaemons } = queue;
+  return (
+    <div className="space-y-4 pt-1 pb-1 md:pl-5">
+      {pause && (
+        <Callout tone="warn">
+          Paused <Age time={pause.since} as="ago" />: {plainText(clip(pause.reason, 400))}
+        </Callout>
+      )}
+      {isCharted(queue) && <QueueCharts history={history} />}
+      <p className="text-muted">
+        {plural(activeDaemons, 'active daemon')} ·{' '}
+        <Link href={tasksOf(queue, 'all')} className="link">
+          Show its tasks
         </Link>
-        {queue.pause && (
-          <span title={queue.pause.reason} className="flex">
-            <StateBadge look={queue.pause.cause === 'breaker' ? looks.queue.tripped : looks.queue.paused} />
-          </span>
-        )}
-        {queue.source && <Badge icon={Database}>{queue.source.name}</Badge>}
-      </div>
-    ),
-  },
+      </p>
+    </div>
+  );
+}
+
+const figures: Column<Row>[] = [
   depthColumn('ready'),
   depthColumn('running', 'sm'),
   depthColumn('waiting', 'xl'),
@@ -109,7 +120,7 @@ const columns: Column<Row>[] = [
   },
   {
     header: 'Daemons',
-    width: 'w-23 pr-6',
+    width: 'w-27 pl-6!',
     from: 'lg',
     cell: ({ activeDaemons, counts, source }) =>
       activeDaemons > 0 ? (
@@ -120,8 +131,18 @@ const columns: Column<Row>[] = [
         none
       ),
   },
-  { header: 'Depth', width: 'w-26', from: 'xl', cell: (queue) => <Depth {...queue} /> },
-  { header: 'Done / failed', width: 'w-44', from: 'lg', cell: (queue) => <Throughput {...queue} /> },
+  {
+    header: 'Depth',
+    width: 'w-26',
+    from: 'xl',
+    cell: (queue) => isCharted(queue) && <Depth history={queue.history} />,
+  },
+  {
+    header: 'Done / failed',
+    width: 'w-48',
+    from: 'lg',
+    cell: (queue) => isCharted(queue) && <Outcomes {...queue} />,
+  },
   {
     header: 'Pause or resume',
     quiet: true,
@@ -132,10 +153,25 @@ const columns: Column<Row>[] = [
 ];
 
 export function Queues({ queues, sources }: { queues: Queue[]; sources: Source[] }) {
+  const [openId, setOpenId] = useQueryState('queue');
+  const toggle = ({ id }: Row) => void setOpenId(id === openId ? null : id);
   const rows = queues.map((queue) => ({
     ...queue,
-    id: `${queue.sourceId}/${queue.name}`,
+    id: queue.sourceId ? `${queue.sourceId}/${queue.name}` : queue.name,
     source: sources.find(({ id }) => id === queue.sourceId),
   }));
-  return <Table label="Queues" rows={rows} columns={columns} keys={false} />;
+  const name: Column<Row> = {
+    header: 'Queue',
+    cell: (queue) => <Name queue={queue} open={queue.id === openId} onToggle={() => toggle(queue)} />,
+  };
+  return (
+    <Table
+      label="Queues"
+      rows={rows}
+      columns={[name, ...figures]}
+      keys={false}
+      onOpen={toggle}
+      expansion={(queue) => queue.id === openId && <Opened queue={queue} />}
+    />
+  );
 }

@@ -1,5 +1,6 @@
 'use client';
 
+import { SquareTerminal } from 'lucide-react';
 import type { Finding, Remedy } from '@/server/model/finding';
 import { catalogue } from '../actions/catalogue';
 import { useAct } from '../actions/intent';
@@ -12,29 +13,34 @@ export function useRemedies(): (finding: Finding) => (Command & { remedy: Remedy
   const act = useAct();
   const needsRole = useNeedsRole('operator');
   return (finding) =>
-    finding.remedies.map((remedy, index) => ({
-      remedy,
-      group: 'Remedies',
-      label: remedy.label,
-      icon: catalogue[remedy.action.type].icon,
-      keys: String(index + 1),
-      disabledReason: remedy.unavailable ?? needsRole,
-      run: () =>
-        act({
-          draft: remedy.action,
-          title: remedy.label.replace(/…$/, ''),
-          context: remedy.needsAnswer ? undefined : finding.summary,
-          askedBy: remedy.needsAnswer ? finding.taskIds[0] : undefined,
-        }),
-    }));
+    finding.remedies.map((remedy, index) => {
+      const { label, action, needsAnswer, unavailable, command } = remedy;
+      const elsewhere = unavailable && command ? { why: unavailable, command } : undefined;
+      return {
+        remedy,
+        group: 'Remedies',
+        label,
+        icon: elsewhere ? SquareTerminal : catalogue[action.type].icon,
+        keys: String(index + 1),
+        disabledReason: elsewhere ? undefined : (unavailable ?? needsRole),
+        run: () =>
+          act({
+            draft: action,
+            title: label,
+            context: needsAnswer && !elsewhere ? undefined : finding.summary,
+            askedBy: needsAnswer ? finding.taskIds[0] : undefined,
+            elsewhere,
+          }),
+      };
+    });
 }
 
 export function Remedies({ finding }: { finding: Finding }) {
-  return useRemedies()(finding).map(({ label, icon, disabledReason, run }, index) => (
+  return useRemedies()(finding).map(({ remedy, label, icon, disabledReason, run }, index) => (
     <Button
       key={label}
       icon={icon}
-      variant={index === 0 && !disabledReason ? 'primary' : 'secondary'}
+      variant={index === 0 && !disabledReason && !remedy.unavailable ? 'primary' : 'secondary'}
       disabledReason={disabledReason}
       onClick={run}
     >

@@ -20,7 +20,7 @@ interface Props {
 export function Age({ time, as = 'span', until, className }: Props) {
   const text = useClock((nowMs) => {
     const ms = ((until ? Date.parse(until) : nowMs) - Date.parse(time)) * (as === 'in' ? -1 : 1);
-    if (ms < 1000) return { span: until ? duration(ms) : '0 s', ago: 'just now', in: 'now' }[as];
+    if (ms < 1000) return { span: until && ms > 0 ? duration(ms) : '0 s', ago: 'just now', in: 'now' }[as];
     return { span: duration(ms), ago: `${duration(ms)} ago`, in: `in ${duration(ms)}` }[as];
   });
   return (

@@ -3,6 +3,13 @@ import { type Tone, toneText } from './tone';
 
 const height = 20;
 
+/** The top of a chart: a round number, and never so low that one task fills it. */
+export function scaleFor(values: number[]): number {
+  const peak = Math.max(5, ...values);
+  const step = 10 ** Math.floor(Math.log10(peak));
+  return Math.ceil(peak / step) * step;
+}
+
 interface ChartProps {
   /** Says in words what the chart shows. */
   label: string;
@@ -20,7 +27,7 @@ const frame = ({ label, className }: ChartProps, width: number) =>
 
 /** A level over time, from zero. */
 export function Sparkline({ values, ...chart }: ChartProps & { values: number[] }) {
-  const peak = Math.max(1, ...values);
+  const peak = scaleFor(values);
   const points = values.map((value, index) => `${index},${height - (value / peak) * height}`).join(' ');
   return (
     <svg {...frame(chart, values.length - 1)}>
@@ -41,7 +48,7 @@ export function Sparkbars({ series, ...chart }: ChartProps & { series: { tone: T
   const below = (layer: number, index: number) =>
     series.slice(0, layer).reduce((sum, { values }) => sum + (values[index] ?? 0), 0);
   const totals = series[0]?.values.map((_, index) => below(series.length, index)) ?? [];
-  const scale = height / Math.max(1, ...totals);
+  const scale = height / scaleFor(totals);
   return (
     <svg {...frame(chart, totals.length)}>
       <title>{chart.label}</title>

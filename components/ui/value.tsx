@@ -58,21 +58,51 @@ export const Prose = ({ text }: { text: string }) => (
   </Fold>
 );
 
+const entriesOf = (value: unknown): [string, unknown][] =>
+  value && typeof value === 'object' && !Array.isArray(value) ? Object.entries(value) : [];
+
 /** A string, or an object that only wraps one, as `{output}` does. */
 function proseOf(value: unknown): string | undefined {
-  const fields = value && typeof value === 'object' && !Array.isArray(value) ? Object.entries(value) : [];
+  const fields = entriesOf(value);
   const [name, inner] = fields.length === 1 && fields[0] ? fields[0] : ['', value];
   const wraps = ['', 'output', 'text', 'summary', 'body', 'message'].includes(name);
   return wraps && typeof inner === 'string' && inner.trim() ? inner : undefined;
 }
 
-/** Any payload or result: as prose where it is prose, and otherwise as JSON. */
+/** The fields of a small object that holds nothing nested. */
+function fieldsOf(value: unknown) {
+  const fields = entriesOf(value);
+  const flat = fields.every(([, inner]) => inner === null || typeof inner !== 'object');
+  return flat && fields.length > 0 && fields.length <= firstLines ? fields : undefined;
+}
+
+const Fields = ({ fields }: { fields: [string, unknown][] }) => (
+  <dl className="grid grid-cols-[fit-content(35%)_minmax(0,1fr)] items-baseline gap-x-4 gap-y-1">
+    {fields.map(([name, inner]) => (
+      <div key={name} className="contents">
+        <dt className="truncate font-mono text-xs text-faint">{name}</dt>
+        <dd>
+          {typeof inner === 'string' && inner.trim() ? (
+            <Fold text={inner}>
+              {(shown) => <div className="wrap-anywhere whitespace-pre-wrap">{plainText(shown)}</div>}
+            </Fold>
+          ) : (
+            <code className="font-mono text-xs">{JSON.stringify(inner)}</code>
+          )}
+        </dd>
+      </div>
+    ))}
+  </dl>
+);
+
+/** Any payload or result: as prose or as fields where it is that simple, and otherwise as JSON. */
 export function Value({ value, className }: { value: unknown; className?: string }) {
   const prose = proseOf(value);
+  const fields = fieldsOf(value);
   const text = useMemo(() => prose ?? JSON.stringify(value ?? null, null, 2), [prose, value]);
   return (
     <div className={clsx('relative rounded-md border bg-sunken py-2.5 pr-10 pl-3', className)}>
-      {prose ? <Prose text={text} /> : <Verbatim text={text} />}
+      {prose ? <Prose text={text} /> : fields ? <Fields fields={fields} /> : <Verbatim text={text} />}
       <span className="absolute top-1 right-1">
         <CopyButton text={text} />
       </span>

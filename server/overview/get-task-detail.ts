@@ -1,13 +1,16 @@
 import { z } from 'zod';
 import { notFound } from '../model/errors';
+import { Feedback } from '../model/feedback';
 import { ById } from '../model/fields';
 import type { Db } from '../platform/database';
 import type { Prisma } from '../platform/generated/client';
 import { idsOf } from '../platform/group';
 import { verb } from '../platform/verb';
+import { toFeedback } from '../views/feedback';
 import { loadTaskRows, TaskRow } from './task-rows';
 
 const shownNeighbours = 25;
+const shownNotes = 5;
 
 const Neighbours = z.object({ items: z.array(TaskRow).describe('Unfinished ones first'), total: z.int() });
 const Named = z.object({ id: z.string(), title: z.string() });
@@ -28,6 +31,7 @@ export const getTaskDetail = verb({
     brief: Named.nullable(),
     sourceName: z.string().nullable(),
     resultAttemptId: z.string().nullable(),
+    notes: z.array(Feedback).describe('The latest feedback from people, newest first'),
     dependencies: Neighbours,
     dependents: Neighbours,
   }),
@@ -43,8 +47,14 @@ export const getTaskDetail = verb({
         source: { select: { name: true } },
       },
     });
+    const notes = await db.feedback.findMany({
+      where: { taskId: id, kind: { notIn: ['failure', 'rollback'] } },
+      orderBy: [{ createdAt: 'desc' }, { id: 'desc' }],
+      take: shownNotes,
+    });
     return {
       ...task,
+      notes: notes.map(toFeedback),
       block: task.block && { ...task.block, reason: blockReason ?? task.block.reason },
       brief,
       sourceName: source?.name ?? null,

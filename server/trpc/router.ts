@@ -10,6 +10,7 @@ import { search } from '../overview/search';
 import { listQueues } from '../queues/list-queues';
 import { listSources } from '../sources/list-sources';
 import { removeSource } from '../sources/remove-source';
+import { actions } from './actions';
 import { changes } from './changes';
 import { mutation, query, trpc } from './procedures';
 import { tasks } from './tasks';
@@ -24,6 +25,7 @@ export const router = trpc.router({
   findings: { list: query(listFindings), explain: query(explainTask) },
   queues: { list: query(listQueues) },
   tasks,
+  actions,
   sources: { list: query(listSources), remove: mutation(removeSource) },
   tokens: { list: query(listTokens), create: mutation(createToken), revoke: mutation(revokeToken) },
 });

@@ -1,0 +1,128 @@
+'use client';
+
+import { keepPreviousData, queryOptions, useMutation, useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { ActionDraft } from '@/server/model/action';
+import { client, queryClient, trpc } from '../data/trpc';
+import { Button } from '../ui/button';
+import { Dialog } from '../ui/dialog';
+import { plainText } from '../ui/escapes';
+import { Input } from '../ui/field';
+import { Prose } from '../ui/value';
+import { announce } from './announce';
+import { catalogue } from './catalogue';
+import { DestinationPicker } from './destination-picker';
+import { DrainFields } from './drain-fields';
+import type { Intent } from './intent';
+import { Preview } from './preview';
+import { ReasonField } from './reason-field';
+
+/** Not live: the action is applied to what the person saw, and skips whatever has changed since. */
+const previewOf = (draft: ActionDraft) =>
+  queryOptions({
+    queryKey: ['action preview', draft],
+    queryFn: () => client.actions.apply.mutate({ ...draft, reason: 'Preview', dryRun: true }),
+    gcTime: 0,
+  });
+
+/** A task in a loop changes faster than anyone types a reason, and holding it is how the loop is stopped. */
+const ignoresChanges = ({ type, filter }: ActionDraft) =>
+  type === 'hold' && (!filter || filter.findingKey !== undefined);
+
+export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () => void }) {
+  const { title, context, askedBy, onApplied } = intent;
+  const [draft, setDraft] = useState(intent.draft);
+  const change = (fields: Partial<ActionDraft>) => setDraft({ ...draft, ...fields });
+  const [reason, setReason] = useState('');
+  const aimed = draft.type !== 'retarget' || draft.to !== undefined;
+  const preview = useQuery({ ...previewOf(draft), enabled: aimed, placeholderData: keepPreviousData });
+
+  const apply = useMutation({
+    async mutationFn() {
+      const { results } = await queryClient.ensureQueryData(previewOf(draft));
+      const seen = Object.fromEntries(results.map((result) => [result.targetId, result.version]));
+      const expectedVersions = ignoresChanges(draft) ? undefined : seen;
+      return client.actions.apply.mutate({ ...draft, reason: reason.trim(), expectedVersions });
+    },
+    onSuccess(report) {
+      onClose();
+      announce(report);
+      onApplied?.();
+    },
+  });
+
+  const results = aimed ? preview.data?.results : undefined;
+  const idle = !preview.isPlaceholderData && results?.every(({ outcome }) => outcome !== 'applied');
+  const disabledReason = aimed ? (idle ? 'It would change nothing.' : undefined) : 'Choose a destination.';
+  const [many, setMany] = useState(draft.limit !== undefined);
+  if (!many && (results?.length ?? 0) > 1) setMany(true);
+  const { label, icon } = catalogue[draft.type];
+
+  return (
+    <Dialog
+      title={title}
+      description={context && plainText(context)}
+      onClose={onClose}
+      onSubmit={() => !disabledReason && !apply.isPending && apply.mutate()}
+      error={apply.error}
+      footer={
+        <>
+          {many && <Limit value={draft.limit} onChange={(limit) => change({ limit })} />}
+          <Button
+            type="submit"
+            variant="primary"
+            icon={icon}
+            busy={apply.isPending}
+            disabledReason={disabledReason}
+          >
+            {draft.type === 'cancel' ? `Cancel ${many ? 'them' : 'it'}` : label}
+          </Button>
+        </>
+      }
+    >
+      {askedBy && <Question taskId={askedBy} />}
+      {draft.type === 'retarget' && <DestinationPicker value={draft.to} onChange={(to) => change({ to })} />}
+      {draft.type === 'drain' && <DrainFields value={draft} onChange={change} />}
+      {aimed && (
+        <>
+          <Preview query={preview} />
+          <ReasonField
+            label={askedBy ? 'Answer' : undefined}
+            hint={
+              draft.type === 'unblock'
+                ? 'The next attempt reads this, and the audit log keeps it.'
+                : undefined
+            }
+            value={reason}
+            onChange={setReason}
+          />
+        </>
+      )}
+    </Dialog>
+  );
+}
+
+function Question({ taskId }: { taskId: string }) {
+  const question = useQuery(trpc.tasks.get.queryOptions({ id: taskId })).data?.block?.reason;
+  return (
+    <blockquote className="min-h-5 border-l-2 border-edge pl-3">
+      {question && <Prose text={question} />}
+    </blockquote>
+  );
+}
+
+function Limit({ value, onChange }: { value: number | undefined; onChange: (limit?: number) => void }) {
+  return (
+    <label className="mr-auto flex items-center gap-2 text-muted">
+      Only the first
+      <Input
+        inputMode="numeric"
+        placeholder="all"
+        maxLength={6}
+        className="h-7! w-16"
+        value={value ?? ''}
+        onChange={({ target }) => onChange(Number(target.value.replace(/\D/g, '')) || undefined)}
+      />
+    </label>
+  );
+}

@@ -1,0 +1,32 @@
+'use client';
+
+import { type ReactNode, useCallback, useState } from 'react';
+import { client } from '../data/trpc';
+import { ActionDialog } from './action-dialog';
+import { announce, announceFailure } from './announce';
+import { ElsewhereDialog } from './elsewhere-dialog';
+import { ActContext, type Intent } from './intent';
+
+/** Pokes wake agents and cost money, so one that could reach any number of them is previewed. */
+const goesAtOnce = ({ draft: { type, filter }, elsewhere }: Intent) =>
+  !elsewhere && type === 'poke' && (!filter || filter.findingKey !== undefined);
+
+export function ActionProvider({ children }: { children: ReactNode }) {
+  const [intent, setIntent] = useState<Intent>();
+  const close = () => setIntent(undefined);
+  const act = useCallback((pressed: Intent) => {
+    if (!goesAtOnce(pressed)) return setIntent(pressed);
+    client.actions.apply
+      .mutate({ ...pressed.draft, reason: 'What is your status?' })
+      .then(announce)
+      .then(pressed.onApplied, announceFailure);
+  }, []);
+
+  return (
+    <ActContext value={act}>
+      {children}
+      {intent?.elsewhere && <ElsewhereDialog {...intent} {...intent.elsewhere} onClose={close} />}
+      {intent && !intent.elsewhere && <ActionDialog intent={intent} onClose={close} />}
+    </ActContext>
+  );
+}

@@ -1,0 +1,160 @@
+'use client';
+
+import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import { ScrollText, Undo2 } from 'lucide-react';
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import { useState } from 'react';
+import { AuditEntry } from '@/server/model/action';
+import { catalogue } from '../actions/catalogue';
+import { tally } from '../actions/results';
+import { useNeedsRole } from '../data/me';
+import { trpc } from '../data/trpc';
+import { Age } from '../ui/age';
+import { Badge } from '../ui/badge';
+import { Button } from '../ui/button';
+import { Callout } from '../ui/callout';
+import { Filter } from '../ui/field';
+import { Notice } from '../ui/notice';
+import { Page } from '../ui/page';
+import { Paged, paging, useItems } from '../ui/paged';
+import { SearchBox } from '../ui/search-box';
+import { type Column, Table } from '../ui/table';
+import { useDebounced } from '../ui/use-debounced';
+import { EntryDetail } from './entry-detail';
+import { UndoDialog } from './undo-dialog';
+
+const kinds = { ...catalogue, undo: { label: 'Undo', icon: Undo2 } };
+const types = AuditEntry.shape.type.options;
+
+const params = { q: parseAsString.withDefault(''), type: parseAsStringLiteral(types), action: parseAsString };
+
+function targetsOf({ results: [first], counts }: AuditEntry): string {
+  const others = counts.applied + counts.skipped + counts.failed - 1;
+  if (!first) return 'nothing';
+  return others > 0 ? `${first.label} and ${others.toLocaleString('en')} more` : first.label;
+}
+
+export function Audit() {
+  const [view, setView] = useQueryStates(params);
+  const [undoing, setUndoing] = useState<AuditEntry>();
+  const needsRole = useNeedsRole('operator');
+  const q = useDebounced(view.q.trim());
+  const entries = useInfiniteQuery(
+    trpc.actions.list.infiniteQueryOptions({ q: q || undefined, type: view.type ?? undefined }, paging),
+  );
+  const listed = useItems(entries);
+  // A link can point to an entry far down the log, which then stands first.
+  const unlisted = entries.isSuccess && view.action !== null && !listed.some(({ id }) => id === view.action);
+  const linked = useQuery(trpc.actions.get.queryOptions({ id: view.action ?? '' }, { enabled: unlisted }));
+  const toggle = ({ id }: AuditEntry) => void setView({ action: id === view.action ? null : id });
+
+  const columns: Column<AuditEntry>[] = [
+    {
+      header: 'What and why',
+      cell(entry) {
+        const { icon: Icon, label } = kinds[entry.type];
+        return (
+          <button
+            type="button"
+            aria-expanded={entry.id === view.action}
+            onClick={() => toggle(entry)}
+            className="flex w-full gap-2.5 text-left"
+          >
+            <Icon className="mt-0.75 text-faint" />
+            <span className="min-w-0">
+              <span className="block truncate">
+                <span className="font-medium">{label}</span> <span className="text-faint">·</span>{' '}
+                {targetsOf(entry)}
+              </span>
+              <span className="block truncate text-muted">{entry.reason}</span>
+            </span>
+          </button>
+        );
+      },
+    },
+    {
+      header: 'Outcome',
+      width: 'w-80',
+      from: 'lg',
+      cell: ({ summary, counts }) => (
+        <>
+          <div className="truncate" title={summary}>
+            {summary}
+          </div>
+          <div className="text-faint">{tally(counts)}</div>
+        </>
+      ),
+    },
+    { header: 'Who', width: 'w-28', from: 'sm', cell: ({ actor }) => actor },
+    {
+      header: 'When',
+      width: 'w-26',
+      align: 'right',
+      from: 'sm',
+      cell: ({ createdAt }) => <Age time={createdAt} as="ago" className="text-muted" />,
+    },
+    {
+      header: 'Undo',
+      quiet: true,
+      width: 'w-29',
+      align: 'right',
+      cell: (entry) =>
+        entry.undoneById ? (
+          <Badge>Undone</Badge>
+        ) : (
+          entry.undoable && (
+            <Button icon={Undo2} disabledReason={needsRole} onClick={() => setUndoing(entry)}>
+              Undo
+            </Button>
+          )
+        ),
+    },
+  ];
+
+  return (
+    <Page
+      title="Audit"
+      actions={
+        <>
+          <SearchBox
+            label="Search who and why"
+            value={view.q}
+            onChange={(text) => void setView({ q: text, action: null })}
+          />
+          <Filter
+            label="Action"
+            value={view.type}
+            options={types.map((value) => ({ value, label: kinds[value].label }))}
+            onChange={(type) => void setView({ type, action: null })}
+          />
+        </>
+      }
+    >
+      {unlisted && linked.error && (
+        <Callout tone="warn" className="mx-4 mt-3 md:mx-6">
+          {linked.error.message}
+        </Callout>
+      )}
+      <Paged
+        query={entries}
+        clearFilters={q || view.type ? () => setView(null) : undefined}
+        empty={
+          <Notice icon={ScrollText} title="Nobody has acted yet">
+            Every action is recorded here with who took it, why, and what came of it.
+          </Notice>
+        }
+      >
+        {(items) => (
+          <Table
+            label="Actions"
+            rows={unlisted && linked.data ? [linked.data, ...items] : items}
+            columns={columns}
+            onOpen={toggle}
+            expansion={(entry) => entry.id === view.action && <EntryDetail entry={entry} />}
+          />
+        )}
+      </Paged>
+      {undoing && <UndoDialog entry={undoing} onClose={() => setUndoing(undefined)} />}
+    </Page>
+  );
+}

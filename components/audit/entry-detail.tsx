@@ -1,0 +1,54 @@
+'use client';
+
+import { useInfiniteQuery } from '@tanstack/react-query';
+import type { AuditEntry } from '@/server/model/action';
+import { describeAddress } from '@/server/model/signal';
+import { duration } from '@/server/model/text';
+import { Results } from '../actions/results';
+import { paths } from '../data/paths';
+import { trpc } from '../data/trpc';
+import { exactTime } from '../ui/age';
+import { CopyId } from '../ui/copy';
+import { Link } from '../ui/link';
+import { Facts } from '../ui/page';
+import { Paged, paging } from '../ui/paged';
+import { Prose } from '../ui/value';
+
+export function EntryDetail({ entry }: { entry: AuditEntry }) {
+  const { id, actor, reason, request, createdAt, undoesId, undoneById } = entry;
+  const results = useInfiniteQuery(trpc.actions.results.infiniteQueryOptions({ id, limit: 20 }, paging));
+  const other = undoesId ?? undoneById;
+
+  return (
+    <div className="grid gap-x-8 gap-y-3 pt-2 lg:grid-cols-[minmax(0,2fr)_minmax(0,3fr)]">
+      <div>
+        <Facts
+          facts={{
+            By: `${actor}, ${exactTime(createdAt)}`,
+            Reason: <Prose text={reason} />,
+            'Aimed at':
+              request.filter &&
+              Object.entries(request.filter)
+                .map(([name, value]) => `${name}: ${value}`)
+                .join(', '),
+            Limit: request.limit,
+            To: request.to && describeAddress(request.to),
+            Deadline: request.deadlineMs !== undefined && duration(request.deadlineMs),
+            Restart: request.restart && 'Once empty',
+            Undo: other && (
+              <Link href={paths.action(other)} className="link">
+                {undoesId ? 'The action that this undid' : 'The entry that undid this'}
+              </Link>
+            ),
+            Id: <CopyId id={id} />,
+          }}
+        />
+      </div>
+      <div className="self-start rounded-md border">
+        <Paged query={results} empty={<p className="px-3 py-1.5 text-faint">It matched nothing.</p>}>
+          {(items) => <Results results={items} linked />}
+        </Paged>
+      </div>
+    </div>
+  );
+}

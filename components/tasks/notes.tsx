@@ -1,0 +1,34 @@
+import type { FeedbackKind } from '@/server/model/feedback';
+import type { Outputs } from '../data/trpc';
+import { Age } from '../ui/age';
+import { Section } from '../ui/page';
+import { Prose } from '../ui/value';
+
+const deeds: Partial<Record<FeedbackKind, string>> = {
+  unblock: 'unblocked it',
+  comment: 'commented',
+  approve: 'approved it',
+  request_changes: 'asked for changes',
+};
+
+/** What people have told a task: answers, comments and verdicts. */
+export function Notes({ task: { notes, asOf } }: { task: Outputs['tasks']['get'] }) {
+  if (notes.length === 0) return null;
+  return (
+    <Section title="Latest feedback">
+      <ol className="divide-y rounded-md border">
+        {notes.map(({ id, author, kind, text, createdAt }) => (
+          <li key={id} className="px-3 py-2">
+            <div className="flex justify-between gap-4 text-faint">
+              <span className="truncate">
+                <span className="font-medium text-ink">{author}</span> {deeds[kind]}
+              </span>
+              <Age time={createdAt} until={asOf} as="ago" />
+            </div>
+            <Prose text={text} />
+          </li>
+        ))}
+      </ol>
+    </Section>
+  );
+}
