@@ -62,7 +62,7 @@ export default defineConfig(
   layer(
     ['server/{briefs,tasks,attempts,daemons,signals,turns,traces,spans,queues,actions,sweep}/**'],
     'A verb never imports another verb. Shared moves live in transitions/, shared reads in views/.',
-    siblingsBut('model', 'platform', 'transitions', 'views', 'findings', 'sources', 'actions'),
+    siblingsBut('model', 'platform', 'transitions', 'views', 'findings', 'sources', 'actions', 'gateway'),
   ),
   layer(['server/transitions/**'], 'Moves stand below the verbs.', siblingsBut('model', 'platform', 'views')),
   layer(['server/views/**'], 'Views stand below the verbs.', siblingsBut('model', 'platform')),

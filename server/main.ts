@@ -74,7 +74,7 @@ export async function createServices(settings: Settings, database: Database, log
     hints: new Hints(),
     log,
     settings: { ...settings, adminToken: secret, publicUrl: settings.publicUrl ?? '' },
-    mask: masker([secret]),
+    mask: masker([secret, ...[...settings.upstreams.values()].flatMap(({ key }) => key ?? [])]),
   };
   await database.share?.(services.hints);
   await storeAdminToken(services);

@@ -6,6 +6,7 @@ import { limits } from '../model/limits';
 import type { Services } from '../platform/context';
 import { router } from '../trpc/router';
 import { registerBackup } from './backup';
+import { registerGateway } from './gateway';
 import { guard } from './guard';
 import { registerOtlp } from './otlp';
 import { registerPages } from './pages';
@@ -39,6 +40,7 @@ export async function createApp(services: Services): Promise<FastifyInstance> {
   registerSignIn(app, services);
   registerPages(app, services);
   registerOtlp(app, services);
+  registerGateway(app, services);
 
   await app.register(async (guarded) => {
     guard(guarded, services);

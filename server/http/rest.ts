@@ -2,8 +2,9 @@ import swagger from '@fastify/swagger';
 import type { FastifyInstance, FastifyRequest, FastifySchema } from 'fastify';
 import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
 import { z } from 'zod';
-import { invalid, Problem, Refusal } from '../model/errors';
+import { invalid, Problem } from '../model/errors';
 import type { Context } from '../platform/context';
+import { readIdempotencyKey } from '../platform/idempotency-key';
 import { sha256 } from '../platform/secrets';
 import type { Route } from './route';
 import { routes } from './routes';
@@ -62,15 +63,9 @@ function inputOf({ method, params, query, body = {} }: FastifyRequest): object {
   return { ...fields, ...(params as object) };
 }
 
-const maxKeyLength = 255;
-
 function idempotencyOf({ method, url, headers, body }: FastifyRequest): Context['idempotency'] {
-  const header = headers['idempotency-key'];
-  if (method !== 'POST' || typeof header !== 'string') return undefined;
-  const key = header.replace(/^"(.*)"$/, '$1');
-  if (key === '' || key.length > maxKeyLength) {
-    throw new Refusal('malformed', `An Idempotency-Key has 1 to ${maxKeyLength} characters.`);
-  }
+  const key = method === 'POST' ? readIdempotencyKey(headers['idempotency-key']) : undefined;
+  if (key === undefined) return undefined;
   return {
     key,
     path: url,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Id, LongText, Origin, PageRequest, Prose, SearchText, Time, Title } from './fields';
 import { limits } from './limits';
+import { Usage } from './model-call';
 import { SiblingTask, Task, TaskState } from './task';
 
 export const NewBrief = z.strictObject({
@@ -38,6 +39,7 @@ export type BriefSummary = z.infer<typeof BriefSummary>;
 
 export const Brief = BriefSummary.extend({
   body: z.string(),
+  usage: Usage,
   tasks: z
     .array(Task)
     .describe('The first 1,000, or as many as fit. `GET /tasks?briefId=` pages through all'),

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Outcome } from './attempt';
 import { EventId, FeedbackKind, FeedbackSource } from './feedback';
 import { PageRequest, Time } from './fields';
+import { ModelCalled } from './model-call';
 import { Address } from './signal';
 import { BlockCause, TaskState } from './task';
 
@@ -81,6 +82,8 @@ export const eventData = {
     falseDuplicate: z.boolean(),
     feedbackId: text.nullable(),
   }),
+
+  'model.called': ModelCalled,
 
   'feedback.given': z.object({
     feedbackId: text,

@@ -45,6 +45,11 @@ export const limits = {
   /** As many as one answer can report on. */
   actionTargets: 20_000,
   findingTaskIds: 100,
+  modelRequestBytes: 32 * MiB,
+  modelAnswerBytes: 64 * MiB,
+  /** A model call's span keeps this much each of the conversation, the parameters and the answer. */
+  modelRecordLength: 4 * MiB,
+  modelLeaseMs: 10_000,
   importBytes: 128 * MiB,
   /** The console counts no further, so that a refresh never counts all history. */
   countedRows: 10_000,

@@ -9,6 +9,7 @@ export const SweepCounts = z.object({
   signalsPoked: z.int(),
   signalsExpired: z.int(),
   waitsExpired: z.int(),
+  modelCallsLost: z.int(),
 });
 export type SweepCounts = z.infer<typeof SweepCounts>;
 

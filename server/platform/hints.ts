@@ -11,6 +11,8 @@ export type Topic =
   | `signals:${string}`
   | `queue:${string}`
   | `daemon:${string}`
+  | `call:${string}`
+  | `joined:${string}`
   | `changed:${Subject}`
   | typeof everything;
 

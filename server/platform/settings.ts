@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { StartupError } from './startup-error';
 import { thresholdVariables, toThresholds } from './thresholds';
+import { readUpstreams } from './upstreams';
 
 const whole = (min: number, max = 2 ** 31 - 1) =>
   z.coerce.number(`must be a whole number from ${min} to ${max}`).int().min(min).max(max);
@@ -25,6 +26,7 @@ const Environment = z.object({
   SIGNALBOX_SWEEP_INTERVAL_MS: whole(100).default(15_000),
   SIGNALBOX_DAEMON_TIMEOUT_MS: whole(100).default(60_000),
   SIGNALBOX_OTLP_MAX_MIB: whole(1, 64).default(8),
+  SIGNALBOX_GATEWAY_TIMEOUT_MS: whole(100).default(15 * 60_000),
   ...thresholdVariables,
   SIGNALBOX_LOG_LEVEL: z
     .enum(['silent', 'error', 'warn', 'info', 'debug'], 'must be silent, error, warn, info or debug')
@@ -50,6 +52,8 @@ export function readSettings(environment: Record<string, string | undefined>) {
     sweepIntervalMs: env.SIGNALBOX_SWEEP_INTERVAL_MS,
     daemonTimeoutMs: env.SIGNALBOX_DAEMON_TIMEOUT_MS,
     otlpMaxBytes: env.SIGNALBOX_OTLP_MAX_MIB * 2 ** 20,
+    upstreams: readUpstreams(given),
+    gatewayTimeoutMs: env.SIGNALBOX_GATEWAY_TIMEOUT_MS,
     thresholds: toThresholds(env),
     logLevel: env.SIGNALBOX_LOG_LEVEL,
     /** Set by `serve --demo`, so that the console can say that nothing in it is real. */

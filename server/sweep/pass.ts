@@ -11,6 +11,7 @@ import { enforceDrainDeadlines } from './enforce-drain-deadlines';
 import { expireAttempts } from './expire-attempts';
 import { expireSignals } from './expire-signals';
 import { expireWaits } from './expire-waits';
+import { failLostModelCalls } from './fail-lost-model-calls';
 import { flagStaleSignals } from './flag-stale-signals';
 import { showLife } from './liveness';
 import { markLostDaemons } from './mark-lost-daemons';
@@ -25,6 +26,7 @@ const steps = [
   flagStaleSignals,
   pokeForStaleSignals,
   expireSignals,
+  failLostModelCalls,
 ];
 
 const historyMs = 7 * 86_400_000;
@@ -52,6 +54,7 @@ export async function sweep(services: Services, actor: string, stopping?: AbortS
     await exhaust(step, resumedAt).catch((cause: unknown) => (error ??= refusalOf(cause, log).message));
   }
   await db.savedAnswer.deleteMany({ where: { createdAt: { lt: before(startedAt, limits.savedAnswerMs) } } });
+  await db.modelCall.deleteMany({ where: { state: { not: 'open' }, attempt: { outcome: { not: null } } } });
   await db.sweep.deleteMany({ where: { id: { lt: firstIdAt('sweep', before(startedAt, historyMs)) } } });
 
   const durationMs = Math.round(performance.now() - startMs);

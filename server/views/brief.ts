@@ -9,6 +9,7 @@ import { groupBy, idsOf } from '../platform/group';
 import { answerRoomBytes } from '../platform/paging';
 import { originOf } from './origin';
 import { pageOfTasks } from './task';
+import { usageOfBrief } from './usage';
 
 export async function summariseBriefs(db: Db, rows: Row[]): Promise<BriefSummary[]> {
   const groups = await db.task.groupBy({
@@ -45,5 +46,5 @@ export async function loadBrief(db: Db, id: string): Promise<Brief> {
     { briefId: id, limit: limits.batchItems, order: 'oldest' },
     answerRoomBytes - jsonBytes(body),
   );
-  return { ...summary, body, tasks: items };
+  return { ...summary, body, usage: await usageOfBrief(db, id), tasks: items };
 }

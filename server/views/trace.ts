@@ -11,6 +11,12 @@ export const inTraceOf = ({ id, briefId }: { id: string; briefId: string | null 
   OR (e."briefId" = ${briefId} AND e."taskId" IS NULL)
   OR e."signalId" = ANY(ARRAY(SELECT id FROM signal WHERE "toTaskId" = ${id})))`;
 
+/** An event outlives retention, so the words of a model call are kept beside it and not in it. */
+const withExcerpts = Prisma.sql`CASE WHEN e.kind = 'model.called' THEN e.data || coalesce((
+  SELECT jsonb_build_object('request', request, 'response', response) FROM model_excerpt
+  WHERE "traceId" = left(e.data->>'spanId', 32) AND "spanId" = right(e.data->>'spanId', 16)
+), '{}') ELSE e.data END`;
+
 /** The events that meet a condition on `event e`, oldest first. */
 export async function pageOfEvents(
   db: Db,
@@ -19,7 +25,7 @@ export async function pageOfEvents(
 ): Promise<Page<Event>> {
   // Without the fence of OFFSET 0, the planner walks the whole log in id order, hoping to fill the page early.
   const rows = await db.$queryRaw<(Omit<Event, 'at'> & { at: Date })[]>`
-    SELECT e.id::text, at, kind, actor, data, "briefId", "taskId", "daemonId" FROM event e
+    SELECT e.id::text, at, kind, actor, ${withExcerpts} AS data, "briefId", "taskId", "daemonId" FROM event e
     WHERE e.id = ANY(ARRAY(
       SELECT id FROM (SELECT e.id FROM event e WHERE ${where} AND e.id > ${cursor}::bigint OFFSET 0) own
       ORDER BY id LIMIT ${limit + 1}))

@@ -1,0 +1,35 @@
+import { Refusal } from '../model/errors';
+import type { Context, Principal } from '../platform/context';
+import { admit, type Caller } from './admit';
+import type { Flights } from './flights';
+import { follow } from './follow';
+import type { Head, Outlet } from './outlet';
+import { type Arrival, readRequest } from './read-request';
+import { sample } from './sample';
+
+/** Not even an admin may call without one: every call belongs to a trace. */
+export function callerOf({ attempt, actor }: Principal): Caller {
+  if (attempt) return attempt;
+  throw new Refusal('forbidden', `The API key must be the token of an attempt, and is that of ${actor}.`);
+}
+
+/** Answers one request of a model's SDK, from the upstream or from the call that it repeats. */
+export async function callModel(ctx: Context, flights: Flights, arrival: Arrival, outlet: Outlet) {
+  const caller = callerOf(ctx.principal);
+  const request = readRequest(ctx, arrival);
+
+  // A retry whose original fails while it waits is decided anew, as if it had come a moment later.
+  for (let answered = false; !answered;) {
+    const opening = await admit(ctx, caller, request);
+    const { spanId, originalSpanId, decision } = opening;
+    const ours = { 'signalbox-decision': decision, 'signalbox-span': spanId };
+    const begin = ({ status, headers }: Head) => outlet.begin({ status, headers: { ...headers, ...ours } });
+
+    answered = await flights.fly(spanId, async (stopped) => {
+      const call = { request, opening, outlet: { ...outlet, begin }, stopped };
+      if (originalSpanId) return follow(ctx, call, originalSpanId);
+      await sample(ctx, call, flights.dispatcher);
+      return true;
+    });
+  }
+}
