@@ -17,6 +17,9 @@ CREATE TYPE "SignalState" AS ENUM ('pending', 'delivered', 'acked', 'expired', '
 CREATE TYPE "WaitState" AS ENUM ('open', 'satisfied', 'expired', 'dropped');
 
 -- CreateEnum
+CREATE TYPE "ModelCallState" AS ENUM ('open', 'answered', 'failed');
+
+-- CreateEnum
 CREATE TYPE "FeedbackKind" AS ENUM ('failure', 'rollback', 'comment', 'approve', 'request_changes', 'unblock');
 
 -- CreateEnum
@@ -270,6 +273,42 @@ CREATE TABLE "liveness" (
     "sweptAt" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "liveness_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "model_call" (
+    "id" TEXT NOT NULL,
+    "attemptId" TEXT NOT NULL,
+    "thread" TEXT NOT NULL,
+    "digest" TEXT NOT NULL,
+    "first" BOOLEAN NOT NULL,
+    "opening" JSONB NOT NULL,
+    "state" "ModelCallState" NOT NULL,
+    "startedAt" TIMESTAMPTZ(3) NOT NULL,
+    "leaseExpiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "head" JSONB,
+
+    CONSTRAINT "model_call_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "model_chunk" (
+    "callId" TEXT NOT NULL,
+    "startByte" INTEGER NOT NULL,
+    "endByte" INTEGER NOT NULL,
+    "sealed" BYTEA NOT NULL,
+
+    CONSTRAINT "model_chunk_pkey" PRIMARY KEY ("callId","startByte")
+);
+
+-- CreateTable
+CREATE TABLE "model_excerpt" (
+    "traceId" TEXT NOT NULL,
+    "spanId" TEXT NOT NULL,
+    "request" TEXT,
+    "response" TEXT,
+
+    CONSTRAINT "model_excerpt_pkey" PRIMARY KEY ("traceId","spanId")
 );
 
 -- CreateTable
@@ -591,6 +630,12 @@ CREATE INDEX "wait_signalId_idx" ON "wait"("signalId");
 CREATE INDEX "wait_expiresAt_idx" ON "wait"("expiresAt") WHERE (state = 'open'::"WaitState");
 
 -- CreateIndex
+CREATE INDEX "model_call_attemptId_thread_idx" ON "model_call"("attemptId", "thread");
+
+-- CreateIndex
+CREATE INDEX "model_call_leaseExpiresAt_idx" ON "model_call"("leaseExpiresAt") WHERE (state = 'open');
+
+-- CreateIndex
 CREATE INDEX "event_taskId_id_idx" ON "event"("taskId", "id") WHERE ("taskId" IS NOT NULL);
 
 -- CreateIndex
@@ -694,6 +739,15 @@ ALTER TABLE "wait" ADD CONSTRAINT "wait_taskId_fkey" FOREIGN KEY ("taskId") REFE
 
 -- AddForeignKey
 ALTER TABLE "wait" ADD CONSTRAINT "wait_signalId_fkey" FOREIGN KEY ("signalId") REFERENCES "signal"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "model_call" ADD CONSTRAINT "model_call_attemptId_fkey" FOREIGN KEY ("attemptId") REFERENCES "attempt"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "model_chunk" ADD CONSTRAINT "model_chunk_callId_fkey" FOREIGN KEY ("callId") REFERENCES "model_call"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "model_excerpt" ADD CONSTRAINT "model_excerpt_traceId_spanId_fkey" FOREIGN KEY ("traceId", "spanId") REFERENCES "span_content"("traceId", "spanId") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "feedback" ADD CONSTRAINT "feedback_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
