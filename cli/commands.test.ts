@@ -86,6 +86,7 @@ test('status and why name the root cause, and the command that they print fixes 
   cli,
   sandbox,
 }) => {
+  await box.sweep();
   expect(await cli.run(['status'])).toMatchObject({ exitCode: 0, stdout: 'Nothing is stuck.' });
   const stuck = await box.task({ title: 'Fetch', failureLimit: 1 });
   await box.task({ title: 'Summarise', dependsOn: [stuck.id] });
