@@ -12,8 +12,7 @@ import { createTask } from '../tasks/create-task';
 import { getTask } from '../tasks/get-task';
 import { giveFeedback } from '../tasks/give-feedback';
 import { listTasks } from '../tasks/list-tasks';
-import { getBriefTrace } from '../traces/get-brief-trace';
-import { getTaskTrace } from '../traces/get-task-trace';
+import { getBriefTrace, getTaskTrace } from '../traces/get-trace';
 import { create, get, post, type Route } from './route';
 
 export const workRoutes: Route[] = [

@@ -73,6 +73,7 @@ export const Rollback = z
     scope: z.string().nullable(),
     streak: z.int().describe('Its place in a run of rollbacks in one scope'),
     falseDuplicate: z.boolean(),
+    tool: z.string().nullable().describe('The tool that it is put down to'),
     discarded: z
       .array(z.object({ tool: z.string(), key: z.string().nullable() }))
       .describe('The first 20 calls'),
