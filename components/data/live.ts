@@ -13,6 +13,8 @@ const reloadOn: Record<string, readonly Subject[]> = {
   actions: ['actions'],
   destinations: ['daemons', 'actions'],
   'tasks.log': ['logs'],
+  traces: ['traces', 'sources'],
+  steps: [],
 };
 /** For the rest. A sweep is among them because time alone makes work overdue. */
 const work = subjects.filter((subject) => subject !== 'logs' && subject !== 'tokens');

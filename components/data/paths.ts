@@ -12,6 +12,7 @@ export const paths = {
     withQuery('/tasks', filter),
   signal: (id: string) => withQuery('/signals', { signal: id }),
   daemon: (id: string) => `/daemons/${id}`,
-  trace: (taskId: string) => `/traces/${taskId}`,
+  /** Of a task, a brief or bare spans. A step is an attempt, turn, call, span, feedback or event. */
+  trace: (id: string, step?: string | null) => withQuery(`/traces/${id}`, { step }),
   action: (id: string) => withQuery('/audit', { action: id }),
 };

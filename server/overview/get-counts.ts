@@ -28,7 +28,7 @@ export const getCounts = verb({
         db.signal.count({ where: { endedAt: null }, take }),
         db.signal.count({ where: { endedAt: null, stale: true }, take }),
         db.daemon.count({ where: live, take }),
-        db.task.count({ where: { state: 'done', review: null }, take }),
+        db.task.count({ where: { state: 'done', review: null, sourceId: null }, take }),
         db.sweep.findFirst({ orderBy: { id: 'desc' }, select: { startedAt: true } }),
         db.task.findFirst(any),
         db.daemon.findFirst(any),

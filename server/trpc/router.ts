@@ -13,6 +13,7 @@ import { removeSource } from '../sources/remove-source';
 import { actions } from './actions';
 import { changes } from './changes';
 import { mutation, query, trpc } from './procedures';
+import { provenance } from './provenance';
 import { tasks } from './tasks';
 
 /** The console's API. It ships with the console, so unlike the routes it is free to change. */
@@ -26,6 +27,7 @@ export const router = trpc.router({
   queues: { list: query(listQueues) },
   tasks,
   actions,
+  ...provenance,
   sources: { list: query(listSources), remove: mutation(removeSource) },
   tokens: { list: query(listTokens), create: mutation(createToken), revoke: mutation(revokeToken) },
 });
