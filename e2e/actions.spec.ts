@@ -38,6 +38,7 @@ test.describe('on a phone', () => {
     await expectNoSidewaysScroll(page);
     await page.getByRole('link', { name: 'Deploy' }).tap();
     await expect(page.getByRole('log', { name: 'Log of attempt 2' })).toHaveText('Deploying to eu-west-2');
+    await expect(page.getByRole('region', { name: 'Latest feedback' })).toContainText('Use eu-west-2');
     await expectNoSidewaysScroll(page);
 
     await page.getByRole('button', { name: 'Poke' }).tap();

@@ -1,6 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import AxeBuilder from '@axe-core/playwright';
+import { PGlite } from '@electric-sql/pglite';
 import { test as base, expect } from '@playwright/test';
 import { createSandbox } from '../cli/testing/processes';
 import { createEmbedded } from '../server/platform/embedded';
@@ -15,6 +16,9 @@ export const test = base.extend({
   environment: [{}, { option: true }],
   /** Flags for `signalbox serve`, such as `--demo`. Pass them as `[['--demo'], {}]`. */
   serveFlags: [[], { option: true }],
+
+  /** SQL to run before the server starts, for more rows than a test can make through the API. */
+  seed: ['', { option: true }],
 
   /** A database takes seconds to make and a moment to copy, so each test copies this one. */
   blankDatabase: [
@@ -34,8 +38,13 @@ export const test = base.extend({
   },
 
   /** The built server on an empty database, with an admin's client, moves and `cli`. */
-  async server({ sandbox, blankDatabase, environment, serveFlags }, use) {
-    cpSync(blankDatabase, join(sandbox.home, '.signalbox/database'), { recursive: true });
+  async server({ sandbox, blankDatabase, seed, environment, serveFlags }, use) {
+    const folder = join(sandbox.home, '.signalbox/database');
+    cpSync(blankDatabase, folder, { recursive: true });
+    if (seed) {
+      const database = await PGlite.create(folder);
+      await database.exec(seed).finally(() => database.close());
+    }
     const env = { SIGNALBOX_SWEEP_INTERVAL_MS: '1000', ...environment };
     await use(await sandbox.serve({ env, args: serveFlags }));
   },
@@ -80,12 +89,12 @@ export async function visit(page, path) {
 }
 
 /** Gives the open action dialog its reason, once the preview is there, and presses Enter. */
-export async function confirm(page, reason) {
+export async function confirm(page, reason, patience = {}) {
   const dialog = page.getByRole('dialog');
   await expect(dialog.getByRole('region', { name: 'Preview' })).toBeVisible();
   await dialog.getByRole('textbox', { name: /^(Reason|Answer)$/ }).fill(reason);
   await page.keyboard.press('Enter');
-  await expect(dialog).toBeHidden();
+  await expect(dialog).toBeHidden(patience);
 }
 
 export const toasts = (page) => page.locator('[data-sonner-toast]');
@@ -96,7 +105,9 @@ export async function expectAccessible(page) {
   for (const colorScheme of ['dark', 'light']) {
     await page.emulateMedia({ colorScheme });
     await expect(page.locator('html')).toHaveClass(new RegExp(`\\b${colorScheme}\\b`));
-    const { violations } = await new AxeBuilder({ page }).analyze();
+    // Legacy mode spares a second page, which only frames need. Between themes only colours differ.
+    const axe = new AxeBuilder({ page }).setLegacyMode();
+    const { violations } = await (colorScheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze();
     const serious = violations
       .filter(({ impact }) => impact === 'serious' || impact === 'critical')
       .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`));

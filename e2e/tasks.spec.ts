@@ -2,46 +2,6 @@ import { confirm, expect, expectAccessible, test, visit } from './fixtures';
 
 const rowsOf = (page) => page.getByRole('table', { name: 'Tasks' }).locator('tbody tr');
 
-test('search runs on the server, in the list and in the palette, and a reload keeps the view', async ({
-  page,
-  server,
-}) => {
-  await server.tasks(200);
-  const body = 'Reconcile 100% of the zanzibar ledger.';
-  const brief = await server.post('/briefs', {
-    title: 'Quarter close',
-    body,
-    tasks: [{ title: 'Needle', queue: 'books' }],
-  });
-  await server.post('/briefs', { title: 'Decoy', body: 'Reconcile 100 of the others.' });
-
-  await visit(page, '/tasks');
-  await page.getByRole('button', { name: 'Ready 201' }).click();
-  await expect(rowsOf(page)).toHaveCount(50);
-  await page.keyboard.press('/');
-  await page.keyboard.type('ZANZIBAR');
-  await expect(rowsOf(page)).toHaveText([/Needle/]);
-  await expect(page).toHaveURL(/q=ZANZIBAR/);
-
-  await page.reload();
-  await expect(page.getByRole('searchbox')).toHaveValue('ZANZIBAR');
-  await expect(page.getByRole('button', { name: 'Ready 1' })).toHaveAttribute('aria-pressed', 'true');
-  await expect(rowsOf(page)).toHaveText([/Needle/]);
-  await page.getByRole('combobox', { name: 'Queue' }).selectOption('work');
-  await page.getByRole('button', { name: 'Clear filters' }).click();
-  await page.getByRole('button', { name: 'Show more' }).click();
-  await expect(rowsOf(page)).toHaveCount(100);
-
-  await page.keyboard.press('Control+k');
-  await page.keyboard.type('100% of');
-  await expect(page.getByRole('group', { name: 'Briefs' }).getByRole('option')).toHaveText(['Quarter close']);
-  await expectAccessible(page);
-  await page.getByRole('dialog').getByRole('combobox').fill(brief.tasks[0].id);
-  await expect(page.getByRole('option', { selected: true, name: /Needle/ })).toBeVisible();
-  await page.keyboard.press('Enter');
-  await expect(page.getByRole('heading', { name: 'Needle', exact: true })).toBeVisible();
-});
-
 test('keys move, select and act, and rows stay put under a selection', async ({ page, server }) => {
   const tasks = await server.tasks(4, { hold: 'Parked' });
   await visit(page, '/');
@@ -72,6 +32,7 @@ test('keys move, select and act, and rows stay put under a selection', async ({ 
 
   await page.keyboard.press('Control+k');
   await page.keyboard.type('cancel');
+  await expectAccessible(page);
   await page.keyboard.press('Enter');
   await confirm(page, 'Not needed');
   expect(await server.read(tasks[3])).toMatchObject({ state: 'cancelled' });

@@ -1,19 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { runbookEntries } from '@/components/triage/runbook';
 import { Triage } from '@/components/triage/triage';
 
-/** Each section of the runbook, by the cause that its heading names. Read when the console is built. */
-function readRunbook(): Record<string, string> {
-  const sections = readFileSync('docs/runbook.md', 'utf8').split(/^## /m);
-  return Object.fromEntries(
-    sections.map((section) => {
-      const [heading = '', ...blocks] = section.trim().split(/\r?\n\r?\n/);
-      // The console shows a line break as one, so only those between a list's items are kept.
-      const unwrapped = blocks.map((block) => block.replace(/\r?\n(?!- |\d+\. )/g, ' '));
-      return [heading.replaceAll('`', ''), unwrapped.join('\n\n')];
-    }),
-  );
-}
-
+/** A static page, so the runbook is read when the console is built. */
 export default function TriagePage() {
-  return <Triage runbook={readRunbook()} />;
+  return <Triage runbook={runbookEntries(readFileSync('docs/runbook.md', 'utf8'))} />;
 }

@@ -114,7 +114,7 @@ function Question({ taskId }: { taskId: string }) {
 function Limit({ value, onChange }: { value: number | undefined; onChange: (limit?: number) => void }) {
   return (
     <label className="mr-auto flex items-center gap-2 text-muted">
-      Only the first
+      Limit to
       <Input
         inputMode="numeric"
         placeholder="all"

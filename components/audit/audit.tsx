@@ -5,6 +5,7 @@ import { ScrollText, Undo2 } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useState } from 'react';
 import { AuditEntry } from '@/server/model/action';
+import { describeAddress } from '@/server/model/signal';
 import { catalogue } from '../actions/catalogue';
 import { tally } from '../actions/results';
 import { useNeedsRole } from '../data/me';
@@ -65,6 +66,9 @@ export function Audit() {
               <span className="block truncate">
                 <span className="font-medium">{label}</span> <span className="text-faint">·</span>{' '}
                 {targetsOf(entry)}
+                {entry.request.to && (
+                  <span className="text-muted"> → {describeAddress(entry.request.to)}</span>
+                )}
               </span>
               <span className="block truncate text-muted">{entry.reason}</span>
             </span>
@@ -81,7 +85,7 @@ export function Audit() {
           <div className="truncate" title={summary}>
             {summary}
           </div>
-          <div className="text-faint">{tally(counts)}</div>
+          {counts.skipped + counts.failed > 0 && <div className="text-warn">{tally(counts)}</div>}
         </>
       ),
     },

@@ -1,7 +1,7 @@
 'use client';
 
 import { useInfiniteQuery } from '@tanstack/react-query';
-import type { AuditEntry } from '@/server/model/action';
+import type { ActionFilter, AuditEntry } from '@/server/model/action';
 import { describeAddress } from '@/server/model/signal';
 import { duration } from '@/server/model/text';
 import { Results } from '../actions/results';
@@ -13,6 +13,16 @@ import { Link } from '../ui/link';
 import { Facts } from '../ui/page';
 import { Paged, paging } from '../ui/paged';
 import { Prose } from '../ui/value';
+
+function describeFilter({ findingKey, kind, q, briefId, ...named }: ActionFilter): string {
+  const conditions = [
+    findingKey && 'of one finding',
+    briefId && `of brief ${briefId}`,
+    ...Object.entries(named).map(([name, value]) => `with ${name} ${value}`),
+    q && `that mentions “${q}”`,
+  ];
+  return `Every ${kind ?? 'member'} ${conditions.filter(Boolean).join(', ')}`;
+}
 
 export function EntryDetail({ entry }: { entry: AuditEntry }) {
   const { id, actor, reason, request, createdAt, undoesId, undoneById } = entry;
@@ -26,11 +36,7 @@ export function EntryDetail({ entry }: { entry: AuditEntry }) {
           facts={{
             By: `${actor}, ${exactTime(createdAt)}`,
             Reason: <Prose text={reason} />,
-            'Aimed at':
-              request.filter &&
-              Object.entries(request.filter)
-                .map(([name, value]) => `${name}: ${value}`)
-                .join(', '),
+            'Aimed at': request.filter && describeFilter(request.filter),
             Limit: request.limit,
             To: request.to && describeAddress(request.to),
             Deadline: request.deadlineMs !== undefined && duration(request.deadlineMs),

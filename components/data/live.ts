@@ -53,6 +53,8 @@ interface Connection {
   state: 'connecting' | 'live' | 'lost';
   /** When the server was last heard from, by its own clock. */
   heardAt?: string;
+  /** Why it is lost, once that is known. */
+  cause?: string;
 }
 
 let connection: Connection = { state: 'connecting' };
@@ -86,8 +88,8 @@ export function followChanges(): () => void {
     report({ ...connection, state: 'lost' });
     close();
     retry = setTimeout(open, retryMs);
-    // A stream cannot tell a session that has ended from an outage. A query can.
-    void reload(['tokens']);
+    // A stream cannot tell a session that has ended from an outage, or say what is down. A query can.
+    client.me.query().catch(({ message }: Error) => report({ ...connection, cause: message }));
   }
 
   function open() {
@@ -100,6 +102,8 @@ export function followChanges(): () => void {
         setServerTime(now);
         report({ state: 'live', heardAt: now });
         void reload(first ? subjects : changed);
+        // A server that has lost its database has no changes to tell of either.
+        if (!first && changed.length === 0) client.me.query().catch(lose);
         first = false;
       },
       onConnectionStateChange: ({ error }) => void (error && lose()),

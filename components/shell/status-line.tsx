@@ -11,7 +11,7 @@ import { useClock } from '../ui/clock';
 import { Menu, type MenuItem } from '../ui/menu';
 
 export function StatusLine({ account, onHelp }: { account: MenuItem[]; onHelp: () => void }) {
-  const { state, heardAt } = useConnection();
+  const { state, heardAt, cause } = useConnection();
   const { name, role } = useMe();
   const lost = state === 'lost';
 
@@ -33,7 +33,8 @@ export function StatusLine({ account, onHelp }: { account: MenuItem[]; onHelp: (
         </span>
         {lost && heardAt && (
           <span>
-            What you see is <Age time={heardAt} /> old. Retrying…
+            What you see is <Age time={heardAt} /> old. <span className="max-lg:hidden">{cause}</span>{' '}
+            Retrying…
           </span>
         )}
       </span>

@@ -115,7 +115,7 @@ export const looks = {
   } satisfies Record<Finding['severity'], Look>,
   verdict: {
     stuck: look('Stuck', OctagonAlert, 'danger'),
-    held_up: look('Held up', Hourglass, 'warn'),
+    held_up: look('Held up by work ahead of it', Hourglass, 'warn'),
     parked: look('Parked on purpose', CirclePause),
     moving: look('On its way', CirclePlay, 'accent'),
     finished: look('Finished', CircleCheck, 'ok'),

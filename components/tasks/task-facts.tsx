@@ -40,7 +40,7 @@ export function TaskFacts({ task }: { task: Outputs['tasks']['get'] }) {
         ),
         Priority: task.priority !== 0 && task.priority,
         Attempts: task.attemptCount.toLocaleString('en'),
-        Failures: consecutiveFailures > 0 && `${consecutiveFailures} in a row, of ${failureLimit} allowed`,
+        Failures: consecutiveFailures > 0 && `${consecutiveFailures} in a row (limit ${failureLimit})`,
         Created: <Age time={task.createdAt} until={asOf} as="ago" />,
         Id: <CopyId id={id} />,
         Source: origin && (

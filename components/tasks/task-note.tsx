@@ -10,7 +10,10 @@ export type TaskRow = Outputs['tasks']['rows']['items'][number];
 function Note({ lead, detail }: { lead: ReactNode; detail?: string | null }) {
   const text = detail && plainText(detail);
   return (
-    <div className="truncate text-faint" title={text ?? undefined}>
+    <div
+      className="line-clamp-2 wrap-anywhere whitespace-normal text-faint md:line-clamp-1"
+      title={text ?? undefined}
+    >
       <span className="text-muted">{lead}</span>
       {text && ` · ${text}`}
     </div>

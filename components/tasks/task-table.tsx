@@ -23,7 +23,7 @@ export function TaskLine({ task }: { task: TaskRow }) {
           <Link
             href={paths.task(task.id)}
             title={task.title}
-            className="truncate font-medium -outline-offset-2"
+            className="line-clamp-2 font-medium wrap-anywhere whitespace-normal -outline-offset-2 md:line-clamp-1"
           >
             {task.title}
           </Link>

@@ -89,7 +89,7 @@ function Attempt({ attempt, task, newest }: { attempt: Entry; task: Task; newest
           )}
         </span>
         {origin?.status && <span className="font-mono text-xs text-faint">{origin.status}</span>}
-        <Age time={startedAt} until={task.asOf} as="ago" className="ml-auto text-faint" />
+        <Age time={startedAt} until={task.asOf} as="ago" className="text-faint sm:ml-auto" />
       </div>
       {words &&
         (open ? (

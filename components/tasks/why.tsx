@@ -70,7 +70,9 @@ export function Why({ task: { id, block } }: { task: Outputs['tasks']['get'] }) 
                 <h2 className="text-xs font-medium text-muted">
                   <State look={looks.verdict[verdict]} />
                 </h2>
-                <p className="mt-1 text-base font-medium wrap-anywhere">{plainText(summary)}</p>
+                <p className="mt-1 text-base font-medium wrap-anywhere">
+                  {plainText(finding?.summary ?? summary)}
+                </p>
               </div>
               {block && !summary.includes(block.reason) && (
                 <blockquote className="border-l-2 border-edge pl-3">
@@ -81,14 +83,15 @@ export function Why({ task: { id, block } }: { task: Outputs['tasks']['get'] }) 
                   )}
                 </blockquote>
               )}
-              {chain.length > 1 && <Chain {...explanation} />}
               {finding?.evidence[0] && (
                 <p className="wrap-anywhere text-muted">{plainText(finding.evidence.join(' '))}</p>
               )}
+              {chain.length > 1 && <Chain {...explanation} />}
             </div>
             {finding && (
               <div className="space-y-3 border-t bg-sunken px-4 py-3">
                 <div className="flex flex-wrap items-center gap-1.5">
+                  {verdict === 'held_up' && <span className="mr-1 text-muted">At the root:</span>}
                   <Remedies finding={finding} />
                   <Link href={paths.finding(finding.key)} className="ml-auto text-muted link">
                     {finding.taskCount > 1

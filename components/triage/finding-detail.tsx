@@ -32,7 +32,7 @@ export function FindingDetail({
   finding: Finding;
   runbookEntry: string | undefined;
 }) {
-  const { key, evidence, tasks, taskCount, heldUpCount, daemons, advice } = finding;
+  const { evidence, tasks, taskCount, heldUpCount, daemons, advice } = finding;
   const behind = heldUpCount > 0 ? `, with ${heldUpCount.toLocaleString('en')} more behind` : '';
   return (
     <div className="mt-3 grid gap-x-10 gap-y-4 border-t border-dashed pt-3 pb-1 lg:grid-cols-2">
@@ -61,9 +61,7 @@ export function FindingDetail({
               </div>
             ))}
             {taskCount > tasks.length && (
-              <Link href={paths.tasks({ state: 'all', finding: key })} className="text-muted link">
-                All {plural(taskCount, 'task')}
-              </Link>
+              <p className="text-faint">and {(taskCount - tasks.length).toLocaleString('en')} more</p>
             )}
           </Part>
         )}

@@ -5,11 +5,13 @@ import { ChevronRight, Database } from 'lucide-react';
 import type { ComponentProps } from 'react';
 import type { Finding } from '@/server/model/finding';
 import { plural } from '@/server/model/text';
+import { paths } from '../data/paths';
 import { looks } from '../states/looks';
 import { StateIcon } from '../states/state';
 import { Age, exactTime } from '../ui/age';
 import { Badge } from '../ui/badge';
 import { plainText } from '../ui/escapes';
+import { Link } from '../ui/link';
 import { FindingDetail } from './finding-detail';
 import { OutcomeStrip } from './outcome-strip';
 import { Remedies } from './remedies';
@@ -27,18 +29,20 @@ interface Props extends Omit<ComponentProps<'li'>, 'onToggle'> {
 }
 
 export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Props) {
-  const { severity, summary, evidence, since, source, taskCount, heldUpCount, recentOutcomes } = finding;
+  const { key, severity, summary, evidence, since, source, tasks, taskCount, heldUpCount, recentOutcomes } =
+    finding;
+  const [first] = tasks;
   return (
     <li {...row} className="flex gap-3 border-b cursor-row px-gutter py-3">
       <StateIcon look={looks.severity[severity]} className="mt-0.75 size-4" />
-      <div className="min-w-0 flex-1">
-        <div className="grid gap-x-6 gap-y-1 lg:grid-cols-[minmax(0,1fr)_auto]">
-          <h2 className="text-base font-medium">
+      <div className="min-w-0 flex-1 space-y-1">
+        <div className="flex flex-col gap-x-8 gap-y-1 lg:flex-row">
+          <h2 className="min-w-0 flex-1 text-base font-medium">
             <button
               type="button"
               aria-expanded={open}
               onClick={onToggle}
-              className="group text-left wrap-anywhere"
+              className="group w-full text-left wrap-anywhere"
             >
               {plainText(summary)}
               <ChevronRight
@@ -49,7 +53,7 @@ export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Pr
               />
             </button>
           </h2>
-          <div className="flex items-baseline gap-3 leading-5.5 whitespace-nowrap tabular-nums lg:justify-end">
+          <div className="flex items-baseline gap-3 leading-5.5 whitespace-nowrap tabular-nums">
             <span
               className="font-medium"
               title={`It stops ${plural(taskCount, 'task')}, with ${heldUpCount} more behind`}
@@ -58,7 +62,9 @@ export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Pr
             </span>
             <Age time={since} until={source?.asOf} className="text-muted lg:w-18 lg:text-right" />
           </div>
-          <p className={clsx('wrap-anywhere text-muted lg:pt-1', !open && 'line-clamp-2')}>
+        </div>
+        <div className="flex flex-col gap-x-8 gap-y-2 lg:flex-row">
+          <p className="min-w-0 flex-1 wrap-anywhere text-muted lg:pt-1">
             {source && (
               <Badge
                 icon={Database}
@@ -69,9 +75,17 @@ export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Pr
               </Badge>
             )}
             {recentOutcomes.length > 1 && <OutcomeStrip outcomes={recentOutcomes} />}
-            {plainText(evidence[0] ?? '')}
+            {plainText(evidence[0] ?? '')}{' '}
+            {first && (
+              <Link
+                href={taskCount === 1 ? paths.task(first.id) : paths.tasks({ state: 'all', finding: key })}
+                className="whitespace-nowrap link"
+              >
+                {taskCount === 1 ? 'Open the task' : 'List the tasks'}
+              </Link>
+            )}
           </p>
-          <div className="flex min-w-0 flex-wrap items-start gap-1.5 max-lg:mt-1 lg:max-w-xl lg:justify-end">
+          <div className="flex min-w-0 flex-wrap items-start gap-1.5 empty:hidden lg:max-w-3/5 lg:justify-end">
             <Remedies finding={finding} />
           </div>
         </div>

@@ -120,7 +120,8 @@ const figures: Column<Row>[] = [
   },
   {
     header: 'Daemons',
-    width: 'w-27 pl-6!',
+    width: 'w-23',
+    align: 'right',
     from: 'lg',
     cell: ({ activeDaemons, counts, source }) =>
       activeDaemons > 0 ? (
@@ -133,9 +134,9 @@ const figures: Column<Row>[] = [
   },
   {
     header: 'Depth',
-    width: 'w-26',
+    width: 'w-30 pl-6!',
     from: 'xl',
-    cell: (queue) => isCharted(queue) && <Depth history={queue.history} />,
+    cell: (queue) => isCharted(queue) && <Depth history={queue.history} className="h-5 w-full pl-4" />,
   },
   {
     header: 'Done / failed',
