@@ -28,6 +28,9 @@ test(
     await expect
       .poll(() => titled('Draft the purchase'), slowly)
       .toMatchObject({ result: { output: expect.stringContaining('Lantern') } });
+    const { usage } = await demo.get(`/briefs/${(await titled('Compare Lantern')).briefId}`);
+    expect(usage).toMatchObject({ reusedCalls: 1, uncountedCalls: 0 });
+    expect(usage.outputTokens).toBeGreaterThan(0);
     const daemons = await demo.list('/daemons?limit=500');
     expect(daemons).toContainEqual(
       expect.objectContaining({ name: 'releaser', generation: 2, state: 'active' }),

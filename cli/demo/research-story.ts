@@ -1,5 +1,6 @@
 import { type Attempt, type Turn, TurnError } from '../../sdk';
-import { lastWord, paceMs, routine, type Story, think } from './script';
+import { lastWord, paceMs, routine, type Story } from './script';
+import { consult } from './scripted-model';
 
 const pages = {
   lanternCached: [
@@ -18,7 +19,12 @@ function investigate(attempt: Attempt, lead: Turn, vendor: string, uptime: strin
   const call = { tool: 'investigate', key: vendor, arguments: { vendor, question: 'How reliable is it?' } };
   return lead.delegate(call, (agent) =>
     agent.turn(async (turn) => {
-      turn.summary = await think(attempt, `How reliable is ${vendor}?`, `Reading ${vendor}'s incidents`, 300);
+      turn.summary = await consult(
+        attempt,
+        `How reliable is ${vendor}?`,
+        `Reading ${vendor}'s incidents`,
+        300,
+      );
       return read(turn, [
         `status.${vendor.toLowerCase()}.example/history`,
         `${uptime} uptime over 12 months`,
@@ -38,7 +44,7 @@ async function compare(attempt: Attempt) {
       : refused
         ? 'Trying a saved copy'
         : 'Reading both price lists';
-    turn.summary = await think(
+    turn.summary = await consult(
       attempt,
       [attempt.task.title, ...turn.feedback.map(({ text }) => text)].join('\n'),
       plan,
@@ -79,7 +85,8 @@ async function compare(attempt: Attempt) {
     if (!turn.feedback.some(({ text }) => text.includes('table')))
       throw new TurnError('format', 'The answer must hold a table of monthly costs, and had only prose.');
     turn.summary = 'Writing the recommendation';
-    return { output: await think(attempt, 'Recommend one vendor.', output, 150) };
+    // The model is slower than its client is patient, so the trace shows a retry that was not billed again.
+    return { output: await consult(attempt, 'Recommend one vendor.', output, 1200, 700) };
   });
 }
 
@@ -105,7 +112,7 @@ export const research: Story = {
       async play(attempt) {
         const choice = /Choose (\w+)/.exec(JSON.stringify(attempt.dependencies))?.[1] ?? 'the chosen vendor';
         const draft = `Requesting a one-year contract with **${choice}**, as the cheaper of two reliable providers.`;
-        return { output: await think(attempt, attempt.task.title, draft, 200) };
+        return { output: await consult(attempt, attempt.task.title, draft, 200) };
       },
     },
   ],

@@ -9,6 +9,7 @@ import { greeting, type ServeFlags, signalbox } from '../serve';
 import { stopSignal } from '../stop-signal';
 import { paint, print, shellWord, warn } from '../terminal';
 import { play } from './play';
+import { startScriptedModel } from './scripted-model';
 
 export async function serveDemo(flags: ServeFlags): Promise<void> {
   if (flags.dataDir) warn('The demo runs in a temporary database, and leaves --data-dir alone.');
@@ -27,6 +28,7 @@ export async function serveDemo(flags: ServeFlags): Promise<void> {
     SIGNALBOX_DATA_DIR: dataDir,
     SIGNALBOX_SWEEP_INTERVAL_MS: '1500',
     SIGNALBOX_DAEMON_TIMEOUT_MS: '5000',
+    ...(await startScriptedModel()),
   });
   const server = await startServer({ ...settings, demo: true });
   const token = server.services.settings.adminToken;

@@ -23,6 +23,12 @@ test("only an attempt's token opens the gateway", async ({ agent, box, upstream 
   expect(upstream.calls).toEqual([]);
 });
 
+test("the upstream's key takes the place of a token in x-api-key", async ({ agent, upstream }) => {
+  await agent.ask({ 'x-api-key': agent.claim.token, authorization: 'Bearer left-over' });
+  expect(upstream.calls[0].headers['x-api-key']).toBe(upstreamKey);
+  expect(upstream.calls[0].headers).not.toHaveProperty('authorization');
+});
+
 test('only the inference paths of a named upstream are forwarded', async ({ agent, box, upstream }) => {
   const { hostname, port } = new URL(box.url);
   const headers = { authorization: `Bearer ${agent.claim.token}` };

@@ -40,11 +40,8 @@ describe.for(Object.keys(protocols))('%s', (name) => {
 
       const [{ url, headers }] = upstream.calls;
       expect(url).toBe(path);
-      expect(headers).toMatchObject(
-        name === 'messages'
-          ? { 'x-api-key': upstreamKey, 'anthropic-version': expect.any(String) }
-          : { authorization: `Bearer ${upstreamKey}` },
-      );
+      expect(headers.authorization).toBe(`Bearer ${upstreamKey}`);
+      expect('anthropic-version' in headers).toBe(name === 'messages');
       expect(JSON.stringify(headers)).not.toContain(agent.claim.token);
       expect(await agent.calls()).toMatchObject([
         {
