@@ -2,7 +2,8 @@ import { describe, expect } from 'vitest';
 import { test } from '../testing/box';
 
 const outcomes = ({ results }) => results.map(({ outcome }) => outcome);
-const versionsOf = ({ results }) => Object.fromEntries(results.map(({ targetId, version }) => [targetId, version]));
+const versionsOf = ({ results }) =>
+  Object.fromEntries(results.map(({ targetId, version }) => [targetId, version]));
 
 describe('every action', () => {
   test('leaves one audit entry for three previews and one apply', async ({ box }) => {
@@ -11,40 +12,68 @@ describe('every action', () => {
     const [before, trace] = [await box.read(task), await box.trace(task)];
     for (let n = 0; n < 3; n++) {
       const preview = await box.act('unblock', { taskIds: [task.id], dryRun: true });
-      expect(preview).toMatchObject({ id: null, summary: 'Releases 1 task, and 2 behind it.', results: [{ version: before.version }] });
+      expect(preview).toMatchObject({
+        id: null,
+        summary: 'Releases 1 task, and 2 behind it.',
+        results: [{ version: before.version }],
+      });
     }
     expect([await box.read(task), await box.trace(task)]).toEqual([before, trace]);
 
     const report = await box.act('unblock', { taskIds: [task.id], reason: 'Now' });
     expect(report.results[0].version).toBe((await box.read(task)).version);
     expect(await box.list('/actions')).toMatchObject([
-      { id: report.id, type: 'unblock', actor: 'admin', reason: 'Now', counts: { applied: 1 }, undoable: true },
+      {
+        id: report.id,
+        type: 'unblock',
+        actor: 'admin',
+        reason: 'Now',
+        counts: { applied: 1 },
+        undoable: true,
+      },
     ]);
-    expect((await box.trace(task)).at(-1)).toMatchObject({ kind: 'action.applied', data: { actionId: report.id } });
+    expect((await box.trace(task)).at(-1)).toMatchObject({
+      kind: 'action.applied',
+      data: { actionId: report.id },
+    });
   });
 
-  test.for(['ids', 'filter'])('skips the one of 500 that changed since a preview by %s', async (by, { box }) => {
-    const tasks = await box.tasks(500, { hold: 'Later' });
-    const targets = by === 'ids' ? { taskIds: tasks.map(({ id }) => id) } : { filter: { state: 'blocked' } };
-    const preview = await box.act('unblock', { ...targets, dryRun: true });
-    await box.act(by === 'ids' ? 'retarget' : 'cancel', { taskIds: [tasks[7].id], ...(by === 'ids' && { to: { queue: 'other' } }) });
-    const newcomer = await box.task({ hold: 'Later' });
+  test.for(['ids', 'filter'])(
+    'skips the one of 500 that changed since a preview by %s',
+    async (by, { box }) => {
+      const tasks = await box.tasks(500, { hold: 'Later' });
+      const targets =
+        by === 'ids' ? { taskIds: tasks.map(({ id }) => id) } : { filter: { state: 'blocked' } };
+      const preview = await box.act('unblock', { ...targets, dryRun: true });
+      await box.act(by === 'ids' ? 'retarget' : 'cancel', {
+        taskIds: [tasks[7].id],
+        ...(by === 'ids' && { to: { queue: 'other' } }),
+      });
+      const newcomer = await box.task({ hold: 'Later' });
 
-    const report = await box.act('unblock', { ...targets, expectedVersions: versionsOf(preview) });
-    expect(report.results).toHaveLength(500);
-    expect(report.results.filter(({ outcome }) => outcome !== 'applied')).toMatchObject([
-      { targetId: tasks[7].id, outcome: 'skipped', detail: expect.stringContaining('since the preview') },
-    ]);
-    expect((await box.read(newcomer)).state).toBe('blocked');
-    const page = await box.get(`/actions/${report.id}/results?limit=499`);
-    expect(await box.list(`/actions/${report.id}/results?cursor=${page.nextCursor}`)).toEqual([report.results[499]]);
-  });
+      const report = await box.act('unblock', { ...targets, expectedVersions: versionsOf(preview) });
+      expect(report.results).toHaveLength(500);
+      expect(report.results.filter(({ outcome }) => outcome !== 'applied')).toMatchObject([
+        { targetId: tasks[7].id, outcome: 'skipped', detail: expect.stringContaining('since the preview') },
+      ]);
+      expect((await box.read(newcomer)).state).toBe('blocked');
+      const page = await box.get(`/actions/${report.id}/results?limit=499`);
+      expect(await box.list(`/actions/${report.id}/results?cursor=${page.nextCursor}`)).toEqual([
+        report.results[499],
+      ]);
+    },
+  );
 
   test('reports on each target, and spends its limit on those that it applies to', async ({ box }) => {
     const ready = await box.task();
     const held = await box.tasks(4, { hold: 'Later' });
     const taskIds = [ready.id, 'tsk_none', held[0].id, held[1].id];
-    expect(outcomes(await box.act('unblock', { taskIds, limit: 1 }))).toEqual(['skipped', 'failed', 'applied', 'skipped']);
+    expect(outcomes(await box.act('unblock', { taskIds, limit: 1 }))).toEqual([
+      'skipped',
+      'failed',
+      'applied',
+      'skipped',
+    ]);
     const { results } = await box.act('unblock', { filter: { cause: 'hold' }, limit: 2 });
     expect(results.map(({ targetId }) => targetId)).toEqual([held[1].id, held[2].id]);
   });
@@ -64,7 +93,9 @@ describe('every action', () => {
 });
 
 describe('re-target', () => {
-  test('revokes a running task first, keeps a block, and warns if nobody serves the destination', async ({ box }) => {
+  test('revokes a running task first, keeps a block, and warns if nobody serves the destination', async ({
+    box,
+  }) => {
     const daemon = await box.daemon();
     const tasks = [await box.task({ daemonName: 'worker' }), await box.task({ hold: 'Later' })];
     const claim = await box.claim(daemon);
@@ -80,7 +111,9 @@ describe('re-target', () => {
 
   test('pins a task so that its new daemon can claim it', async ({ box }) => {
     const [mason, task] = [await box.daemon('mason', { queues: ['walls'] }), await box.task()];
-    expect((await box.act('retarget', { taskIds: [task.id], to: { daemonName: 'mason' } })).warnings).toEqual([]);
+    expect((await box.act('retarget', { taskIds: [task.id], to: { daemonName: 'mason' } })).warnings).toEqual(
+      [],
+    );
     expect((await box.claim(mason)).task).toMatchObject({ id: task.id, daemonName: 'mason' });
   });
 
@@ -89,7 +122,11 @@ describe('re-target', () => {
     const sweepAfter = async (ms) => (await box.advance(ms), await box.sweep(), box.read(signal));
     await sweepAfter(301_000);
     await box.act('retarget', { filter: { state: 'stale' }, to: { daemonName: 'other' } });
-    expect(await sweepAfter(200_000)).toMatchObject({ to: { daemonName: 'other' }, stale: false, createdAt: signal.createdAt });
+    expect(await sweepAfter(200_000)).toMatchObject({
+      to: { daemonName: 'other' },
+      stale: false,
+      createdAt: signal.createdAt,
+    });
     expect((await sweepAfter(101_000)).stale).toBe(true);
   });
 
@@ -101,8 +138,13 @@ describe('re-target', () => {
     await box.signal({ daemonId: daemons[1].id });
     await box.act('poke', { daemonIds: [daemons[1].id] });
 
-    expect(outcomes(await box.act('retarget', { filter: { host: 'dead' }, to: { daemonName: 'spare' } }))).toEqual(['applied', 'applied']);
-    expect(await box.poll(spare)).toMatchObject({ claims: [{}], signals: [{ kind: 'note' }, { kind: 'note' }] });
+    expect(
+      outcomes(await box.act('retarget', { filter: { host: 'dead' }, to: { daemonName: 'spare' } })),
+    ).toEqual(['applied', 'applied']);
+    expect(await box.poll(spare)).toMatchObject({
+      claims: [{}],
+      signals: [{ kind: 'note' }, { kind: 'note' }],
+    });
   });
 });
 
@@ -111,7 +153,9 @@ describe('poke', () => {
     const daemon = await box.daemon();
     for (let n = 0; n < 2; n++) {
       await box.act('poke', { daemonIds: [daemon.id], reason: 'Are you there?' });
-      expect((await box.poll(daemon)).signals).toMatchObject([{ kind: 'poke', payload: { message: 'Are you there?' } }]);
+      expect((await box.poll(daemon)).signals).toMatchObject([
+        { kind: 'poke', payload: { message: 'Are you there?' } },
+      ]);
     }
     expect(await box.list('/signals')).toHaveLength(1);
   });

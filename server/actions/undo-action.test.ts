@@ -12,14 +12,21 @@ test('an unblock is taken back where nothing has been claimed, and the rest is n
   await box.claim(daemon);
 
   const undone = await box.undo(action);
-  expect(undone.results).toMatchObject([{ outcome: 'skipped', detail: expect.stringContaining('claimed') }, { outcome: 'applied' }]);
+  expect(undone.results).toMatchObject([
+    { outcome: 'skipped', detail: expect.stringContaining('claimed') },
+    { outcome: 'applied' },
+  ]);
   expect(lessVersion(await box.read(tasks[1]))).toEqual(lessVersion(before));
-  expect(await box.list('/rollbacks')).toMatchObject([{ kind: 'action', cause: 'unblock', actionId: action.id }]);
+  expect(await box.list('/rollbacks')).toMatchObject([
+    { kind: 'action', cause: 'unblock', actionId: action.id },
+  ]);
   expect(await box.get(`/actions/${action.id}`)).toMatchObject({ undoable: false, undoneById: undone.id });
 
   await box.act('unblock', { taskIds: [tasks[1].id], reason: 'The right answer' });
   const { feedback } = await box.claim(daemon);
-  expect(feedback.filter(({ source }) => source === 'operator')).toMatchObject([{ text: 'The right answer' }]);
+  expect(feedback.filter(({ source }) => source === 'operator')).toMatchObject([
+    { text: 'The right answer' },
+  ]);
 });
 
 test('undoing an unblock restores the dependency that it dropped', async ({ box }) => {
@@ -40,7 +47,12 @@ test('undoing a cancel restores the tasks and their dependents', async ({ box })
   expect(action.summary).toBe('Cancelled 3 tasks, which stops 1 behind them.');
 
   await box.undo(action);
-  expect(await box.list('/tasks')).toMatchObject([{ state: 'ready' }, { state: 'waiting' }, { state: 'waiting' }, { block: held.block }]);
+  expect(await box.list('/tasks')).toMatchObject([
+    { state: 'ready' },
+    { state: 'waiting' },
+    { state: 'waiting' },
+    { block: held.block },
+  ]);
 });
 
 test('undoing a hold brings back the block that it replaced, or lets a revoked task run', async ({ box }) => {
@@ -61,7 +73,10 @@ test("undoing a daemon's re-target returns what has not been consumed", async ({
 
   const { results } = await box.undo(action);
   expect(results[0].detail).toBe(`1 task and 1 signal back. Moved on since: “Task 1”, ${signals[0].id}.`);
-  expect(await box.poll(gone)).toMatchObject({ claims: [{ task: { id: tasks[1].id } }], signals: [{ id: signals[1].id }] });
+  expect(await box.poll(gone)).toMatchObject({
+    claims: [{ task: { id: tasks[1].id } }],
+    signals: [{ id: signals[1].id }],
+  });
   await expect(box.ack(signals[1], spare)).rejects.toMatchObject({ status: 409 });
 });
 
@@ -79,14 +94,24 @@ test('an undo leaves alone a pause that someone has made since', async ({ box })
   await box.act('resume', { queues: ['work'] });
   await box.advance(1);
   const second = await box.act('pause', { queues: ['work'] });
-  expect([outcomes(await box.undo(first)), outcomes(await box.undo(second))]).toEqual([['skipped'], ['applied']]);
+  expect([outcomes(await box.undo(first)), outcomes(await box.undo(second))]).toEqual([
+    ['skipped'],
+    ['applied'],
+  ]);
 });
 
 test('an undo can be previewed, happens once, and does not exist for a poke', async ({ box }) => {
   const task = await box.task();
-  const [poke, hold] = [await box.act('poke', { taskIds: [task.id] }), await box.act('hold', { taskIds: [task.id] })];
-  expect(await box.post(`/actions/${hold.id}/undo`, { reason: 'Why not', dryRun: true })).toMatchObject({ id: null, summary: 'Restores 1 task.' });
+  const [poke, hold] = [
+    await box.act('poke', { taskIds: [task.id] }),
+    await box.act('hold', { taskIds: [task.id] }),
+  ];
+  expect(await box.post(`/actions/${hold.id}/undo`, { reason: 'Why not', dryRun: true })).toMatchObject({
+    id: null,
+    summary: 'Restores 1 task.',
+  });
   expect((await box.read(task)).state).toBe('blocked');
   await box.undo(hold);
-  for (const action of [hold, poke]) await expect(box.undo(action)).rejects.toMatchObject({ code: 'conflict' });
+  for (const action of [hold, poke])
+    await expect(box.undo(action)).rejects.toMatchObject({ code: 'conflict' });
 });

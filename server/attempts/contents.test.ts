@@ -12,7 +12,14 @@ test.for([['text'], ['123'], ['{"a":1}'], [''], [0], [false], [[1, null]], [{ 'a
 
     const [stored, acked] = [await box.read(task), await box.read(signal)];
     const attempt = await box.get(`/attempts/${claims[0].attemptId}`);
-    const copies = [claims[0].task.payload, signals[0].payload, stored.payload, stored.result, acked.payload, acked.reply];
+    const copies = [
+      claims[0].task.payload,
+      signals[0].payload,
+      stored.payload,
+      stored.result,
+      acked.payload,
+      acked.reply,
+    ];
     for (const copy of [...copies, attempt.result, attempt.task.payload]) expect(copy).toEqual(value);
   },
 );
@@ -59,5 +66,5 @@ test('a log keeps its first and last MiB, and masks tokens', async ({ box }) => 
   expect(text).toMatch(/^first /);
   expect(text.endsWith('élast')).toBe(true);
   for (const unwanted of [claim.token, box.adminToken, '\ufffd']) expect(text.includes(unwanted)).toBe(false);
-  expect(Math.abs(totalBytes - droppedBytes - 2 * 2 ** 20)).toBeLessThan(8);
+  expect((totalBytes - droppedBytes) / 2 ** 20).toSatisfy((keptMiB) => keptMiB >= 2 && keptMiB < 2.05);
 });

@@ -12,23 +12,32 @@ async function sweepAfter(box, ms) {
   return box.sweep();
 }
 
-test("a late holder is refused, recorded and told to abort, and its successor's result stands", async ({ box }) => {
+test("a late holder is refused, recorded and told to abort, and its successor's result stands", async ({
+  box,
+}) => {
   const [a, b, task] = [await box.daemon('a'), await box.daemon('b'), await box.task()];
   const late = await box.claim(a);
   await sweepAfter(box, 61_000);
   const current = await box.claim(b);
 
-  await expect(box.end(late, 'complete', { result: 'A' })).rejects.toMatchObject({ status: 409, code: 'lease_lost' });
+  await expect(box.end(late, 'complete', { result: 'A' })).rejects.toMatchObject({
+    status: 409,
+    code: 'lease_lost',
+  });
   expect((await box.heartbeat(a, late)).abort).toEqual([late.attemptId]);
   await box.end(current, 'complete', { result: 'B' });
-  await expect(box.as(late.token).end(late, 'complete', { result: 'A' })).rejects.toMatchObject({ code: 'lease_lost' });
+  await expect(box.as(late.token).end(late, 'complete', { result: 'A' })).rejects.toMatchObject({
+    code: 'lease_lost',
+  });
 
   expect(await box.read(task)).toMatchObject({ state: 'done', result: 'B' });
   expect(await outcomes(box, task)).toEqual(['lease_expired', 'completed']);
   expect((await box.trace(task)).filter(({ kind }) => kind === 'attempt.refused')).toHaveLength(2);
 });
 
-test('repeating the call that ended an attempt changes nothing, and another call is refused', async ({ box }) => {
+test('repeating the call that ended an attempt changes nothing, and another call is refused', async ({
+  box,
+}) => {
   const [daemon, task] = [await box.daemon(), await box.task()];
   const claim = await box.claim(daemon);
   const first = await box.end(claim, 'fail', { error: 'No' });
@@ -59,7 +68,11 @@ test("a task that completes between the sweep's read and its write is left alone
   };
   const sweep = await overtake(box, complete, box.sweep);
   expect(sweep).toMatchObject({ error: null, counts: { attemptsExpired: 0 } });
-  expect(await box.read(task)).toMatchObject({ state: 'done', result: 'Just in time', consecutiveFailures: 0 });
+  expect(await box.read(task)).toMatchObject({
+    state: 'done',
+    result: 'Just in time',
+    consecutiveFailures: 0,
+  });
 });
 
 test('sweeps at once requeue each expired task once', async ({ box }) => {
@@ -68,7 +81,9 @@ test('sweeps at once requeue each expired task once', async ({ box }) => {
   await box.advance(61_000);
   const sweeps = await times(3, box.sweep);
   expect(sweeps.reduce((sum, { counts }) => sum + counts.attemptsExpired, 0)).toBe(20);
-  expect(await box.list('/tasks')).toMatchObject(tasks.map(() => ({ state: 'ready', consecutiveFailures: 1 })));
+  expect(await box.list('/tasks')).toMatchObject(
+    tasks.map(() => ({ state: 'ready', consecutiveFailures: 1 })),
+  );
 });
 
 test("a new attempt is not judged by the previous attempt's last heartbeat", async ({ box }) => {
@@ -91,7 +106,10 @@ describe.for([-600_000, 600_000])("with the machine's clock %i ms off", (skewMs)
 
     await sweepAfter(box, 200_000);
     expect(await outcomes(box, task)).toEqual([null]);
-    expect(await box.read(signal)).toMatchObject({ stale: false, ageMs: expect.toSatisfy((ms) => ms >= 200_000 && ms < 300_000) });
+    expect(await box.read(signal)).toMatchObject({
+      stale: false,
+      ageMs: expect.toSatisfy((ms) => ms >= 200_000 && ms < 300_000),
+    });
     await sweepAfter(box, 101_000);
     expect(await outcomes(box, task)).toEqual(['lease_expired']);
   });
@@ -111,7 +129,10 @@ test('a timeout ends an attempt although its heartbeats go on', async ({ box }) 
   await box.advance(41_000);
   await box.heartbeat(daemon, claim);
   await box.sweep();
-  expect(await box.read(task)).toMatchObject({ consecutiveFailures: 1, attempts: [{ outcome: 'timed_out' }] });
+  expect(await box.read(task)).toMatchObject({
+    consecutiveFailures: 1,
+    attempts: [{ outcome: 'timed_out' }],
+  });
 });
 
 test('a claim that never reached a living daemon is no failure', async ({ box }) => {
@@ -120,7 +141,10 @@ test('a claim that never reached a living daemon is no failure', async ({ box })
   await box.advance(50_000);
   await box.heartbeat(daemon);
   await sweepAfter(box, 11_000);
-  expect(await box.read(task)).toMatchObject({ consecutiveFailures: 0, attempts: [{ outcome: 'undelivered' }] });
+  expect(await box.read(task)).toMatchObject({
+    consecutiveFailures: 0,
+    attempts: [{ outcome: 'undelivered' }],
+  });
 });
 
 test('after an outage, daemons get a full lease in which to return', async ({ box }) => {
@@ -149,6 +173,16 @@ test('a batch is settled item by item', async ({ box }) => {
       { attemptId: 'att_none', outcome: 'completed' },
     ],
   });
-  expect(items.map(({ ok, code }) => code ?? ok)).toEqual([true, true, 'lease_lost', 'lease_lost', 'not_found']);
-  expect(await box.list('/tasks')).toMatchObject([{ state: 'done', result: 'text' }, { state: 'ready' }, { state: 'blocked' }]);
+  expect(items.map(({ ok, code }) => code ?? ok)).toEqual([
+    true,
+    true,
+    'lease_lost',
+    'lease_lost',
+    'not_found',
+  ]);
+  expect(await box.list('/tasks')).toMatchObject([
+    { state: 'done', result: 'text' },
+    { state: 'ready' },
+    { state: 'blocked' },
+  ]);
 });

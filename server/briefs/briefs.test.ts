@@ -11,7 +11,8 @@ test('twenty parallel posts with one key, and one more after a restart, make one
   await box.restart();
   answers.push(await post());
 
-  for (const { status, body } of answers) expect({ status, body }).toEqual({ status: 201, body: answers[0].body });
+  for (const { status, body } of answers)
+    expect({ status, body }).toEqual({ status: 201, body: answers[0].body });
   expect([await box.list('/briefs'), await box.list('/tasks')]).toMatchObject([[{}], [{}]]);
   expect(await post(brief())).toMatchObject({ status: 422, body: { code: 'idempotency_mismatch' } });
 });
@@ -27,14 +28,19 @@ test('a replayed claim carries a working token, which is not stored in the clear
   expect(Buffer.from(answer).includes(claim.token)).toBe(false);
 });
 
-test('an attempt gets the newest revision, and a revert is a new one in the rollback history', async ({ box }) => {
+test('an attempt gets the newest revision, and a revert is a new one in the rollback history', async ({
+  box,
+}) => {
   const daemon = await box.daemon();
   const { id } = await box.post('/briefs', brief(task('a')));
   await box.post(`/briefs/${id}/revisions`, { body: 'Second' });
   const claim = await box.claim(daemon);
   expect(claim.brief).toEqual({ id, revision: 2, title: 'Report', body: 'Second' });
 
-  expect(await box.post(`/briefs/${id}/revert`, { revision: 1 })).toMatchObject({ revision: 3, body: 'First' });
+  expect(await box.post(`/briefs/${id}/revert`, { revision: 1 })).toMatchObject({
+    revision: 3,
+    body: 'First',
+  });
   expect(await box.list('/rollbacks')).toMatchObject([{ kind: 'brief', briefId: id }]);
   await box.end(claim, 'complete');
   expect((await box.list(`/briefs/${id}/trace`)).map(({ kind }) => kind)).toEqual([

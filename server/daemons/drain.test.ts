@@ -3,14 +3,20 @@ import { test } from '../testing/box';
 
 const drain = (box, daemon, fields) => box.act('drain', { daemonIds: [daemon.id], ...fields });
 
-test('a drained daemon claims nothing more, and is drained only when its last attempt ends', async ({ box }) => {
+test('a drained daemon claims nothing more, and is drained only when its last attempt ends', async ({
+  box,
+}) => {
   const daemon = await box.daemon();
   await box.tasks(10);
   const { claims } = await box.poll(daemon, { maxTasks: 2 });
   await drain(box, daemon);
 
   for (const claim of claims) {
-    expect(await box.poll(daemon, { maxTasks: 5 })).toMatchObject({ state: 'draining', exit: false, claims: [] });
+    expect(await box.poll(daemon, { maxTasks: 5 })).toMatchObject({
+      state: 'draining',
+      exit: false,
+      claims: [],
+    });
     await box.end(claim, 'complete');
   }
   expect(await box.poll(daemon)).toMatchObject({ state: 'drained', exit: false, claims: [] });

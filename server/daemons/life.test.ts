@@ -11,7 +11,9 @@ async function longPoll(box, daemon) {
   return { answer };
 }
 
-test('a superseded daemon gets no new work, may finish what it holds, and is told to exit', async ({ box }) => {
+test('a superseded daemon gets no new work, may finish what it holds, and is told to exit', async ({
+  box,
+}) => {
   const first = await box.daemon();
   await box.tasks(2);
   const claim = await box.claim(first);
@@ -42,7 +44,11 @@ test('stopping releases what a daemon holds, and cancels the signals to that gen
   await box.claim(daemon);
   const signal = await box.signal({ daemonId: daemon.id });
   expect((await box.post(`/daemons/${daemon.id}/stop`)).state).toBe('stopped');
-  expect(await box.read(task)).toMatchObject({ state: 'ready', consecutiveFailures: 0, attempts: [{ outcome: 'released' }] });
+  expect(await box.read(task)).toMatchObject({
+    state: 'ready',
+    consecutiveFailures: 0,
+    attempts: [{ outcome: 'released' }],
+  });
   expect((await box.read(signal)).state).toBe('cancelled');
 });
 
@@ -76,7 +82,8 @@ test('daemons that poll at once never get the same task', async ({ box }) => {
   await box.tasks(100);
   const claimed = [];
   await times(5, async (index) => {
-    for (let claims; (claims = (await box.poll(daemons[index], { maxTasks: 3 })).claims).length > 0; ) claimed.push(...claims);
+    for (let claims; (claims = (await box.poll(daemons[index], { maxTasks: 3 })).claims).length > 0;)
+      claimed.push(...claims);
   });
   expect(claimed).toHaveLength(100);
   expect(new Set(claimed.map(({ task }) => task.id)).size).toBe(100);

@@ -3,7 +3,7 @@ import { clip } from './text';
 const incidentals = [
   /\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:z|[+-]\d\d:?\d\d)?)?/g,
   /\b\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\b/g,
-  /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/g,
+  /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g,
   // Prefixed ids such as req_8Xk2, and long words with a digit in them.
   /\b[a-z]{1,10}[_-](?=[a-z_]*\d)\w+/g,
   /\b(?=[a-z_]*\d)\w{6,}/g,

@@ -7,6 +7,7 @@ import { relayHints } from './relay';
 import { StartupError } from './startup-error';
 
 const oldestVersion = 15;
+const preparedStatements = 500;
 
 const configOf = (url: string): pg.PoolConfig => ({
   connectionString: url,
@@ -25,7 +26,7 @@ export async function openPostgres(url: string, log: Log): Promise<Database> {
   const pool = new pg.Pool({ ...config, connectionTimeoutMillis: 30_000 });
   const broke = (error: Error) => log.debug({ err: error }, 'A database connection broke');
   pool.on('error', broke).on('connect', (connection) => connection.on('error', broke));
-  const client = createClient(new PrismaPg(pool));
+  const client = createClient(new PrismaPg(pool, { statementNameGenerator: statementNamer() }));
   let stopRelay: (() => Promise<void>) | undefined;
   return {
     kind: 'postgresql',
@@ -38,6 +39,16 @@ export async function openPostgres(url: string, log: Log): Promise<Database> {
       await client.$disconnect();
       await pool.end();
     },
+  };
+}
+
+/** Has each connection parse a statement once. Statements past the limit stay unnamed, which bounds its memory. */
+function statementNamer() {
+  const names = new Map<string, string>();
+  return ({ sql }: { sql: string }) => {
+    if (!names.has(sql) && names.size < preparedStatements && sql.length < 10_000)
+      names.set(sql, `s${names.size}`);
+    return names.get(sql) ?? '';
   };
 }
 

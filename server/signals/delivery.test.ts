@@ -19,7 +19,12 @@ test('a hundred signals to a name during a handover all arrive, with their ages'
   const early = await times(40, send);
   await inbox(box, first);
   await box.advance(20_000);
-  const [before, second, after] = await Promise.all([times(30, send), box.daemon(), times(30, send), inbox(box, first)]);
+  const [before, second, after] = await Promise.all([
+    times(30, send),
+    box.daemon(),
+    times(30, send),
+    inbox(box, first),
+  ]);
 
   const sent = [...early, ...before, ...after].sort((a, b) => a.id.localeCompare(b.id));
   const arrived = await inbox(box, second);
@@ -68,7 +73,9 @@ test('a signal to a misspelt name ages and goes stale, and nobody is poked', asy
   const signal = await box.signal({ daemonName: 'indexr' });
   await box.advance(301_000);
   await box.sweep();
-  expect(await box.list('/signals')).toMatchObject([{ id: signal.id, state: 'pending', stale: true, pokes: 0 }]);
+  expect(await box.list('/signals')).toMatchObject([
+    { id: signal.id, state: 'pending', stale: true, pokes: 0 },
+  ]);
   expect((await box.read(signal)).ageMs).toBeGreaterThan(300_000);
 });
 
@@ -84,7 +91,9 @@ test('fifty sweeps over an ignored signal cause three pokes', async ({ box }) =>
   expect(await box.list('/signals?kind=poke')).toHaveLength(3);
 });
 
-test("a task's signal goes to each attempt until it is acknowledged, and ends with the task", async ({ box }) => {
+test("a task's signal goes to each attempt until it is acknowledged, and ends with the task", async ({
+  box,
+}) => {
   const [daemon, task] = [await box.daemon(), await box.task()];
   const first = await box.claim(daemon);
   const signal = await box.signal({ taskId: task.id });

@@ -31,7 +31,11 @@ test('a signal that was acknowledged before the wait still satisfies it', async 
 });
 
 async function ask(box, fields, wait) {
-  const [daemon, oracle, task] = [await box.daemon(), await box.daemon('oracle', { queues: [] }), await box.task()];
+  const [daemon, oracle, task] = [
+    await box.daemon(),
+    await box.daemon('oracle', { queues: [] }),
+    await box.task(),
+  ];
   const claim = await box.claim(daemon);
   const signal = await box.as(claim.token).signal({ daemonName: 'oracle' }, fields);
   await box.end(claim, 'wait', { signalId: signal.id, ...wait });

@@ -6,7 +6,7 @@ import { plural } from '../model/text';
 import { commit } from '../platform/commit';
 import { verb } from '../platform/verb';
 import { callingAttempt } from '../transitions/fence';
-import { linkTasks } from '../transitions/link-tasks';
+import { linkTasks, lockLinks } from '../transitions/link-tasks';
 import { lockParents } from '../transitions/resolve-dependencies';
 import { settleTasks } from '../transitions/settle-tasks';
 import { lockTask, saveTasks } from '../transitions/task-rows';
@@ -20,6 +20,7 @@ export const addDependencies = verb({
   output: Task,
   run: (ctx, { id, dependsOn }) =>
     commit(ctx, async (tx) => {
+      await lockLinks(tx);
       await callingAttempt(tx, ctx.principal, 'add dependencies');
       const parents = await lockParents(tx, ctx.principal, dependsOn);
       const task = await lockTask(tx, id);

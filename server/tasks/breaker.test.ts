@@ -69,7 +69,9 @@ describe('the breaker', () => {
       expect(await box.claim(daemon)).toBeUndefined();
       await box.advance(waitMs);
     }
-    expect((await box.claim(daemon)).feedback).toMatchObject([{ source: 'system', text: 'Attempt 4 failed: It broke' }]);
+    expect((await box.claim(daemon)).feedback).toMatchObject([
+      { source: 'system', text: 'Attempt 4 failed: It broke' },
+    ]);
   });
 
   test('is reset by an unblock, whose reason the next claim carries', async ({ box }) => {
@@ -77,15 +79,22 @@ describe('the breaker', () => {
     await trip(box, daemon);
     await box.act('unblock', { taskIds: [task.id], reason: 'The key is rotated' });
     expect(await box.read(task)).toMatchObject({ state: 'ready', consecutiveFailures: 0, block: null });
-    expect((await box.claim(daemon)).feedback.at(-1)).toMatchObject({ source: 'operator', text: 'The key is rotated' });
+    expect((await box.claim(daemon)).feedback.at(-1)).toMatchObject({
+      source: 'operator',
+      text: 'The key is rotated',
+    });
   });
 });
 
 describe('budgets', () => {
   test('stop a daemon that releases the same task without end', async ({ box }) => {
     const [daemon, task] = [await box.daemon(), await box.task({ maxAttempts: 7 })];
-    for (let claim; (claim = await box.claim(daemon)); ) await box.end(claim, 'release');
-    expect(await box.read(task)).toMatchObject({ block: { cause: 'attempt_budget' }, attemptCount: 7, consecutiveFailures: 0 });
+    for (let claim; (claim = await box.claim(daemon));) await box.end(claim, 'release');
+    expect(await box.read(task)).toMatchObject({
+      block: { cause: 'attempt_budget' },
+      attemptCount: 7,
+      consecutiveFailures: 0,
+    });
 
     await box.act('unblock', { taskIds: [task.id] });
     expect((await box.run(daemon, 'release')).state).toBe('ready');
@@ -108,9 +117,16 @@ describe("the queue's breaker", () => {
     await box.tasks(12, { retryDelayMs: 60_000 });
     for (let n = 0; n < 10; n++) {
       expect(await pauseOf(box)).toBeNull();
-      await fail(box, daemon, `401 key expired (request req_${crypto.randomUUID()} at 2026-01-0${n % 9 + 1}T10:00:0${n}Z)`);
+      await fail(
+        box,
+        daemon,
+        `401 key expired (request req_${crypto.randomUUID()} at 2026-01-0${(n % 9) + 1}T10:00:0${n}Z)`,
+      );
     }
-    expect(await pauseOf(box)).toMatchObject({ cause: 'breaker', reason: expect.stringContaining('401 key expired') });
+    expect(await pauseOf(box)).toMatchObject({
+      cause: 'breaker',
+      reason: expect.stringContaining('401 key expired'),
+    });
     expect(await box.claim(daemon)).toBeUndefined();
   });
 

@@ -2,7 +2,9 @@ import { expect } from 'vitest';
 import { test } from '../testing/box';
 import { times } from '../testing/race';
 
-test('a held task stays held when its dependencies complete, as does one created on hold', async ({ box }) => {
+test('a held task stays held when its dependencies complete, as does one created on hold', async ({
+  box,
+}) => {
   const [daemon, parent] = [await box.daemon(), await box.task()];
   const held = await box.task({ dependsOn: [parent.id] });
   await box.act('hold', { taskIds: [held.id] });
@@ -31,7 +33,10 @@ test('a block with no reason is refused', async ({ box }) => {
   const [daemon, task] = [await box.daemon(), await box.task()];
   const claim = await box.claim(daemon);
   for (const body of [{}, { reason: '' }, { reason: ' \n' }])
-    await expect(box.end(claim, 'block', body)).rejects.toMatchObject({ status: 422, errors: [{ field: 'reason' }] });
+    await expect(box.end(claim, 'block', body)).rejects.toMatchObject({
+      status: 422,
+      errors: [{ field: 'reason' }],
+    });
   await expect(box.task({ hold: ' ' })).rejects.toMatchObject({ status: 422, errors: [{ field: 'hold' }] });
   await expect(box.act('hold', { taskIds: [task.id], reason: '' })).rejects.toMatchObject({ status: 422 });
   expect((await box.read(task)).state).toBe('running');
@@ -48,7 +53,9 @@ test('a child becomes ready when two parents complete at the same instant', asyn
   }
 });
 
-test('a child becomes ready when its parent completes while it is being created or linked', async ({ box }) => {
+test('a child becomes ready when its parent completes while it is being created or linked', async ({
+  box,
+}) => {
   const daemon = await box.daemon();
   for (let round = 0; round < 15; round++) {
     const [parent, linked] = [await box.task(), await box.task({ queue: 'later' })];
@@ -68,7 +75,10 @@ test('two callers cannot make a cycle between them', async ({ box }) => {
     const answers = await times(2, (index) =>
       box.send('POST', `/tasks/${pair[index].id}/dependencies`, { dependsOn: [pair[1 - index].id] }),
     );
-    expect(answers.map(({ body }) => body.code ?? body.state).sort()).toEqual(['dependency_cycle', 'waiting']);
+    expect(answers.map(({ body }) => body.code ?? body.state).sort()).toEqual([
+      'dependency_cycle',
+      'waiting',
+    ]);
   }
 });
 
@@ -87,7 +97,9 @@ test("a claim carries its dependencies' results, or a link to those that do not 
   expect(await response.json()).toEqual({ result });
 });
 
-test('claims go by priority and then age, across queues, and respect pins and start times', async ({ box }) => {
+test('claims go by priority and then age, across queues, and respect pins and start times', async ({
+  box,
+}) => {
   const daemon = await box.daemon('mason', { queues: ['work', 'other'] });
   await box.task({ title: 'third' });
   await box.task({ title: 'fourth', queue: 'other', daemonName: 'mason' });

@@ -1,10 +1,13 @@
 import { expect } from 'vitest';
 import { test } from '../testing/box';
 
-const review = (box, task, verdict, fields) => box.post(`/tasks/${task.id}/feedback`, { verdict, text: 'Wrong year', ...fields });
+const review = (box, task, verdict, fields) =>
+  box.post(`/tasks/${task.id}/feedback`, { verdict, text: 'Wrong year', ...fields });
 const reviewQueue = async (box) => (await box.list('/tasks?review=none')).map(({ id }) => id);
 
-test('requesting changes reopens a task, holds its dependents, and marks what was built on it', async ({ box }) => {
+test('requesting changes reopens a task, holds its dependents, and marks what was built on it', async ({
+  box,
+}) => {
   const [daemon, task] = [await box.daemon(), await box.task()];
   const built = await box.task({ dependsOn: [task.id] });
   const unstarted = await box.task({ dependsOn: [task.id], queue: 'later' });
@@ -38,5 +41,7 @@ test('a verdict on a result that has been replaced is refused', async ({ box }) 
   await box.end(first, 'complete');
   await review(box, task, 'request_changes');
   await box.run(daemon);
-  await expect(review(box, task, 'approve', { attemptId: first.attemptId })).rejects.toMatchObject({ code: 'conflict' });
+  await expect(review(box, task, 'approve', { attemptId: first.attemptId })).rejects.toMatchObject({
+    code: 'conflict',
+  });
 });

@@ -2,9 +2,12 @@ import { invalid } from '../model/errors';
 import { lockNames } from '../platform/database';
 import type { Tx } from '../platform/transaction';
 
-/** Makes a task depend on others that exist. One lock covers all links, so that two callers cannot make a cycle. */
+/** One lock covers all links, so that two callers cannot make a cycle. Take it before any task's. */
+export const lockLinks = (tx: Tx) => lockNames(tx.db, ['dependencies']);
+
+/** Makes a task depend on others that exist. */
 export async function linkTasks(tx: Tx, taskId: string, dependsOn: string[]): Promise<void> {
-  await lockNames(tx.db, ['dependencies']);
+  await lockLinks(tx);
   const [closing] = await tx.db.$queryRaw<{ id: string }[]>`
     WITH RECURSIVE behind (id) AS (
       SELECT ${taskId}::text

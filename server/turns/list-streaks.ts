@@ -35,7 +35,8 @@ const run = sql`LATERAL (
 ) run`;
 
 export const listStreaks = verb({
-  summary: 'List runs of rolled-back turns, with brief reverts and undone actions as runs of one, newest first',
+  summary:
+    'List runs of rolled-back turns, with brief reverts and undone actions as runs of one, newest first',
   allow: ['viewer'],
   input: RollbackQuery.extend({ tool: Name.optional(), spiral: Flag.optional() }),
   output: page(Streak),
@@ -46,7 +47,8 @@ export const listStreaks = verb({
       taskId && sql`last."taskId" = ${taskId}`,
       kind && sql`last.kind = ${kind}::"RollbackKind"`,
       spiral && sql`run.spiral`,
-      (cause || tool) && sql`EXISTS (SELECT FROM rollback r WHERE r.id = ANY(coalesce(run.ids, ARRAY[last.id])) AND ${member})`,
+      (cause || tool) &&
+        sql`EXISTS (SELECT FROM rollback r WHERE r.id = ANY(coalesce(run.ids, ARRAY[last.id])) AND ${member})`,
     );
     // A source has a limit of its own, and says only that some streak of the task reached it.
     const rows = await db.$queryRaw<{ id: string; ids: string[]; spiral: boolean; limitReached: boolean }[]>`

@@ -12,25 +12,31 @@ const test = base.extend({
         ...turn,
         call: (tool, key) => post(`/turns/${turn.id}/calls`, { tool, key }),
         commit: (body) => post(`/turns/${turn.id}/commit`, body),
-        rollBack: (cause = 'tool_error', detail = 'It failed') => post(`/turns/${turn.id}/rollback`, { cause, detail }),
+        rollBack: (cause = 'tool_error', detail = 'It failed') =>
+          post(`/turns/${turn.id}/rollback`, { cause, detail }),
       };
     }
     await use({ task, claim, begin });
   },
 });
 
-test.for(['search', 'delegate'])('the retry of a rolled-back %s is no duplicate, and is told why', async (tool, { agent }) => {
-  const first = await agent.begin();
-  await first.call(tool, 'tide tables');
-  await first.call('scrape', 'https://example.org');
-  await first.rollBack('tool_error', 'scrape answered 503');
+test.for(['search', 'delegate'])(
+  'the retry of a rolled-back %s is no duplicate, and is told why',
+  async (tool, { agent }) => {
+    const first = await agent.begin();
+    await first.call(tool, 'tide tables');
+    await first.call('scrape', 'https://example.org');
+    await first.rollBack('tool_error', 'scrape answered 503');
 
-  const retry = await agent.begin();
-  expect(retry.feedback).toMatchObject([{ source: 'system', text: expect.stringContaining('scrape answered 503') }]);
-  expect((await retry.call(tool, 'tide tables')).duplicate).toBe(false);
-  await retry.commit();
-  expect((await agent.begin()).feedback).toEqual([]);
-});
+    const retry = await agent.begin();
+    expect(retry.feedback).toMatchObject([
+      { source: 'system', text: expect.stringContaining('scrape answered 503') },
+    ]);
+    expect((await retry.call(tool, 'tide tables')).duplicate).toBe(false);
+    await retry.commit();
+    expect((await agent.begin()).feedback).toEqual([]);
+  },
+);
 
 test("a committed key is a duplicate in its own scope, and not in a sub-agent's", async ({ agent }) => {
   const first = await agent.begin();
@@ -47,7 +53,12 @@ test("a committed key is a duplicate in its own scope, and not in a sub-agent's"
 
 test('the second of two equal calls in a turn is a duplicate, unless they have no key', async ({ agent }) => {
   const turn = await agent.begin();
-  const calls = [await turn.call('a', 'k'), await turn.call('a', 'k'), await turn.call('a'), await turn.call('a')];
+  const calls = [
+    await turn.call('a', 'k'),
+    await turn.call('a', 'k'),
+    await turn.call('a'),
+    await turn.call('a'),
+  ];
   expect(calls.map(({ duplicate }) => duplicate)).toEqual([false, true, false, false]);
 });
 
@@ -59,7 +70,10 @@ test('a call that failed in a committed turn can be repeated', async ({ agent })
   expect((await (await agent.begin()).call('scrape', 'page')).duplicate).toBe(false);
 });
 
-test('the fifth rollback in a row blocks the task; a commit resets the streak, and abandoning leaves it', async ({ agent, box }) => {
+test('the fifth rollback in a row blocks the task; a commit resets the streak, and abandoning leaves it', async ({
+  agent,
+  box,
+}) => {
   const rollBack = async () => (await agent.begin()).rollBack();
   await rollBack();
   await (await agent.begin()).commit();
@@ -86,7 +100,12 @@ test('the history marks a duplicate whose key only ran in discarded turns', asyn
   await (await agent.begin()).commit();
   expect(await box.list('/rollbacks')).toMatchObject([
     { kind: 'turn', cause: 'duplicate', falseDuplicate: true, recovered: true, taskId: agent.task.id },
-    { cause: 'tool_error', falseDuplicate: false, recovered: false, discarded: [{ tool: 'search', key: 'tides' }] },
+    {
+      cause: 'tool_error',
+      falseDuplicate: false,
+      recovered: false,
+      discarded: [{ tool: 'search', key: 'tides' }],
+    },
   ]);
 });
 
@@ -100,5 +119,8 @@ test('an attempt fails at its 1,001st turn', async ({ agent, box }) => {
   await box.db.attempt.updateMany({ data: { turnCount: 999 } });
   await (await agent.begin()).commit();
   await expect(agent.begin()).rejects.toMatchObject({ code: 'lease_lost' });
-  expect(await box.read(agent.task)).toMatchObject({ consecutiveFailures: 1, attempts: [{ outcome: 'failed' }] });
+  expect(await box.read(agent.task)).toMatchObject({
+    consecutiveFailures: 1,
+    attempts: [{ outcome: 'failed' }],
+  });
 });
