@@ -3,6 +3,7 @@ import { Outcome } from './attempt';
 import type { EventKind } from './event';
 import { FeedbackKind } from './feedback';
 import { Origin, Time } from './fields';
+import { Decision } from './model-call';
 import { SpanKind } from './span';
 import { Task } from './task';
 
@@ -31,11 +32,21 @@ export const Step = z.discriminatedUnion('type', [
     type: z.literal('turn'),
     state: z.enum(['open', 'committed', 'rolled_back']),
     rollback: z
-      .object({ cause: z.string(), streak: z.int(), falseDuplicate: z.boolean(), feedbackId: z.string().nullable() })
+      .object({
+        cause: z.string(),
+        streak: z.int(),
+        falseDuplicate: z.boolean(),
+        feedbackId: z.string().nullable(),
+      })
       .nullable(),
   }),
   Common.extend({ type: z.literal('call'), ok: z.boolean().nullable(), duplicate: z.boolean() }),
-  Common.extend({ type: z.literal('span'), kind: SpanKind, failed: z.boolean() }),
+  Common.extend({
+    type: z.literal('span'),
+    kind: SpanKind,
+    failed: z.boolean(),
+    decision: Decision.nullable(),
+  }),
   Common.extend({
     type: z.literal('feedback'),
     kind: FeedbackKind,

@@ -38,6 +38,10 @@ export function addEvents(tree: StepTree, events: Event[]): void {
     };
 
     switch (event.kind) {
+      case 'model.called':
+        stepOfEvent.set(event.id, event.data.spanId);
+        break;
+
       case 'daemon.registered':
       case 'daemon.stopped':
         break;
@@ -53,7 +57,8 @@ export function addEvents(tree: StepTree, events: Event[]): void {
 
       case 'turn.began': {
         const { turnId, attemptId, parentCallId, scope, number, feedbackIds } = event.data;
-        const title = scope === 'main' ? `Turn ${number}` : `${parentCallId ? 'Sub-agent' : scope} turn ${number}`;
+        const title =
+          scope === 'main' ? `Turn ${number}` : `${parentCallId ? 'Sub-agent' : scope} turn ${number}`;
         const place = placed(turnId, parentCallId, attemptId);
         tree.add({ ...place, type: 'turn', title, endMs: null, state: 'open', rollback: null }, rank);
         receive(turnId, feedbackIds);
@@ -69,7 +74,8 @@ export function addEvents(tree: StepTree, events: Event[]): void {
 
       case 'turn.committed':
         endTurn(event, { state: 'committed', note: lineOf(event.data.summary) });
-        for (const { callId, ok } of event.data.results) Object.assign(tree.find('call', callId) ?? {}, { ok });
+        for (const { callId, ok } of event.data.results)
+          Object.assign(tree.find('call', callId) ?? {}, { ok });
         break;
 
       case 'turn.rolled_back': {
@@ -101,7 +107,10 @@ export function addEvents(tree: StepTree, events: Event[]): void {
       default: {
         const [title, note] = wordsFor(event);
         const inAttempt = /^(attempt|source)\./.test(event.kind) && 'attemptId' in event.data;
-        const place = placed(event.id, inAttempt ? (event.data as { attemptId: string | null }).attemptId : null);
+        const place = placed(
+          event.id,
+          inAttempt ? (event.data as { attemptId: string | null }).attemptId : null,
+        );
         const ends = event.kind.startsWith('attempt.') && event.kind !== 'attempt.progressed';
         const step = { ...place, type: 'event', kind: event.kind, title, note: lineOf(note) } as const;
         tree.add(step, ends ? 2 * events.length + rank : rank);

@@ -37,7 +37,10 @@ export const getCall = verb({
   input: ById,
   output: z.object({ key: z.string().nullable(), arguments: z.unknown(), output: z.unknown() }),
   async run({ db }, { id }) {
-    const call = await db.call.findUnique({ where: { id }, select: { key: true, arguments: true, output: true } });
+    const call = await db.call.findUnique({
+      where: { id },
+      select: { key: true, arguments: true, output: true },
+    });
     if (!call) throw notFound('call', id);
     return call;
   },

@@ -14,7 +14,10 @@ const getTrace = (summary: string, find: typeof taskSubject) =>
     allow: ['viewer'],
     input: ById.extend({
       ...TraceQuery.shape,
-      format: z.enum(['json', 'prov']).default('json').describe('`prov` is one PROV-JSON document, with no pages'),
+      format: z
+        .enum(['json', 'prov'])
+        .default('json')
+        .describe('`prov` is one PROV-JSON document, with no pages'),
     }),
     output: z.union([page(Event), Prov]),
     async run({ db }, { id, format, ...request }) {
@@ -26,4 +29,7 @@ const getTrace = (summary: string, find: typeof taskSubject) =>
   });
 
 export const getTaskTrace = getTrace("Read a task's story, oldest event first", taskSubject);
-export const getBriefTrace = getTrace('Read the story of a brief and all its tasks, oldest event first', briefSubject);
+export const getBriefTrace = getTrace(
+  'Read the story of a brief and all its tasks, oldest event first',
+  briefSubject,
+);

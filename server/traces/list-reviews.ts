@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Nothing, page, PageRequest, SearchText, Time } from '../model/fields';
 import { limits } from '../model/limits';
+import { gatewayService } from '../model/model-call';
 import { Task } from '../model/task';
 import { allOf } from '../platform/database';
 import { Prisma } from '../platform/generated/client';
@@ -21,7 +22,14 @@ const shelves: Record<z.infer<typeof Shelf>, Prisma.Sql> = {
   mirrored: sql`t."sourceId" IS NOT NULL AND t."attemptCount" > 0`,
 };
 
-const ReviewRow = Task.pick({ id: true, title: true, state: true, review: true, questioned: true, attemptCount: true }).extend({
+const ReviewRow = Task.pick({
+  id: true,
+  title: true,
+  state: true,
+  review: true,
+  questioned: true,
+  attemptCount: true,
+}).extend({
   stateSince: Time,
   context: z.string().nullable().describe("Its source's name, or its brief's title"),
   result: z.string().nullable().describe('Its beginning'),
@@ -44,8 +52,10 @@ export const listReviews = verb({
         (SELECT left(coalesce(result ->> 'output', result ->> 'summary', result #>> '{}'), 300)
           FROM attempt WHERE id = t."resultAttemptId") AS result,
         (SELECT count(*)::int FROM rollback WHERE "taskId" = t.id AND kind = 'turn') AS rollbacks,
-        (SELECT coalesce(sum(coalesce("inputTokens", 0)::float8 + coalesce("outputTokens", 0)), 0)
-          FROM span WHERE "taskId" = t.id AND NOT "tokensBelow") AS tokens
+        (SELECT coalesce(sum(tokens), 0) FROM (
+          SELECT coalesce(sum(used) FILTER (WHERE service = ${gatewayService}), sum(used)) AS tokens
+          FROM span, LATERAL (SELECT coalesce("inputTokens", 0)::float8 + coalesce("outputTokens", 0) AS used) own
+          WHERE "taskId" = t.id AND NOT "tokensBelow" GROUP BY "attemptId") attempts) AS tokens
       FROM (SELECT * FROM task t WHERE ${where} ORDER BY t.id ${direction} LIMIT ${limit + 1}) t
       ORDER BY t.id ${direction}`;
     return toPage(

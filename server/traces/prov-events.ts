@@ -24,7 +24,10 @@ export function recordsIn(doc: ProvDocument) {
     revision: (briefId: string | null, number: number, fields?: Fields) =>
       doc.declare('entity', 'BriefRevision', `${briefId}_r${number}`, { number, ...fields }),
     actor: (name: string) => {
-      const safe = encodeURIComponent(name).replace(/[^\w%-]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+      const safe = encodeURIComponent(name).replace(
+        /[^\w%-]/g,
+        (mark) => `%${mark.charCodeAt(0).toString(16)}`,
+      );
       return doc.declare('agent', 'Actor', `actor_${safe}`, { label: name });
     },
   };
@@ -82,7 +85,13 @@ export function addEvent(doc: ProvDocument, the: ReturnType<typeof recordsIn>, e
 
     case 'call.staged': {
       const { callId, turnId, tool, key, duplicate } = event.data;
-      const call = the.call(callId, { label: tool, key, arguments: event.data.arguments, duplicate, startTime: at });
+      const call = the.call(callId, {
+        label: tool,
+        key,
+        arguments: event.data.arguments,
+        duplicate,
+        startTime: at,
+      });
       return doc.relate(call, 'wasStartedBy', the.turn(turnId));
     }
 

@@ -65,7 +65,9 @@ const attemptAt = ({ attempts }: Records, daemonId: string, taskId: string | nul
 function daemonsOf(db: Db, { attempts, events }: Records) {
   const ids = [...attempts, ...events].flatMap(({ daemonId }) => daemonId ?? []);
   // The SDK names a sub-agent's daemon after its scope.
-  const scopes = events.flatMap(({ kind, data }) => (kind === 'turn.began' && data.parentCallId ? data.scope : []));
+  const scopes = events.flatMap(({ kind, data }) =>
+    kind === 'turn.began' && data.parentCallId ? data.scope : [],
+  );
   type Row = { id: string; name: string; generation: number; host: string | null; parentId: string | null };
   return db.$queryRaw<Row[]>`
     WITH RECURSIVE kin (id) AS (

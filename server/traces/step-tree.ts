@@ -14,7 +14,7 @@ export class StepTree {
   add<Type extends Step['type']>(draft: Draft<Type>, rank: number): void {
     const blank = { parentId: null, taskId: null, eventId: null, note: null, tokens: null };
     const step = { ...blank, depth: 0, discarded: false, endMs: draft.startMs, ...draft };
-    this.steps.set(draft.id, step as Step);
+    this.steps.set(draft.id, step as unknown as Step);
     this.rank(draft.id, rank);
   }
 

@@ -43,7 +43,15 @@ export async function briefSubject(db: Db, id: string): Promise<TraceSubject> {
   if (!row) throw notFound('brief', id);
   const { title, revision } = row;
   const asOf = row.source?.asOf.toISOString() ?? null;
-  return { kind: 'brief', id, title, brief: { id, title, revision }, task: null, origin: originOf(row), asOf };
+  return {
+    kind: 'brief',
+    id,
+    title,
+    brief: { id, title, revision },
+    task: null,
+    origin: originOf(row),
+    asOf,
+  };
 }
 
 async function spansSubject(db: Db, id: string): Promise<TraceSubject> {

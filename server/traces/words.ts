@@ -12,7 +12,10 @@ export function lineOf(value: unknown): string | null {
   const named = fields?.flatMap(([name, item]) =>
     item == null ? [] : name === 'output' ? plain(item) : `${name}: ${plain(item)}`,
   );
-  const line = (named?.join(', ') ?? plain(value)).slice(0, 4 * lineLength).replace(/\s+/g, ' ').trim();
+  const line = (named?.join(', ') ?? plain(value))
+    .slice(0, 4 * lineLength)
+    .replace(/\s+/g, ' ')
+    .trim();
   return line.length > lineLength ? `${line.slice(0, lineLength).toWellFormed()}…` : line || null;
 }
 
@@ -27,7 +30,10 @@ export function wordsFor(event: Event): [title: string, note?: unknown] {
     case 'brief.revised':
       return [`Brief revision ${event.data.revision}`, event.data.note ?? `by ${actor}`];
     case 'brief.reverted':
-      return [`Brief revision ${event.data.revision}`, `${actor} went back to revision ${event.data.revertedTo}`];
+      return [
+        `Brief revision ${event.data.revision}`,
+        `${actor} went back to revision ${event.data.revertedTo}`,
+      ];
 
     case 'task.created':
       return ['Task created', `in queue ${event.data.queue}, by ${actor}`];
@@ -67,10 +73,7 @@ export function wordsFor(event: Event): [title: string, note?: unknown] {
       return ['The wait ran out', event.data.reason];
 
     case 'signal.sent':
-      return [
-        `Signal ${event.data.kind} sent`,
-        event.data.payload ?? `to ${describeAddress(event.data.to)}`,
-      ];
+      return [`Signal ${event.data.kind} sent`, event.data.payload ?? `to ${describeAddress(event.data.to)}`];
     case 'signal.flagged':
       return [`Signal ${event.data.kind} went stale`];
     case 'signal.acked':

@@ -1,0 +1,1 @@
+export { Rollbacks as default } from '@/components/rollbacks/rollbacks';

@@ -1,0 +1,1 @@
+export { Reviews as default } from '@/components/traces/reviews';

@@ -1,0 +1,135 @@
+'use client';
+
+import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
+import { toast } from 'sonner';
+import type { NewFeedback } from '@/server/model/feedback';
+import { limits } from '@/server/model/limits';
+import type { Step, TraceSubject } from '@/server/model/step';
+import { clip } from '@/server/model/text';
+import { reloadAll } from '../data/live';
+import { useNeedsRole } from '../data/me';
+import { trpc } from '../data/trpc';
+import { Button } from '../ui/button';
+import { Dialog } from '../ui/dialog';
+import { plainText } from '../ui/escapes';
+import { Checkbox, Field, Textarea } from '../ui/field';
+import { stepsAbove, useTrace } from './trace';
+
+/** Why whoever is signed in cannot give feedback in this trace, if they cannot. */
+export function useCannotReview({ origin, kind }: TraceSubject): string | undefined {
+  const needsRole = useNeedsRole('reviewer');
+  if (kind === 'spans') return 'These spans belong to no task, so nobody would receive feedback.';
+  return origin ? 'This mirrors another system, and is read-only here.' : needsRole;
+}
+
+/** Fixed as the dialog opens, so that a result that arrives meanwhile is not judged unseen. */
+export interface Draft extends Pick<NewFeedback, 'attemptId' | 'eventId' | 'spanId'> {
+  id: string;
+  verdict: 'comment' | 'request_changes';
+  text: string;
+}
+
+const wording = {
+  comment: {
+    title: 'Comment on this step',
+    description: 'The task’s next attempt is given the comment, as is the next turn of one that is running.',
+    field: 'Comment',
+    button: 'Comment',
+  },
+  request_changes: {
+    title: 'Request changes',
+    description: 'Work that was built on this result is marked as questioned.',
+    field: 'What should change',
+    button: 'Request changes',
+  },
+};
+
+export function FeedbackDialog({ draft, onClose }: { draft: Draft; onClose: () => void }) {
+  const [text, setText] = useState(draft.text);
+  const [reopen, setReopen] = useState(true);
+  const { title, description, field, button } = wording[draft.verdict];
+  const giving = useMutation(
+    trpc.reviews.give.mutationOptions({
+      onSuccess() {
+        reloadAll();
+        onClose();
+        if (draft.verdict === 'comment') toast.success('Comment added');
+        else
+          toast.success('Changes requested', {
+            description: reopen && 'The task will run again, with your words.',
+          });
+      },
+    }),
+  );
+  const unsaid = [draft.text.trim(), ''].includes(text.trim()) ? 'Write something first.' : undefined;
+
+  return (
+    <Dialog
+      title={title}
+      description={description}
+      onClose={onClose}
+      onSubmit={() => !unsaid && !giving.isPending && giving.mutate({ ...draft, text, reopen })}
+      error={giving.error}
+      footer={
+        <>
+          {draft.verdict === 'request_changes' && (
+            <Checkbox
+              checked={reopen}
+              onChange={(event) => setReopen(event.target.checked)}
+              className="mr-auto"
+            >
+              Run the task again
+            </Checkbox>
+          )}
+          <Button type="submit" variant="primary" busy={giving.isPending} disabledReason={unsaid}>
+            {button}
+          </Button>
+        </>
+      }
+    >
+      <Field label={field} hint="Enter sends it. Shift-Enter starts a new line.">
+        <Textarea
+          autoFocus
+          enterSubmits
+          rows={4}
+          maxLength={limits.proseLength}
+          value={text}
+          onFocus={({ target }) => text === draft.text && target.setSelectionRange(text.length, text.length)}
+          onChange={(event) => setText(event.target.value)}
+        />
+      </Field>
+    </Dialog>
+  );
+}
+
+/** A command that comments on a step, and the dialog that it opens. */
+export function useComment(step: Step) {
+  const trace = useTrace();
+  const [draft, setDraft] = useState<Draft>();
+  const taskId = trace.subject.kind === 'task' ? trace.subject.id : step.taskId;
+  const cannot = useCannotReview(trace.subject);
+
+  function run() {
+    if (!taskId) return;
+    const attempt = [...stepsAbove(trace, step), step].find(({ type }) => type === 'attempt');
+    // An agent is given only the text, so the text has to say which step is meant.
+    const which = step.type === 'call' && step.note ? ` (${clip(step.note, 80)})` : '';
+    const place = attempt && attempt !== step ? ` in ${attempt.title.toLowerCase()}` : '';
+    setDraft({
+      id: taskId,
+      verdict: 'comment',
+      text: step.type === 'task' ? '' : plainText(`On ${step.title}${which}${place}: `),
+      attemptId: attempt?.id,
+      ...(step.type === 'span' ? { spanId: step.id } : { eventId: step.eventId ?? undefined }),
+    });
+  }
+
+  return {
+    command: {
+      run,
+      disabledReason: cannot ?? (taskId ? undefined : 'Feedback goes to a task. Choose a step of one.'),
+    },
+    dialog: draft && <FeedbackDialog draft={draft} onClose={() => setDraft(undefined)} />,
+  };
+}

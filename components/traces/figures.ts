@@ -1,0 +1,72 @@
+import type { Step, Tokens } from '@/server/model/step';
+import { duration } from '@/server/model/text';
+
+const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+
+export const totalOf = (tokens: Tokens | null) => (tokens ? tokens.input + tokens.output : 0);
+
+export const shortCount = (count: number) =>
+  count < 10_000 ? count.toLocaleString('en') : compact.format(count);
+
+export const tokensInWords = ({ input, output }: Tokens) =>
+  `${input.toLocaleString('en')} in, ${output.toLocaleString('en')} out`;
+
+/** Finer than an age: in a trace, 1.2 s against 1.9 s is the point. */
+export function elapsed(ms: number): string {
+  if (ms > 0 && ms < 1) return `${ms.toFixed(2)} ms`;
+  if (ms < 999.5 || ms >= 3_600_000) return duration(ms);
+  const seconds = Math.round(ms / 1000);
+  return seconds < 60 ? `${(ms / 1000).toFixed(1)} s` : `${Math.floor(seconds / 60)} m ${seconds % 60} s`;
+}
+
+export const lengthMs = ({ startMs, endMs }: Step, nowMs: number) => Math.max(0, (endMs ?? nowMs) - startMs);
+
+/**
+ * A time axis that leaves out the stretches in which nothing ran. Attempts of seconds that lie hours apart
+ * would otherwise be too thin to see.
+ */
+export function timescale(steps: Step[], nowMs: number) {
+  const stretches: { startMs: number; endMs: number; beforeMs: number }[] = [];
+  let totalMs = 0;
+  for (const step of steps.filter(({ type }) => type !== 'task').sort((a, b) => a.startMs - b.startMs)) {
+    const { startMs } = step;
+    const endMs = startMs + lengthMs(step, nowMs);
+    const last = stretches.at(-1);
+    if (last && startMs <= last.endMs) {
+      totalMs += Math.max(0, endMs - last.endMs);
+      last.endMs = Math.max(last.endMs, endMs);
+    } else {
+      stretches.push({ startMs, endMs, beforeMs: totalMs });
+      totalMs += endMs - startMs;
+    }
+  }
+
+  /** From 0 to 1. */
+  function place(ms: number): number {
+    const stretch = stretches.findLast(({ startMs }) => startMs <= ms);
+    if (!stretch || totalMs === 0) return 0;
+    return (stretch.beforeMs + Math.min(ms, stretch.endMs) - stretch.startMs) / totalMs;
+  }
+  return { totalMs, place };
+}
+
+/** What a run of steps, each followed by those below it, adds up to. */
+export function totals(steps: Step[]) {
+  const ids = new Set(steps.map(({ id }) => id));
+  const discarded = new Set(steps.filter((step) => step.discarded).map(({ id }) => id));
+  const count = (test: (step: Step) => boolean) => steps.filter(test).length;
+  const tokens = (some: Step[]): Tokens => ({
+    input: some.reduce((sum, step) => sum + (step.tokens?.input ?? 0), 0),
+    output: some.reduce((sum, step) => sum + (step.tokens?.output ?? 0), 0),
+  });
+  return {
+    tasks: count(({ type }) => type === 'task'),
+    attempts: count(({ type }) => type === 'attempt'),
+    turns: count(({ type }) => type === 'turn'),
+    rollbacks: count((step) => step.type === 'turn' && step.rollback !== null),
+    toolCalls: count(({ type }) => type === 'call'),
+    spans: count(({ type }) => type === 'span'),
+    tokens: tokens(steps.filter(({ parentId }) => !ids.has(parentId ?? ''))),
+    discardedTokens: tokens(steps.filter((step) => step.discarded && !discarded.has(step.parentId ?? ''))),
+  };
+}

@@ -1,0 +1,97 @@
+'use client';
+
+import { useMutation } from '@tanstack/react-query';
+import { ArrowRight, RotateCcw, ThumbsUp } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import { useState } from 'react';
+import { toast } from 'sonner';
+import type { TraceSubject } from '@/server/model/step';
+import { reloadAll } from '../data/live';
+import { paths } from '../data/paths';
+import { client, trpc } from '../data/trpc';
+import { Button } from '../ui/button';
+import { type Command, useCommands } from '../ui/commands';
+import { Keys } from '../ui/keys';
+import { type Draft, FeedbackDialog, useCannotReview } from './feedback-dialog';
+
+const complain = ({ message }: { message: string }) => void toast.error(message);
+
+/** The task that follows this one in the review queue, going round at the end. */
+async function nextToReview(id: string): Promise<string | undefined> {
+  for (const cursor of [id, undefined]) {
+    const [next] = (await client.reviews.list.query({ shelf: 'queue', limit: 1, cursor })).items;
+    if (next && next.id !== id) return next.id;
+  }
+}
+
+export function ReviewButtons({ subject }: { subject: TraceSubject }) {
+  const router = useRouter();
+  const { id, task } = subject;
+  const [draft, setDraft] = useState<Draft>();
+  const attemptId = task?.resultAttemptId ?? undefined;
+  const cannot = useCannotReview(subject) ?? (attemptId ? undefined : 'There is no result to judge yet.');
+
+  const approving = useMutation(
+    trpc.reviews.give.mutationOptions({
+      onSuccess: () => void toast.success('Approved'),
+      onError: complain,
+      onSettled: reloadAll,
+    }),
+  );
+  const advancing = useMutation({
+    mutationFn: () => nextToReview(id),
+    onSuccess: (next) =>
+      next ? router.push(paths.trace(next)) : void toast('Nothing else waits for a review.'),
+    onError: complain,
+  });
+
+  const group = 'Review';
+  const commands: Command[] = [
+    {
+      group,
+      label: 'Approve',
+      icon: ThumbsUp,
+      keys: 'a',
+      disabledReason:
+        cannot ?? (task?.review === 'approve' && !task.questioned ? 'It is approved already.' : undefined),
+      run: () => !approving.isPending && approving.mutate({ id, verdict: 'approve', attemptId }),
+    },
+    {
+      group,
+      label: 'Request changes',
+      icon: RotateCcw,
+      keys: 'r',
+      disabledReason: cannot,
+      run: () => setDraft({ id, verdict: 'request_changes', attemptId, text: '' }),
+    },
+  ];
+  const next = { group, label: 'Next to review', icon: ArrowRight, keys: 'n', run: () => advancing.mutate() };
+  useCommands([...commands, next]);
+
+  return (
+    <>
+      {commands.map(({ label, icon, keys = '', disabledReason, run }) => (
+        <Button
+          key={label}
+          icon={icon}
+          tip={<Keys keys={keys} />}
+          disabledReason={disabledReason}
+          onClick={run}
+        >
+          {label}
+        </Button>
+      ))}
+      <Button
+        icon={next.icon}
+        aria-label={next.label}
+        tip={
+          <>
+            {next.label} <Keys keys={next.keys} />
+          </>
+        }
+        onClick={next.run}
+      />
+      {draft && <FeedbackDialog draft={draft} onClose={() => setDraft(undefined)} />}
+    </>
+  );
+}

@@ -1,0 +1,199 @@
+'use client';
+
+import { FileText, ListChecks, SearchX } from 'lucide-react';
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import { useMemo } from 'react';
+import type { TraceSubject } from '@/server/model/step';
+import { plural } from '@/server/model/text';
+import { paths } from '../data/paths';
+import { looks } from '../states/looks';
+import { StateBadge } from '../states/state';
+import { Badge } from '../ui/badge';
+import { Button, ButtonLink } from '../ui/button';
+import { Callout } from '../ui/callout';
+import { useCommands } from '../ui/commands';
+import { Filter } from '../ui/field';
+import { Loaded } from '../ui/loaded';
+import { Notice } from '../ui/notice';
+import { Page, Toolbar } from '../ui/page';
+import { SearchBox } from '../ui/search-box';
+import { Tabs } from '../ui/tabs';
+import { Comparison } from './comparison';
+import { ExportMenu } from './export-menu';
+import { elapsed, shortCount, timescale, tokensInWords, totalOf, totals } from './figures';
+import { Inspector } from './inspector';
+import { ReviewButtons } from './review-buttons';
+import { chosenStep, ofType, type Trace, TraceContext, useTraceQuery } from './trace';
+import { type StepFilter, stepFilters, useOutline } from './use-outline';
+import { Waterfall } from './waterfall';
+
+const filterNames = Object.keys(stepFilters) as StepFilter[];
+const params = {
+  step: parseAsString,
+  view: parseAsStringLiteral(['steps', 'compare']).withDefault('steps'),
+  only: parseAsStringLiteral(filterNames),
+  q: parseAsString.withDefault(''),
+};
+
+export function TraceScreen({ id }: { id: string }) {
+  const query = useTraceQuery(id);
+  const subject = query.data?.subject;
+  const tab = subject?.kind === 'spans' ? '?tab=spans' : subject?.origin ? '?tab=mirrored' : '';
+  return (
+    <Page
+      title={subject?.title ?? 'Trace'}
+      parent={{ label: 'Traces', href: `/traces${tab}` }}
+      summary={subject && <Standing subject={subject} />}
+      actions={
+        subject && (
+          <>
+            {subject.kind === 'task' && (
+              <ButtonLink variant="ghost" href={paths.task(id)} icon={ListChecks}>
+                Task
+              </ButtonLink>
+            )}
+            {subject.brief && (
+              <ButtonLink
+                variant="ghost"
+                href={subject.kind === 'brief' ? paths.brief(id) : paths.trace(subject.brief.id)}
+                icon={FileText}
+              >
+                {subject.kind === 'brief' ? 'Brief' : 'Whole brief'}
+              </ButtonLink>
+            )}
+            <ExportMenu subject={subject} />
+            {subject.task && !subject.origin && <ReviewButtons subject={subject} />}
+          </>
+        )
+      }
+    >
+      <Loaded query={query}>{(trace) => <Views key={id} trace={trace} />}</Loaded>
+    </Page>
+  );
+}
+
+function Standing({ subject: { task, origin } }: { subject: TraceSubject }) {
+  return (
+    <>
+      {task && (task.state !== 'done' || !task.review) && <StateBadge look={looks.task[task.state]} />}
+      {task?.review && <StateBadge look={looks.review[task.review]} />}
+      {task?.questioned && <StateBadge look={looks.review.questioned} />}
+      {origin && <Badge title={origin.id}>Read-only</Badge>}
+    </>
+  );
+}
+
+function Views({ trace }: { trace: Trace }) {
+  const [{ step: stepId, view, only, q }, setView] = useQueryStates(params);
+  const change = (fields: Parameters<typeof setView>[0]) => void setView(fields);
+  const chosen = chosenStep(trace, stepId);
+  const { rows, setOpen } = useOutline(trace, chosen, only, q);
+  const attempts = trace.subject.kind === 'task' ? ofType(trace.steps, 'attempt') : [];
+  const comparable = attempts.length > 1;
+  const comparing = comparable && view === 'compare';
+
+  /** A filter that hides the step is lifted. */
+  function show(step: string) {
+    const hidden = !rows.some((row) => row.step.id === step);
+    change({ step, view: null, ...(hidden && { only: null, q: null }) });
+  }
+  useCommands([
+    {
+      group: 'Trace',
+      label: comparing ? 'Back to the steps' : 'Compare two attempts',
+      keys: 'v',
+      disabledReason: comparable ? undefined : 'This needs a task with two attempts.',
+      run: () => change({ view: comparing ? null : 'compare' }),
+    },
+  ]);
+
+  return (
+    <TraceContext value={{ ...trace, show }}>
+      <Toolbar>
+        {comparable && (
+          <Tabs
+            label="View"
+            value={view}
+            onChange={(chosenView) => change({ view: chosenView })}
+            tabs={[
+              { value: 'steps', label: 'Steps' },
+              { value: 'compare', label: 'Compare' },
+            ]}
+          />
+        )}
+        <Totals trace={trace} />
+        {!comparing && (
+          <>
+            <SearchBox label="Find a step" value={q} onChange={(text) => change({ q: text })} />
+            <Filter
+              label="Step"
+              value={only}
+              options={filterNames.map((value) => ({ value, label: stepFilters[value].label }))}
+              onChange={(name) => change({ only: name })}
+            />
+          </>
+        )}
+      </Toolbar>
+      {trace.partial && (
+        <Callout tone="warn" className="rounded-none">
+          This trace is too long to show whole. These are its{' '}
+          {trace.subject.kind === 'spans' ? 'first' : 'latest'} steps, and the totals count only them. The
+          JSON export has all.
+        </Callout>
+      )}
+      {stepId && chosen && ![chosen.id, chosen.eventId].includes(stepId) && (
+        <Callout className="rounded-none">The step that the link names is not among these.</Callout>
+      )}
+      {comparing ? (
+        <Comparison attempts={attempts} />
+      ) : (
+        <div className="relative flex-1 lg:min-h-96">
+          <div className="inset-0 flex flex-col lg:absolute lg:flex-row">
+            <div className="flex min-w-0 flex-col max-lg:max-h-[45dvh] lg:flex-1">
+              {rows.length > 0 ? (
+                <Waterfall rows={rows} chosen={chosen} setOpen={setOpen} />
+              ) : (
+                <Notice
+                  icon={SearchX}
+                  title={chosen ? 'No step matches' : 'Nothing has been recorded'}
+                  action={
+                    chosen && <Button onClick={() => change({ only: null, q: null })}>Clear filters</Button>
+                  }
+                />
+              )}
+            </div>
+            {chosen && <Inspector step={chosen} />}
+          </div>
+        </div>
+      )}
+    </TraceContext>
+  );
+}
+
+function Totals({ trace: { steps, nowMs } }: { trace: Trace }) {
+  const { tasks, attempts, turns, rollbacks, spans, tokens, discardedTokens, totalMs } = useMemo(
+    () => ({ ...totals(steps), ...timescale(steps, nowMs) }),
+    [steps, nowMs],
+  );
+  const wasted = totalOf(discardedTokens);
+  const figures = [
+    tasks > 0 && plural(tasks, 'task'),
+    attempts > 0 && plural(attempts, 'attempt'),
+    turns > 0 &&
+      plural(turns, 'turn') + (rollbacks > 0 ? ` (${rollbacks.toLocaleString('en')} rolled back)` : ''),
+    turns === 0 && spans > 0 && plural(spans, 'span'),
+    totalOf(tokens) > 0 &&
+      `${shortCount(totalOf(tokens))} tokens${wasted > 0 ? ` (${shortCount(wasted)} discarded)` : ''}`,
+    totalMs > 0 && elapsed(totalMs),
+  ];
+  return (
+    <p
+      aria-label="Totals"
+      role="note"
+      className="mr-auto flex min-h-7 items-center text-muted"
+      title={totalOf(tokens) > 0 ? `Tokens: ${tokensInWords(tokens)}` : undefined}
+    >
+      {figures.filter(Boolean).join(' · ')}
+    </p>
+  );
+}
