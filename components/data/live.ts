@@ -15,6 +15,8 @@ const reloadOn: Record<string, readonly Subject[]> = {
   'tasks.log': ['logs'],
   traces: ['traces', 'sources'],
   steps: [],
+  'briefs.revisions': ['briefs', 'sources'],
+  sweeps: ['sweeps'],
 };
 /** For the rest. A sweep is among them because time alone makes work overdue. */
 const work = subjects.filter((subject) => subject !== 'logs' && subject !== 'tokens');

@@ -10,8 +10,11 @@ export const paths = {
   task: (id: string) => `/tasks/${id}`,
   tasks: (filter: Partial<Record<'state' | 'queue' | 'brief' | 'source' | 'finding' | 'q', string | null>>) =>
     withQuery('/tasks', filter),
-  signal: (id: string) => withQuery('/signals', { signal: id }),
+  signal: (id: string) => `/signals/${id}`,
+  signals: (filter: { daemon: string }) => withQuery('/signals', filter),
   daemon: (id: string) => `/daemons/${id}`,
+  daemons: (filter: Partial<Record<'queue' | 'q', string>>) => withQuery('/daemons', filter),
+  generations: (daemonId: string) => `/daemons/${daemonId}?tab=generations`,
   /** Of a task, a brief or bare spans. A step is an attempt, turn, call, span, feedback or event. */
   trace: (id: string, step?: string | null) => withQuery(`/traces/${id}`, { step }),
   action: (id: string) => withQuery('/audit', { action: id }),

@@ -24,6 +24,10 @@ export function useItems<Item>({ data }: PagedQuery<Item>): Item[] {
   return useMemo(() => data?.pages.flatMap((page) => page.items) ?? [], [data]);
 }
 
+export const NoMatch = ({ clearFilters }: { clearFilters: () => unknown }) => (
+  <Notice icon={SearchX} title="Nothing matches" action={<Button onClick={() => void clearFilters()}>Clear filters</Button>} />
+);
+
 interface Props<Item> {
   query: PagedQuery<Item>;
   /** Shown when there is nothing yet. */
@@ -38,15 +42,7 @@ interface Props<Item> {
 /** A list from the server, with a screen each for loading, nothing yet, no match and error. */
 export function Paged<Item>({ query, empty, clearFilters, keep, children }: Props<Item>) {
   const items = useItems(query);
-  const none = clearFilters ? (
-    <Notice
-      icon={SearchX}
-      title="Nothing matches"
-      action={<Button onClick={() => void clearFilters()}>Clear filters</Button>}
-    />
-  ) : (
-    empty
-  );
+  const none = clearFilters ? <NoMatch clearFilters={clearFilters} /> : empty;
 
   return (
     <Loaded query={query}>

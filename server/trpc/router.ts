@@ -12,6 +12,7 @@ import { listSources } from '../sources/list-sources';
 import { removeSource } from '../sources/remove-source';
 import { actions } from './actions';
 import { changes } from './changes';
+import { fleet } from './fleet';
 import { mutation, query, trpc } from './procedures';
 import { provenance } from './provenance';
 import { tasks } from './tasks';
@@ -28,6 +29,7 @@ export const router = trpc.router({
   tasks,
   actions,
   ...provenance,
+  ...fleet,
   sources: { list: query(listSources), remove: mutation(removeSource) },
   tokens: { list: query(listTokens), create: mutation(createToken), revoke: mutation(revokeToken) },
 });

@@ -1,5 +1,6 @@
 import { type Daemon, type DaemonFilter, type DaemonState, daemonState } from '../model/daemon';
 import { notFound } from '../model/errors';
+import { before } from '../platform/clock';
 import { allOf, type Db, escapeLike } from '../platform/database';
 import { type Daemon as Row, Prisma } from '../platform/generated/client';
 import { originOf } from './origin';
@@ -36,6 +37,37 @@ export function daemonFilter({ state, newest, name, queue, host, sourceId, q }: 
     q && sql`(d.name ILIKE ${pattern} OR d.host ILIKE ${pattern} OR d.id = ${q})`,
   );
 }
+
+const dayMs = 86_400_000;
+
+/** Leaves out `daemon d` once it has been lost for a day, unless it holds something. */
+export const inFleet = (now: Date) => sql`(
+  d."lostAt" < ${before(now, dayMs)}::timestamptz AND d."sourceId" IS NULL AND d."supersededAt" IS NULL
+  AND NOT EXISTS (SELECT FROM attempt WHERE "daemonId" = d.id AND outcome IS NULL)
+  AND NOT EXISTS (SELECT FROM signal WHERE "endedAt" IS NULL AND ("toDaemonId" = d.id OR "toDaemonName" = d.name))
+  AND d.name NOT IN (
+    SELECT "daemonName" FROM task WHERE state IN ('waiting', 'ready', 'blocked') AND "daemonName" IS NOT NULL)
+) IS NOT TRUE`;
+
+type Named = Pick<Row, 'name' | 'sourceId'>;
+
+const ofSource = ({ sourceId }: Named) => (sourceId ? sql`d."sourceId" = ${sourceId}` : sql`d."sourceId" IS NULL`);
+
+/** Whether `daemon d` is a generation of this one's name. */
+export const namesakeOf = (daemon: Named) => sql`${ofSource(daemon)} AND d.name = ${daemon.name}`;
+
+/**
+ * Whether `daemon d` is linked to this one by succession or spawning. The generations of a name are all
+ * linked, so the walk goes by names and is as short as the tree is deep.
+ */
+export const familyOf = (daemon: Named) => sql`${ofSource(daemon)} AND d.name IN (
+  WITH RECURSIVE family (name) AS (
+    SELECT ${daemon.name}::text
+    UNION
+    SELECT kin.name FROM family JOIN daemon d ON d.name = family.name AND ${ofSource(daemon)}, LATERAL (
+      SELECT name FROM daemon WHERE id = d."parentId" UNION ALL SELECT name FROM daemon WHERE "parentId" = d.id
+    ) kin
+  ) SELECT name FROM family)`;
 
 /** The newest that meet a condition on `daemon d`. */
 export async function loadDaemons(db: Db, where: Prisma.Sql, limit: number): Promise<Daemon[]> {

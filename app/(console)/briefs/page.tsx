@@ -1,0 +1,1 @@
+export { BriefList as default } from '@/components/briefs/brief-list';

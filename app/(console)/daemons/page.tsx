@@ -1,0 +1,1 @@
+export { DaemonList as default } from '@/components/daemons/daemon-list';

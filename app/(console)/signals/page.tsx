@@ -1,0 +1,1 @@
+export { SignalList as default } from '@/components/signals/signal-list';

@@ -1,0 +1,55 @@
+'use client';
+
+import { Pencil } from 'lucide-react';
+import { toast } from 'sonner';
+import { limits } from '@/server/model/limits';
+import { reloadAll } from '../data/live';
+import { client } from '../data/trpc';
+import { Callout } from '../ui/callout';
+import { Field, Input } from '../ui/field';
+import { FormButton } from '../ui/form-button';
+import { BodyField, TitleField } from './text-fields';
+import { useCannotEdit } from './use-cannot-edit';
+import { type Brief, useRevision } from './use-revision';
+
+export function Revise({ brief }: { brief: Brief }) {
+  const cannotEdit = useCannotEdit(brief);
+  const { data: newest } = useRevision(brief.id);
+  if (!newest) return null;
+
+  return (
+    <FormButton
+      wide
+      label="Revise"
+      icon={Pencil}
+      keys="e"
+      title="Revise the brief"
+      description="Attempts that are running keep the text that they were given."
+      submitLabel={`Save as revision ${newest.number + 1}`}
+      disabledReason={cannotEdit}
+      blank={{ title: newest.title, body: newest.body, note: '', basis: newest.number }}
+      submit={async ({ title, body, note }) => {
+        if (title === newest.title && body === newest.body) throw new Error('Neither the title nor the text has changed.');
+        const { revision } = await client.briefs.revise.mutate({ id: brief.id, title, body, note: note.trim() || undefined });
+        toast.success(`Saved as revision ${revision}`);
+        reloadAll();
+      }}
+    >
+      {({ draft, change }) => (
+        <>
+          {draft.basis !== newest.number && (
+            <Callout tone="warn" role="alert">
+              {newest.author} saved revision {newest.number} while you were editing revision {draft.basis}. Saving replaces
+              those changes with your text.
+            </Callout>
+          )}
+          <TitleField draft={draft} change={change} />
+          <BodyField draft={draft} change={change} />
+          <Field label="Note" hint="Optional. What changed, and why.">
+            <Input maxLength={limits.proseLength} value={draft.note} onChange={(event) => change({ note: event.target.value })} />
+          </Field>
+        </>
+      )}
+    </FormButton>
+  );
+}

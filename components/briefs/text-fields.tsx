@@ -1,0 +1,57 @@
+'use client';
+
+import { useQuery } from '@tanstack/react-query';
+import { useId } from 'react';
+import { limits } from '@/server/model/limits';
+import { trpc } from '../data/trpc';
+import { Field, Input, Textarea } from '../ui/field';
+import type { FormState } from '../ui/form-button';
+
+export function TitleField({ draft, change }: FormState<{ title: string }>) {
+  return (
+    <Field label="Title">
+      <Input
+        autoFocus
+        required
+        maxLength={limits.titleLength}
+        value={draft.title}
+        onChange={(event) => change({ title: event.target.value })}
+      />
+    </Field>
+  );
+}
+
+export function BodyField({ draft, change }: FormState<{ body: string }>) {
+  return (
+    <Field label="Text" hint="Markdown. Each attempt is given the newest revision.">
+      <Textarea rows={12} className="font-mono text-xs" value={draft.body} onChange={(event) => change({ body: event.target.value })} />
+    </Field>
+  );
+}
+
+/** Offers the queues that active daemons serve, and says so if the one typed is not among them. */
+export function QueueField({ draft, change, optional }: FormState<{ queue: string }> & { optional?: string }) {
+  const id = useId();
+  const { data: daemons } = useQuery(trpc.destinations.queryOptions());
+  const served = [...new Set(daemons?.flatMap(({ queues }) => queues))].sort();
+  const queue = draft.queue.trim();
+  const unserved = daemons && queue && !served.includes(queue);
+  return (
+    <div>
+      <Field label="Queue" hint={unserved ? 'No active daemon serves this queue now.' : optional}>
+        <Input
+          list={id}
+          required={!optional}
+          maxLength={limits.nameLength}
+          value={draft.queue}
+          onChange={(event) => change({ queue: event.target.value })}
+        />
+      </Field>
+      <datalist id={id}>
+        {served.map((name) => (
+          <option key={name} value={name} />
+        ))}
+      </datalist>
+    </div>
+  );
+}

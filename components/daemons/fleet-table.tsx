@@ -1,0 +1,96 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { plural } from '@/server/model/text';
+import { RowActions } from '../actions/action-buttons';
+import { daemonTarget } from '../actions/targets';
+import { paths } from '../data/paths';
+import type { Outputs } from '../data/trpc';
+import { looks } from '../states/looks';
+import { StateIcon } from '../states/state';
+import { SourceBadge } from '../triage/source-badge';
+import { Age } from '../ui/age';
+import { Link } from '../ui/link';
+import { type Column, Table } from '../ui/table';
+import type { Selection } from '../ui/use-selection';
+import { endingOf } from './ending';
+
+export type FleetRow = Outputs['daemons']['fleet']['items'][number];
+
+const none = <span className="text-faint">–</span>;
+
+function doing(daemon: FleetRow): ReactNode {
+  const { state, drain, holding, nameHolding, lastAttempt, lastSeenAt, asOf, queues } = daemon;
+  if (state === 'lost') return <>silent for <Age time={lastSeenAt} until={asOf} /></>;
+  if (state === 'draining') return `waits for ${plural(nameHolding, 'attempt')}`;
+  if (state === 'drained') return drain?.reason;
+  if (state !== 'active') return endingOf(daemon)?.why;
+  if (holding === 0 || !lastAttempt) return queues.length > 0 ? 'idle' : 'serves no queue';
+  return holding > 1 ? `${plural(holding, 'task')}, longest “${lastAttempt.title}”` : lastAttempt.title;
+}
+
+const columns: Column<FleetRow>[] = [
+  {
+    header: 'Daemon',
+    cell: (daemon) => (
+      <div className="flex gap-2.5">
+        <StateIcon look={looks.daemon[daemon.state]} className="mt-0.75" />
+        <div className="min-w-0">
+          <div className="flex items-center gap-2">
+            <Link href={paths.daemon(daemon.id)} title={daemon.name} className="truncate font-medium -outline-offset-2">
+              {daemon.name}
+            </Link>
+            <span title={`Generation ${daemon.generation}`} className="text-xs text-faint tabular-nums">
+              #{daemon.generation}
+            </span>
+            <SourceBadge origin={daemon.origin} />
+          </div>
+          <div className="truncate text-faint">
+            <span className="text-muted">{looks.daemon[daemon.state].label}</span> · {doing(daemon)}
+          </div>
+        </div>
+      </div>
+    ),
+  },
+  { header: 'Queues', width: 'w-32', from: 'lg', cell: ({ queues }) => <span className="text-muted" title={queues.join(', ')}>{queues.join(', ') || none}</span> },
+  { header: 'Host', width: 'w-32', from: 'xl', cell: ({ host }) => <span className="text-muted" title={host ?? undefined}>{host ?? none}</span> },
+  { header: 'Holds', width: 'w-16', align: 'right', from: 'sm', cell: ({ nameHolding }) => nameHolding || none },
+  {
+    header: 'Inbox',
+    width: 'w-20',
+    align: 'right',
+    from: 'sm',
+    cell: ({ openSignals, staleSignals }) => (
+      <>
+        {openSignals || none}
+        {staleSignals > 0 && <div className="text-danger">{staleSignals} stale</div>}
+      </>
+    ),
+  },
+  {
+    header: 'Last seen',
+    width: 'w-28',
+    align: 'right',
+    from: 'lg',
+    cell: ({ lastSeenAt, asOf }) => <Age time={lastSeenAt} until={asOf} as="ago" className="text-muted" />,
+  },
+  {
+    header: 'Actions',
+    quiet: true,
+    width: 'w-13 md:w-52',
+    cell: (daemon) => (
+      <div className="max-md:[&_button:not([aria-haspopup])]:hidden">
+        <RowActions target={daemonTarget(daemon)} lead={leadOf(daemon)} />
+      </div>
+    ),
+  },
+];
+
+function leadOf({ state }: FleetRow) {
+  if (state === 'lost') return ['retarget' as const];
+  return state === 'stopped' ? [] : ['resume' as const, 'drain' as const];
+}
+
+export function FleetTable({ daemons, selection }: { daemons: FleetRow[]; selection: Selection<FleetRow> }) {
+  return <Table label="Daemons" rows={daemons} columns={columns} href={({ id }) => paths.daemon(id)} nameOf={({ name }) => name} selection={selection} />;
+}

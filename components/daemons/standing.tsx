@@ -1,0 +1,66 @@
+import type { ReactNode } from 'react';
+import { plural } from '@/server/model/text';
+import { paths } from '../data/paths';
+import type { Look } from '../states/looks';
+import { looks } from '../states/looks';
+import { Age } from '../ui/age';
+import { Callout } from '../ui/callout';
+import { plainText } from '../ui/escapes';
+import { Link } from '../ui/link';
+import { endingOf } from './ending';
+import type { Daemon } from './holdings';
+
+const Note = ({ look, lead, children }: { look: Look; lead: ReactNode; children: ReactNode }) => (
+  <Callout role="note" tone={look.tone} icon={look.icon} className="mx-4 mt-6 md:mx-6">
+    <p className="font-medium">{lead}</p>
+    <p className="line-clamp-4 text-muted">{children}</p>
+  </Callout>
+);
+
+/** Says what is out of the ordinary about a daemon, and what will happen next. */
+export function Standing({ daemon }: { daemon: Daemon }) {
+  const { id, name, state, drain, holdings, pinned, inbox, newest, lastSeenAt, asOf } = daemon;
+  const ending = endingOf(daemon);
+
+  if (state === 'lost') {
+    const waiting = [pinned.total > 0 && plural(pinned.total, 'pinned task'), inbox.total > 0 && plural(inbox.total, 'signal')].filter(Boolean);
+    return (
+      <Note look={looks.daemon.lost} lead={<>{name} has been silent for <Age time={lastSeenAt} until={asOf} />.</>}>
+        {waiting.length > 0
+          ? `Stranded with it: ${waiting.join(' and ')}. Re-target its work, or start a daemon of the same name.`
+          : 'Nothing is pinned or addressed to it.'}
+        {holdings.total > 0 && ' What it was running goes back to its queue as each lease runs out.'}
+      </Note>
+    );
+  }
+  if (ending) {
+    return (
+      <Note look={ending.look} lead={<>{ending.look.label} <Age time={ending.at} until={asOf} as="ago" />. {ending.why}</>}>
+        {newest.id === id ? (
+          `No later generation has started.${drain && !drain.restart ? ' The next one will start drained.' : ''}`
+        ) : (
+          <Link href={paths.daemon(newest.id)} className="link">
+            Go to the newest generation, #{newest.generation}
+          </Link>
+        )}
+      </Note>
+    );
+  }
+  if (!drain) return null;
+
+  const lead =
+    state === 'draining' ? (
+      <>
+        The drain waits for {plural(holdings.total, 'attempt')} to end
+        {drain.deadlineAt ? <>, and revokes what is left <Age time={drain.deadlineAt} as="in" />.</> : ', and has no deadline.'}
+      </>
+    ) : (
+      'Drained: it holds nothing, and is safe to stop.'
+    );
+  return (
+    <Note look={looks.daemon[state]} lead={lead}>
+      {drain.restart ? 'It exits once it is empty.' : 'It claims nothing until it is resumed, even after a restart.'} Asked for{' '}
+      <Age time={drain.since} as="ago" />: “{plainText(drain.reason)}”
+    </Note>
+  );
+}

@@ -1,0 +1,83 @@
+import { type EdgeLabel, Graph, graphlib, type GraphLabel, layout, type NodeLabel, type Point } from '@dagrejs/dagre';
+
+export interface Shape {
+  nodes: { id: string; width: number; height: number }[];
+  arrows: { from: string; to: string }[];
+  /** The room across. Parts that no arrow joins are set side by side until it is full. */
+  width: number;
+  downward: boolean;
+}
+
+export interface Layout {
+  width: number;
+  height: number;
+  /** Each node's top left corner. */
+  places: Record<string, Point>;
+  routes: { from: string; to: string; path: string }[];
+}
+
+const gap = 16;
+
+export function layOut(shape: Shape): Layout {
+  const whole = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
+  for (const { id, width, height } of shape.nodes) whole.setNode(id, { width, height });
+  for (const { from, to } of shape.arrows) whole.setEdge(from, to, {});
+
+  const parts = graphlib.alg
+    .components(whole)
+    .sort((a, b) => Number(b.length > 1) - Number(a.length > 1))
+    .map((ids) => {
+      const members = new Set(ids);
+      const part = whole.filterNodes((id) => members.has(id));
+      // The default ranker took five times as long on 500 tangled nodes, for much the same picture.
+      part.setGraph({ rankdir: shape.downward ? 'TB' : 'LR', ranker: 'tight-tree', nodesep: gap, edgesep: 8, ranksep: 48 });
+      layout(part);
+      return { part, width: part.graph().width ?? 0, height: part.graph().height ?? 0 };
+    });
+
+  const result: Layout = { width: 0, height: 0, places: {}, routes: [] };
+  const room = Math.max(shape.width, ...parts.map(({ width }) => width));
+  let origin = { x: 0, y: 0 };
+  for (const { part, width, height } of parts) {
+    if (origin.x > 0 && origin.x + width > room) origin = { x: 0, y: result.height + gap };
+    const moved = ({ x = 0, y = 0 }: Partial<Point>) => ({ x: origin.x + x, y: origin.y + y });
+
+    for (const id of part.nodes()) {
+      const node = part.node(id);
+      const centre = moved(node);
+      result.places[id] = { x: centre.x - node.width / 2, y: centre.y - node.height / 2 };
+    }
+    for (const edge of part.edges()) {
+      const [from, to] = [part.node(edge.v), part.node(edge.w)];
+      const forward = (shape.downward ? (from.y ?? 0) < (to.y ?? 0) : (from.x ?? 0) < (to.x ?? 0)) ? 1 : -1;
+      // Dagre gives a point in each gap between ranks and one in each rank passed. Only the latter are in the way.
+      const passes = (part.edge(edge).points ?? []).slice(1, -1).filter((_, index) => index % 2 === 1);
+      const points = [side(from, forward, shape.downward), ...passes, side(to, -forward, shape.downward)];
+      result.routes.push({ from: edge.v, to: edge.w, path: curve(points.map(moved), shape.downward) });
+    }
+    result.width = Math.max(result.width, origin.x + width);
+    result.height = Math.max(result.height, origin.y + height);
+    origin = { x: origin.x + width + gap, y: origin.y };
+  }
+  return result;
+}
+
+const side = ({ x = 0, y = 0, width, height }: NodeLabel, sign: number, downward: boolean) =>
+  downward ? { x, y: y + (sign * height) / 2 } : { x: x + (sign * width) / 2, y };
+
+/** Each bend is made in the gap next to a node, and the rest runs straight, so as to stay clear of other nodes. */
+function curve(points: Point[], downward: boolean): string {
+  const [along, across] = downward ? (['y', 'x'] as const) : (['x', 'y'] as const);
+  const at = (main: number, cross: number) => (downward ? `${cross} ${main}` : `${main} ${cross}`);
+  return points
+    .map((point, index) => {
+      const last = points[index - 1];
+      if (!last) return `M${point.x} ${point.y}`;
+      const distance = point[along] - last[along];
+      const bend = Math.sign(distance) * Math.min(Math.abs(distance), 48);
+      const lead = index === 1 ? 0 : index === points.length - 1 ? distance - bend : (distance - bend) / 2;
+      const [start, middle] = [last[along] + lead, last[along] + lead + bend / 2];
+      return `L${at(start, last[across])}C${at(middle, last[across])} ${at(middle, point[across])} ${at(start + bend, point[across])}L${point.x} ${point.y}`;
+    })
+    .join('');
+}

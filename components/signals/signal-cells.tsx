@@ -1,0 +1,82 @@
+'use client';
+
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { isOpen } from '@/server/model/signal';
+import { duration, plural } from '@/server/model/text';
+import { paths } from '../data/paths';
+import type { Outputs } from '../data/trpc';
+import { looks } from '../states/looks';
+import { State } from '../states/state';
+import { Age } from '../ui/age';
+import { useClock } from '../ui/clock';
+import { Link } from '../ui/link';
+
+export type SignalRow = Outputs['signals']['rows']['items'][number];
+
+export const signalLook = (signal: SignalRow) => looks.signal[isOpen(signal) && signal.stale ? 'stale' : signal.state];
+
+/** An actor less the kind that it begins with: "daemon:porter#2" is porter's second generation. */
+export const senderOf = ({ from }: SignalRow) => from.replace(/^daemon:/, '').replace(/#(\d+)$/, ' #$1');
+
+export function RecipientName({ signal: { recipient, to } }: { signal: SignalRow }) {
+  if (recipient.kind === 'nobody') return recipient.name;
+  if (recipient.kind === 'queue') {
+    return (
+      <Link href={paths.daemons({ queue: recipient.name })} className="hover:underline">
+        <span className="text-faint">queue</span> {recipient.name}
+      </Link>
+    );
+  }
+  return (
+    <Link href={paths[recipient.kind](recipient.id)} title={recipient.name} className="hover:underline">
+      {recipient.kind === 'task' && <span className="text-faint">task </span>}
+      {recipient.name}
+      {recipient.kind === 'daemon' && 'daemonId' in to && <span className="text-faint"> #{recipient.generation}</span>}
+    </Link>
+  );
+}
+
+export function RecipientHealth({ signal: { recipient } }: { signal: SignalRow }): ReactNode {
+  if (recipient.kind === 'task') return <State look={looks.task[recipient.state]} />;
+  if (recipient.kind === 'daemon') {
+    return (
+      <>
+        <State look={looks.daemon[recipient.state]} />
+        {recipient.state === 'lost' && (
+          <>
+            , seen <Age time={recipient.lastSeenAt} as="ago" />
+          </>
+        )}
+      </>
+    );
+  }
+  if (recipient.kind === 'queue' && recipient.activeDaemons > 0)
+    return <State look={{ ...looks.daemon.active, label: plural(recipient.activeDaemons, 'active daemon') }} />;
+  const absence = recipient.kind === 'queue' ? 'Nobody serves it' : 'No such daemon';
+  const label = recipient.suggestion ? `${absence}. ${recipient.suggestion}?` : absence;
+  return <State look={{ ...looks.severity.warning, label }} />;
+}
+
+/** Its age, and how much of its time to answer in has gone. A re-target starts that time again. */
+export function Patience({ signal: { createdAt, staleAt, staleAfterMs, stale } }: { signal: SignalRow }) {
+  const percent = useClock((nowMs) =>
+    Math.round(100 * Math.max(0, Math.min(1, 1 - (Date.parse(staleAt) - nowMs) / staleAfterMs))),
+  );
+  return (
+    <>
+      <div className="flex items-baseline justify-between gap-2">
+        <Age time={createdAt} className={clsx(stale && 'font-medium text-danger')} />
+        <span className="truncate text-xs text-faint max-sm:hidden">stale at {duration(staleAfterMs)}</span>
+      </div>
+      <div
+        role="meter"
+        aria-label={`Share of the ${duration(staleAfterMs)} until it is stale`}
+        aria-valuenow={percent}
+        className="mt-1.5 mb-1 h-1 overflow-hidden rounded-full bg-line"
+      >
+        <div style={{ width: `${percent}%` }} className={clsx('h-full', stale ? 'bg-danger' : percent < 75 ? 'bg-faint' : 'bg-warn')} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,100 @@
+'use client';
+
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { isOpen } from '@/server/model/signal';
+import { duration, plural } from '@/server/model/text';
+import { ActionButtons } from '../actions/action-buttons';
+import { signalTarget } from '../actions/targets';
+import { paths } from '../data/paths';
+import { client, trpc } from '../data/trpc';
+import { StateBadge } from '../states/state';
+import { TaskTable } from '../tasks/task-table';
+import { Age } from '../ui/age';
+import { Callout } from '../ui/callout';
+import { CopyId } from '../ui/copy';
+import { Link } from '../ui/link';
+import { Loaded } from '../ui/loaded';
+import { Detail, Facts, Page, Section } from '../ui/page';
+import { Value } from '../ui/value';
+import { Patience, RecipientHealth, RecipientName, senderOf, signalLook } from './signal-cells';
+import { History, type Signal, whyOpen } from './signal-story';
+
+export function SignalDetail({ id }: { id: string }) {
+  const query = useQuery(trpc.signals.get.queryOptions({ id }));
+  const signal = query.data;
+  return (
+    <Page
+      title={signal?.kind ?? 'Signal'}
+      parent={{ label: 'Signals', href: '/signals' }}
+      summary={signal && <StateBadge look={signalLook(signal)} />}
+      actions={signal && isOpen(signal) && <ActionButtons target={signalTarget(signal)} />}
+    >
+      <Loaded query={query}>{(loaded) => <Story signal={loaded} />}</Loaded>
+    </Page>
+  );
+}
+
+function Story({ signal }: { signal: Signal }) {
+  const { id, stale, endedAt, waitingTasks, heldUpCount } = signal;
+  // Up to a mebibyte each, so they are read again only when there can be a reply.
+  const { data: values } = useQuery({
+    queryKey: ['signal values', id, endedAt],
+    queryFn: () => client.signals.values.query({ id }),
+    placeholderData: keepPreviousData,
+  });
+
+  return (
+    <Detail aside={<SignalFacts signal={signal} />}>
+      {isOpen(signal) && (
+        <Callout tone={stale ? 'danger' : 'neutral'} className="mx-4 mt-6 md:mx-6">
+          <p className="font-medium">{whyOpen(signal)}</p>
+          {stale && !signal.pokeAt && <p className="text-muted">The sweep will poke for it no more. It now waits for a person.</p>}
+        </Callout>
+      )}
+      {waitingTasks.length > 0 && (
+        <Section flush title="Waiting on it" summary={heldUpCount > 0 && `${plural(heldUpCount, 'task')} more behind`}>
+          <TaskTable label="Waiting on it" tasks={waitingTasks} />
+        </Section>
+      )}
+      {Object.entries({ Payload: values?.payload, Reply: values?.reply }).map(
+        ([title, value]) =>
+          value != null && (
+            <Section key={title} title={title}>
+              <Value value={value} />
+            </Section>
+          ),
+      )}
+      <Section title="History">
+        <History signal={signal} />
+      </Section>
+    </Detail>
+  );
+}
+
+function SignalFacts({ signal }: { signal: Signal }) {
+  const { id, fromTask, createdAt, endedAt, staleAfterMs, deliveries, pokes } = signal;
+  return (
+    <Facts
+      facts={{
+        Age: !endedAt && <Patience signal={signal} />,
+        'Open for': endedAt && <Age time={createdAt} until={endedAt} />,
+        'Stale after': endedAt && duration(staleAfterMs),
+        From: senderOf(signal),
+        'For task': fromTask && (
+          <Link href={paths.task(fromTask.id)} className="line-clamp-3 link">
+            {fromTask.title}
+          </Link>
+        ),
+        To: (
+          <span className="link">
+            <RecipientName signal={signal} />
+          </span>
+        ),
+        Recipient: <RecipientHealth signal={signal} />,
+        Deliveries: deliveries,
+        Pokes: pokes,
+        Id: <CopyId id={id} />,
+      }}
+    />
+  );
+}

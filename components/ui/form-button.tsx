@@ -1,0 +1,77 @@
+'use client';
+
+import { useMutation } from '@tanstack/react-query';
+import type { LucideIcon } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Button } from './button';
+import { useCommands } from './commands';
+import { Dialog } from './dialog';
+
+export interface FormState<Draft> {
+  draft: Draft;
+  change: (fields: Partial<Draft>) => void;
+}
+
+interface Props<Draft> {
+  label: string;
+  icon: LucideIcon;
+  keys?: string;
+  disabledReason: string | undefined;
+  /** The dialog's, if not the button's `label`. */
+  title?: string;
+  description?: string;
+  submitLabel: string;
+  wide?: boolean;
+  blank: Draft;
+  submit: (draft: Draft) => Promise<unknown>;
+  children: (form: FormState<Draft>) => ReactNode;
+}
+
+/** A button and command that open a form. What was typed outlasts a stray Escape, until it is submitted. */
+export function FormButton<Draft>(props: Props<Draft>) {
+  const { label, icon, keys, disabledReason, title = label, description, wide, blank, submit } = props;
+  const [open, setOpen] = useState(false);
+  const [typed, setTyped] = useState<Draft>();
+  const draft = typed ?? blank;
+  const { mutate, isPending, error, reset } = useMutation({
+    mutationFn: submit,
+    onSuccess() {
+      setOpen(false);
+      setTyped(undefined);
+    },
+  });
+  function run() {
+    reset();
+    setOpen(true);
+  }
+  useCommands([{ group: 'Actions', label, icon, keys, disabledReason, run }]);
+
+  return (
+    <>
+      <Button icon={icon} disabledReason={disabledReason} onClick={run}>
+        {label}
+      </Button>
+      {open && (
+        <Dialog
+          {...{ title, description, wide, error }}
+          onClose={() => setOpen(false)}
+          onSubmit={() => isPending || mutate(draft)}
+          footer={
+            <>
+              {typed && (
+                <Button variant="ghost" onClick={() => setTyped(undefined)}>
+                  Start again
+                </Button>
+              )}
+              <Button type="submit" variant="primary" busy={isPending}>
+                {props.submitLabel}
+              </Button>
+            </>
+          }
+        >
+          {props.children({ draft, change: (fields) => setTyped({ ...draft, ...fields }) })}
+        </Dialog>
+      )}
+    </>
+  );
+}

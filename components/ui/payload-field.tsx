@@ -1,0 +1,20 @@
+import { Field, Textarea } from './field';
+
+/** Text that sets out to be JSON must be JSON, so that a slip is not sent on as a message. */
+export function readPayload(typed: string): unknown {
+  const text = typed.trim();
+  if (!/^[[{]/.test(text)) return text ? { message: text } : undefined;
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    throw new Error(`The payload is not valid JSON: ${(cause as Error).message}`, { cause });
+  }
+}
+
+export function PayloadField({ value, onChange }: { value: string; onChange: (value: string) => void }) {
+  return (
+    <Field label="Payload" hint="Optional. A JSON object or array, or plain text, which is sent as its message.">
+      <Textarea rows={3} className="font-mono text-xs" value={value} onChange={(event) => onChange(event.target.value)} />
+    </Field>
+  );
+}
