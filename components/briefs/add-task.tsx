@@ -48,10 +48,18 @@ export function AddTask({ brief }: { brief: Brief }) {
           <div className="grid grid-cols-[minmax(0,1fr)_7rem] gap-3">
             <QueueField draft={draft} change={change} />
             <Field label="Priority" hint="Higher goes first.">
-              <Input type="number" value={draft.priority} onChange={(event) => change({ priority: event.target.value })} />
+              <Input
+                type="number"
+                value={draft.priority}
+                onChange={(event) => change({ priority: event.target.value })}
+              />
             </Field>
           </div>
-          <Dependencies briefId={brief.id} chosen={draft.dependsOn} onChange={(dependsOn) => change({ dependsOn })} />
+          <Dependencies
+            briefId={brief.id}
+            chosen={draft.dependsOn}
+            onChange={(dependsOn) => change({ dependsOn })}
+          />
           <PayloadField value={draft.payload} onChange={(payload) => change({ payload })} />
         </>
       )}
@@ -59,11 +67,22 @@ export function AddTask({ brief }: { brief: Brief }) {
   );
 }
 
-function Dependencies({ briefId, chosen, onChange }: { briefId: string; chosen: TaskRow[]; onChange: (tasks: TaskRow[]) => void }) {
+function Dependencies({
+  briefId,
+  chosen,
+  onChange,
+}: {
+  briefId: string;
+  chosen: TaskRow[];
+  onChange: (tasks: TaskRow[]) => void;
+}) {
   const [text, setText] = useState('');
   const q = useDebounced(text.trim());
   const { data } = useQuery(
-    trpc.tasks.rows.queryOptions({ briefId, q: q || undefined, order: 'newest', limit: 30 }, { placeholderData: keepPreviousData }),
+    trpc.tasks.rows.queryOptions(
+      { briefId, q: q || undefined, order: 'newest', limit: 30 },
+      { placeholderData: keepPreviousData },
+    ),
   );
   const found = data?.items ?? [];
   const has = (tasks: TaskRow[], task: TaskRow) => tasks.some(({ id }) => id === task.id);
@@ -92,7 +111,9 @@ function Dependencies({ briefId, chosen, onChange }: { briefId: string; chosen: 
             key={task.id}
             className="h-7 px-2.5 hover:bg-hover pointer-coarse:h-9"
             checked={has(chosen, task)}
-            onChange={(event) => onChange(event.target.checked ? [...chosen, task] : chosen.filter(({ id }) => id !== task.id))}
+            onChange={(event) =>
+              onChange(event.target.checked ? [...chosen, task] : chosen.filter(({ id }) => id !== task.id))
+            }
           >
             <StateIcon look={taskLook(task)} />
             <span className="truncate">{task.title}</span>

@@ -75,7 +75,13 @@ function Views({ brief }: { brief: Brief }) {
         </div>
       </Toolbar>
       {view.tab === 'overview' && <BriefOverview brief={brief} />}
-      {view.tab === 'tasks' && <BriefTasks briefId={brief.id} state={view.state ?? undefined} showAll={() => void setView({ state: null })} />}
+      {view.tab === 'tasks' && (
+        <BriefTasks
+          briefId={brief.id}
+          state={view.state ?? undefined}
+          showAll={() => void setView({ state: null })}
+        />
+      )}
       {view.tab === 'revisions' && <Revisions brief={brief} />}
     </>
   );

@@ -29,7 +29,11 @@ function BriefLine({ brief: { id, title, taskCounts, origin } }: { brief: BriefS
   const shares = sharesOf(taskCounts).map(({ text }) => text);
   return (
     <div className="flex gap-2.5">
-      {state ? <StateIcon look={looks.task[state]} className="mt-0.75" /> : <FileText className="mt-0.75 text-faint" />}
+      {state ? (
+        <StateIcon look={looks.task[state]} className="mt-0.75" />
+      ) : (
+        <FileText className="mt-0.75 text-faint" />
+      )}
       <div className="min-w-0">
         <div className="flex items-center gap-2">
           <Link href={paths.brief(id)} title={title} className="truncate font-medium -outline-offset-2">
@@ -45,7 +49,11 @@ function BriefLine({ brief: { id, title, taskCounts, origin } }: { brief: BriefS
 
 const columns: Column<BriefSummary>[] = [
   { header: 'Brief', cell: (brief) => <BriefLine brief={brief} /> },
-  { header: 'Progress', width: 'w-20 sm:w-44', cell: ({ taskCounts }) => <ProgressBar counts={taskCounts} /> },
+  {
+    header: 'Progress',
+    width: 'w-20 sm:w-44',
+    cell: ({ taskCounts }) => <ProgressBar counts={taskCounts} />,
+  },
   {
     header: 'Done',
     width: 'w-28',
@@ -58,8 +66,20 @@ const columns: Column<BriefSummary>[] = [
       </>
     ),
   },
-  { header: 'Revision', width: 'w-22', align: 'right', from: 'lg', cell: ({ revision }) => <span className="text-muted">{revision}</span> },
-  { header: 'Age', width: 'w-28', align: 'right', from: 'lg', cell: ({ createdAt }) => <Age time={createdAt} className="text-muted" /> },
+  {
+    header: 'Revision',
+    width: 'w-22',
+    align: 'right',
+    from: 'lg',
+    cell: ({ revision }) => <span className="text-muted">{revision}</span>,
+  },
+  {
+    header: 'Age',
+    width: 'w-28',
+    align: 'right',
+    from: 'lg',
+    cell: ({ createdAt }) => <Age time={createdAt} className="text-muted" />,
+  },
 ];
 
 const params = {
@@ -85,7 +105,10 @@ export function BriefList() {
           className="mr-auto"
           value={view.state}
           onChange={(state) => void setView({ state })}
-          tabs={[{ value: 'all', label: 'All' }, ...unfinishedStates.map((value) => ({ value, label: looks.task[value].label }))]}
+          tabs={[
+            { value: 'all', label: 'All' },
+            ...unfinishedStates.map((value) => ({ value, label: looks.task[value].label })),
+          ]}
         />
         <SearchBox label="Search briefs" value={view.q} onChange={(q) => void setView({ q })} />
         <SourceFilter value={view.source} onChange={(source) => void setView({ source })} />
@@ -95,7 +118,10 @@ export function BriefList() {
         clearFilters={Object.values(filter).some(Boolean) ? () => setView(null) : undefined}
         empty={
           <Notice icon={FileText} title="No briefs yet">
-            <p>A brief is a work order in Markdown, with the tasks that carry it out. Write one here, or submit a file.</p>
+            <p>
+              A brief is a work order in Markdown, with the tasks that carry it out. Write one here, or submit
+              a file.
+            </p>
             <CopyLine text="signalbox submit --queue demo brief.md" />
           </Notice>
         }

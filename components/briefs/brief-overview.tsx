@@ -29,7 +29,10 @@ function Obstacles({ brief: { findings, findingCount, stoppedCount, taskCounts }
           <li key={finding.key} className="flex flex-wrap items-center gap-x-4 gap-y-2 px-3 py-2">
             <p className="flex min-w-0 flex-[1_1_20rem] gap-2.5">
               <StateIcon look={looks.severity[finding.severity]} className="mt-0.75" />
-              <Link href={paths.finding(finding.key)} className="line-clamp-3 font-medium wrap-anywhere hover:underline">
+              <Link
+                href={paths.finding(finding.key)}
+                className="line-clamp-3 font-medium wrap-anywhere hover:underline"
+              >
                 {plainText(finding.summary)}
               </Link>
             </p>
@@ -40,7 +43,7 @@ function Obstacles({ brief: { findings, findingCount, stoppedCount, taskCounts }
         ))}
         {findingCount > findings.length && (
           <li className="px-3 py-2">
-            <Link href="/" className="link text-muted">
+            <Link href="/" className="text-muted link">
               {findingCount - findings.length} more in Triage
             </Link>
           </li>
@@ -67,7 +70,13 @@ export function BriefOverview({ brief }: { brief: Brief }) {
         <Section title="Text" summary={`Revision ${revision}`}>
           <div className="max-w-3xl">
             <Loaded query={text}>
-              {(newest) => (newest?.body.trim() ? <Prose text={newest.body} /> : <p className="text-faint">It has only a title.</p>)}
+              {(newest) =>
+                newest?.body.trim() ? (
+                  <Prose text={newest.body} />
+                ) : (
+                  <p className="text-faint">It has only a title.</p>
+                )
+              }
             </Loaded>
           </div>
         </Section>

@@ -17,16 +17,34 @@ export const NoTasks = () => (
   </Notice>
 );
 
-export function BriefTasks({ briefId, state, showAll }: { briefId: string; state: TaskState | undefined; showAll: () => void }) {
+export function BriefTasks({
+  briefId,
+  state,
+  showAll,
+}: {
+  briefId: string;
+  state: TaskState | undefined;
+  showAll: () => void;
+}) {
   const filter = { briefId, state };
   const rows = useInfiniteQuery(trpc.tasks.rows.infiniteQueryOptions(filter, paging));
   const selection = useSelection(useItems(rows), filter);
   return (
     <>
-      <Paged query={rows} keep={selection.rows.length > 0} clearFilters={state && showAll} empty={<NoTasks />}>
+      <Paged
+        query={rows}
+        keep={selection.rows.length > 0}
+        clearFilters={state && showAll}
+        empty={<NoTasks />}
+      >
         {(tasks) => <TaskTable label="Tasks" tasks={tasks} selection={selection} />}
       </Paged>
-      <BulkActions kind="task" selection={selection} toTarget={taskTarget} filter={rows.hasNextPage ? filter : undefined} />
+      <BulkActions
+        kind="task"
+        selection={selection}
+        toTarget={taskTarget}
+        filter={rows.hasNextPage ? filter : undefined}
+      />
     </>
   );
 }

@@ -37,11 +37,18 @@ function TaskNode({ node, unfold }: { node: Node; unfold: () => void }) {
     <>
       <StateIcon look={taskLook({ state, block: cause && { cause } })} className="mt-0.5" />
       <span className="flex h-full min-w-0 flex-col justify-between">
-        <span className={clsx('line-clamp-2 leading-4.5 font-medium wrap-anywhere', state === 'cancelled' && 'line-through')}>
+        <span
+          className={clsx(
+            'line-clamp-2 leading-4.5 font-medium wrap-anywhere',
+            state === 'cancelled' && 'line-through',
+          )}
+        >
           {count > 1 ? `${count.toLocaleString('en')} more tasks` : title}
         </span>
         <span className="truncate text-xs text-muted">
-          {[standing(node), count > 1 ? 'click to unfold' : outside ? 'not of this brief' : queue].filter(Boolean).join(' · ')}
+          {[standing(node), count > 1 ? 'click to unfold' : outside ? 'not of this brief' : queue]
+            .filter(Boolean)
+            .join(' · ')}
         </span>
       </span>
     </>
@@ -59,7 +66,9 @@ function TaskNode({ node, unfold }: { node: Node; unfold: () => void }) {
 
 export function DependencyGraph({ brief }: { brief: Brief }) {
   const [opened, setOpened] = useQueryState('unfold', parseAsArrayOf(parseAsString).withDefault([]));
-  const query = useQuery(trpc.briefs.graph.queryOptions({ id: brief.id, opened }, { placeholderData: keepPreviousData }));
+  const query = useQuery(
+    trpc.briefs.graph.queryOptions({ id: brief.id, opened }, { placeholderData: keepPreviousData }),
+  );
 
   return (
     <Loaded query={query}>
@@ -74,7 +83,11 @@ export function DependencyGraph({ brief }: { brief: Brief }) {
             urgent: node.trouble === 'stuck',
             content: <TaskNode node={node} unfold={() => void setOpened([...opened, node.id])} />,
           }))}
-          arrows={arrows.map(({ from, to, blocking }) => ({ from, to, kind: blocking ? 'blocking' : 'plain' }))}
+          arrows={arrows.map(({ from, to, blocking }) => ({
+            from,
+            to,
+            kind: blocking ? 'blocking' : 'plain',
+          }))}
           caption={
             <>
               <Legend

@@ -16,7 +16,10 @@ const mostChangedWords = 40;
 /** The changed lines with three around them, or undefined if there are too many. */
 export function diffLines(before: string, after: string): DiffLine[] | undefined {
   const ended = (text: string) => text.replaceAll('\r\n', '\n').replace(/(?<=[^\n])$/, '\n');
-  const patch = structuredPatch('', '', ended(before), ended(after), '', '', { context: 3, maxEditLength: mostChangedLines });
+  const patch = structuredPatch('', '', ended(before), ended(after), '', '', {
+    context: 3,
+    maxEditLength: mostChangedLines,
+  });
 
   return patch?.hunks.flatMap(({ lines, oldStart, newStart }) => {
     let [older, newer] = [oldStart, newStart];
@@ -25,7 +28,12 @@ export function diffLines(before: string, after: string): DiffLine[] | undefined
       const number = sign === '-' ? older : newer;
       if (sign !== '+') older += 1;
       if (sign !== '-') newer += 1;
-      return { sign, number, afterGap: index === 0 && newStart > 1, pieces: [{ text: line.slice(1), changed: false }] };
+      return {
+        sign,
+        number,
+        afterGap: index === 0 && newStart > 1,
+        pieces: [{ text: line.slice(1), changed: false }],
+      };
     });
     const signs = rows.map(({ sign }) => sign).join('');
     for (const { index, 1: removed = '', 2: added = '' } of signs.matchAll(/(-+)(\+*)/g)) {
@@ -38,8 +46,14 @@ export function diffLines(before: string, after: string): DiffLine[] | undefined
 
 function markWords(removed: DiffLine | undefined, added: DiffLine | undefined): void {
   if (!removed?.pieces[0] || !added?.pieces[0]) return;
-  const words = diffWordsWithSpace(removed.pieces[0].text, added.pieces[0].text, { maxEditLength: mostChangedWords });
+  const words = diffWordsWithSpace(removed.pieces[0].text, added.pieces[0].text, {
+    maxEditLength: mostChangedWords,
+  });
   if (!words) return;
-  removed.pieces = words.filter((word) => !word.added).map((word) => ({ text: word.value, changed: word.removed }));
-  added.pieces = words.filter((word) => !word.removed).map((word) => ({ text: word.value, changed: word.added }));
+  removed.pieces = words
+    .filter((word) => !word.added)
+    .map((word) => ({ text: word.value, changed: word.removed }));
+  added.pieces = words
+    .filter((word) => !word.removed)
+    .map((word) => ({ text: word.value, changed: word.added }));
 }

@@ -25,7 +25,10 @@ function Line({ line: { sign, number, pieces } }: { line: DiffLine }) {
       <span className="min-w-0 wrap-anywhere whitespace-pre-wrap">
         {pieces.map(({ text, changed }, index) =>
           changed ? (
-            <Mark key={index} className={clsx('rounded-xs no-underline', sign === '+' ? 'bg-ok/20' : 'bg-danger/20')}>
+            <Mark
+              key={index}
+              className={clsx('rounded-xs no-underline', sign === '+' ? 'bg-ok/20' : 'bg-danger/20')}
+            >
               {plainText(text)}
             </Mark>
           ) : (
@@ -46,7 +49,8 @@ export function Diff({ before, after }: { before: Text; after: Text }) {
     <div role="group" aria-label="Changes" className="space-y-3">
       {before.title !== after.title && (
         <p className="wrap-anywhere text-muted">
-          Title: <del>{before.title}</del> → <ins className="font-medium text-ink no-underline">{after.title}</ins>
+          Title: <del>{before.title}</del> →{' '}
+          <ins className="font-medium text-ink no-underline">{after.title}</ins>
         </p>
       )}
       {!lines && (
@@ -71,7 +75,9 @@ export function Diff({ before, after }: { before: Text; after: Text }) {
           </div>
         </div>
       )}
-      {lines && lines.length > shown && <Button onClick={() => setShown(shown + linesAtOnce)}>Show more</Button>}
+      {lines && lines.length > shown && (
+        <Button onClick={() => setShown(shown + linesAtOnce)}>Show more</Button>
+      )}
     </div>
   );
 }

@@ -20,7 +20,11 @@ export function NewBrief() {
       disabledReason={useNeedsRole('operator')}
       blank={{ title: '', body: '', queue: '' }}
       submit={async ({ title, body, queue }) => {
-        const { id } = await client.briefs.create.mutate({ title, body, tasks: queue.trim() ? [{ title, queue }] : [] });
+        const { id } = await client.briefs.create.mutate({
+          title,
+          body,
+          tasks: queue.trim() ? [{ title, queue }] : [],
+        });
         router.push(paths.brief(id));
       }}
     >

@@ -33,7 +33,11 @@ export function ProgressBar({ counts, className }: { counts: Counts; className?:
   return (
     <div role="img" aria-label={label} title={label} className={clsx('flex h-1.5 gap-0.5', className)}>
       {shares.map(({ state, count }) => (
-        <span key={state} style={{ flexGrow: count }} className={clsx('min-w-1 basis-0 rounded-full', fills[state])} />
+        <span
+          key={state}
+          style={{ flexGrow: count }}
+          className={clsx('min-w-1 basis-0 rounded-full', fills[state])}
+        />
       ))}
     </div>
   );
@@ -41,4 +45,6 @@ export function ProgressBar({ counts, className }: { counts: Counts; className?:
 
 /** The state that says most about a brief as a whole. */
 export const leadingState = (counts: Counts) =>
-  (['blocked', 'running', 'ready', 'waiting', 'done', 'cancelled'] as const).find((state) => counts[state] > 0);
+  (['blocked', 'running', 'ready', 'waiting', 'done', 'cancelled'] as const).find(
+    (state) => counts[state] > 0,
+  );

@@ -34,7 +34,11 @@ export function Revert({ brief, to, onDone }: { brief: Brief; to: Revision; onDo
     >
       {({ draft, change }) => (
         <>
-          <ReasonField hint="Kept in the rollback history." value={draft.reason} onChange={(reason) => change({ reason })} />
+          <ReasonField
+            hint="Kept in the rollback history."
+            value={draft.reason}
+            onChange={(reason) => change({ reason })}
+          />
           {newest && <Diff before={newest} after={to} />}
         </>
       )}

@@ -29,8 +29,14 @@ export function Revise({ brief }: { brief: Brief }) {
       disabledReason={cannotEdit}
       blank={{ title: newest.title, body: newest.body, note: '', basis: newest.number }}
       submit={async ({ title, body, note }) => {
-        if (title === newest.title && body === newest.body) throw new Error('Neither the title nor the text has changed.');
-        const { revision } = await client.briefs.revise.mutate({ id: brief.id, title, body, note: note.trim() || undefined });
+        if (title === newest.title && body === newest.body)
+          throw new Error('Neither the title nor the text has changed.');
+        const { revision } = await client.briefs.revise.mutate({
+          id: brief.id,
+          title,
+          body,
+          note: note.trim() || undefined,
+        });
         toast.success(`Saved as revision ${revision}`);
         reloadAll();
       }}
@@ -39,14 +45,18 @@ export function Revise({ brief }: { brief: Brief }) {
         <>
           {draft.basis !== newest.number && (
             <Callout tone="warn" role="alert">
-              {newest.author} saved revision {newest.number} while you were editing revision {draft.basis}. Saving replaces
-              those changes with your text.
+              {newest.author} saved revision {newest.number} while you were editing revision {draft.basis}.
+              Saving replaces those changes with your text.
             </Callout>
           )}
           <TitleField draft={draft} change={change} />
           <BodyField draft={draft} change={change} />
           <Field label="Note" hint="Optional. What changed, and why.">
-            <Input maxLength={limits.proseLength} value={draft.note} onChange={(event) => change({ note: event.target.value })} />
+            <Input
+              maxLength={limits.proseLength}
+              value={draft.note}
+              onChange={(event) => change({ note: event.target.value })}
+            />
           </Field>
         </>
       )}

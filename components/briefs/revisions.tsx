@@ -16,7 +16,17 @@ import { type Brief, useRevision } from './use-revision';
 
 const params = { revision: parseAsInteger, against: parseAsInteger };
 
-function Entry({ revision, newest, chosen, choose }: { revision: Revision; newest: boolean; chosen: boolean; choose: () => void }) {
+function Entry({
+  revision,
+  newest,
+  chosen,
+  choose,
+}: {
+  revision: Revision;
+  newest: boolean;
+  chosen: boolean;
+  choose: () => void;
+}) {
   const { number, revertedTo, note, author, createdAt } = revision;
   return (
     <li>
@@ -41,7 +51,9 @@ function Entry({ revision, newest, chosen, choose }: { revision: Revision; newes
 
 export function Revisions({ brief }: { brief: Brief }) {
   const [view, setView] = useQueryStates(params);
-  const list = useInfiniteQuery(trpc.briefs.revisions.infiniteQueryOptions({ id: brief.id, limit: 20 }, paging));
+  const list = useInfiniteQuery(
+    trpc.briefs.revisions.infiniteQueryOptions({ id: brief.id, limit: 20 }, paging),
+  );
   const within = (number: number) => Math.max(0, Math.min(brief.revision, number));
   const number = within(view.revision ?? brief.revision) || 1;
   const against = within(view.against ?? number - 1);
@@ -78,11 +90,16 @@ export function Revisions({ brief }: { brief: Brief }) {
               aria-label="Compare with"
               className="mr-auto"
               value={String(against)}
-              options={others.map((other) => ({ value: String(other), label: other ? `Compared with revision ${other}` : 'Whole text' }))}
+              options={others.map((other) => ({
+                value: String(other),
+                label: other ? `Compared with revision ${other}` : 'Whole text',
+              }))}
               onChange={(chosen) => void setView({ revision: number, against: Number(chosen) })}
             />
           )}
-          {shown.data && number < brief.revision && <Revert key={number} brief={brief} to={shown.data} onDone={() => void setView(null)} />}
+          {shown.data && number < brief.revision && (
+            <Revert key={number} brief={brief} to={shown.data} onDone={() => void setView(null)} />
+          )}
         </div>
         <Loaded query={shown}>
           {(after) =>

@@ -24,13 +24,22 @@ export function TitleField({ draft, change }: FormState<{ title: string }>) {
 export function BodyField({ draft, change }: FormState<{ body: string }>) {
   return (
     <Field label="Text" hint="Markdown. Each attempt is given the newest revision.">
-      <Textarea rows={12} className="font-mono text-xs" value={draft.body} onChange={(event) => change({ body: event.target.value })} />
+      <Textarea
+        rows={12}
+        className="font-mono text-xs"
+        value={draft.body}
+        onChange={(event) => change({ body: event.target.value })}
+      />
     </Field>
   );
 }
 
 /** Offers the queues that active daemons serve, and says so if the one typed is not among them. */
-export function QueueField({ draft, change, optional }: FormState<{ queue: string }> & { optional?: string }) {
+export function QueueField({
+  draft,
+  change,
+  optional,
+}: FormState<{ queue: string }> & { optional?: string }) {
   const id = useId();
   const { data: daemons } = useQuery(trpc.destinations.queryOptions());
   const served = [...new Set(daemons?.flatMap(({ queues }) => queues))].sort();

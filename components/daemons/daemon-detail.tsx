@@ -23,7 +23,10 @@ import { Lineage } from './lineage';
 import { Standing } from './standing';
 
 export function DaemonDetail({ id }: { id: string }) {
-  const [tab, setTab] = useQueryState('tab', parseAsStringLiteral(['overview', 'generations']).withDefault('overview'));
+  const [tab, setTab] = useQueryState(
+    'tab',
+    parseAsStringLiteral(['overview', 'generations']).withDefault('overview'),
+  );
   const query = useQuery(trpc.daemons.get.queryOptions({ id }));
   const daemon = query.data;
   return (
@@ -66,7 +69,11 @@ function Overview({ daemon }: { daemon: Daemon }) {
   return (
     <Detail aside={<DaemonFacts daemon={daemon} />}>
       <Standing daemon={daemon} />
-      <Section flush title={state === 'draining' ? 'The drain waits for' : 'Holds'} summary={extent(holdings) || 'Nothing'}>
+      <Section
+        flush
+        title={state === 'draining' ? 'The drain waits for' : 'Holds'}
+        summary={extent(holdings) || 'Nothing'}
+      >
         {holdings.total > 0 && <Holdings daemon={daemon} />}
       </Section>
       {pinned.total > 0 && (
@@ -107,19 +114,39 @@ function Overview({ daemon }: { daemon: Daemon }) {
 }
 
 function DaemonFacts({ daemon }: { daemon: Daemon }) {
-  const { id, queues, host, version, labels, parent, lastAttempt, createdAt, lastSeenAt, origin, sourceName, asOf } = daemon;
+  const {
+    id,
+    queues,
+    host,
+    version,
+    labels,
+    parent,
+    lastAttempt,
+    createdAt,
+    lastSeenAt,
+    origin,
+    sourceName,
+    asOf,
+  } = daemon;
   return (
     <Facts
       facts={{
-        Queues: queues.length === 0 ? 'None' : (
-          <span className="flex flex-wrap gap-x-3">
-            {queues.map((queue) => (
-              <Link key={queue} href={paths.tasks({ state: 'all', queue, source: origin?.sourceId })} className="link">
-                {queue}
-              </Link>
-            ))}
-          </span>
-        ),
+        Queues:
+          queues.length === 0 ? (
+            'None'
+          ) : (
+            <span className="flex flex-wrap gap-x-3">
+              {queues.map((queue) => (
+                <Link
+                  key={queue}
+                  href={paths.tasks({ state: 'all', queue, source: origin?.sourceId })}
+                  className="link"
+                >
+                  {queue}
+                </Link>
+              ))}
+            </span>
+          ),
         Host: host && (
           <Link href={paths.daemons({ q: host })} className="link">
             {host}

@@ -124,8 +124,14 @@ function Lineages({ filter, clearFilters }: ViewProps) {
               const total = own.reduce((sum, line) => sum + line.total, 0);
               return (
                 own.length > 0 && (
-                  <Section key={id ?? ''} title={name} summary={`${plural(own.length, 'name')}, ${plural(total, 'generation')}`}>
-                    <Lineage lineage={{ lines: own, spawns: spawns.filter(({ to }) => ids.has(to)), complete }} />
+                  <Section
+                    key={id ?? ''}
+                    title={name}
+                    summary={`${plural(own.length, 'name')}, ${plural(total, 'generation')}`}
+                  >
+                    <Lineage
+                      lineage={{ lines: own, spawns: spawns.filter(({ to }) => ids.has(to)), complete }}
+                    />
                   </Section>
                 )
               );

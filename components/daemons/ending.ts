@@ -16,18 +16,37 @@ export function endingOf(daemon: Generation): Ending | undefined {
   const successor = `#${generation + 1}`;
   // A mirrored worker lives for one attempt, so that attempt's end is its own.
   if (origin && stoppedAt && lastAttempt?.outcome)
-    return { look: attemptLook(lastAttempt.outcome), why: plainText(lastAttempt.error ?? lastAttempt.title), at: stoppedAt };
+    return {
+      look: attemptLook(lastAttempt.outcome),
+      why: plainText(lastAttempt.error ?? lastAttempt.title),
+      at: stoppedAt,
+    };
   if (stoppedAt) {
     const replaced = supersededAt && supersededAt < stoppedAt;
-    const drained = drain && `${drain.restart ? 'Drained for a restart' : 'Stopped during a drain'}: ${plainText(drain.reason)}`;
-    return { look: looks.daemon.stopped, why: drained ?? (replaced ? `Handed over to ${successor}` : 'It said goodbye'), at: stoppedAt };
+    const drained =
+      drain &&
+      `${drain.restart ? 'Drained for a restart' : 'Stopped during a drain'}: ${plainText(drain.reason)}`;
+    return {
+      look: looks.daemon.stopped,
+      why: drained ?? (replaced ? `Handed over to ${successor}` : 'It said goodbye'),
+      at: stoppedAt,
+    };
   }
-  if (lostAt && !supersededAt) return { look: looks.daemon.lost, why: 'It went silent, and has no successor', at: lastSeenAt };
+  if (lostAt && !supersededAt)
+    return { look: looks.daemon.lost, why: 'It went silent, and has no successor', at: lastSeenAt };
   if (lostAt && supersededAt && lostAt < supersededAt)
-    return { look: { ...looks.daemon.lost, tone: 'warn' }, why: `It went silent, and ${successor} took over later`, at: lastSeenAt };
+    return {
+      look: { ...looks.daemon.lost, tone: 'warn' },
+      why: `It went silent, and ${successor} took over later`,
+      at: lastSeenAt,
+    };
   if (supersededAt) {
     const why = daemon.holding > 0 ? 'It is finishing what it holds' : 'It never said goodbye';
-    return { look: looks.daemon.superseded, why: origin ? `${successor} took over` : `${successor} took over. ${why}`, at: supersededAt };
+    return {
+      look: looks.daemon.superseded,
+      why: origin ? `${successor} took over` : `${successor} took over. ${why}`,
+      at: supersededAt,
+    };
   }
 }
 

@@ -21,7 +21,12 @@ const none = <span className="text-faint">–</span>;
 
 function doing(daemon: FleetRow): ReactNode {
   const { state, drain, holding, nameHolding, lastAttempt, lastSeenAt, asOf, queues } = daemon;
-  if (state === 'lost') return <>silent for <Age time={lastSeenAt} until={asOf} /></>;
+  if (state === 'lost')
+    return (
+      <>
+        silent for <Age time={lastSeenAt} until={asOf} />
+      </>
+    );
   if (state === 'draining') return `waits for ${plural(nameHolding, 'attempt')}`;
   if (state === 'drained') return drain?.reason;
   if (state !== 'active') return endingOf(daemon)?.why;
@@ -37,7 +42,11 @@ const columns: Column<FleetRow>[] = [
         <StateIcon look={looks.daemon[daemon.state]} className="mt-0.75" />
         <div className="min-w-0">
           <div className="flex items-center gap-2">
-            <Link href={paths.daemon(daemon.id)} title={daemon.name} className="truncate font-medium -outline-offset-2">
+            <Link
+              href={paths.daemon(daemon.id)}
+              title={daemon.name}
+              className="truncate font-medium -outline-offset-2"
+            >
               {daemon.name}
             </Link>
             <span title={`Generation ${daemon.generation}`} className="text-xs text-faint tabular-nums">
@@ -52,9 +61,33 @@ const columns: Column<FleetRow>[] = [
       </div>
     ),
   },
-  { header: 'Queues', width: 'w-32', from: 'lg', cell: ({ queues }) => <span className="text-muted" title={queues.join(', ')}>{queues.join(', ') || none}</span> },
-  { header: 'Host', width: 'w-32', from: 'xl', cell: ({ host }) => <span className="text-muted" title={host ?? undefined}>{host ?? none}</span> },
-  { header: 'Holds', width: 'w-16', align: 'right', from: 'sm', cell: ({ nameHolding }) => nameHolding || none },
+  {
+    header: 'Queues',
+    width: 'w-32',
+    from: 'lg',
+    cell: ({ queues }) => (
+      <span className="text-muted" title={queues.join(', ')}>
+        {queues.join(', ') || none}
+      </span>
+    ),
+  },
+  {
+    header: 'Host',
+    width: 'w-32',
+    from: 'xl',
+    cell: ({ host }) => (
+      <span className="text-muted" title={host ?? undefined}>
+        {host ?? none}
+      </span>
+    ),
+  },
+  {
+    header: 'Holds',
+    width: 'w-16',
+    align: 'right',
+    from: 'sm',
+    cell: ({ nameHolding }) => nameHolding || none,
+  },
   {
     header: 'Inbox',
     width: 'w-20',
@@ -92,5 +125,14 @@ function leadOf({ state }: FleetRow) {
 }
 
 export function FleetTable({ daemons, selection }: { daemons: FleetRow[]; selection: Selection<FleetRow> }) {
-  return <Table label="Daemons" rows={daemons} columns={columns} href={({ id }) => paths.daemon(id)} nameOf={({ name }) => name} selection={selection} />;
+  return (
+    <Table
+      label="Daemons"
+      rows={daemons}
+      columns={columns}
+      href={({ id }) => paths.daemon(id)}
+      nameOf={({ name }) => name}
+      selection={selection}
+    />
+  );
 }

@@ -37,15 +37,30 @@ const columns = (currentId: string): Column<Generation>[] => [
       );
     },
   },
-  { header: 'Lived', width: 'w-20', align: 'right', cell: (daemon) => <Age time={daemon.createdAt} until={endingOf(daemon)?.at ?? daemon.asOf} className="text-muted" /> },
-  { header: 'Started', width: 'w-32', align: 'right', from: 'sm', cell: ({ createdAt, asOf }) => <Age time={createdAt} until={asOf} as="ago" className="text-muted" /> },
+  {
+    header: 'Lived',
+    width: 'w-20',
+    align: 'right',
+    cell: (daemon) => (
+      <Age time={daemon.createdAt} until={endingOf(daemon)?.at ?? daemon.asOf} className="text-muted" />
+    ),
+  },
+  {
+    header: 'Started',
+    width: 'w-32',
+    align: 'right',
+    from: 'sm',
+    cell: ({ createdAt, asOf }) => <Age time={createdAt} until={asOf} as="ago" className="text-muted" />,
+  },
 ];
 
 export function Generations({ id }: { id: string }) {
   const query = useInfiniteQuery(trpc.daemons.generations.infiniteQueryOptions({ id, limit: 20 }, paging));
   return (
     <Paged query={query} empty={null}>
-      {(rows) => <Table label="Generations" rows={rows} columns={columns(id)} href={(row) => paths.daemon(row.id)} />}
+      {(rows) => (
+        <Table label="Generations" rows={rows} columns={columns(id)} href={(row) => paths.daemon(row.id)} />
+      )}
     </Paged>
   );
 }

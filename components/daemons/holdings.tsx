@@ -21,7 +21,11 @@ const columns = (daemon: Daemon): Column<Holding>[] => [
       <div className="flex gap-2.5">
         <StateIcon look={taskLook(task)} className="mt-0.75" />
         <div className="min-w-0">
-          <Link href={paths.task(task.id)} title={task.title} className="block truncate font-medium -outline-offset-2">
+          <Link
+            href={paths.task(task.id)}
+            title={task.title}
+            className="block truncate font-medium -outline-offset-2"
+          >
             {task.title}
           </Link>
           <div className="truncate text-faint">
@@ -40,12 +44,33 @@ const columns = (daemon: Daemon): Column<Holding>[] => [
     width: 'w-28',
     align: 'right',
     from: 'sm',
-    cell: ({ progressAt }) => <span className="text-muted">{progressAt ? <Age time={progressAt} until={daemon.asOf} as="ago" /> : 'None yet'}</span>,
+    cell: ({ progressAt }) => (
+      <span className="text-muted">
+        {progressAt ? <Age time={progressAt} until={daemon.asOf} as="ago" /> : 'None yet'}
+      </span>
+    ),
   },
-  { header: 'For', width: 'w-20', align: 'right', cell: ({ startedAt }) => <Age time={startedAt} until={daemon.asOf} className="text-muted" /> },
-  { header: 'Actions', quiet: true, width: 'w-36', from: 'md', cell: ({ task }) => <RowActions target={taskTarget(task)} lead={['poke']} /> },
+  {
+    header: 'For',
+    width: 'w-20',
+    align: 'right',
+    cell: ({ startedAt }) => <Age time={startedAt} until={daemon.asOf} className="text-muted" />,
+  },
+  {
+    header: 'Actions',
+    quiet: true,
+    width: 'w-36',
+    from: 'md',
+    cell: ({ task }) => <RowActions target={taskTarget(task)} lead={['poke']} />,
+  },
 ];
 
 export const Holdings = ({ daemon }: { daemon: Daemon }) => (
-  <Table label="Holds" rows={daemon.holdings.items} columns={columns(daemon)} href={({ task }) => paths.task(task.id)} keys={false} />
+  <Table
+    label="Holds"
+    rows={daemon.holdings.items}
+    columns={columns(daemon)}
+    href={({ task }) => paths.task(task.id)}
+    keys={false}
+  />
 );

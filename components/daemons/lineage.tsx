@@ -19,15 +19,20 @@ const chipWidth = ({ generation }: Generation) => 42 + 7 * String(generation).le
 
 /** Each generation that is shown, with how many are folded before it. */
 const stepsOf = ({ generations }: Line) =>
-  generations.map((daemon, index) => ({ daemon, folded: daemon.generation - 1 - (generations[index - 1]?.generation ?? 0) }));
+  generations.map((daemon, index) => ({
+    daemon,
+    folded: daemon.generation - 1 - (generations[index - 1]?.generation ?? 0),
+  }));
 
 const widthOf = (line: Line) =>
   stepsOf(line).reduce(
-    (width, { daemon, folded }) => width + chipWidth(daemon) + sizes.arrow + (folded > 0 ? sizes.fold + sizes.arrow : 0),
+    (width, { daemon, folded }) =>
+      width + chipWidth(daemon) + sizes.arrow + (folded > 0 ? sizes.fold + sizes.arrow : 0),
     sizes.padding - sizes.arrow,
   );
 
-const chip = 'flex h-6 shrink-0 items-center justify-center gap-1 rounded-full border text-xs tabular-nums hover:bg-hover';
+const chip =
+  'flex h-6 shrink-0 items-center justify-center gap-1 rounded-full border text-xs tabular-nums hover:bg-hover';
 
 function Chip({ daemon, current }: { daemon: Generation; current: boolean }) {
   const { id, name, generation, parent } = daemon;
@@ -49,19 +54,38 @@ function Chip({ daemon, current }: { daemon: Generation; current: boolean }) {
   );
 }
 
-function LineCard({ line, newest, currentId }: { line: Line; newest: Generation; currentId: string | undefined }) {
+function LineCard({
+  line,
+  newest,
+  currentId,
+}: {
+  line: Line;
+  newest: Generation;
+  currentId: string | undefined;
+}) {
   const lost = newest.state === 'lost';
   const notes = [generationLook(newest).label, newest.host];
   return (
-    <div className={clsx('flex size-full flex-col justify-between rounded-md border px-2.5 py-2', lost ? 'border-danger bg-danger-soft' : 'border-edge bg-raised')}>
+    <div
+      className={clsx(
+        'flex size-full flex-col justify-between rounded-md border px-2.5 py-2',
+        lost ? 'border-danger bg-danger-soft' : 'border-edge bg-raised',
+      )}
+    >
       <div>
         <div className="flex items-baseline justify-between gap-2">
-          <Link href={paths.daemon(newest.id)} draggable={false} title={newest.name} className="truncate font-medium hover:underline">
+          <Link
+            href={paths.daemon(newest.id)}
+            draggable={false}
+            title={newest.name}
+            className="truncate font-medium hover:underline"
+          >
             {newest.name}
           </Link>
           {line.crashed > 0 && line.total > 1 && (
             <span className="shrink-0 text-xs text-warn">
-              {line.crashed.toLocaleString('en')} of {line.total.toLocaleString('en')} {newest.origin ? 'failed' : 'lost'}
+              {line.crashed.toLocaleString('en')} of {line.total.toLocaleString('en')}{' '}
+              {newest.origin ? 'failed' : 'lost'}
             </span>
           )}
         </div>
@@ -94,7 +118,13 @@ function LineCard({ line, newest, currentId }: { line: Line; newest: Generation;
 }
 
 /** A card for each name. Succession runs within a card, and spawning between cards. */
-export function Lineage({ lineage: { lines, spawns, complete }, currentId }: { lineage: LineageData; currentId?: string }) {
+export function Lineage({
+  lineage: { lines, spawns, complete },
+  currentId,
+}: {
+  lineage: LineageData;
+  currentId?: string;
+}) {
   const nodes = lines.flatMap((line) => {
     const newest = line.generations.at(-1);
     if (!newest) return [];

@@ -23,9 +23,19 @@ export function Standing({ daemon }: { daemon: Daemon }) {
   const ending = endingOf(daemon);
 
   if (state === 'lost') {
-    const waiting = [pinned.total > 0 && plural(pinned.total, 'pinned task'), inbox.total > 0 && plural(inbox.total, 'signal')].filter(Boolean);
+    const waiting = [
+      pinned.total > 0 && plural(pinned.total, 'pinned task'),
+      inbox.total > 0 && plural(inbox.total, 'signal'),
+    ].filter(Boolean);
     return (
-      <Note look={looks.daemon.lost} lead={<>{name} has been silent for <Age time={lastSeenAt} until={asOf} />.</>}>
+      <Note
+        look={looks.daemon.lost}
+        lead={
+          <>
+            {name} has been silent for <Age time={lastSeenAt} until={asOf} />.
+          </>
+        }
+      >
         {waiting.length > 0
           ? `Stranded with it: ${waiting.join(' and ')}. Re-target its work, or start a daemon of the same name.`
           : 'Nothing is pinned or addressed to it.'}
@@ -35,7 +45,14 @@ export function Standing({ daemon }: { daemon: Daemon }) {
   }
   if (ending) {
     return (
-      <Note look={ending.look} lead={<>{ending.look.label} <Age time={ending.at} until={asOf} as="ago" />. {ending.why}</>}>
+      <Note
+        look={ending.look}
+        lead={
+          <>
+            {ending.look.label} <Age time={ending.at} until={asOf} as="ago" />. {ending.why}
+          </>
+        }
+      >
         {newest.id === id ? (
           `No later generation has started.${drain && !drain.restart ? ' The next one will start drained.' : ''}`
         ) : (
@@ -52,15 +69,23 @@ export function Standing({ daemon }: { daemon: Daemon }) {
     state === 'draining' ? (
       <>
         The drain waits for {plural(holdings.total, 'attempt')} to end
-        {drain.deadlineAt ? <>, and revokes what is left <Age time={drain.deadlineAt} as="in" />.</> : ', and has no deadline.'}
+        {drain.deadlineAt ? (
+          <>
+            , and revokes what is left <Age time={drain.deadlineAt} as="in" />.
+          </>
+        ) : (
+          ', and has no deadline.'
+        )}
       </>
     ) : (
       'Drained: it holds nothing, and is safe to stop.'
     );
   return (
     <Note look={looks.daemon[state]} lead={lead}>
-      {drain.restart ? 'It exits once it is empty.' : 'It claims nothing until it is resumed, even after a restart.'} Asked for{' '}
-      <Age time={drain.since} as="ago" />: “{plainText(drain.reason)}”
+      {drain.restart
+        ? 'It exits once it is empty.'
+        : 'It claims nothing until it is resumed, even after a restart.'}{' '}
+      Asked for <Age time={drain.since} as="ago" />: “{plainText(drain.reason)}”
     </Note>
   );
 }

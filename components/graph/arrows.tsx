@@ -16,7 +16,15 @@ export function Arrows({ arrows }: { arrows: { kind: ArrowKind; path: string }[]
     return (
       paths.length > 0 && (
         <g key={kind} data-arrows={kind} fill="none" stroke="currentColor" {...stroke}>
-          <marker id={id + kind} markerUnits="userSpaceOnUse" markerWidth={8} markerHeight={8} refX={6} refY={4} orient="auto">
+          <marker
+            id={id + kind}
+            markerUnits="userSpaceOnUse"
+            markerWidth={8}
+            markerHeight={8}
+            refX={6}
+            refY={4}
+            orient="auto"
+          >
             <path d="M0 .5L7 4L0 7.5z" fill="currentColor" stroke="none" />
           </marker>
           {paths.map((path) => (

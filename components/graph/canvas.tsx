@@ -1,7 +1,7 @@
 'use client';
 
 import './canvas.css';
-import { MiniMap, type Node, type NodeProps, Panel, ReactFlow, useReactFlow, ViewportPortal } from '@xyflow/react';
+import { MiniMap, type Node, Panel, ReactFlow, useReactFlow, ViewportPortal } from '@xyflow/react';
 import { LocateFixed, Minus, Plus, Scan } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Button } from '../ui/button';
@@ -28,7 +28,7 @@ type Placed = Node<Pick<GraphNode, 'urgent' | 'content'>> & Pick<GraphNode, 'wid
 export const margin = 20;
 /** Below this, the text of a node cannot be read. */
 const legibleZoom = 0.75;
-const nodeTypes = { card: ({ data }: NodeProps<Placed>) => data.content };
+const nodeTypes = { card: ({ data }: Pick<Placed, 'data'>) => data.content };
 
 interface Props {
   layout: Layout;
@@ -110,14 +110,16 @@ function Steering({ urgent, nextLabel }: { urgent: Placed[]; nextLabel: string }
   const flow = useReactFlow<Placed>();
   const [turn, setTurn] = useState(0);
   const centre = (node: Placed | undefined) =>
-    node && void flow.setCenter(node.position.x + node.width / 2, node.position.y + node.height / 2, { zoom: 0.9 });
+    node &&
+    void flow.setCenter(node.position.x + node.width / 2, node.position.y + node.height / 2, { zoom: 0.9 });
 
   /** The keyboard can move to a link that is out of sight. */
   function followFocus(panel: HTMLDivElement) {
     const frame = panel.closest('.react-flow');
     const follow = (event: Event) => {
       const target = event.target as Element;
-      if (target.matches(':focus-visible')) centre(flow.getNode(target.closest<HTMLElement>('[data-id]')?.dataset.id ?? ''));
+      if (target.matches(':focus-visible'))
+        centre(flow.getNode(target.closest<HTMLElement>('[data-id]')?.dataset.id ?? ''));
     };
     frame?.addEventListener('focusin', follow);
     return () => frame?.removeEventListener('focusin', follow);

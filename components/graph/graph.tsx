@@ -23,8 +23,11 @@ const widthStep = 20;
 
 export function Graph({ label, caption, ...drawing }: Props) {
   const [width, setWidth] = useState(0);
-  const measure = useCallback((element: HTMLElement) => {
-    const observer = new ResizeObserver(() => setWidth(element.clientWidth - (element.clientWidth % widthStep)));
+  const measure = useCallback((element: HTMLElement | null) => {
+    if (!element) return;
+    const observer = new ResizeObserver(() =>
+      setWidth(element.clientWidth - (element.clientWidth % widthStep)),
+    );
     observer.observe(element);
     return () => observer.disconnect();
   }, []);
@@ -41,7 +44,9 @@ export function Graph({ label, caption, ...drawing }: Props) {
       <div ref={measure} className="overflow-hidden rounded-lg border bg-sunken">
         <Loaded query={query}>{(layout) => <Canvas layout={layout} width={width} {...drawing} />}</Loaded>
       </div>
-      <figcaption className="mt-2 flex flex-wrap justify-between gap-x-4 text-xs text-faint">{caption}</figcaption>
+      <figcaption className="mt-2 flex flex-wrap justify-between gap-x-4 text-xs text-faint">
+        {caption}
+      </figcaption>
     </figure>
   );
 }

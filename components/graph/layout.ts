@@ -1,4 +1,12 @@
-import { type EdgeLabel, Graph, graphlib, type GraphLabel, layout, type NodeLabel, type Point } from '@dagrejs/dagre';
+import {
+  type EdgeLabel,
+  Graph,
+  graphlib,
+  type GraphLabel,
+  layout,
+  type NodeLabel,
+  type Point,
+} from '@dagrejs/dagre';
 
 export interface Shape {
   nodes: { id: string; width: number; height: number }[];
@@ -30,7 +38,13 @@ export function layOut(shape: Shape): Layout {
       const members = new Set(ids);
       const part = whole.filterNodes((id) => members.has(id));
       // The default ranker took five times as long on 500 tangled nodes, for much the same picture.
-      part.setGraph({ rankdir: shape.downward ? 'TB' : 'LR', ranker: 'tight-tree', nodesep: gap, edgesep: 8, ranksep: 48 });
+      part.setGraph({
+        rankdir: shape.downward ? 'TB' : 'LR',
+        ranker: 'tight-tree',
+        nodesep: gap,
+        edgesep: 8,
+        ranksep: 48,
+      });
       layout(part);
       return { part, width: part.graph().width ?? 0, height: part.graph().height ?? 0 };
     });

@@ -43,7 +43,8 @@ export function SendSignal({ to }: { to?: Address }) {
         });
         const action = { label: 'Open', onClick: () => router.push(paths.signal(signal.id)) };
         if (isOpen(signal)) toast.success(`Sent “${signal.kind}” to ${describeAddress(to)}`, { action });
-        else toast.warning(`“${signal.kind}” was ${signal.state} at once: its recipient has ended`, { action });
+        else
+          toast.warning(`“${signal.kind}” was ${signal.state} at once: its recipient has ended`, { action });
         reloadAll();
       }}
     >
@@ -64,10 +65,18 @@ export function SendSignal({ to }: { to?: Address }) {
           <PayloadField value={draft.payload} onChange={(payload) => change({ payload })} />
           <div className="grid grid-cols-2 gap-3">
             <Field label="Stale after">
-              <Select value={draft.staleAfter} options={spans} onChange={(staleAfter) => change({ staleAfter })} />
+              <Select
+                value={draft.staleAfter}
+                options={spans}
+                onChange={(staleAfter) => change({ staleAfter })}
+              />
             </Field>
             <Field label="Expires after">
-              <Select value={draft.expiresIn} options={[{ value: '', label: 'Never' }, ...spans]} onChange={(expiresIn) => change({ expiresIn })} />
+              <Select
+                value={draft.expiresIn}
+                options={[{ value: '', label: 'Never' }, ...spans]}
+                onChange={(expiresIn) => change({ expiresIn })}
+              />
             </Field>
           </div>
         </>

@@ -14,10 +14,8 @@ import { Link } from '../ui/link';
 
 export type SignalRow = Outputs['signals']['rows']['items'][number];
 
-export const signalLook = (signal: SignalRow) => looks.signal[isOpen(signal) && signal.stale ? 'stale' : signal.state];
-
-/** An actor less the kind that it begins with: "daemon:porter#2" is porter's second generation. */
-export const senderOf = ({ from }: SignalRow) => from.replace(/^daemon:/, '').replace(/#(\d+)$/, ' #$1');
+export const signalLook = (signal: SignalRow) =>
+  looks.signal[isOpen(signal) && signal.stale ? 'stale' : signal.state];
 
 export function RecipientName({ signal: { recipient, to } }: { signal: SignalRow }) {
   if (recipient.kind === 'nobody') return recipient.name;
@@ -32,7 +30,9 @@ export function RecipientName({ signal: { recipient, to } }: { signal: SignalRow
     <Link href={paths[recipient.kind](recipient.id)} title={recipient.name} className="hover:underline">
       {recipient.kind === 'task' && <span className="text-faint">task </span>}
       {recipient.name}
-      {recipient.kind === 'daemon' && 'daemonId' in to && <span className="text-faint"> #{recipient.generation}</span>}
+      {recipient.kind === 'daemon' && 'daemonId' in to && (
+        <span className="text-faint"> #{recipient.generation}</span>
+      )}
     </Link>
   );
 }
@@ -52,7 +52,9 @@ export function RecipientHealth({ signal: { recipient } }: { signal: SignalRow }
     );
   }
   if (recipient.kind === 'queue' && recipient.activeDaemons > 0)
-    return <State look={{ ...looks.daemon.active, label: plural(recipient.activeDaemons, 'active daemon') }} />;
+    return (
+      <State look={{ ...looks.daemon.active, label: plural(recipient.activeDaemons, 'active daemon') }} />
+    );
   const absence = recipient.kind === 'queue' ? 'Nobody serves it' : 'No such daemon';
   const label = recipient.suggestion ? `${absence}. ${recipient.suggestion}?` : absence;
   return <State look={{ ...looks.severity.warning, label }} />;
@@ -75,7 +77,10 @@ export function Patience({ signal: { createdAt, staleAt, staleAfterMs, stale } }
         aria-valuenow={percent}
         className="mt-1.5 mb-1 h-1 overflow-hidden rounded-full bg-line"
       >
-        <div style={{ width: `${percent}%` }} className={clsx('h-full', stale ? 'bg-danger' : percent < 75 ? 'bg-faint' : 'bg-warn')} />
+        <div
+          style={{ width: `${percent}%` }}
+          className={clsx('h-full', stale ? 'bg-danger' : percent < 75 ? 'bg-faint' : 'bg-warn')}
+        />
       </div>
     </>
   );

@@ -16,7 +16,7 @@ import { Link } from '../ui/link';
 import { Loaded } from '../ui/loaded';
 import { Detail, Facts, Page, Section } from '../ui/page';
 import { Value } from '../ui/value';
-import { Patience, RecipientHealth, RecipientName, senderOf, signalLook } from './signal-cells';
+import { Patience, RecipientHealth, RecipientName, signalLook } from './signal-cells';
 import { History, type Signal, whyOpen } from './signal-story';
 
 export function SignalDetail({ id }: { id: string }) {
@@ -48,11 +48,17 @@ function Story({ signal }: { signal: Signal }) {
       {isOpen(signal) && (
         <Callout tone={stale ? 'danger' : 'neutral'} className="mx-4 mt-6 md:mx-6">
           <p className="font-medium">{whyOpen(signal)}</p>
-          {stale && !signal.pokeAt && <p className="text-muted">The sweep will poke for it no more. It now waits for a person.</p>}
+          {stale && !signal.pokeAt && (
+            <p className="text-muted">The sweep will poke for it no more. It now waits for a person.</p>
+          )}
         </Callout>
       )}
       {waitingTasks.length > 0 && (
-        <Section flush title="Waiting on it" summary={heldUpCount > 0 && `${plural(heldUpCount, 'task')} more behind`}>
+        <Section
+          flush
+          title="Waiting on it"
+          summary={heldUpCount > 0 && `${plural(heldUpCount, 'task')} more behind`}
+        >
           <TaskTable label="Waiting on it" tasks={waitingTasks} />
         </Section>
       )}
@@ -79,7 +85,7 @@ function SignalFacts({ signal }: { signal: Signal }) {
         Age: !endedAt && <Patience signal={signal} />,
         'Open for': endedAt && <Age time={createdAt} until={endedAt} />,
         'Stale after': endedAt && duration(staleAfterMs),
-        From: senderOf(signal),
+        From: signal.from,
         'For task': fromTask && (
           <Link href={paths.task(fromTask.id)} className="line-clamp-3 link">
             {fromTask.title}

@@ -57,7 +57,9 @@ export function SignalList() {
             { value: 'sweeps', label: 'Sweeps' },
           ]}
         />
-        {view.tab !== 'sweeps' && <SearchBox label="Search signals" value={view.q} onChange={(q) => void setView({ q })} />}
+        {view.tab !== 'sweeps' && (
+          <SearchBox label="Search signals" value={view.q} onChange={(q) => void setView({ q })} />
+        )}
         {view.tab === 'outcomes' && (
           <Filter
             label="Outcome"
@@ -75,13 +77,23 @@ export function SignalList() {
       {view.tab === 'sweeps' ? (
         <Sweeps />
       ) : (
-        <Signals key={view.tab} {...view} clearFilters={() => setView({ q: null, outcome: null, daemon: null })} />
+        <Signals
+          key={view.tab}
+          {...view}
+          clearFilters={() => setView({ q: null, outcome: null, daemon: null })}
+        />
       )}
     </Page>
   );
 }
 
-function Signals({ tab, outcome, daemon, clearFilters, ...view }: inferParserType<typeof params> & { clearFilters: () => unknown }) {
+function Signals({
+  tab,
+  outcome,
+  daemon,
+  clearFilters,
+  ...view
+}: inferParserType<typeof params> & { clearFilters: () => unknown }) {
   const ended = tab === 'outcomes';
   const q = useDebounced(view.q.trim()) || undefined;
   const filter = {
@@ -105,13 +117,22 @@ function Signals({ tab, outcome, daemon, clearFilters, ...view }: inferParserTyp
             <Notice icon={CircleCheck} tone="ok" title="No signal is stale" />
           ) : (
             <Notice icon={Radio} title={ended ? 'No signal has ended yet' : 'No signal is open'}>
-              <p>A signal is a message to a daemon, a queue or a task. It stays open until it is acknowledged.</p>
-              <CopyLine text="signalbox signal reload-config --queue demo" />
+              <p>
+                A signal is a message to a daemon, a queue or a task. It stays open until it is acknowledged.
+              </p>
+              <CopyLine text="signalbox signal reload-config --to queue:demo" />
             </Notice>
           )
         }
       >
-        {(signals) => <SignalTable label="Signals" signals={signals} ended={ended} selection={ended ? undefined : selection} />}
+        {(signals) => (
+          <SignalTable
+            label="Signals"
+            signals={signals}
+            ended={ended}
+            selection={ended ? undefined : selection}
+          />
+        )}
       </Paged>
       {!ended && (
         <BulkActions

@@ -3,21 +3,28 @@ import { describeAddress, isOpen } from '@/server/model/signal';
 import type { Outputs } from '../data/trpc';
 import { Age } from '../ui/age';
 import { plainText } from '../ui/escapes';
-import { senderOf } from './signal-cells';
 
 export type Signal = Outputs['signals']['get'];
 
 /** Why an open signal has not been acknowledged. */
 export function whyOpen({ recipient, state, holderId, daemonNames }: Signal): string {
   const { name } = recipient;
-  if (recipient.kind === 'daemon' && recipient.state === 'lost') return `${name} is lost, so nobody can acknowledge it.`;
-  if (state === 'delivered') return `${daemonNames[holderId ?? ''] ?? name} was given it, and has not acknowledged it.`;
+  if (recipient.kind === 'daemon' && recipient.state === 'lost')
+    return `${name} is lost, so nobody can acknowledge it.`;
+  if (state === 'delivered')
+    return `${daemonNames[holderId ?? ''] ?? name} was given it, and has not acknowledged it.`;
   if (recipient.kind === 'task')
-    return recipient.state === 'running' ? 'It waits for the running attempt to take it.' : `It waits for the next attempt of a task that is ${recipient.state}.`;
+    return recipient.state === 'running'
+      ? 'It waits for the running attempt to take it.'
+      : `It waits for the next attempt of a task that is ${recipient.state}.`;
   if (recipient.kind === 'daemon')
-    return recipient.state === 'stopped' ? `${name} has stopped. It waits for the next generation.` : `${name} has not polled for it yet.`;
-  if (recipient.kind === 'queue' && recipient.activeDaemons > 0) return `No daemon of queue “${name}” has polled for it yet.`;
-  const absence = recipient.kind === 'queue' ? `No active daemon serves queue “${name}”.` : `No daemon is named “${name}”.`;
+    return recipient.state === 'stopped'
+      ? `${name} has stopped. It waits for the next generation.`
+      : `${name} has not polled for it yet.`;
+  if (recipient.kind === 'queue' && recipient.activeDaemons > 0)
+    return `No daemon of queue “${name}” has polled for it yet.`;
+  const absence =
+    recipient.kind === 'queue' ? `No active daemon serves queue “${name}”.` : `No daemon is named “${name}”.`;
   return recipient.suggestion ? `${absence} Did you mean “${recipient.suggestion}”?` : absence;
 }
 
@@ -27,7 +34,7 @@ function tell(event: Signal['events'][number], signal: Signal): string | undefin
     case 'signal.sent': {
       const { to } = event.data;
       const address = 'daemonId' in to ? daemon : 'taskId' in to ? 'a task' : describeAddress(to);
-      return `Sent by ${senderOf(signal)} to ${address}`;
+      return `Sent by ${signal.from} to ${address}`;
     }
     case 'signal.delivered':
       return `Delivered ${event.data.deliveries > 1 ? 'again ' : ''}to ${daemon}`;
@@ -52,8 +59,12 @@ function tell(event: Signal['events'][number], signal: Signal): string | undefin
 function Entry({ when, due, children }: { when: ReactNode; due?: boolean; children: string }) {
   return (
     <li className="relative flex gap-4 pb-2.5 pl-5 not-last:before:absolute not-last:before:top-3.5 not-last:before:-bottom-1.5 not-last:before:left-[3.5px] not-last:before:border-l not-last:before:border-edge">
-      <span className={`absolute top-1.5 left-0 size-2 rounded-full border border-faint ${due ? '' : 'bg-faint'}`} />
-      <span className={`line-clamp-4 flex-1 wrap-anywhere ${due ? 'text-faint' : ''}`}>{plainText(children)}</span>
+      <span
+        className={`absolute top-1.5 left-0 size-2 rounded-full border border-faint ${due ? '' : 'bg-faint'}`}
+      />
+      <span className={`line-clamp-4 flex-1 wrap-anywhere ${due ? 'text-faint' : ''}`}>
+        {plainText(children)}
+      </span>
       <span className="text-faint">{when}</span>
     </li>
   );

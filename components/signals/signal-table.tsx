@@ -9,7 +9,7 @@ import { Age } from '../ui/age';
 import { Link } from '../ui/link';
 import { type Column, Table } from '../ui/table';
 import type { Selection } from '../ui/use-selection';
-import { Patience, RecipientHealth, RecipientName, senderOf, signalLook, type SignalRow } from './signal-cells';
+import { Patience, RecipientHealth, RecipientName, signalLook, type SignalRow } from './signal-cells';
 
 const none = <span className="text-faint">–</span>;
 
@@ -19,12 +19,16 @@ const signalColumn: Column<SignalRow> = {
     <div className="flex gap-2.5">
       <StateIcon look={signalLook(signal)} className="mt-0.75" />
       <div className="min-w-0">
-        <Link href={paths.signal(signal.id)} title={signal.kind} className="block truncate font-medium -outline-offset-2">
+        <Link
+          href={paths.signal(signal.id)}
+          title={signal.kind}
+          className="block truncate font-medium -outline-offset-2"
+        >
           {signal.kind}
         </Link>
         <div className="truncate text-faint">
           <span className="text-muted">{signalLook(signal).label}</span> ·{' '}
-          <span className="max-sm:hidden">from {senderOf(signal)}</span>
+          <span className="max-sm:hidden">from {signal.from}</span>
           <span className="sm:hidden">to {signal.recipient.name}</span>
         </div>
       </div>
@@ -86,7 +90,10 @@ const openColumns: Column<SignalRow>[] = [
     from: 'md',
     cell(signal) {
       const { recipient } = signal;
-      const absent = recipient.kind === 'daemon' ? ['lost', 'stopped'].includes(recipient.state) : recipient.kind === 'nobody';
+      const absent =
+        recipient.kind === 'daemon'
+          ? ['lost', 'stopped'].includes(recipient.state)
+          : recipient.kind === 'nobody';
       const unserved = recipient.kind === 'queue' && recipient.activeDaemons === 0;
       return <RowActions target={signalTarget(signal)} lead={[absent || unserved ? 'retarget' : 'poke']} />;
     },

@@ -27,6 +27,7 @@ const deeds: Record<keyof SweepCounts, (count: number) => string> = {
   signalsPoked: (count) => `poked for ${plural(count, 'stale signal')}`,
   signalsExpired: (count) => `expired ${plural(count, 'signal')}`,
   waitsExpired: (count) => `ended ${plural(count, 'overdue wait')}`,
+  modelCallsLost: (count) => `gave up on ${plural(count, 'model call')}`,
 };
 
 /** "Flagged 2 signals as stale, expired 1 signal", or nothing. */
@@ -44,29 +45,51 @@ export function SweepNow() {
     trpc.sweeps.run.mutationOptions({
       onSuccess(sweep) {
         if (sweep.error) toast.error('A step of the sweep failed', { description: sweep.error });
-        else toast.success(`Swept in ${duration(sweep.durationMs)}`, { description: deedsOf(sweep) || quietPass });
+        else
+          toast.success(`Swept in ${duration(sweep.durationMs)}`, {
+            description: deedsOf(sweep) || quietPass,
+          });
         reloadAll();
       },
       onError: (error) => toast.error(error.message),
     }),
   );
-  const command = { label: 'Sweep now', icon: BrushCleaning, disabledReason: useNeedsRole('operator'), run: () => mutate({}) };
+  const command = {
+    label: 'Sweep now',
+    icon: BrushCleaning,
+    disabledReason: useNeedsRole('operator'),
+    run: () => mutate({}),
+  };
   useCommands([{ ...command, group: 'Actions', keys: 'S' }]);
   return (
-    <Button icon={command.icon} busy={isPending} disabledReason={command.disabledReason} onClick={command.run}>
+    <Button
+      icon={command.icon}
+      busy={isPending}
+      disabledReason={command.disabledReason}
+      onClick={command.run}
+    >
       {command.label}
     </Button>
   );
 }
 
 const columns: Column<Sweep>[] = [
-  { header: 'When', width: 'w-28 md:w-36', cell: ({ startedAt }) => <Age time={startedAt} as="ago" className="text-muted" /> },
+  {
+    header: 'When',
+    width: 'w-28 md:w-36',
+    cell: ({ startedAt }) => <Age time={startedAt} as="ago" className="text-muted" />,
+  },
   {
     header: 'What it did',
     cell: (sweep) => (
       <div className="whitespace-normal">
         {deedsOf(sweep) || (!sweep.error && <span className="text-faint">{quietPass}</span>)}
-        {sweep.error && <State look={{ ...looks.result.failed, label: `A step failed: ${sweep.error}` }} className="flex!" />}
+        {sweep.error && (
+          <State
+            look={{ ...looks.result.failed, label: `A step failed: ${sweep.error}` }}
+            className="flex!"
+          />
+        )}
       </div>
     ),
   },
@@ -76,7 +99,13 @@ const columns: Column<Sweep>[] = [
     from: 'sm',
     cell: ({ actor }) => (actor === 'schedule' ? <span className="text-faint">The schedule</span> : actor),
   },
-  { header: 'Took', width: 'w-24', align: 'right', from: 'sm', cell: ({ durationMs }) => <span className="text-muted">{duration(durationMs)}</span> },
+  {
+    header: 'Took',
+    width: 'w-24',
+    align: 'right',
+    from: 'sm',
+    cell: ({ durationMs }) => <span className="text-muted">{duration(durationMs)}</span>,
+  },
 ];
 
 export function Sweeps() {
@@ -90,7 +119,8 @@ export function Sweeps() {
           {schedule && `The sweep runs every ${duration(schedule.intervalMs)}. `}
           {schedule?.last && (
             <>
-              Its last pass was <Age time={schedule.last.startedAt} as="ago" /> and took {duration(schedule.last.durationMs)}.
+              Its last pass was <Age time={schedule.last.startedAt} as="ago" /> and took{' '}
+              {duration(schedule.last.durationMs)}.
             </>
           )}
         </p>
@@ -102,7 +132,8 @@ export function Sweeps() {
         query={query}
         empty={
           <Notice icon={BrushCleaning} title="Nothing has been overdue in the last week">
-            The sweep marks silent daemons lost, ends expired leases, and flags, pokes for and expires old signals.
+            The sweep marks silent daemons lost, ends expired leases, and flags, pokes for and expires old
+            signals.
           </Notice>
         }
       >

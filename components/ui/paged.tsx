@@ -25,7 +25,11 @@ export function useItems<Item>({ data }: PagedQuery<Item>): Item[] {
 }
 
 export const NoMatch = ({ clearFilters }: { clearFilters: () => unknown }) => (
-  <Notice icon={SearchX} title="Nothing matches" action={<Button onClick={() => void clearFilters()}>Clear filters</Button>} />
+  <Notice
+    icon={SearchX}
+    title="Nothing matches"
+    action={<Button onClick={() => void clearFilters()}>Clear filters</Button>}
+  />
 );
 
 interface Props<Item> {

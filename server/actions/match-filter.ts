@@ -7,7 +7,7 @@ import { allOf, type Db, escapeLike } from '../platform/database';
 import { Prisma } from '../platform/generated/client';
 import { idsOf } from '../platform/group';
 import { daemonFilter } from '../views/daemon';
-import { signalFilter } from '../views/signal';
+import { signalFilter, signalSearch } from '../views/signal';
 import { taskFilter } from '../views/task-filter';
 
 const { sql } = Prisma;
@@ -46,7 +46,7 @@ const queries: Record<TargetKind, (fields: Fields, type: ActionType) => Prisma.S
     return sql`SELECT id FROM signal s WHERE ${allOf(
       signalFilter(state === 'stale' ? { stale: true } : { state }),
       queue && sql`s."toQueue" = ${queue}`,
-      q && sql`concat_ws(' ', s.id, s.kind, s."from", s."toDaemonName", s."toQueue") ILIKE ${like(q)}`,
+      q && signalSearch(q),
     )}`;
   },
 

@@ -30,7 +30,9 @@ export function findFolds<Task extends { id: string }>(
   const after = ({ id }: Task) => outOf.get(id)?.map(({ to }) => to) ?? [];
 
   const links = new Map(
-    tasks.filter((task) => before(task).length === 1 && after(task).length === 1).map((task) => [task.id, task]),
+    tasks
+      .filter((task) => before(task).length === 1 && after(task).length === 1)
+      .map((task) => [task.id, task]),
   );
   function alike(task: Task, [id = '']: string[]) {
     const link = links.get(id);

@@ -11,7 +11,12 @@ import { loadDaemons } from '../views/daemon';
 export const Generation = Daemon.omit({ labels: true }).extend({
   parent: Daemon.pick({ id: true, name: true, generation: true }).nullable(),
   lastAttempt: z
-    .object({ taskId: z.string(), title: z.string(), outcome: Outcome.nullable(), error: z.string().nullable() })
+    .object({
+      taskId: z.string(),
+      title: z.string(),
+      outcome: Outcome.nullable(),
+      error: z.string().nullable(),
+    })
     .nullable()
     .describe('An open one, if it has any'),
   sourceName: z.string().nullable(),

@@ -21,7 +21,10 @@ export const getBriefDetail = verb({
     stoppedCount: z.int().describe('Its tasks that they stop or hold up'),
   }),
   async run(ctx, { id }) {
-    const row = await ctx.db.brief.findUnique({ where: { id }, include: { source: { select: { name: true } } } });
+    const row = await ctx.db.brief.findUnique({
+      where: { id },
+      include: { source: { select: { name: true } } },
+    });
     const [summary] = row ? await summariseBriefs(ctx.db, [row]) : [];
     if (!row || !summary) throw notFound('brief', id);
     const { roots, stoppedCount } = await briefTrouble(ctx, id);

@@ -65,7 +65,10 @@ export const getBriefGraph = verb({
     return {
       nodes: [...drawn.values()].map((node) => ({ ...node, title: clip(node.title, 200) })),
       arrows: trimmed.arrows.map((arrow) => ({ ...arrow, blocking: blocks(arrow) })),
-      omittedCount: [...drawn.values()].reduce((left, { outside, count }) => left - (outside ? 0 : count), total),
+      omittedCount: [...drawn.values()].reduce(
+        (left, { outside, count }) => left - (outside ? 0 : count),
+        total,
+      ),
     };
   },
 });

@@ -49,7 +49,10 @@ export const getDaemonDetail = verb({
       include: { daemon: { select: { generation: true } } },
       ...first,
     });
-    const tasks = await loadTaskRows(db, attempts.map(({ taskId }) => taskId));
+    const tasks = await loadTaskRows(
+      db,
+      attempts.map(({ taskId }) => taskId),
+    );
     const holdings = attempts.flatMap((attempt) =>
       tasks
         .filter((task) => task.id === attempt.taskId)

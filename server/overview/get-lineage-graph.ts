@@ -25,7 +25,8 @@ const Line = z.object({
 });
 
 export const getLineageGraph = verb({
-  summary: 'The lineage of the fleet or of one daemon: a line of generations for each name, and who spawned whom',
+  summary:
+    'The lineage of the fleet or of one daemon: a line of generations for each name, and who spawned whom',
   allow: ['viewer'],
   input: DaemonFilter.omit({ newest: true }).extend({ id: Id.optional() }),
   output: z.object({
@@ -63,7 +64,12 @@ export const getLineageGraph = verb({
         ) life GROUP BY line`,
     );
     const lines = order.flatMap((line) => rows.get(line) ?? []);
-    const generations = byId(await loadGenerations(db, lines.flatMap(({ shown }) => shown)));
+    const generations = byId(
+      await loadGenerations(
+        db,
+        lines.flatMap(({ shown }) => shown),
+      ),
+    );
     return {
       lines: lines.map(({ shown, ...line }) => ({
         ...line,

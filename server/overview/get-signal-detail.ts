@@ -33,8 +33,13 @@ export const getSignalDetail = verb({
     return {
       ...signal,
       events,
-      daemonNames: Object.fromEntries(daemons.map(({ id, name, generation }) => [id, `${name} #${generation}`])),
-      waitingTasks: await loadTaskRows(db, signal.waiters.map((task) => task.id)),
+      daemonNames: Object.fromEntries(
+        daemons.map(({ id, name, generation }) => [id, `${name} #${generation}`]),
+      ),
+      waitingTasks: await loadTaskRows(
+        db,
+        signal.waiters.map((task) => task.id),
+      ),
       offerAt: due.offerAt?.toISOString() ?? null,
       pokeAt: due.pokeAt?.toISOString() ?? null,
     };

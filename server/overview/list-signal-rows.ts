@@ -1,11 +1,11 @@
 import { page, SearchText } from '../model/fields';
 import { SignalQuery } from '../model/signal';
-import { allOf, escapeLike } from '../platform/database';
+import { allOf } from '../platform/database';
 import { Prisma } from '../platform/generated/client';
 import { idsOf } from '../platform/group';
 import { toPage } from '../platform/paging';
 import { verb } from '../platform/verb';
-import { signalFilter } from '../views/signal';
+import { signalFilter, signalSearch } from '../views/signal';
 import { loadSignalRows, SignalRow } from './signal-rows';
 
 const { sql, raw } = Prisma;
@@ -17,13 +17,10 @@ export const listSignalRows = verb({
   output: page(SignalRow),
   async run({ db, clock }, { limit, cursor, order, q, ...filter }) {
     const [past, direction] = order === 'oldest' ? ['>', 'ASC'] : ['<', 'DESC'];
-    const pattern = `%${escapeLike(q ?? '')}%`;
     const where = allOf(
       signalFilter(filter),
       cursor && sql`s.id ${raw(past)} ${cursor}`,
-      q &&
-        sql`concat_ws(' ', s.id, s.kind, s."from", s."toDaemonName", s."toQueue",
-          (SELECT name FROM daemon WHERE id = s."toDaemonId")) ILIKE ${pattern}`,
+      q && signalSearch(q),
     );
     const matching = await db.$queryRaw<{ id: string }[]>`
       SELECT s.id FROM signal s WHERE ${where} ORDER BY s.id ${raw(direction)} LIMIT ${limit + 1}`;

@@ -21,6 +21,10 @@ export const listSweepRows = verb({
       SELECT * FROM sweep WHERE ${allOf(!quiet && eventful, cursor && sql`id < ${cursor}`)}
       ORDER BY id DESC LIMIT ${limit + 1}`;
     const last = await db.sweep.findFirst({ orderBy: { id: 'desc' } });
-    return { ...toPage(rows.map(toSweep), limit), last: last && toSweep(last), intervalMs: settings.sweepIntervalMs };
+    return {
+      ...toPage(rows.map(toSweep), limit),
+      last: last && toSweep(last),
+      intervalMs: settings.sweepIntervalMs,
+    };
   },
 });

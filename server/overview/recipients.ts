@@ -31,7 +31,9 @@ export async function loadRecipients(db: Db, addresses: Address[]): Promise<(to:
       OR (d.name = ANY(${names}::text[]) AND d."supersededAt" IS NULL AND d."sourceId" IS NULL)`,
     addresses.length,
   );
-  const tasks = byId(await db.task.findMany({ where: { id: { in: ids } }, select: { id: true, title: true, state: true } }));
+  const tasks = byId(
+    await db.task.findMany({ where: { id: { in: ids } }, select: { id: true, title: true, state: true } }),
+  );
   const live = await db.$queryRaw<{ name: string; queues: string[] }[]>`
     SELECT name, queues FROM daemon d WHERE ${active} AND d."sourceId" IS NULL`;
   const served = live.flatMap(({ queues }) => queues);
@@ -51,7 +53,16 @@ export async function loadRecipients(db: Db, addresses: Address[]): Promise<(to:
     const daemon = daemons.find(({ id, name, supersededAt }) =>
       'daemonId' in to ? id === wanted : name === wanted && !supersededAt,
     );
-    if (!daemon) return { kind: 'nobody', name: wanted, suggestion: nearest(wanted, live.map(({ name }) => name)) ?? null };
+    if (!daemon)
+      return {
+        kind: 'nobody',
+        name: wanted,
+        suggestion:
+          nearest(
+            wanted,
+            live.map(({ name }) => name),
+          ) ?? null,
+      };
     const { id, name, generation, state, lastSeenAt } = daemon;
     return { kind: 'daemon', id, name, generation, state, lastSeenAt };
   };

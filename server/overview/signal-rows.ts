@@ -20,18 +20,26 @@ export type SignalRow = z.infer<typeof SignalRow>;
 /** In the order asked for. */
 export async function loadSignalRows(db: Db, ids: string[], now: Date): Promise<SignalRow[]> {
   if (ids.length === 0) return [];
-  const rows = byId(await db.signal.findMany({ where: { id: { in: ids } }, omit: { payload: true, reply: true } }));
+  const rows = byId(
+    await db.signal.findMany({ where: { id: { in: ids } }, omit: { payload: true, reply: true } }),
+  );
   const signals = ids.flatMap((id) => rows.get(id) ?? []);
   const select = { id: true, title: true };
   const senders = byId(
-    await db.task.findMany({ where: { id: { in: signals.flatMap(({ fromTaskId }) => fromTaskId ?? []) } }, select }),
+    await db.task.findMany({
+      where: { id: { in: signals.flatMap(({ fromTaskId }) => fromTaskId ?? []) } },
+      select,
+    }),
   );
   const waits = await db.wait.findMany({
     where: { signalId: { in: ids }, state: 'open' },
     select: { signalId: true, task: { select } },
   });
   const waitsFor = groupBy(waits, ({ signalId }) => signalId);
-  const heldUp = await heldUpBehind(db, waits.map(({ task }) => task.id));
+  const heldUp = await heldUpBehind(
+    db,
+    waits.map(({ task }) => task.id),
+  );
   const recipientAt = await loadRecipients(db, signals.map(addressOf));
 
   return signals.map((row) => {

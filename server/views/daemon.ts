@@ -51,7 +51,8 @@ export const inFleet = (now: Date) => sql`(
 
 type Named = Pick<Row, 'name' | 'sourceId'>;
 
-const ofSource = ({ sourceId }: Named) => (sourceId ? sql`d."sourceId" = ${sourceId}` : sql`d."sourceId" IS NULL`);
+const ofSource = ({ sourceId }: Named) =>
+  sourceId ? sql`d."sourceId" = ${sourceId}` : sql`d."sourceId" IS NULL`;
 
 /** Whether `daemon d` is a generation of this one's name. */
 export const namesakeOf = (daemon: Named) => sql`${ofSource(daemon)} AND d.name = ${daemon.name}`;

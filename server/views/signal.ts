@@ -1,6 +1,6 @@
 import { notFound } from '../model/errors';
 import type { Address, Signal, SignalFilter } from '../model/signal';
-import { allOf, type Db } from '../platform/database';
+import { allOf, type Db, escapeLike } from '../platform/database';
 import { Prisma, type Signal as Row } from '../platform/generated/client';
 
 const { sql } = Prisma;
@@ -58,6 +58,11 @@ export async function loadSignal(db: Db, id: string, now: Date): Promise<Signal>
   if (!row) throw notFound('signal', id);
   return toSignal(row, now);
 }
+
+/** Whether the id, kind, sender or recipient of `signal s` has this text. */
+export const signalSearch = (q: string) => sql`
+  concat_ws(' ', s.id, s.kind, s."from", s."toDaemonName", s."toQueue",
+    (SELECT name FROM daemon WHERE id = s."toDaemonId")) ILIKE ${`%${escapeLike(q)}%`}`;
 
 /** A condition on `signal s`. Whatever implies an open signal says so, for the sake of the partial indexes. */
 export function signalFilter({ state, stale, kind, daemonName, taskId }: SignalFilter) {
