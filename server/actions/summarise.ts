@@ -30,6 +30,7 @@ export async function summarise(
   if (byKind.size === 0)
     return lines.length === 0 ? 'Nothing matches.' : `${dryRun ? 'Changes' : 'Changed'} nothing.`;
 
+  const whose = type === 'retarget' && byKind.has('daemon') ? 'the work of ' : '';
   const targets = [...byKind].map(([kind, [first, ...rest]]) =>
     first && rest.length === 0 && (kind === 'daemon' || kind === 'queue')
       ? `${kind} ${first.label}`
@@ -41,5 +42,5 @@ export async function summarise(
     behind > 0
       ? `, ${joint} ${behind.toLocaleString('en')} behind ${taskIds.length === 1 ? 'it' : 'them'}`
       : '';
-  return `${dryRun ? will : did} ${targets.join(' and ')}${tail}.`;
+  return `${dryRun ? will : did} ${whose}${targets.join(' and ')}${tail}.`;
 }

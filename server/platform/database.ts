@@ -13,8 +13,13 @@ export interface Database {
 }
 
 export function createClient(adapter: SqlDriverAdapterFactory): PrismaClient {
-  // On PGlite every transaction queues for the one connection, so Prisma's 2 s and 5 s are far too short.
-  return new PrismaClient({ adapter, transactionOptions: { maxWait: 120_000, timeout: 600_000 } });
+  return new PrismaClient({
+    adapter,
+    // Any other format takes a stack trace at every query.
+    errorFormat: 'minimal',
+    // On PGlite every transaction queues for the one connection, so Prisma's 2 s and 5 s are far too short.
+    transactionOptions: { maxWait: 120_000, timeout: 600_000 },
+  });
 }
 
 /** A value for a nullable JSON column, where Prisma wants to be told which kind of null is meant. */
