@@ -1,18 +1,6 @@
 import { describe, expect } from 'vitest';
+import { ask } from '../testing/ask';
 import { test } from '../testing/box';
-
-/** Asks as the console does. */
-async function ask(box, path, input = {}) {
-  const response = await fetch(
-    `${box.url}/api/trpc/${path}?input=${encodeURIComponent(JSON.stringify(input))}`,
-    {
-      headers: { authorization: `Bearer ${box.adminToken}` },
-    },
-  );
-  const { result, error } = await response.json();
-  if (error) throw new Error(error.message);
-  return result.data;
-}
 
 const titles = (rows) => rows.map(({ title }) => title);
 
