@@ -7,6 +7,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { builtinModules } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import Sqlite from 'libsql';
@@ -28,14 +29,20 @@ const signalbox = join(project, 'node_modules/.bin/signalbox');
 const running = [];
 
 function start(...args) {
-  running.unshift($({ reject: false })(signalbox, args));
+  running.unshift($({ reject: false, timeout: 180_000 })(signalbox, args));
   return running[0];
 }
 
-async function printed(subprocess, pattern) {
-  for await (const line of subprocess) if (pattern.test(line)) return pattern.exec(line)[0];
-  assert.fail(`It ended without printing ${pattern}:\n${(await subprocess).stderr}`);
-}
+const printed = (subprocess, pattern) =>
+  new Promise((resolve, reject) => {
+    createInterface(subprocess.stdout).on(
+      'line',
+      (line) => pattern.test(line) && resolve(line.match(pattern)[0]),
+    );
+    subprocess.then(({ message, stderr }) =>
+      reject(new Error(`It did not print ${pattern}. ${message ?? stderr}`)),
+    );
+  });
 
 async function install() {
   writeFileSync(join(project, 'package.json'), '{"private": true, "type": "module"}');
