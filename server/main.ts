@@ -14,6 +14,7 @@ import { masker } from './platform/secrets';
 import type { Settings } from './platform/settings';
 import { StartupError } from './platform/startup-error';
 import { transact } from './platform/transaction';
+import { scheduleFollowing } from './sources/live/follow';
 import { scheduleSweep } from './sweep/schedule';
 
 export interface Server {
@@ -46,6 +47,7 @@ export async function startServer(settings: Settings): Promise<Server> {
     undo.push(repeat(clockIntervalMs, () => services.clock.follow(services.db), log, 'Reading the clock'));
 
     undo.push(await scheduleSweep(services));
+    undo.push(scheduleFollowing(services));
 
     const app = await createApp(services);
     const url = await listen(app, services);

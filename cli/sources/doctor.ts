@@ -7,6 +7,7 @@ import { readSettings } from '../../server/platform/settings';
 import { StartupError } from '../../server/platform/startup-error';
 import { thresholdVariables } from '../../server/platform/thresholds';
 import { formatOf } from '../../server/sources/format';
+import { isFolder, nameOf } from '../../server/sources/hermes/place';
 import type { Mirror } from '../../server/sources/mirror';
 import { mirrorFormats } from '../../server/sources/mirror-formats';
 import { mirrorIds } from '../../server/sources/mirror-ids';
@@ -14,7 +15,6 @@ import { openSourceFile } from '../../server/sources/source-file';
 import { CommandError } from '../command-error';
 import { formatFindings } from '../print-findings';
 import { oneLine, paint, print, printJson, warn } from '../terminal';
-import { isFolder, nameOf } from './find-files';
 
 const exitCodes = { healthy: 0, findings: 1, unreadable: 2 };
 

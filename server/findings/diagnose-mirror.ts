@@ -1,6 +1,7 @@
 import type { Finding } from '../model/finding';
 import { isFinished } from '../model/task';
 import { type Mirror, suspectTaskIds } from '../sources/mirror';
+import { readOnlyReason } from '../sources/read-only';
 import { diagnose } from './diagnose';
 import { groupBy } from './group-by';
 import {
@@ -53,7 +54,7 @@ export function diagnoseMirror(
 
   const work = {
     ...noFleet,
-    source: { ...label, asOf: mirror.asOf, facts: mirror.facts },
+    source: { ...label, asOf: mirror.asOf, facts: mirror.facts, path: null, readOnly: readOnlyReason({ path: null, fault: null }, settings) },
     tasks,
     dependencies: mirror.dependencies
       .filter(({ taskId }) => waiting.has(taskId))

@@ -1,9 +1,9 @@
 import type { Explanation, Link } from '../model/finding';
+import { originOf } from '../views/origin';
 import { doing, isParked, signalDoing } from './doing';
 import type { SignalRow } from './open-work';
 import type { Ranked } from './rank';
 import type { OpenTask, Snapshot } from './snapshot';
-import { originOf } from './to-finding';
 import { quoted } from './words';
 
 /** A long chain keeps this many links at each end. */

@@ -1,6 +1,7 @@
 import type { Db } from '../platform/database';
 import { Prisma } from '../platform/generated/client';
 import type { SourceFacts } from '../sources/mirror';
+import { readOnlyReason } from '../sources/read-only';
 import { groupBy } from './group-by';
 import { loadLastAttempts, loadOpenAttempts } from './load-attempts';
 import { loadFleet } from './load-fleet';
@@ -13,7 +14,7 @@ const unfinished = Prisma.sql`t.state IN ('waiting', 'ready', 'running', 'blocke
 export async function loadSnapshots(db: Db, settings: FindingSettings, now: Date): Promise<Snapshot[]> {
   const { crashLoopAttempts } = settings.thresholds;
   const sources = await db.source.findMany({
-    select: { id: true, kind: true, name: true, asOf: true, facts: true, suspectTaskIds: true },
+    select: { id: true, kind: true, name: true, asOf: true, facts: true, path: true, fault: true, suspectTaskIds: true },
   });
   const suspects = sources.flatMap(({ suspectTaskIds }) => suspectTaskIds);
   const judged = Prisma.sql`(${unfinished} OR t.id = ANY(${suspects}::text[]))`;
@@ -65,11 +66,16 @@ export async function loadSnapshots(db: Db, settings: FindingSettings, now: Date
 
   const own = rowsOf(null);
   const fleet = await loadFleet(db, settings, now, own.tasks);
-  return [
-    toSnapshot({ ...own, ...fleet, source: null }, settings, now),
-    ...sources
-      .filter(({ id }) => tasksOf.has(id))
-      .map((row) => ({ ...row, facts: row.facts as SourceFacts }))
-      .map((source) => toSnapshot({ ...rowsOf(source.id), ...noFleet, source }, settings, source.asOf)),
-  ];
+  const mirrored = sources
+    .filter(({ id, fault }) => tasksOf.has(id) || fault !== null)
+    .flatMap(({ fault, ...row }) => {
+      // A board that cannot be read is judged as it last was, or all its claims would seem to run out.
+      const asOf = row.path !== null && fault === null ? now : row.asOf;
+      const readOnly = readOnlyReason({ ...row, fault }, settings);
+      const source = { ...row, asOf, readOnly, facts: row.facts as SourceFacts };
+      const work = toSnapshot({ ...rowsOf(row.id), ...noFleet, source }, settings, asOf);
+      if (fault === null) return work;
+      return [work, toSnapshot({ ...rowsOf(''), ...noFleet, source: { ...source, fault } }, settings, now)];
+    });
+  return [toSnapshot({ ...own, ...fleet, source: null }, settings, now), ...mirrored];
 }

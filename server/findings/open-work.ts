@@ -109,6 +109,12 @@ export interface SourceRow {
   name: string;
   asOf: Date;
   facts: SourceFacts;
+  /** The file of a live source. */
+  path: string | null;
+  /** Why no action on its work can be applied from here. */
+  readOnly: string | null;
+  /** Why it cannot be read. That is a fact of the present, so it has a snapshot of its own, with no tasks. */
+  fault?: string;
 }
 
 /** What only our own work has. */

@@ -1,19 +1,15 @@
 import type { Finding, Remedy } from '../model/finding';
 import { limits } from '../model/limits';
 import { plural } from '../model/text';
+import { standingOf } from '../sources/format';
 import { mirrorFormats } from '../sources/mirror-formats';
-import type { AttemptRow, SourceRow, TaskRow } from './open-work';
+import { originOf } from '../views/origin';
+import { isOverdue } from './eligibility';
+import type { AttemptRow, SourceRow } from './open-work';
 import { type Ranked, stoppedBy } from './rank';
 import { ago, listed } from './words';
 
 const shownMembers = 5;
-
-export const originOf = ({
-  sourceId,
-  externalId,
-  externalStatus,
-}: Pick<TaskRow, 'sourceId' | 'externalId' | 'externalStatus'>) =>
-  sourceId === null ? null : { sourceId, id: externalId ?? '', status: externalStatus };
 
 /** `attempts` are the last few of its first task. */
 export function toFinding(root: Ranked, attempts: AttemptRow[]): Finding {
@@ -30,6 +26,7 @@ export function toFinding(root: Ranked, attempts: AttemptRow[]): Finding {
       id: source.id,
       kind: source.kind,
       name: source.name,
+      live: source.path !== null,
       asOf: snapshot.now.toISOString(),
     },
     taskIds: tasks.slice(0, limits.findingTaskIds).map(({ id }) => id),
@@ -68,18 +65,16 @@ const ownRemedies = ({ key, remedies }: Ranked): Remedy[] =>
     command: null,
   }));
 
-function mirroredRemedies({ key, cause, tasks, suggestion }: Ranked, { kind, facts }: SourceRow): Remedy[] {
-  const theirs = tasks.map(({ externalId, externalStatus }) => ({
-    id: externalId ?? '',
-    status: externalStatus,
-  }));
+function mirroredRemedies(root: Ranked, { kind, facts, path, readOnly }: SourceRow): Remedy[] {
+  const { key, cause, suggestion, snapshot } = root;
+  const tasks = root.tasks.map((task) => standingOf(task, isOverdue(task, snapshot)));
   const fixes = mirrorFormats.find((format) => format.kind === kind)?.fixes;
-  return (fixes?.({ cause, tasks: theirs, suggestion, facts }) ?? []).map((fix) => ({
+  return (fixes?.({ cause, tasks, suggestion, facts, path }) ?? []).map((fix) => ({
     label: fix.label,
     action: { ...fix.action, filter: { findingKey: key } },
     needsAnswer: fix.needsAnswer ?? false,
     trial: false,
-    unavailable: 'An imported snapshot is read-only. Run the command where its system runs.',
+    unavailable: fix.unavailable ?? readOnly,
     command: fix.command,
   }));
 }

@@ -8,6 +8,7 @@ import { listResults } from '../actions/list-results';
 import { undoAction } from '../actions/undo-action';
 import { explainTask } from '../findings/explain-task';
 import { listFindings } from '../findings/list-findings';
+import { attachSources } from '../sources/attach-sources';
 import { listSources } from '../sources/list-sources';
 import { removeSource } from '../sources/remove-source';
 import { attemptRoutes } from './attempt-routes';
@@ -29,6 +30,7 @@ export const routes: Route[] = [
   get('/findings', listFindings),
   get('/tasks/:id/why', explainTask),
   get('/sources', listSources),
+  post('/sources/attach', attachSources),
   post('/sources/:id/remove', removeSource),
   ...spanRoutes,
   create('/tokens', createToken),

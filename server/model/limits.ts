@@ -44,6 +44,8 @@ export const limits = {
   savedAnswerMs: 24 * 60 * 60_000,
   /** As many as one answer can report on. */
   actionTargets: 20_000,
+  /** Each takes a run of another system's command. */
+  mirroredTargets: 100,
   findingTaskIds: 100,
   modelRequestBytes: 32 * MiB,
   modelAnswerBytes: 64 * MiB,

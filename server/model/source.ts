@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { Time } from './fields';
+import { limits } from './limits';
 import { TaskState } from './task';
 
 export const SourceLabel = z.object({
   id: z.string(),
   kind: z.string().describe('The format that it was read from, such as `hermes`'),
   name: z.string(),
-  asOf: Time.describe('The time that its work is judged at: for a snapshot, that of its last event'),
+  live: z.boolean().describe('It is followed as it changes, where a snapshot was imported once'),
+  asOf: Time.describe("The time that its work is judged at: a snapshot's last event, or a live one's last reading"),
 });
 export type SourceLabel = z.infer<typeof SourceLabel>;
 
@@ -24,7 +26,10 @@ export const SourceCounts = z.object({
 export type SourceCounts = z.infer<typeof SourceCounts>;
 
 export const Source = SourceLabel.extend({
-  importedAt: Time,
+  importedAt: Time.describe('When it was last imported, or attached'),
+  path: z.string().nullable().describe("A live source's file, on the server's machine"),
+  fault: z.string().nullable().describe('Why a live source cannot be read now. Its last mirror is kept'),
+  readOnly: z.string().nullable().describe('Why no action on its work can be applied from here'),
   counts: SourceCounts,
   taskCounts: z.record(TaskState, z.int()),
   warnings: z.array(z.string()).describe('What the last import could not make sense of'),
@@ -45,3 +50,22 @@ export const Imported = z
   })
   .meta({ id: 'Imported' });
 export type Imported = z.infer<typeof Imported>;
+
+export const Attachment = z.strictObject({
+  kind: z.literal('hermes', 'Only `hermes` can be attached'),
+  path: z
+    .string()
+    .trim()
+    .min(1)
+    .max(limits.titleLength)
+    .optional()
+    .describe("A Hermes root or one board's file, on the server's machine. By default, the server's Hermes root"),
+});
+
+export const Attached = z
+  .object({
+    items: z.array(Source).describe('Also those that were attached before'),
+    skipped: z.array(z.object({ path: z.string(), reason: z.string() })).describe('The boards that cannot be read'),
+  })
+  .meta({ id: 'Attached' });
+export type Attached = z.infer<typeof Attached>;

@@ -27,6 +27,10 @@ const Environment = z.object({
   SIGNALBOX_DAEMON_TIMEOUT_MS: whole(100).default(60_000),
   SIGNALBOX_OTLP_MAX_MIB: whole(1, 64).default(8),
   SIGNALBOX_GATEWAY_TIMEOUT_MS: whole(100).default(15 * 60_000),
+  SIGNALBOX_HERMES_COMMAND: z.string().default('hermes'),
+  SIGNALBOX_HERMES_TIMEOUT_MS: whole(100).default(30_000),
+  HERMES_KANBAN_HOME: z.string().optional(),
+  HERMES_HOME: z.string().optional(),
   ...thresholdVariables,
   SIGNALBOX_LOG_LEVEL: z
     .enum(['silent', 'error', 'warn', 'info', 'debug'], 'must be silent, error, warn, info or debug')
@@ -54,6 +58,11 @@ export function readSettings(environment: Record<string, string | undefined>) {
     otlpMaxBytes: env.SIGNALBOX_OTLP_MAX_MIB * 2 ** 20,
     upstreams: readUpstreams(given),
     gatewayTimeoutMs: env.SIGNALBOX_GATEWAY_TIMEOUT_MS,
+    hermes: {
+      command: env.SIGNALBOX_HERMES_COMMAND,
+      timeoutMs: env.SIGNALBOX_HERMES_TIMEOUT_MS,
+      home: env.HERMES_KANBAN_HOME ?? env.HERMES_HOME ?? join(homedir(), '.hermes'),
+    },
     thresholds: toThresholds(env),
     logLevel: env.SIGNALBOX_LOG_LEVEL,
     /** Set by `serve --demo`, so that the console can say that nothing in it is real. */

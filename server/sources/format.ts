@@ -1,6 +1,6 @@
 import type { ActionDraft } from '../model/action';
 import type { FindingCause } from '../model/finding';
-import type { Mirror, SourceFacts } from './mirror';
+import type { Mirror, SourceFacts, TaskFacts } from './mirror';
 import type { MirrorIds } from './mirror-ids';
 import { type SourceFile, unreadable } from './source-file';
 
@@ -22,13 +22,46 @@ export interface Reading {
   toMirror: (ids: MirrorIds) => Mirror;
 }
 
+/** What decides which of its system's commands applies to a mirrored task. */
+export interface Standing {
+  id: string;
+  status: string | null;
+  assignee: string;
+  /** Blocked by its system's breaker. */
+  tripped: boolean;
+  /** Refused by a guard that does not pass by itself. */
+  guarded: boolean;
+  blockedBefore: boolean;
+  /** Its claim has run out. */
+  expired: boolean;
+}
+
+export type StandingRow = { queue: string; external?: unknown } & Partial<
+  Record<'externalId' | 'externalStatus' | 'blockCause', string | null>
+>;
+
+export function standingOf(task: StandingRow, expired: boolean): Standing {
+  const facts = task.external as TaskFacts | null | undefined;
+  return {
+    id: task.externalId ?? '',
+    status: task.externalStatus ?? null,
+    assignee: task.queue,
+    tripped: task.blockCause === 'breaker',
+    guarded: facts?.guard?.until === null,
+    blockedBefore: facts?.blockedBefore ?? false,
+    expired,
+  };
+}
+
 /** A finding on mirrored work, as far as that system's own commands need to know it. */
 export interface Trouble {
   cause: FindingCause;
-  tasks: { id: string; status: string | null }[];
+  tasks: Standing[];
   /** The queue that a misspelt one resembles. */
   suggestion?: string;
   facts: SourceFacts;
+  /** The file of a live source. */
+  path: string | null;
 }
 
 export interface Fix {
@@ -36,6 +69,8 @@ export interface Fix {
   action: Pick<ActionDraft, 'type' | 'to'>;
   command: string;
   needsAnswer?: boolean;
+  /** Why only the command does it, and not the action. */
+  unavailable?: string;
 }
 
 /** A format that holds tasks. It needs no database, so `doctor` can use it too. */

@@ -9,6 +9,6 @@ export const listSources = verb({
   allow: ['viewer'],
   input: PageRequest,
   output: page(Source),
-  run: async ({ db }, request) =>
-    toPage(await toSources(db, await db.source.findMany(pageArgs(request, 'newest'))), request.limit),
+  run: async ({ db, settings }, request) =>
+    toPage(await toSources(db, settings, await db.source.findMany(pageArgs(request, 'newest'))), request.limit),
 });

@@ -1,4 +1,5 @@
 import type { Happening } from '../model/event';
+import type { SourceCounts } from '../model/source';
 import { isFinished } from '../model/task';
 import type * as Table from '../platform/generated/client';
 import type { IncomingSpan } from '../spans/incoming-span';
@@ -13,6 +14,8 @@ export interface TaskFacts {
   guard?: { reason: string; refusals: number; since: string; until: string | null };
   /** It has come back from its present block before, so being blocked does not show that a loop is over. */
   bounces?: boolean;
+  /** The source would take another plain block for a loop. */
+  blockedBefore?: boolean;
   /** Its rollbacks reached the source's own limit, whatever state it ended in. */
   rollbackLimitReached?: boolean;
 }
@@ -110,6 +113,18 @@ export const noRows = (): MirrorRows => ({
   feedback: [],
   events: [],
 });
+
+export const noCounts: SourceCounts = {
+  briefs: 0,
+  tasks: 0,
+  dependencies: 0,
+  attempts: 0,
+  daemons: 0,
+  events: 0,
+  feedback: 0,
+  turns: 0,
+  rollbacks: 0,
+};
 
 /** Finished tasks that still deserve a finding: a log can claim success for a run that went round in circles. */
 export function suspectTaskIds({ tasks, rollbacks }: MirrorRows): string[] {

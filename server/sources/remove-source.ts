@@ -6,14 +6,16 @@ import { verb } from '../platform/verb';
 import { lockSources } from './store-snapshot';
 
 export const removeSource = verb({
-  summary: 'Remove a source with all that was mirrored from it. Its own files are not touched',
+  summary: 'Remove or detach a source, with all that was mirrored from it. Its own files are not touched',
   allow: ['admin'],
   input: ById,
   output: z.object({ id: z.string(), name: z.string() }),
   run: (ctx, { id }) =>
     commit(ctx, async (tx) => {
       await lockSources(tx);
-      const source = await tx.db.source.findUnique({ where: { id }, select: { id: true, name: true } });
+      // The lock keeps a follower from writing while its rows go.
+      const [source] = await tx.db.$queryRaw<{ id: string; name: string }[]>`
+        SELECT id, name FROM source WHERE id = ${id} FOR UPDATE`;
       if (!source) throw notFound('source', id);
       await tx.db.event.deleteMany({ where: { sourceId: id } });
       // Tasks go first, or each deleted brief and daemon would rewrite the rows that name it.

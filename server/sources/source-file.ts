@@ -24,6 +24,12 @@ const systemFaults: Record<string, string> = {
   EACCES: 'You may not read it.',
 };
 
+/** The operating system's complaint about a file as a refusal, and any other error as it is. */
+export function systemFault(error: unknown): unknown {
+  const { code = '', syscall, message } = error as NodeJS.ErrnoException;
+  return syscall ? unreadable(systemFaults[code] ?? `It cannot be read: ${message}.`) : error;
+}
+
 export async function openSourceFile(path: string, name: string, uploaded = false): Promise<SourceFile> {
   let handle;
   try {
@@ -33,8 +39,7 @@ export async function openSourceFile(path: string, name: string, uploaded = fals
     const head = new TextDecoder().decode(buffer.subarray(0, bytesRead));
     return { name, path, bytes: (await handle.stat()).size, head, uploaded };
   } catch (error) {
-    const { code = '', syscall, message } = error as NodeJS.ErrnoException;
-    throw syscall ? unreadable(systemFaults[code] ?? `It cannot be read: ${message}.`) : error;
+    throw systemFault(error);
   } finally {
     await handle?.close();
   }

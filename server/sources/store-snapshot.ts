@@ -42,7 +42,7 @@ export async function storeSnapshot(
     await writeRows(tx.db, id, mirror);
     if (mirror.spans) await storeSpans(tx, ctx, mirror.spans);
 
-    const [source = null] = await toSources(tx.db, [row]);
+    const [source = null] = await toSources(tx.db, tx.settings, [row]);
     return { summary: reading.summary, updated: earlier !== undefined, source };
   });
 }

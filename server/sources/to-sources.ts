@@ -2,8 +2,10 @@ import type { Source, SourceCounts } from '../model/source';
 import { TaskState } from '../model/task';
 import type { Db } from '../platform/database';
 import type { Source as SourceRow } from '../platform/generated/client';
+import type { Settings } from '../platform/settings';
+import { readOnlyReason } from './read-only';
 
-export async function toSources(db: Db, rows: SourceRow[]): Promise<Source[]> {
+export async function toSources(db: Db, settings: Settings, rows: SourceRow[]): Promise<Source[]> {
   const groups = await db.task.groupBy({
     by: ['sourceId', 'state'],
     where: { sourceId: { in: rows.map(({ id }) => id) } },
@@ -14,6 +16,10 @@ export async function toSources(db: Db, rows: SourceRow[]): Promise<Source[]> {
     id: row.id,
     kind: row.kind,
     name: row.name,
+    live: row.path !== null,
+    path: row.path,
+    fault: row.fault,
+    readOnly: readOnlyReason(row, settings),
     asOf: row.asOf.toISOString(),
     importedAt: row.importedAt.toISOString(),
     counts: row.counts as SourceCounts,

@@ -16,6 +16,8 @@ async function inBatches<Row>(rows: Row[], write: (batch: Row[]) => Promise<unkn
 
 /** A task and its result's attempt refer to each other, so this column is written once both exist. */
 const deferred = 'resultAttemptId';
+/** Logs are followed apart from the rows. */
+const setOnlyAtFirst = 'logBytes';
 
 async function columnsOf(db: Db, table: string): Promise<string[]> {
   const rows = await db.$queryRaw<{ name: string }[]>`
@@ -32,13 +34,14 @@ export async function writeRows(db: Db, sourceId: string, mirror: MirrorRows): P
   for (const { name, key, rows } of mirrorTables) {
     const all = rows(mirror, sourceId);
     const names = all.length > 0 ? await columnsOf(db, name) : [];
+    const updated = names.filter((name) => name !== setOnlyAtFirst);
     await inBatches(
       all,
       (batch) => db.$executeRaw`
         INSERT INTO ${Prisma.raw(name)} AS t (${columns(names)})
         SELECT ${columns(names)} FROM ${rowsOf(name, batch)}
-        ON CONFLICT (${columns(key)}) DO UPDATE SET (${columns(names)}) = (${columns(names, 'excluded')})
-        WHERE (${columns(names, 't')}) IS DISTINCT FROM (${columns(names, 'excluded')})`,
+        ON CONFLICT (${columns(key)}) DO UPDATE SET (${columns(updated)}) = (${columns(updated, 'excluded')})
+        WHERE (${columns(updated, 't')}) IS DISTINCT FROM (${columns(updated, 'excluded')})`,
     );
   }
   await inBatches(
@@ -63,18 +66,20 @@ export async function writeRows(db: Db, sourceId: string, mirror: MirrorRows): P
 const events: MirrorTable = {
   name: 'event',
   key: ['externalId'],
+  // Its place in a trace is that of its insertion, so one that now belongs to another task goes in anew.
+  unique: ['taskId'],
   owned: (sourceId) => Prisma.sql`t."sourceId" = ${sourceId}`,
   rows: (mirror) => mirror.events,
 };
 
-/** Deletes every row of the source that is not among these. */
-export async function pruneRows(db: Db, sourceId: string, mirror: MirrorRows): Promise<void> {
+/** Deletes every row of the source, or only of `earlier`, that is not among these. */
+export async function pruneRows(db: Db, sourceId: string, mirror: MirrorRows, earlier?: MirrorRows): Promise<void> {
   for (const { name, key, unique = [], owned, rows } of [events, ...mirrorTables.toReversed()]) {
     const names = [...key, ...unique];
     const identity = (row: Record<string, unknown>) => JSON.stringify(names.map((name) => row[name]));
     const kept = new Set(rows(mirror, sourceId).map(identity));
-    const stored = await db.$queryRaw<Record<string, unknown>[]>`
-      SELECT ${columns(names)} FROM ${Prisma.raw(name)} t WHERE ${owned(sourceId)}`;
+    const stored = earlier ? rows(earlier, sourceId) : await db.$queryRaw<Record<string, unknown>[]>`
+          SELECT ${columns(names)} FROM ${Prisma.raw(name)} t WHERE ${owned(sourceId)}`;
     const scope = name === events.name ? owned(sourceId) : Prisma.sql`true`;
     await inBatches(
       stored.filter((row) => !kept.has(identity(row))),

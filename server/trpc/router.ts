@@ -8,6 +8,7 @@ import { getMe } from '../overview/get-me';
 import { listDestinations } from '../overview/list-destinations';
 import { search } from '../overview/search';
 import { listQueues } from '../queues/list-queues';
+import { attachSources } from '../sources/attach-sources';
 import { listSources } from '../sources/list-sources';
 import { removeSource } from '../sources/remove-source';
 import { actions } from './actions';
@@ -30,7 +31,7 @@ export const router = trpc.router({
   actions,
   ...provenance,
   ...fleet,
-  sources: { list: query(listSources), remove: mutation(removeSource) },
+  sources: { list: query(listSources), attach: mutation(attachSources), remove: mutation(removeSource) },
   tokens: { list: query(listTokens), create: mutation(createToken), revoke: mutation(revokeToken) },
 });
 

@@ -1,13 +1,14 @@
+import { shellWords } from '../../model/shell';
 import { plural } from '../../model/text';
 import { claimableFor, isOverdue, isServed, readySince } from '../eligibility';
 import type { Rule } from '../rule';
 import type { OpenTask } from '../snapshot';
-import { age } from '../words';
+import { age, ago } from '../words';
 
 const missedTicks = 3;
 
 /** A dispatcher with nothing to do leaves no trace either. It has stopped only if work was left undone. */
-export const sourceSilent: Rule = (snapshot, tasks) => {
+const dispatcherStopped: Rule = (snapshot, tasks) => {
   const { dispatcher, running, thresholds, ageMs } = snapshot;
   if (!dispatcher) return [];
   const seenAt = dispatcher.seenAt === null ? null : new Date(dispatcher.seenAt);
@@ -45,3 +46,25 @@ export const sourceSilent: Rule = (snapshot, tasks) => {
     },
   ];
 };
+
+const unreadable: Rule = (snapshot) => {
+  const { fault, name = '', path, asOf = snapshot.now } = snapshot.source ?? {};
+  if (!fault) return [];
+  return [
+    {
+      subject: 'unreadable',
+      summary: `${name} cannot be read: ${fault}`,
+      evidence: [`What you see of it was read ${ago(snapshot, asOf)}.`, `Its file is ${path}.`],
+      since: asOf,
+      tasks: [],
+      remedies: [],
+      advice: {
+        text: 'It is followed again by itself once it can be read. If it is gone for good, detach it.',
+        command: shellWords(['signalbox', 'detach', name]),
+      },
+    },
+  ];
+};
+
+export const sourceSilent: Rule = (snapshot, tasks) =>
+  [unreadable, dispatcherStopped].flatMap((rule) => rule(snapshot, tasks));

@@ -53,11 +53,7 @@ export function toCards(board: RawBoard) {
     else cards.set(id, { id, row, createdAt: previous, parents: [], runs: [], events: [], comments: [] });
   }
 
-  const links = new Map(board.task_links.map((link) => [JSON.stringify(link), link]));
-  for (const { parent_id, child_id } of links.values()) {
-    const parent = cardOf(parent_id);
-    if (parent) cardOf(child_id)?.parents.push(parent);
-  }
+  faults.strays += linkCards(cards, board.task_links);
 
   const runs = new Map<string, CardRun>();
   for (const [key, row] of keyed(board.task_runs)) {
@@ -92,10 +88,23 @@ export function toCards(board: RawBoard) {
   return { cards: [...cards.values()], warnings };
 }
 
+/** Gives every card its parents anew. Answers with the number of links that name a task which is not there. */
+export function linkCards(cards: Map<string, Card>, links: RawRow<'task_links'>[]): number {
+  for (const card of cards.values()) card.parents = [];
+  const distinct = new Map(links.map((link) => [`${link.parent_id}\n${link.child_id}`, link]));
+  let strays = 0;
+  for (const { parent_id, child_id } of distinct.values()) {
+    const [parent, child] = [cards.get(parent_id ?? ''), cards.get(child_id ?? '')];
+    if (parent && child) child.parents.push(parent);
+    else strays++;
+  }
+  return strays;
+}
+
 /** Rows by id. On a board with text ids, rows that later versions added have none. */
-function keyed<Row extends { id: string | null }>(rows: Row[]): Map<string, Row> {
+function keyed<Row extends { id: string | null; rowid: number }>(rows: Row[]): Map<string, Row> {
   const byKey = new Map<string, Row>();
-  rows.forEach((row, index) => byKey.set(row.id && !byKey.has(row.id) ? row.id : `row ${index + 1}`, row));
+  for (const row of rows) byKey.set(row.id && !byKey.has(row.id) ? row.id : `row ${row.rowid}`, row);
   return byKey;
 }
 

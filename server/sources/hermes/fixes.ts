@@ -1,66 +1,71 @@
+import { groupBy } from '../../platform/group';
 import { shellWords } from '../../model/shell';
 import type { Fix, Trouble } from '../format';
-import { holdMark } from './state';
+import { commandLine, planFor, type Wish } from './plans';
 
-/** Stands for a task's id among a command's arguments. */
-const id = Symbol('id');
-type Step = [verb: string, ...values: (string | typeof id)[]];
+/** Stands for a task's id in a command that loops over several. No id or reason has this in it. */
+const anyId = 'SIGNALBOX_TASK_ID';
 
-/** The commands that end a finding in Hermes, where a guard, a loop and an expired claim each need their own. */
-export function fixes({ cause, tasks, suggestion, facts }: Trouble): Fix[] {
-  const kanban = shellWords(['hermes', 'kanban', ...(facts.slug ? [`--board=${facts.slug}`] : [])]);
+/** `hermes kanban`, for one board. */
+export function kanbanOf({ slug, path }: { slug?: string; path?: string | null }, program = 'hermes'): string {
+  const words = shellWords([program, 'kanban', ...(slug ? ['--board', slug] : [])]);
+  return path ? `HERMES_KANBAN_DB=${shellWords([path])} ${words}` : words;
+}
 
-  function fix(label: string, action: Fix['action'], steps: Step[], targets = tasks): Fix[] {
-    const ids = targets.map((task) => task.id);
-    if (ids.length === 0) return [];
-    const line = ([verb, ...values]: Step) => {
-      const texts = values.flatMap((value) => (value === id ? ids : value));
-      const words = values.map((value) =>
-        value !== id ? shellWords([value]) : ids.length > 1 ? '"$id"' : shellWords(ids),
-      );
-      return [kanban, verb, ...(texts.some((text) => text.startsWith('-')) ? ['--'] : []), ...words].join(
-        ' ',
-      );
-    };
-    const body = steps.map(line).join(' && ');
-    const command = ids.length > 1 ? `for id in ${shellWords(ids)}; do ${body}; done` : body;
-    return [{ label, action, command, needsAnswer: cause === 'question' }];
+/** What a person would paste to do this to these tasks, in any build of Hermes. Empty if nothing does it. */
+export function pasteFor(kanban: string, tasks: Trouble['tasks'], wish: Wish): string {
+  const byCommand = groupBy(tasks, (task) => {
+    const plan = planFor(task.id.startsWith('-') ? task : { ...task, id: anyId }, wish);
+    if ('why' in plan) return commandLine(kanban, plan.byHand ?? []);
+    return commandLine(kanban, (plan.move === 'unblock' && plan.olderSteps) || plan.steps);
+  });
+  byCommand.delete('');
+  const lines = [...byCommand].map(([command, some]) => {
+    const ids = shellWords(some.map(({ id }) => id));
+    if (some.length === 1 || !command.includes(anyId)) return command.replaceAll(anyId, () => ids);
+    return `for id in ${ids}; do ${command.replaceAll(anyId, () => '"$id"')}; done`;
+  });
+  return lines.join('; ');
+}
+
+/** What ends a finding in Hermes, where a guard, a loop and an expired claim each need a command of their own. */
+export function fixes({ cause, tasks, suggestion, facts, path }: Trouble): Fix[] {
+  const kanban = kanbanOf({ ...facts, path });
+
+  function fix(label: string, { reason, ...action }: Wish, some = tasks, to = action.to): Fix[] {
+    const wish = { ...action, to, reason };
+    const command = pasteFor(kanban, some, wish);
+    if (!command) return [];
+    const whys = some.map((task) => planFor(task, wish)).map((plan) => ('why' in plan ? plan.why : undefined));
+    const unavailable = whys.every(Boolean) ? whys[0] : undefined;
+    return [{ label, action, command, unavailable, needsAnswer: cause === 'question' }];
   }
 
   switch (cause) {
     case 'breaker_open':
-      return fix('Unblock, once the fault is fixed', { type: 'unblock' }, [['unblock', id]]);
+      return fix('Unblock', { type: 'unblock' });
     case 'crash_loop':
-      return fix('Stop the loop', { type: 'hold' }, [['block', id, `${holdMark}: it was looping`]]);
+      return fix('Stop the loop', { type: 'hold', reason: 'it was looping' });
     case 'question': {
-      // Older builds have no `unblock --reason`, and none unblocks a task in triage.
-      const answer: Step = ['comment', id, 'YOUR ANSWER'];
-      const triaged = tasks.filter(({ status }) => status === 'triage');
-      const blocked = tasks.filter(({ status }) => status !== 'triage');
+      const answer: Wish = { type: 'unblock', reason: 'YOUR ANSWER' };
+      const inTriage = groupBy(tasks, ({ status }) => status === 'triage');
       return [
-        ...fix('Answer and unblock', { type: 'unblock' }, [answer, ['unblock', id]], blocked),
-        ...fix('Answer and take it out of triage', { type: 'unblock' }, [answer, ['specify', id]], triaged),
+        ...fix('Answer and unblock', answer, inTriage.get(false) ?? []),
+        ...fix('Answer and take it out of triage', answer, inTriage.get(true) ?? []),
       ];
     }
     case 'lease_expired':
+      return fix('Reclaim and run again', { type: 'poke' });
     case 'no_progress':
-      return fix('Reclaim and run again', { type: 'poke' }, [['reclaim', id]]);
+      return fix('Reclaim and run again', { type: 'retarget', to: { queue: tasks[0]?.assignee ?? '' } });
     case 'guarded':
-      // Unblock refuses a ready task, and reassigning clears the guard only if the profile changes.
-      return fix('Clear the guard, once the fault is fixed', { type: 'unblock' }, [
-        ['block', id, `${holdMark}: clearing the respawn guard`],
-        ['unblock', id],
-      ]);
+      return fix('Clear the guard', { type: 'unblock' });
     case 'no_daemon':
-      return fix(
-        suggestion ? `Reassign to ${suggestion}` : 'Assign to a profile',
-        { type: 'retarget', ...(suggestion && { to: { queue: suggestion } }) },
-        [['reassign', id, suggestion ?? 'PROFILE']],
-      );
+      return suggestion
+        ? fix(`Reassign to ${suggestion}`, { type: 'retarget', to: { queue: suggestion } })
+        : fix('Assign to a profile', { type: 'retarget' }, tasks, { queue: 'PROFILE' });
     case 'source_silent':
-      return [
-        { label: 'Run one tick of the dispatcher', action: { type: 'poke' }, command: `${kanban} dispatch` },
-      ];
+      return fix('Run one tick of the dispatcher', { type: 'poke' });
     default:
       return [];
   }

@@ -5,10 +5,7 @@ import type { MirrorIds } from '../mirror-ids';
 import type { Work } from './runs';
 import { latest } from './values';
 
-/**
- * Each dispatcher process is a parent, and each one-shot worker is a generation of its profile's name.
- * Also gives every attempt its daemon.
- */
+/** Each dispatcher process is a parent, and each one-shot worker is a generation of its profile's name. */
 export function lineageOf(work: Work[], ids: MirrorIds): MirrorDaemon[] {
   const daemons: MirrorDaemon[] = [];
   const newest = new Map<string, MirrorDaemon>();
@@ -41,9 +38,9 @@ export function lineageOf(work: Work[], ids: MirrorIds): MirrorDaemon[] {
     if (!worker) continue;
     const { startedAt, endedAt, queue } = attempt;
     const parent = worker.lock === null ? undefined : dispatcherOf(worker.lock, startedAt);
-    attempt.daemonId = add(
+    add(
       {
-        id: ids('daemon', startedAt, daemons.length),
+        id: worker.id,
         externalId: worker.pid ? `pid ${worker.pid}` : `run ${attempt.externalId}`,
         name: queue || 'worker',
         queues: queue ? [queue] : [],
@@ -55,7 +52,7 @@ export function lineageOf(work: Work[], ids: MirrorIds): MirrorDaemon[] {
       },
       // A profile's workers run side by side, and one that is still running has not been replaced.
       (last) => (last.stoppedAt ? latest(last.stoppedAt, startedAt) : null),
-    ).id;
+    );
   }
   return daemons;
 }

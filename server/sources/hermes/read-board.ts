@@ -1,7 +1,7 @@
 import { unreadable } from '../source-file';
-import { selectText, type Sqlite } from './sqlite';
+import { selectText, type Sqlite, sqlText } from './sqlite';
 
-/** All that is ever read. `kanban_notify_subs` holds people's chat ids, and is left alone. */
+/** The columns that we understand, of all the tables that are ever read. `kanban_notify_subs` holds people's chat ids, and is left alone. */
 const wanted = {
   tasks: [
     'id',
@@ -25,6 +25,8 @@ const wanted = {
     'spawn_failures',
     'last_spawn_error',
     'max_retries',
+    'block_kind',
+    'block_recurrences',
   ],
   task_links: ['parent_id', 'child_id'],
   task_runs: [
@@ -46,43 +48,71 @@ const wanted = {
   task_events: ['id', 'task_id', 'run_id', 'kind', 'payload', 'created_at'],
   task_comments: ['id', 'task_id', 'author', 'body', 'created_at'],
 } as const;
-type TableName = keyof typeof wanted;
+export type TableName = keyof typeof wanted;
+
+const tableNames = Object.keys(wanted) as TableName[];
 
 /** A column that this version of Hermes does not have reads as null. */
-export type RawRow<Table extends TableName> = Record<(typeof wanted)[Table][number], string | null>;
+export type RawRow<Table extends TableName> = Record<(typeof wanted)[Table][number], string | null> & {
+  rowid: number;
+  /** A task's other columns that have a value. */
+  others?: Record<string, string>;
+};
 export type RawBoard = { [Table in TableName]: RawRow<Table>[] };
 
+/** The columns that each table has. One that does not exist has none. */
+export type Schema = Record<TableName, string[]>;
+
 /** Every version of Hermes has these, and other programs' task tables do not. */
-const required: Partial<Record<TableName, string[]>> = {
+const required: Partial<Schema> = {
   tasks: ['id', 'title', 'status', 'assignee'],
   task_links: ['parent_id', 'child_id'],
   task_events: ['task_id', 'kind'],
 };
 
-export function readBoard(db: Sqlite): RawBoard {
+/** With the wanted ones, within what an SQLite function takes as arguments. */
+const mostOtherColumns = 100;
+
+/** Begins a transaction, so that all that is read after it agrees. */
+export function openBoard(db: Sqlite): Schema {
   db.exec('BEGIN');
-  try {
-    const tables = selectText(db, ['name'], "sqlite_master WHERE type = 'table'").flat();
-    const read = (table: TableName) => [table, readTable(db, table, tables.includes(table))];
-    return Object.fromEntries((Object.keys(wanted) as TableName[]).map(read)) as RawBoard;
-  } finally {
-    if (db.inTransaction) db.exec('ROLLBACK');
-  }
+  const entries = tableNames.map((table) => {
+    const present = selectText(db, ['name'], `pragma_table_info('${table}', 'file')`).flat();
+    const missing = required[table]?.find((column) => !present.includes(column));
+    if (!missing) return [table, present];
+    const what = present.length > 0 ? `column ${table}.${missing}` : `table ${table}`;
+    throw unreadable(`It is an SQLite database but not a Hermes board: it has no ${what}.`);
+  });
+  return Object.fromEntries(entries) as Schema;
 }
 
-function readTable(db: Sqlite, table: TableName, exists: boolean) {
-  const present = exists ? selectText(db, ['name'], `pragma_table_info('${table}')`).flat() : [];
-  const missing = required[table]?.find((column) => !present.includes(column));
-  if (missing) {
-    const what = exists ? `column ${table}.${missing}` : `table ${table}`;
-    throw unreadable(`It is an SQLite database but not a Hermes board: it has no ${what}.`);
-  }
-  if (!exists) return [];
+/** The whole board, or all that it holds about some tasks, less their links. */
+export function readBoard(db: Sqlite, taskIds?: string[]): RawBoard {
+  const schema = openBoard(db);
+  const among = taskIds && `IN (SELECT value FROM json_each(${sqlText(JSON.stringify(taskIds))}))`;
+  const entries = tableNames.map((table) => {
+    if (!among) return [table, readTable(db, schema, table)];
+    const where = `WHERE ${table === 'tasks' ? 'id' : 'task_id'} ${among}`;
+    return [table, table === 'task_links' ? [] : readTable(db, schema, table, where)];
+  });
+  return Object.fromEntries(entries) as RawBoard;
+}
 
-  const columns = wanted[table];
-  const expressions = columns.map((column) => (present.includes(column) ? column : 'NULL'));
+export function readTable<Table extends TableName>(db: Sqlite, schema: Schema, table: Table, where = '') {
+  const present = schema[table];
+  if (present.length === 0) return [];
+  const known: readonly string[] = wanted[table];
+  const others = table === 'tasks' ? present.filter((name) => !known.includes(name)) : [];
+  const columns = [...known, ...others.slice(0, mostOtherColumns)];
+  const expressions = columns.map((name) => (present.includes(name) ? `"${name.replaceAll('"', '""')}"` : 'NULL'));
+
+  const rows = selectText(db, [...expressions, 'rowid'], `${table} ${where}`).map((values) => {
+    const row: Record<string, unknown> = { rowid: Number(values.pop()) };
+    known.forEach((name, at) => (row[name] = values[at]));
+    const given = values.slice(known.length).flatMap((value, at) => (value ? [[others[at], value]] : []));
+    if (given.length > 0) row.others = Object.fromEntries(given);
+    return row as RawRow<Table>;
+  });
   // The order of writing. Many events share a second, and old boards have ids that do not sort.
-  return selectText(db, expressions, `${table} ORDER BY rowid`).map((values) =>
-    Object.fromEntries(columns.map((column, index) => [column, values[index]])),
-  );
+  return rows.sort((a, b) => a.rowid - b.rowid);
 }

@@ -26,7 +26,7 @@ const outcomes = new Map<string | null, Outcome>([
 export interface Work {
   attempt: MirrorAttempt;
   /** Null for the runs that Hermes records when a person ends a task that nobody had claimed. */
-  worker: { lock: string | null; pid: string | null } | null;
+  worker: { id: string; lock: string | null; pid: string | null } | null;
 }
 
 export function workOf(card: Card, taskId: string, ids: MirrorIds): Work[] {
@@ -41,9 +41,10 @@ export function workOf(card: Card, taskId: string, ids: MirrorIds): Work[] {
     const endedAt = open ? null : (parseTime(run.ended_at) ?? run.events.at(-1)?.at ?? run.startedAt);
     const expiry = claim?.claim_expires ?? run.claim_expires ?? field(claimed?.payload, 'expires');
     const why = run.error ?? run.summary;
+    const key = /^[1-9]\d{0,8}$/.test(run.key) ? Number(run.key) : run.key;
 
     const attempt: MirrorAttempt = {
-      id: ids('attempt', run.startedAt, /^[1-9]\d{0,8}$/.test(run.key) ? Number(run.key) : run.key),
+      id: ids('attempt', run.startedAt, key),
       externalId: run.key,
       externalStatus: status,
       taskId,
@@ -61,7 +62,8 @@ export function workOf(card: Card, taskId: string, ids: MirrorIds): Work[] {
     const lock = field(claimed?.payload, 'lock') ?? run.claim_lock ?? claim?.claim_lock ?? null;
     const pid = field(lastEvent(run, 'spawned')?.payload, 'pid') ?? run.worker_pid;
     const ran = lock !== null || endedAt === null || endedAt > run.startedAt;
-    return { attempt, worker: ran ? { lock, pid } : null };
+    const worker = ran ? { id: ids('daemon', run.startedAt, key), lock, pid } : null;
+    return { attempt: { ...attempt, daemonId: worker?.id }, worker };
   });
 }
 
@@ -75,7 +77,7 @@ function withOpenRun(card: Card): CardRun[] {
   const claim = { claim_lock, claim_expires, worker_pid, started_at, profile: assignee, status: 'running' };
   const events = card.events.filter((event) => event.at >= startedAt);
   const key = `claim of ${card.id}`;
-  return [...card.runs, { ...unknown, ...claim, id, task_id: id, error: null, key, startedAt, events }];
+  return [...card.runs, { ...unknown, ...claim, id, rowid: 0, task_id: id, error: null, key, startedAt, events }];
 }
 
 function outcomeOf(run: CardRun): Outcome {

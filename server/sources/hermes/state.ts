@@ -1,5 +1,6 @@
 import type { BlockCause } from '../../model/task';
 import { clip } from '../../model/text';
+import { sha256 } from '../../platform/secrets';
 import type { MirrorTask } from '../mirror';
 import { type Card, lastEvent } from './cards';
 import { field, latest, parseTime, parseWhole } from './values';
@@ -25,8 +26,14 @@ const incidental = new Set([
 export const lastFailureOf = ({ row }: Card) => row.last_failure_error ?? row.last_spawn_error;
 export const failuresOf = ({ row }: Card) => parseWhole(row.consecutive_failures ?? row.spawn_failures) ?? 0;
 
-const lastChange = (card: Card) =>
-  card.events.findLast(({ kind }) => !incidental.has(kind))?.at ?? card.createdAt;
+const lastMove = ({ events }: Card) => events.findLast(({ kind }) => !incidental.has(kind));
+const lastChange = (card: Card) => lastMove(card)?.at ?? card.createdAt;
+
+/** Hermes counts no versions. This one is a digest, so that it can be checked against the board itself. */
+export function versionOf(card: Card): number {
+  const { status, assignee } = card.row;
+  return parseInt(sha256(JSON.stringify([status, assignee, lastMove(card)?.key])).slice(0, 7), 16);
+}
 
 const finishedAt = (card: Card) =>
   parseTime(card.row.completed_at) ?? lastEvent(card, 'archived', 'completed')?.at ?? lastChange(card);

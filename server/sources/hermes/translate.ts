@@ -7,8 +7,9 @@ import { type Card, lastEvent } from './cards';
 import { historyOf } from './history';
 import { lineageOf } from './lineage';
 import { bounces, fruitlessStreak, guardOf } from './loops';
-import { claimMs, workOf } from './runs';
-import { failuresOf, lastFailureOf, stateOf } from './state';
+import type { Place } from './place';
+import { claimMs, type Work, workOf } from './runs';
+import { failuresOf, lastFailureOf, stateOf, versionOf } from './state';
 import { field, latest, parseWhole } from './values';
 
 const tickMs = 60_000;
@@ -28,24 +29,55 @@ const dispatcherEvents = [
   'gave_up',
 ];
 
-/** Where a board stands. A file on its own says neither. */
-export interface Place {
-  slug?: string;
-  profiles?: string[];
+/** The rows that one card becomes, and what else they were made from. */
+interface Part extends ReturnType<typeof historyOf> {
+  parents: Card[];
+  task: MirrorTask;
+  work: Work[];
+  dependencies: Mirror['dependencies'];
+  dispatchedAt: Date | undefined;
+  lastAt: Date;
 }
 
-export function translate(cards: Card[], place: Place, ids: MirrorIds): Omit<Mirror, 'warnings'> {
-  const taskIdOf = (card: Card) => ids('task', card.createdAt, card.id);
-  const briefs = briefsOf(cards, ids);
-  const work = cards.map((card) => workOf(card, taskIdOf(card), ids));
-  const daemons = lineageOf(work.flat(), ids);
+export interface Translation extends Pick<Mirror, 'asOf' | 'facts' | 'briefs' | 'daemons'> {
+  parts: Map<Card, Part>;
+}
 
-  const parts = cards.map((card, index) => {
-    const attempts = work[index]?.map(({ attempt }) => attempt) ?? [];
-    const task = { id: taskIdOf(card), briefId: briefs.get(card)?.id, ...taskOf(card, attempts) };
-    const dependencies = card.parents.map((parent) => ({ taskId: task.id, dependsOnId: taskIdOf(parent) }));
-    return { task, attempts, dependencies, ...historyOf(card, task, attempts, ids) };
+/** A card that is in the `earlier` translation, with the same parents and brief, keeps its part. */
+export function translate(cards: Card[], place: Place, ids: MirrorIds, earlier?: Translation): Translation {
+  const briefs = briefsOf(cards, ids);
+  const parts = cards.map((card): [Card, Part] => {
+    const [known, briefId] = [earlier?.parts.get(card), briefs.get(card)?.id];
+    const holds =
+      known?.parents.length === card.parents.length &&
+      known.parents.every((parent, at) => parent === card.parents[at]) &&
+      known.task.briefId === briefId;
+    return [card, holds ? known : partOf(card, briefId, ids)];
   });
+  const daemons = lineageOf(
+    parts.flatMap(([, { work }]) => work),
+    ids,
+  );
+
+  const epoch = new Date(0);
+  const seenAt = parts.reduce((seen, [, part]) => latest(seen, part.dispatchedAt), epoch);
+  const profiles = place.profiles ?? daemons.flatMap(({ queues }) => queues);
+  const queues = [...new Set([...profiles, 'default'])];
+  return {
+    asOf: parts.reduce((last, [, part]) => latest(last, part.lastAt), epoch),
+    facts: {
+      slug: place.slug,
+      dispatcher: { tickMs, seenAt: seenAt > epoch ? seenAt.toISOString() : null, queues },
+    },
+    briefs: [...new Set(briefs.values())],
+    daemons,
+    parts: new Map(parts),
+  };
+}
+
+/** A translation as a mirror, less the parts that it shares with `other`. */
+export function toRows({ parts: all, ...rest }: Translation, other?: Translation): Omit<Mirror, 'warnings'> {
+  const parts = [...all].flatMap(([card, part]) => (other?.parts.get(card) === part ? [] : part));
 
   // A brief's trace runs across its tasks. Within one task the board's own order holds, whatever its times say.
   const events = parts
@@ -56,24 +88,32 @@ export function translate(cards: Card[], place: Place, ids: MirrorIds): Omit<Mir
     .sort((a, b) => a.place - b.place)
     .map(({ event }) => event);
 
-  const epoch = new Date(0);
-  const seenAt = cards.reduce((seen, card) => latest(seen, lastEvent(card, ...dispatcherEvents)?.at), epoch);
-  const profiles = place.profiles ?? daemons.flatMap(({ queues }) => queues);
-  const queues = [...new Set([...profiles, 'default'])];
   return {
     ...noRows(),
-    asOf: cards.reduce((last, card) => latest(last, card.createdAt), events.at(-1)?.at ?? epoch),
-    facts: {
-      slug: place.slug,
-      dispatcher: { tickMs, seenAt: seenAt > epoch ? seenAt.toISOString() : null, queues },
-    },
-    briefs: [...new Set(briefs.values())],
+    ...rest,
     tasks: parts.map(({ task }) => task),
     dependencies: parts.flatMap(({ dependencies }) => dependencies),
-    attempts: parts.flatMap(({ attempts }) => attempts),
+    attempts: parts.flatMap(({ work }) => work.map(({ attempt }) => attempt)),
     feedback: parts.flatMap(({ feedback }) => feedback),
-    daemons,
     events,
+  };
+}
+
+function partOf(card: Card, briefId: string | undefined, ids: MirrorIds): Part {
+  const idOf = ({ createdAt, id }: Card) => ids('task', createdAt, id);
+  const id = idOf(card);
+  const work = workOf(card, id, ids);
+  const attempts = work.map(({ attempt }) => attempt);
+  const task = { id, briefId, ...taskOf(card, attempts) };
+  const history = historyOf(card, task, attempts, ids);
+  return {
+    ...history,
+    parents: card.parents,
+    task,
+    work,
+    dependencies: card.parents.map((parent) => ({ taskId: id, dependsOnId: idOf(parent) })),
+    dispatchedAt: lastEvent(card, ...dispatcherEvents)?.at,
+    lastAt: history.events.reduce((last, { at }) => latest(last, at), card.createdAt),
   };
 }
 
@@ -84,7 +124,7 @@ function taskOf(card: Card, attempts: MirrorAttempt[]): Omit<MirrorTask, 'id'> {
   const result = state.state === 'done' ? attempts.findLast(({ result }) => result) : undefined;
   const lastError = state.state === 'done' ? null : (streak.at(-1)?.error ?? lastFailureOf(card));
   const limit = field(lastEvent(card, 'gave_up')?.payload, 'effective_limit') ?? row.max_retries;
-  const payload = { body: row.body, tenant: row.tenant, result: result ? null : row.result };
+  const payload = { body: row.body, tenant: row.tenant, result: result ? null : row.result, ...row.others };
   const given = Object.entries(payload).flatMap(([key, text]) =>
     text ? [[key, clip(text, limits.proseLength)] as const] : [],
   );
@@ -103,7 +143,8 @@ function taskOf(card: Card, attempts: MirrorAttempt[]): Omit<MirrorTask, 'id'> {
     fruitlessAttempts: streak.length,
     lastError: lastError && clip(lastError),
     resultAttemptId: result?.id,
+    version: versionOf(card),
     createdAt: card.createdAt,
-    external: { guard: guardOf(card), bounces: state.state === 'blocked' && bounces(streak) },
+    external: { guard: guardOf(card), bounces: state.state === 'blocked' && bounces(streak), blockedBefore: row.block_kind === null && (parseWhole(row.block_recurrences) ?? 0) > 0 },
   };
 }
