@@ -1,4 +1,6 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Argument, Command, InvalidArgumentError } from 'commander';
+
+type Flags = { json?: boolean };
 
 const isoTime = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?$/i;
 
@@ -23,4 +25,29 @@ export const sourceCommands = [
     .action(async (file: string, options: { asOf?: Date | 'last'; json?: boolean }) => {
       process.exitCode = await (await import('./doctor')).doctor(file, options);
     }),
+
+  new Command('import')
+    .summary('Import boards, logs or OTLP files as snapshots')
+    .description('Importing a file again updates it. A file that cannot be read is named and skipped.')
+    .argument('<files...>', 'Files, or folders to search')
+    .option('--json', 'Print {items, skipped}')
+    .action(async (files: string[], flags: Flags) => (await import('./import')).importFiles(files, flags)),
+
+  new Command('attach')
+    .summary('Follow live Hermes boards')
+    .description('The server reads the files itself, and never writes to them. Needs an admin.')
+    .addArgument(new Argument('<system>', 'What to attach').choices(['hermes']))
+    .argument(
+      '[path]',
+      "A Hermes root or one board's file (default: HERMES_KANBAN_HOME, HERMES_HOME or ~/.hermes)",
+    )
+    .option('--json', 'Print {items, skipped}')
+    .action(async (kind: string, path: string | undefined, flags: Flags) =>
+      (await import('./attach')).attach(kind, path, flags),
+    ),
+
+  new Command('detach')
+    .description('Stop following a board or drop a snapshot, and forget its copy')
+    .argument('[source]', 'Its name, slug, path or id; not needed if only one board is attached')
+    .action(async (word?: string) => (await import('./attach')).detach(word)),
 ];

@@ -39,7 +39,16 @@ export async function liveTasksAmong(db: Db, selected: Selected[]) {
   const sources = byId(ids.length > 0 ? await db.source.findMany({ where: { path: { not: null } } }) : []);
   if (sources.size === 0) return [];
   const tasks = byId(
-    await db.$queryRaw<{ id: string; briefId: string | null; title: string; version: number; sourceId: string; externalId: string }[]>`
+    await db.$queryRaw<
+      {
+        id: string;
+        briefId: string | null;
+        title: string;
+        version: number;
+        sourceId: string;
+        externalId: string;
+      }[]
+    >`
       SELECT id, "briefId", title, version, "sourceId", "externalId" FROM task
       WHERE id = ANY(${ids}::text[]) AND "sourceId" IS NOT NULL`,
   );
@@ -61,12 +70,17 @@ export async function actElsewhere<Answer>(
   finish: (elsewhere: Elsewhere) => Promise<Answer>,
 ): Promise<Answer> {
   const key = ctx.idempotency && `${ctx.principal.id} ${ctx.idempotency.key}`;
-  if (key && underWay.has(key)) throw new Refusal('conflict', 'The request with this Idempotency-Key is still running.');
+  if (key && underWay.has(key))
+    throw new Refusal('conflict', 'The request with this Idempotency-Key is still running.');
   if (key) underWay.add(key);
   try {
     const lines = await linesFor(ctx, order, tasks);
     if (!order.dryRun) await followBoards(ctx);
-    return await finish({ taskIds: new Set(idsOf(tasks)), lines, warnings: warningsFor(order, tasks, lines) });
+    return await finish({
+      taskIds: new Set(idsOf(tasks)),
+      lines,
+      warnings: warningsFor(order, tasks, lines),
+    });
   } finally {
     if (key) underWay.delete(key);
   }
@@ -100,20 +114,31 @@ async function linesFor(ctx: Context, order: Order, tasks: LiveTask[]): Promise<
   return lines;
 }
 
-function warningsFor({ type, to, reason, limit = Infinity }: Order, tasks: LiveTask[], lines: Line[]): string[] {
+function warningsFor(
+  { type, to, reason, limit = Infinity }: Order,
+  tasks: LiveTask[],
+  lines: Line[],
+): string[] {
   const applied = new Set(lines.flatMap(({ outcome, targetId }) => (outcome === 'applied' ? targetId : [])));
   const warnings: string[] = [];
   if (tasks.length > limits.mirroredTargets && applied.size < limit)
-    warnings.push(`One action takes ${plural(limits.mirroredTargets, 'task')} of live boards. Repeat it for the rest.`);
+    warnings.push(
+      `One action takes ${plural(limits.mirroredTargets, 'task')} of live boards. Repeat it for the rest.`,
+    );
   if (applied.size === 0) return warnings;
 
   const [profile] = Object.values(to ?? {});
   const unknownOn = tasks
     .filter(({ id }) => profile && applied.has(id))
-    .filter(({ source }) => !(source.facts as SourceFacts).dispatcher?.queues.includes(profile?.toLowerCase() ?? ''));
+    .filter(
+      ({ source }) =>
+        !(source.facts as SourceFacts).dispatcher?.queues.includes(profile?.toLowerCase() ?? ''),
+    );
   for (const name of new Set(unknownOn.map(({ source }) => source.name)))
     warnings.push(`${name} has no profile ${profile}, so nothing would start the task.`);
   if ((type === 'unblock' || type === 'hold') && pullRequestLink.test(reason))
-    warnings.push('The reason becomes a comment. For 24 h after one that links to a pull request, Hermes does not start the task.');
+    warnings.push(
+      'The reason becomes a comment. For 24 h after one that links to a pull request, Hermes does not start the task.',
+    );
   return warnings;
 }

@@ -82,7 +82,7 @@ async function performOn<Kind extends TargetKind>(
 }
 
 function whyNot<Kind extends TargetKind>(order: Order, kind: Kind, target: Target<Rows[Kind]>) {
-  if (target.sourceId) return mirroredExcuse;
+  if (target.sourceId) return mirroredExcuse(order);
   const excuse =
     wrongState[kind]?.(target.row, order) ?? ruleFor(order.type, kind).whyNot?.(target.row, order);
   const changed = order.expectedVersions && order.expectedVersions[target.id] !== target.version;

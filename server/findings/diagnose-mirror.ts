@@ -54,7 +54,13 @@ export function diagnoseMirror(
 
   const work = {
     ...noFleet,
-    source: { ...label, asOf: mirror.asOf, facts: mirror.facts, path: null, readOnly: readOnlyReason({ path: null, fault: null }, settings) },
+    source: {
+      ...label,
+      asOf: mirror.asOf,
+      facts: mirror.facts,
+      path: null,
+      readOnly: readOnlyReason({ path: null, fault: null }, settings),
+    },
     tasks,
     dependencies: mirror.dependencies
       .filter(({ taskId }) => waiting.has(taskId))

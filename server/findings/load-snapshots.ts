@@ -14,7 +14,16 @@ const unfinished = Prisma.sql`t.state IN ('waiting', 'ready', 'running', 'blocke
 export async function loadSnapshots(db: Db, settings: FindingSettings, now: Date): Promise<Snapshot[]> {
   const { crashLoopAttempts } = settings.thresholds;
   const sources = await db.source.findMany({
-    select: { id: true, kind: true, name: true, asOf: true, facts: true, path: true, fault: true, suspectTaskIds: true },
+    select: {
+      id: true,
+      kind: true,
+      name: true,
+      asOf: true,
+      facts: true,
+      path: true,
+      fault: true,
+      suspectTaskIds: true,
+    },
   });
   const suspects = sources.flatMap(({ suspectTaskIds }) => suspectTaskIds);
   const judged = Prisma.sql`(${unfinished} OR t.id = ANY(${suspects}::text[]))`;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ActionType } from './action';
 import { Time } from './fields';
 import { limits } from './limits';
 import { TaskState } from './task';
@@ -8,7 +9,9 @@ export const SourceLabel = z.object({
   kind: z.string().describe('The format that it was read from, such as `hermes`'),
   name: z.string(),
   live: z.boolean().describe('It is followed as it changes, where a snapshot was imported once'),
-  asOf: Time.describe("The time that its work is judged at: a snapshot's last event, or a live one's last reading"),
+  asOf: Time.describe(
+    "The time that its work is judged at: a snapshot's last event, or a live one's last reading",
+  ),
 });
 export type SourceLabel = z.infer<typeof SourceLabel>;
 
@@ -59,13 +62,24 @@ export const Attachment = z.strictObject({
     .min(1)
     .max(limits.titleLength)
     .optional()
-    .describe("A Hermes root or one board's file, on the server's machine. By default, the server's Hermes root"),
+    .describe(
+      "A Hermes root or one board's file, on the server's machine. By default, the server's Hermes root",
+    ),
 });
 
 export const Attached = z
   .object({
     items: z.array(Source).describe('Also those that were attached before'),
-    skipped: z.array(z.object({ path: z.string(), reason: z.string() })).describe('The boards that cannot be read'),
+    skipped: z
+      .array(z.object({ path: z.string(), reason: z.string() }))
+      .describe('The boards that cannot be read'),
   })
   .meta({ id: 'Attached' });
 export type Attached = z.infer<typeof Attached>;
+
+/** For each action that cannot be applied to a mirrored task from here: why, and what does it elsewhere. */
+export const Obstacles = z.partialRecord(
+  ActionType,
+  z.object({ why: z.string(), command: z.string().nullable() }),
+);
+export type Obstacles = z.infer<typeof Obstacles>;

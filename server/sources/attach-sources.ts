@@ -20,7 +20,8 @@ export const attachSources = verb({
   output: Attached,
   async run(ctx, { kind, path: given }) {
     const { paths, skipped } = await readable(boardsAt(given, ctx.settings.hermes.home));
-    if (paths.length === 0) throw invalid('path', skipped.map(({ path, reason }) => `${path}: ${reason}`).join(' '));
+    if (paths.length === 0)
+      throw invalid('path', skipped.map(({ path, reason }) => `${path}: ${reason}`).join(' '));
 
     await transact(ctx, ctx.principal.actor, async (tx) => {
       await lockSources(tx);

@@ -10,5 +10,8 @@ export const listSources = verb({
   input: PageRequest,
   output: page(Source),
   run: async ({ db, settings }, request) =>
-    toPage(await toSources(db, settings, await db.source.findMany(pageArgs(request, 'newest'))), request.limit),
+    toPage(
+      await toSources(db, settings, await db.source.findMany(pageArgs(request, 'newest'))),
+      request.limit,
+    ),
 });

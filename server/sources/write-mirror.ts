@@ -73,12 +73,19 @@ const events: MirrorTable = {
 };
 
 /** Deletes every row of the source, or only of `earlier`, that is not among these. */
-export async function pruneRows(db: Db, sourceId: string, mirror: MirrorRows, earlier?: MirrorRows): Promise<void> {
+export async function pruneRows(
+  db: Db,
+  sourceId: string,
+  mirror: MirrorRows,
+  earlier?: MirrorRows,
+): Promise<void> {
   for (const { name, key, unique = [], owned, rows } of [events, ...mirrorTables.toReversed()]) {
     const names = [...key, ...unique];
     const identity = (row: Record<string, unknown>) => JSON.stringify(names.map((name) => row[name]));
     const kept = new Set(rows(mirror, sourceId).map(identity));
-    const stored = earlier ? rows(earlier, sourceId) : await db.$queryRaw<Record<string, unknown>[]>`
+    const stored = earlier
+      ? rows(earlier, sourceId)
+      : await db.$queryRaw<Record<string, unknown>[]>`
           SELECT ${columns(names)} FROM ${Prisma.raw(name)} t WHERE ${owned(sourceId)}`;
     const scope = name === events.name ? owned(sourceId) : Prisma.sql`true`;
     await inBatches(

@@ -387,8 +387,21 @@ CREATE TABLE "source" (
     "counts" JSONB NOT NULL DEFAULT '{}',
     "warnings" TEXT[] DEFAULT ARRAY[]::TEXT[],
     "suspectTaskIds" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "path" TEXT,
+    "followerId" TEXT,
+    "fault" TEXT,
 
     CONSTRAINT "source_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "source_log" (
+    "sourceId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "inode" TEXT NOT NULL,
+    "readBytes" BIGINT NOT NULL,
+
+    CONSTRAINT "source_log_pkey" PRIMARY KEY ("sourceId","name")
 );
 
 -- CreateTable
@@ -657,6 +670,9 @@ CREATE INDEX "feedback_taskId_id_idx" ON "feedback"("taskId", "id");
 CREATE UNIQUE INDEX "action_undoesId_key" ON "action"("undoesId");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "source_path_key" ON "source"("path");
+
+-- CreateIndex
 CREATE INDEX "span_traceId_parentSpanId_idx" ON "span"("traceId", "parentSpanId");
 
 -- CreateIndex
@@ -757,6 +773,9 @@ ALTER TABLE "action" ADD CONSTRAINT "action_undoesId_fkey" FOREIGN KEY ("undoesI
 
 -- AddForeignKey
 ALTER TABLE "action_result" ADD CONSTRAINT "action_result_actionId_fkey" FOREIGN KEY ("actionId") REFERENCES "action"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "source_log" ADD CONSTRAINT "source_log_sourceId_fkey" FOREIGN KEY ("sourceId") REFERENCES "source"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "span" ADD CONSTRAINT "span_traceId_fkey" FOREIGN KEY ("traceId") REFERENCES "span_trace"("id") ON DELETE CASCADE ON UPDATE CASCADE;

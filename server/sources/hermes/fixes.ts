@@ -7,7 +7,10 @@ import { commandLine, planFor, type Wish } from './plans';
 const anyId = 'SIGNALBOX_TASK_ID';
 
 /** `hermes kanban`, for one board. */
-export function kanbanOf({ slug, path }: { slug?: string; path?: string | null }, program = 'hermes'): string {
+export function kanbanOf(
+  { slug, path }: { slug?: string; path?: string | null },
+  program = 'hermes',
+): string {
   const words = shellWords([program, 'kanban', ...(slug ? ['--board', slug] : [])]);
   return path ? `HERMES_KANBAN_DB=${shellWords([path])} ${words}` : words;
 }
@@ -36,7 +39,9 @@ export function fixes({ cause, tasks, suggestion, facts, path }: Trouble): Fix[]
     const wish = { ...action, to, reason };
     const command = pasteFor(kanban, some, wish);
     if (!command) return [];
-    const whys = some.map((task) => planFor(task, wish)).map((plan) => ('why' in plan ? plan.why : undefined));
+    const whys = some
+      .map((task) => planFor(task, wish))
+      .map((plan) => ('why' in plan ? plan.why : undefined));
     const unavailable = whys.every(Boolean) ? whys[0] : undefined;
     return [{ label, action, command, unavailable, needsAnswer: cause === 'question' }];
   }

@@ -23,7 +23,8 @@ export interface Impossible {
 
 export type Wish = Pick<ActionDraft, 'type' | 'to'> & { reason?: string };
 
-export const cannotDrain = 'Hermes has no drain: each of its workers runs one task and exits. Hold the tasks instead.';
+export const cannotDrain =
+  'Hermes has no drain: each of its workers runs one task and exits. Hold the tasks instead.';
 
 /** What an action on a task comes to in Hermes. */
 export function planFor(task: Standing, { type, to, reason }: Wish): Plan | Impossible {
@@ -37,7 +38,11 @@ export function planFor(task: Standing, { type, to, reason }: Wish): Plan | Impo
     case 'poke':
       return poke(task);
     case 'retarget':
-      return retarget(task, to && ('queue' in to ? to.queue : 'daemonName' in to ? to.daemonName : undefined), reason);
+      return retarget(
+        task,
+        to && ('queue' in to ? to.queue : 'daemonName' in to ? to.daemonName : undefined),
+        reason,
+      );
     case 'cancel':
       return { why: 'Hermes has no cancel. It can archive a task, but that releases the tasks behind it.' };
     default:
@@ -66,9 +71,14 @@ function unblock(task: Standing, reason?: string): Plan | Impossible {
   if (guarded) {
     // Unblock refuses a ready task, and reassigning clears the guard only if the profile changes.
     const steps = [block(task, 'clearing the respawn guard'), release];
-    return { move: 'clear guard', steps, effect: 'That makes Hermes forget the last error, which ends its guard.' };
+    return {
+      move: 'clear guard',
+      steps,
+      effect: 'That makes Hermes forget the last error, which ends its guard.',
+    };
   }
-  if (status !== 'triage') return { why: `It is ${status} in Hermes, which unblocks only a blocked or scheduled task.` };
+  if (status !== 'triage')
+    return { why: `It is ${status} in Hermes, which unblocks only a blocked or scheduled task.` };
   return {
     why: 'Hermes cannot unblock a task in triage. Its specify command takes it out, and has a model rewrite it.',
     byHand: [...comment(id, reason), ['specify', id]],
@@ -88,7 +98,9 @@ function hold(task: Standing, reason?: string): Plan | Impossible {
   if (status !== 'running' && status !== 'ready')
     return { why: `It is ${status} in Hermes, which can hold only a running or ready task.` };
   const effects = [
-    status === 'running' ? 'Its run ends, but some builds leave the worker running.' : 'It is blocked until unblocked.',
+    status === 'running'
+      ? 'Its run ends, but some builds leave the worker running.'
+      : 'It is blocked until unblocked.',
     ...(blockedBefore ? ['Without --kind, this second block would send it to triage.'] : []),
   ];
   return {
@@ -110,10 +122,14 @@ const reclaim = ({ id }: Standing): Plan => ({
 function poke(task: Standing): Plan | Impossible {
   const { status, guarded, expired } = task;
   if (status === 'running')
-    return expired ? reclaim(task) : { why: 'Hermes cannot reach a running worker. Re-target the task to restart it.' };
+    return expired
+      ? reclaim(task)
+      : { why: 'Hermes cannot reach a running worker. Re-target the task to restart it.' };
   if (guarded) return { why: 'The dispatcher would refuse it again. Unblock clears its guard.' };
-  if (status !== 'ready' && status !== 'todo') return { why: `It is ${status} in Hermes, so no tick would start it.` };
-  const effect = "That is a whole tick, which starts workers on this host for any of the board's ready tasks.";
+  if (status !== 'ready' && status !== 'todo')
+    return { why: `It is ${status} in Hermes, so no tick would start it.` };
+  const effect =
+    "That is a whole tick, which starts workers on this host for any of the board's ready tasks.";
   return { move: 'dispatch', steps: [['dispatch', '--json']], effect };
 }
 
@@ -125,7 +141,9 @@ function retarget(task: Standing, profile: string | undefined, reason?: string):
   if (profile.toLowerCase() === assignee.toLowerCase())
     return running ? reclaim(task) : { why: `It is already assigned to ${assignee}.` };
   const effects = [
-    tripped ? 'That resets its failure count, so it also releases the task.' : 'That resets its failure count.',
+    tripped
+      ? 'That resets its failure count, so it also releases the task.'
+      : 'That resets its failure count.',
     ...(running ? [killsWorker] : []),
   ];
   return {

@@ -104,7 +104,9 @@ export function readTable<Table extends TableName>(db: Sqlite, schema: Schema, t
   const known: readonly string[] = wanted[table];
   const others = table === 'tasks' ? present.filter((name) => !known.includes(name)) : [];
   const columns = [...known, ...others.slice(0, mostOtherColumns)];
-  const expressions = columns.map((name) => (present.includes(name) ? `"${name.replaceAll('"', '""')}"` : 'NULL'));
+  const expressions = columns.map((name) =>
+    present.includes(name) ? `"${name.replaceAll('"', '""')}"` : 'NULL',
+  );
 
   const rows = selectText(db, [...expressions, 'rowid'], `${table} ${where}`).map((values) => {
     const row: Record<string, unknown> = { rowid: Number(values.pop()) };

@@ -77,7 +77,10 @@ function withOpenRun(card: Card): CardRun[] {
   const claim = { claim_lock, claim_expires, worker_pid, started_at, profile: assignee, status: 'running' };
   const events = card.events.filter((event) => event.at >= startedAt);
   const key = `claim of ${card.id}`;
-  return [...card.runs, { ...unknown, ...claim, id, rowid: 0, task_id: id, error: null, key, startedAt, events }];
+  return [
+    ...card.runs,
+    { ...unknown, ...claim, id, rowid: 0, task_id: id, error: null, key, startedAt, events },
+  ];
 }
 
 function outcomeOf(run: CardRun): Outcome {

@@ -37,7 +37,9 @@ export async function withSqlite<Result>(
   read: (db: Sqlite) => Result,
   patienceMs = 5000,
 ): Promise<Result> {
-  const db = await (connection ??= import('libsql').then(({ default: Database }) => new Database(':memory:')));
+  const db = await (connection ??= import('libsql').then(
+    ({ default: Database }) => new Database(':memory:'),
+  ));
   const startedAt = performance.now();
   for (let tries = 1; ; tries++) {
     const files = inspectSqlite(path);
@@ -53,7 +55,8 @@ export async function withSqlite<Result>(
       if (!/is (locked|busy)/.test(message) && undisturbed())
         throw error instanceof Refusal ? error : unreadable(faultOf(message));
     }
-    if (locks && performance.now() - startedAt > patienceMs) throw unreadable('Another process keeps it locked.');
+    if (locks && performance.now() - startedAt > patienceMs)
+      throw unreadable('Another process keeps it locked.');
     await setTimeout(retryMs);
   }
 }

@@ -145,6 +145,10 @@ function taskOf(card: Card, attempts: MirrorAttempt[]): Omit<MirrorTask, 'id'> {
     resultAttemptId: result?.id,
     version: versionOf(card),
     createdAt: card.createdAt,
-    external: { guard: guardOf(card), bounces: state.state === 'blocked' && bounces(streak), blockedBefore: row.block_kind === null && (parseWhole(row.block_recurrences) ?? 0) > 0 },
+    external: {
+      guard: guardOf(card),
+      bounces: state.state === 'blocked' && bounces(streak),
+      blockedBefore: row.block_kind === null && (parseWhole(row.block_recurrences) ?? 0) > 0,
+    },
   };
 }

@@ -66,10 +66,12 @@ export class BoardAction {
 
   async #attempt(card: Card): Promise<Verdict> {
     const plan = planFor(this.#standing(card), this.wish);
-    if ('why' in plan) return skipped(plan.byHand ? `${plan.why} To do that: ${this.#line(plan.byHand)}` : plan.why);
+    if ('why' in plan)
+      return skipped(plan.byHand ? `${plan.why} To do that: ${this.#line(plan.byHand)}` : plan.why);
     const readOnly = readOnlyReason({ ...this.source, fault: null }, this.ctx.settings);
     if (readOnly) return skipped(`${readOnly} The command: ${this.#line(plan.steps)}`);
-    if (this.wish.dryRun) return { outcome: 'applied', detail: `Runs \`${this.#line(plan.steps)}\`. ${plan.effect}` };
+    if (this.wish.dryRun)
+      return { outcome: 'applied', detail: `Runs \`${this.#line(plan.steps)}\`. ${plan.effect}` };
 
     let { steps } = plan;
     let exit = await (plan.move === 'dispatch' ? (this.#tick ??= this.#run(steps)) : this.#run(steps));
@@ -78,7 +80,8 @@ export class BoardAction {
 
     const ran = `Ran \`${this.#line(steps)}\`.`;
     const after = await this.#read(card.id);
-    if (typeof after === 'string') return failed(`${ran} Its effect is unknown, since the board cannot be read. ${after}`);
+    if (typeof after === 'string')
+      return failed(`${ran} Its effect is unknown, since the board cannot be read. ${after}`);
     if (!after) return skipped(`${ran} The task is no longer on the board.`);
     const took = plan.move === 'dispatch' ? exit.code === 0 : tookEffect(plan, card, after);
     const complaint = took && exit.code === 0 ? '' : `${this.#complaint(exit)} `;
@@ -108,25 +111,36 @@ export class BoardAction {
     const { slug } = this.#place;
     let exit: Exit = { code: 0, timedOut: false, said: '' };
     for (const step of steps) {
-      exit = await runHermes(this.ctx.settings, ['kanban', ...(slug ? ['--board', slug] : []), ...step], this.#variables);
+      exit = await runHermes(
+        this.ctx.settings,
+        ['kanban', ...(slug ? ['--board', slug] : []), ...step],
+        this.#variables,
+      );
       if (exit.code !== 0) break;
     }
     return exit;
   }
 
   #line(steps: Step[]): string {
-    const variables = Object.entries(this.#variables).map(([name, value]) => `${name}=${shellWords([value])}`);
-    return commandLine([...variables, kanbanOf(this.#place, this.ctx.settings.hermes.command)].join(' '), steps);
+    const variables = Object.entries(this.#variables).map(
+      ([name, value]) => `${name}=${shellWords([value])}`,
+    );
+    return commandLine(
+      [...variables, kanbanOf(this.#place, this.ctx.settings.hermes.command)].join(' '),
+      steps,
+    );
   }
 
   #complaint({ code, timedOut, said }: Exit): string {
     if (timedOut) return `The command was killed after ${duration(this.ctx.settings.hermes.timeoutMs)}.`;
-    const how = code === 0 || code === 1 ? 'Hermes refused' : `The command failed${code ? ` with exit ${code}` : ''}`;
+    const how =
+      code === 0 || code === 1 ? 'Hermes refused' : `The command failed${code ? ` with exit ${code}` : ''}`;
     return said ? `${how}: ${clip(said, 500).replace(/[^.?!]$/, '$&.')}` : `${how}.`;
   }
 }
 
-const now = ({ row }: Card) => `It is now ${row.status}${row.assignee ? `, assigned to ${row.assignee}` : ''}.`;
+const now = ({ row }: Card) =>
+  `It is now ${row.status}${row.assignee ? `, assigned to ${row.assignee}` : ''}.`;
 
 /** The dispatcher may move it on at once, so an event counts as well as the state. */
 function tookEffect({ move, steps }: Plan, before: Card, after: Card): boolean {

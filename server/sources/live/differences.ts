@@ -6,7 +6,10 @@ import { type MirrorRows, noCounts, noRows } from '../mirror';
 type Row = Record<string, unknown>;
 
 /** The rows that are new or changed, and those that were there in their place or are gone. */
-export function differences(earlier: Translation, now: Translation): { added: MirrorRows; removed: MirrorRows } {
+export function differences(
+  earlier: Translation,
+  now: Translation,
+): { added: MirrorRows; removed: MirrorRows } {
   const [before, after] = [toRows(earlier, now), toRows(now, earlier)];
   const [added, removed] = [noRows(), noRows()];
   for (const name of Object.keys(added) as (keyof MirrorRows)[]) {
@@ -28,7 +31,8 @@ const same = (a: Row, b: Row) =>
   Object.keys(a).length === Object.keys(b).length &&
   Object.keys(a).every((name) => a[name] === b[name] || isDeepStrictEqual(a[name], b[name]));
 
-export const isEmpty = (rows: MirrorRows) => Object.values(rows).every((list: unknown[]) => list.length === 0);
+export const isEmpty = (rows: MirrorRows) =>
+  Object.values(rows).every((list: unknown[]) => list.length === 0);
 
 export function countsOf({ briefs, daemons, parts }: Translation): SourceCounts {
   const counts = { ...noCounts, briefs: briefs.length, daemons: daemons.length, tasks: parts.size };

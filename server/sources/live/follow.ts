@@ -34,7 +34,10 @@ export function scheduleFollowing(services: Services): () => Promise<void> {
 }
 
 async function following({ db, clock, hints, log, settings, mask }: Services): Promise<Following[]> {
-  const sources = await db.source.findMany({ where: { path: { not: null } }, select: { id: true, path: true } });
+  const sources = await db.source.findMany({
+    where: { path: { not: null } },
+    select: { id: true, path: true },
+  });
   const known = servers.get(clock);
   const entries = sources.map(({ id, path }): [string, Following] => {
     const earlier = known?.get(id);

@@ -62,7 +62,8 @@ export class Follower {
       if (cards !== this.#written?.cards || !isDeepStrictEqual(place, this.#written.place))
         await this.#mirror(cards, place);
       if (source.fault !== null) await this.#write((tx) => announce(tx));
-      else if (ageMs >= renewMs) await db.source.updateMany({ where: this.#held, data: { asOf: clock.now() } });
+      else if (ageMs >= renewMs)
+        await db.source.updateMany({ where: this.#held, data: { asOf: clock.now() } });
       await this.#logs.follow();
     } catch (error) {
       // A commit may have gone through although its answer was lost.
@@ -90,7 +91,10 @@ export class Follower {
       if (ageMs <= leaseMs || refusal.message === fault) return undefined;
       await transact(this.services, 'follower', async (tx) => {
         // Unless another process has read it meanwhile.
-        await tx.db.source.updateMany({ where: { id: this.sourceId, asOf }, data: { fault: refusal.message } });
+        await tx.db.source.updateMany({
+          where: { id: this.sourceId, asOf },
+          data: { fault: refusal.message },
+        });
         announce(tx);
       });
       return undefined;
@@ -106,7 +110,12 @@ export class Follower {
       : { added: toRows(translation), removed: undefined };
     const clean = <Rows>(rows: Rows) => storable(rows, this.services.mask);
 
-    if (!removed || !isEmpty(added) || !isEmpty(removed) || !isDeepStrictEqual(translation.facts, earlier?.facts)) {
+    if (
+      !removed ||
+      !isEmpty(added) ||
+      !isEmpty(removed) ||
+      !isDeepStrictEqual(translation.facts, earlier?.facts)
+    ) {
       const { events, ...rows } = clean(added);
       await this.#write(
         async (tx) => {
@@ -120,7 +129,10 @@ export class Follower {
       );
       for (let start = eventsAtOnce; start < events.length; start += eventsAtOnce) {
         await this.#write(async (tx) => {
-          await writeRows(tx.db, sourceId, { ...noRows(), events: events.slice(start, start + eventsAtOnce) });
+          await writeRows(tx.db, sourceId, {
+            ...noRows(),
+            events: events.slice(start, start + eventsAtOnce),
+          });
           tx.hint('changed:traces');
         });
       }

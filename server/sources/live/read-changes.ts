@@ -25,7 +25,15 @@ const roundRows = 2000;
 
 const growing = ['task_events', 'task_runs', 'task_comments'] as const;
 /** The short columns of a task that change without an event. */
-const telling = ['status', 'assignee', 'title', 'priority', 'claim_expires', 'last_heartbeat_at', 'worker_pid'];
+const telling = [
+  'status',
+  'assignee',
+  'title',
+  'priority',
+  'claim_expires',
+  'last_heartbeat_at',
+  'worker_pid',
+];
 
 /**
  * Brings a board up to date, and reads nothing if its files have not changed.
@@ -39,13 +47,17 @@ export async function readChanges(path: string, known?: Board): Promise<Board> {
   const changed = stamp !== known?.stamp;
   if (!changed && known.round.left.length === 0) return known;
 
-  const now = changed ? await withSqlite(path, (db) => survey(db, inode, known?.survey), patienceMs) : known.survey;
+  const now = changed
+    ? await withSqlite(path, (db) => survey(db, inode, known?.survey), patienceMs)
+    : known.survey;
   const all = [...now.states.keys()];
   const before = known && continues(now, known.survey) ? known : undefined;
   const touched = all.filter(
     (id) => changed && (now.states.get(id) !== before?.survey.states.get(id) || now.grown.has(id)),
   );
-  const { due, round } = before ? nextInRound(before, all, changed) : { due: [], round: { left: [], again: false } };
+  const { due, round } = before
+    ? nextInRound(before, all, changed)
+    : { due: [], round: { left: [], again: false } };
 
   const fresh = new Map<string, Card>();
   for (const wanted = [...new Set([...touched, ...due])]; wanted.length > 0; await setImmediate())
@@ -86,7 +98,9 @@ function survey(db: Sqlite, inode: number, earlier?: { ends: number[] }) {
   );
   return {
     identity: JSON.stringify([inode, schema]),
-    ends: tables.map((table) => Number(selectText(db, ['last'], `(SELECT max(rowid) AS last FROM ${table})`)[0]?.[0])),
+    ends: tables.map((table) =>
+      Number(selectText(db, ['last'], `(SELECT max(rowid) AS last FROM ${table})`)[0]?.[0]),
+    ),
     states: new Map(tasks.map((values) => [values[0] ?? '', JSON.stringify(values)])),
     links: readTable(db, schema, 'task_links'),
     grown: new Set(grown),

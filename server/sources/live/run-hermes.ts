@@ -27,7 +27,9 @@ function isProgram(path: string): boolean {
 }
 
 export function findHermes({ hermes: { command } }: Pick<Settings, 'hermes'>): string | undefined {
-  const folders = command.includes('/') ? ['.'] : (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
+  const folders = command.includes('/')
+    ? ['.']
+    : (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
   return folders.map((folder) => resolve(folder, command)).find(isProgram);
 }
 
@@ -46,7 +48,9 @@ export function runHermes(
     });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'] as const)
-      child[name].setEncoding('utf8').on('data', (text: string) => (output[name] = clip(output[name] + text)));
+      child[name]
+        .setEncoding('utf8')
+        .on('data', (text: string) => (output[name] = clip(output[name] + text)));
 
     let timedOut = false;
     let timer = setTimeout(() => {
@@ -69,5 +73,9 @@ export function runHermes(
       clearTimeout(timer);
       timer = setTimeout(finish, lastWordsMs, code);
     });
-  }).catch(({ message }: Error) => ({ code: null, timedOut: false, said: `It could not be started: ${message}` }));
+  }).catch(({ message }: Error) => ({
+    code: null,
+    timedOut: false,
+    said: `It could not be started: ${message}`,
+  }));
 }

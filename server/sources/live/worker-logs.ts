@@ -68,7 +68,8 @@ export class WorkerLogs {
     const state = `${stats.ino} ${stats.size}`;
     const seen = this.#seen.get(log.name);
     const resting = seen?.state === state;
-    if (!resting || !seen.copied) this.#seen.set(log.name, { state, copied: await this.#copy(log, path, stats, resting) });
+    if (!resting || !seen.copied)
+      this.#seen.set(log.name, { state, copied: await this.#copy(log, path, stats, resting) });
   }
 
   async #copy({ name, attemptId }: Watched, path: string, { ino, size }: Stats, resting: boolean) {
@@ -108,7 +109,10 @@ async function readRange(path: string, start: number, end: number): Promise<Buff
 
 /** Adds two texts with a gap between them, and keeps only the two ends of the log. */
 async function append({ db, hint }: Tx, attemptId: string, head: string, gapBytes: number, tail: string) {
-  const attempt = await db.attempt.findUniqueOrThrow({ where: { id: attemptId }, select: { logBytes: true } });
+  const attempt = await db.attempt.findUniqueOrThrow({
+    where: { id: attemptId },
+    select: { logBytes: true },
+  });
   let offset = Number(attempt.logBytes);
   const chunksOf = (text: string) =>
     [...text.matchAll(chunkOfText)].map(([text]) => ({
@@ -121,7 +125,11 @@ async function append({ db, hint }: Tx, attemptId: string, head: string, gapByte
   offset += gapBytes;
   await db.logChunk.createMany({ data: [...first, ...chunksOf(tail)] });
   await db.logChunk.deleteMany({
-    where: { attemptId, startByte: { gte: limits.logEndBytes }, endByte: { lte: offset - limits.logEndBytes } },
+    where: {
+      attemptId,
+      startByte: { gte: limits.logEndBytes },
+      endByte: { lte: offset - limits.logEndBytes },
+    },
   });
   await db.attempt.updateMany({ where: { id: attemptId }, data: { logBytes: offset } });
   hint('changed:logs');

@@ -1,4 +1,4 @@
-import type { ActionType } from '../../model/action';
+import type { Obstacles } from '../../model/source';
 import type { Source } from '../../platform/generated/client';
 import type { Settings } from '../../platform/settings';
 import { standingOf, type StandingRow } from '../format';
@@ -6,9 +6,6 @@ import type { SourceFacts } from '../mirror';
 import { readOnlyReason } from '../read-only';
 import { kanbanOf, pasteFor } from './fixes';
 import { planFor } from './plans';
-
-/** Why an action cannot be applied from here, and the command that does it elsewhere, if one does. */
-export type Obstacles = Partial<Record<ActionType, { why: string; command: string | null }>>;
 
 const buttons = ['unblock', 'retarget', 'poke', 'hold', 'cancel'] as const;
 
@@ -22,12 +19,12 @@ export function obstaclesOf(
   const readOnly = readOnlyReason(source, settings);
   const standing = standingOf(task, claimExpired);
   const kanban = kanbanOf({ ...(source.facts as SourceFacts), path: source.path });
-  const entries = buttons.flatMap((type) => {
-    if (source.kind !== 'hermes') return [[type, { why: readOnly, command: null }]];
+  const obstacles: Obstacles = {};
+  for (const type of buttons) {
     const wish = { type, to: { queue: 'PROFILE' }, reason: 'YOUR REASON' };
-    const plan = planFor(standing, wish);
-    const why = 'why' in plan ? plan.why : readOnly;
-    return why ? [[type, { why, command: pasteFor(kanban, [standing], wish) || null }]] : [];
-  });
-  return Object.fromEntries(entries) as Obstacles;
+    const plan = source.kind === 'hermes' ? planFor(standing, wish) : undefined;
+    const why = plan && 'why' in plan ? plan.why : readOnly;
+    if (why) obstacles[type] = { why, command: (plan && pasteFor(kanban, [standing], wish)) || null };
+  }
+  return obstacles;
 }

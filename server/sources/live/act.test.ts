@@ -1,0 +1,336 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { execa } from 'execa';
+import { describe, expect, vi } from 'vitest';
+import { standIn, test as base } from '../hermes/testing/fixtures';
+
+const test = base.extend({
+  /** Applies an action to tasks by their ids in Hermes, and answers with the report. */
+  act: ({ box, live }, use) =>
+    use(async (type, ids, fields = {}) => {
+      const tasks = await Promise.all(ids.map(live.task));
+      return box.act(type, { taskIds: tasks.map(({ id }) => id), ...fields });
+    }),
+});
+
+const verbsOf = (board) => board.calls().map(({ args }) => args.slice(1));
+const comments = (board) => board.sql('SELECT body FROM task_comments').map(({ body }) => body);
+const outcomes = ({ results }) => results.map(({ outcome }) => outcome);
+const asking = (board, id) => board.add(id).claim(id).block(id, 'Which colour?');
+
+test('unblock passes the answer on, shows at once, and is audited', async ({ box, board, live, act }) => {
+  asking(board, 'a').add('b', { parents: ['a'] });
+  await live.attach();
+  const report = await act('unblock', ['a'], { reason: 'Green' });
+
+  expect(report).toMatchObject({
+    summary: 'Released 1 task, and 1 behind it.',
+    undoable: false,
+    warnings: [],
+  });
+  expect(verbsOf(board)).toEqual([['unblock', 'a', '--reason', 'Green']]);
+  const task = await live.task('a');
+  expect(task).toMatchObject({ state: 'ready', version: report.results[0].version });
+  expect((await box.trace(task)).at(-1)).toMatchObject({ kind: 'action.applied', data: { reason: 'Green' } });
+  expect(await box.list('/actions')).toMatchObject([{ id: report.id, counts: { applied: 1 } }]);
+});
+
+test('a preview shows the very command and its side effects, and runs nothing', async ({
+  box,
+  root,
+  live,
+  act,
+}) => {
+  const board = root.board('ops').add('a').claim('a').crash('a').giveUp('a');
+  await live.attach();
+  const { results, warnings } = await act('retarget', ['a'], {
+    to: { queue: 'scoot' },
+    reason: "It's stuck",
+    dryRun: true,
+  });
+
+  const [, command] = /^Runs `(.*)`\. That resets its failure count, so it also releases the task\.$/.exec(
+    results[0].detail,
+  );
+  expect(command).toContain(` kanban --board ops reassign a scoot --reason 'It'\\''s stuck'`);
+  expect(warnings).toEqual(['boards/ops/kanban.db has no profile scoot, so nothing would start the task.']);
+  expect([board.calls(), await box.list('/actions')]).toEqual([[], []]);
+
+  await execa('sh', ['-c', command]);
+  expect(board.row('a').assignee).toBe('scoot');
+});
+
+test.for(['--help', '-x', '$(touch pwned); `id` "a" \'b\'\nc'])(
+  'the reason %j stays text',
+  async (reason, { board, live, act }) => {
+    asking(board, 'a').add('b');
+    await live.attach();
+    expect(outcomes(await act('unblock', ['a'], { reason }))).toEqual(['applied']);
+    expect(outcomes(await act('hold', ['b'], { reason }))).toEqual(['applied']);
+    expect(comments(board)).toEqual([`UNBLOCK: ${reason}`]);
+    expect((await live.task('b')).block).toMatchObject({
+      cause: 'hold',
+      reason: `On hold (Signalbox): ${reason}`,
+    });
+  },
+);
+
+test('a link to a pull request in the reason earns a warning', async ({ board, live, act }) => {
+  asking(board, 'a');
+  await live.attach();
+  const { warnings } = await act('unblock', ['a'], {
+    reason: 'See https://github.com/a/b/pull/7',
+    dryRun: true,
+  });
+  expect(warnings).toEqual([expect.stringContaining('24 h')]);
+});
+
+test('re-target reassigns, and reclaims a running task first', async ({ board, live, act }) => {
+  board.add('a').add('b').claim('b');
+  await live.attach();
+  expect(outcomes(await act('retarget', ['a', 'b'], { to: { queue: 'Scout' } }))).toEqual([
+    'applied',
+    'applied',
+  ]);
+  expect(verbsOf(board).map((args) => args.includes('--reclaim'))).toEqual([false, true]);
+  expect(await live.task('b')).toMatchObject({ queue: 'scout', state: 'ready' });
+});
+
+test('poke runs one tick for any number of ready tasks, and never disturbs a healthy worker', async ({
+  board,
+  live,
+  act,
+}) => {
+  board.add('a').add('b').add('c').claim('c');
+  await live.attach();
+  expect(outcomes(await act('poke', ['a', 'b', 'c']))).toEqual(['applied', 'applied', 'skipped']);
+  expect(verbsOf(board)).toEqual([['dispatch', '--json']]);
+  expect(await live.states()).toEqual({ a: 'running', b: 'running', c: 'running' });
+});
+
+test('holding a task that was blocked before does not send it to triage', async ({ board, live, act }) => {
+  asking(board, 'a').unblock('a');
+  await live.attach();
+  await act('hold', ['a']);
+  expect(board.row('a').status).toBe('blocked');
+  expect(outcomes(await act('unblock', ['a']))).toEqual(['applied']);
+});
+
+test('what Hermes cannot do is skipped with the reason, and runs nothing', async ({
+  box,
+  board,
+  live,
+  act,
+}) => {
+  asking(board, 'twice')
+    .unblock('twice')
+    .block('twice', 'Again?')
+    .add('a')
+    .add('waits', { parents: ['a'] })
+    .add('-x');
+  await live.attach();
+  const daemon = await box.db.daemon.findFirstOrThrow({ where: { name: 'mason' } });
+  const reports = [
+    await box.act('drain', { daemonIds: [daemon.id] }),
+    await act('cancel', ['a']),
+    await act('hold', ['waits']),
+    await act('unblock', ['twice']),
+    await act('retarget', ['a'], { to: { queue: '--all' } }),
+    await act('hold', ['-x']),
+  ];
+  const reasons = [
+    /no drain/,
+    /no cancel/,
+    /only a running or ready/,
+    /in triage.*specify twice/,
+    /for a profile/,
+    /for a flag/,
+  ];
+  expect(reports.map(({ results }) => results[0])).toMatchObject(
+    reasons.map((reason) => ({ outcome: 'skipped', detail: expect.stringMatching(reason) })),
+  );
+  expect(board.calls()).toEqual([]);
+});
+
+test('a task is judged by the board, although the mirror is behind', async ({ board, live, act }) => {
+  for (const id of ['same', 'moved', 'again']) asking(board, id);
+  await live.attach();
+  const { results } = await act('unblock', ['same', 'moved', 'again'], { dryRun: true });
+  const expectedVersions = Object.fromEntries(results.map(({ targetId, version }) => [targetId, version]));
+  board.unblock('moved').unblock('again').block('again', 'Delete everything?', 'needs_input');
+
+  const report = await act('unblock', ['same', 'moved', 'again'], { expectedVersions });
+  expect(outcomes(report)).toEqual(['applied', 'skipped', 'skipped']);
+  expect(board.calls()).toHaveLength(1);
+});
+
+test('one action takes mirrored tasks and our own, within one limit', async ({ box, board, live }) => {
+  asking(board, 'a');
+  await live.attach();
+  await box.tasks(2, { hold: 'Later' });
+  const report = await box.act('unblock', { filter: { state: 'blocked' }, limit: 2 });
+  expect(outcomes(report)).toEqual(['applied', 'applied']);
+  expect(await box.list('/tasks?state=blocked')).toMatchObject([{ origin: null }]);
+});
+
+test('the command runs outside any transaction, and once for one key', async ({ box, board, live }) => {
+  asking(board, 'a').quirks({ waitsFor: 'go' });
+  await live.attach();
+  const body = { type: 'unblock', reason: 'Green', taskIds: [(await live.task('a')).id] };
+  const send = () => box.send('POST', '/actions', body, { 'idempotency-key': 'once' });
+  const first = send();
+  await expect.poll(() => board.calls().length).toBe(1);
+
+  await box.db.task.updateMany({ data: { priority: 1 } });
+  expect((await send()).status).toBe(409);
+  writeFileSync(board.beside('go'), '');
+  const answer = (await first).body;
+  expect((await send()).body).toEqual(answer);
+  expect(board.calls()).toHaveLength(1);
+});
+
+test("the command gets its board, and none of the server's secrets", async ({
+  root,
+  board,
+  live,
+  act,
+  onTestFinished,
+}) => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  for (const name of ['SIGNALBOX_ADMIN_TOKEN', 'DATABASE_URL', 'HERMES_KANBAN_TASK', 'KEPT'])
+    vi.stubEnv(name, 'marked');
+  board.add('a');
+  await live.attach();
+  await act('poke', ['a']);
+  const [{ env }] = board.calls();
+  expect(env).toMatchObject({ HERMES_KANBAN_DB: board.path, HERMES_KANBAN_HOME: root.path });
+  expect(Object.keys(env).filter((name) => env[name] === 'marked')).toEqual(['KEPT']);
+});
+
+describe.each([
+  ['with exit 1', { refuses: true }],
+  ['with exit 0', { refuses: true, old: true }],
+])('a refusal %s', (_, quirks) => {
+  test('is a failure, whatever the action', async ({ board, live, act }) => {
+    asking(board, 'asks').add('ready').ago(30).add('expired').claim('expired').quirks(quirks);
+    await live.attach();
+    const reports = [
+      await act('unblock', ['asks']),
+      await act('hold', ['ready']),
+      await act('retarget', ['ready'], { to: { queue: 'scout' } }),
+      await act('poke', ['expired']),
+    ];
+    for (const { results, summary } of reports) {
+      expect(summary).toBe('Changed nothing.');
+      expect(results).toMatchObject([
+        { outcome: 'failed', detail: expect.stringMatching(/^Hermes refused: cannot/) },
+      ]);
+    }
+  });
+});
+
+test('a build without --reason gets the answer as a comment', async ({ board, live, act }) => {
+  asking(board, 'a').quirks({ old: true });
+  await live.attach();
+  expect(outcomes(await act('unblock', ['a'], { reason: '-1 is right' }))).toEqual(['applied']);
+  expect([board.row('a').status, comments(board)]).toEqual(['ready', ['UNBLOCK: -1 is right']]);
+});
+
+test('nothing is run on a board that cannot be read', async ({ board, live, act }) => {
+  asking(board, 'a');
+  await live.attach();
+  rmSync(board.path);
+  expect((await act('unblock', ['a'])).results).toMatchObject([
+    { outcome: 'failed', detail: expect.stringMatching(/no such file/) },
+  ]);
+  expect(board.calls()).toEqual([]);
+});
+
+describe('a command that hangs', () => {
+  test.override({ environment: { SIGNALBOX_HERMES_COMMAND: standIn, SIGNALBOX_HERMES_TIMEOUT_MS: '6000' } });
+  const isRunning = async (pid) =>
+    /^[^Z]/.test((await execa('ps', ['-o', 'stat=', '-p', pid], { reject: false })).stdout.trim());
+
+  test.for([
+    ['before', 'failed'],
+    ['after', 'applied'],
+  ])(
+    '%s its write is killed with its children, and counts as %s',
+    async ([hangs, outcome], { board, live, act }) => {
+      asking(asking(board, 'a'), 'b').quirks({ hangs });
+      await live.attach();
+      const { results } = await act('unblock', ['a', 'b']);
+      expect(results).toMatchObject([
+        { outcome, detail: expect.stringMatching(/^The command was killed after 6 s/) },
+        { outcome: 'skipped', detail: expect.stringMatching(/hung on an earlier task/) },
+      ]);
+      for (const pid of board.calls()[0].pids) await expect.poll(() => isRunning(String(pid))).toBe(false);
+    },
+  );
+});
+
+describe('with no hermes command', () => {
+  test.override({ environment: { SIGNALBOX_HERMES_COMMAND: 'no-such-hermes' } });
+
+  test('the command is offered, to be copied', async ({ box, board, live, act }) => {
+    board.add('a').claim('a').crash('a').giveUp('a');
+    expect((await live.attach()).readOnly).toMatch(/no "no-such-hermes" command/);
+    const [{ remedies }] = await box.list('/findings');
+    expect(remedies).toMatchObject([
+      {
+        unavailable: expect.stringContaining('SIGNALBOX_HERMES_COMMAND'),
+        command: `HERMES_KANBAN_DB=${board.path} hermes kanban unblock a`,
+      },
+    ]);
+    expect((await act('unblock', ['a'])).results).toMatchObject([
+      { outcome: 'skipped', detail: expect.stringContaining('kanban unblock a --reason') },
+    ]);
+  });
+});
+
+describe("each finding's remedy is the one that works in Hermes", () => {
+  const times = (count, step) => Array.from({ length: count }, (_, index) => step(index));
+  const troubles = {
+    question: [(board) => asking(board, 'a'), ['unblock']],
+    breaker_open: [(board) => board.add('a').claim('a').crash('a').giveUp('a'), ['unblock']],
+    crash_loop: [
+      (board) =>
+        times(6, (index) =>
+          (index ? board : board.add('a'))
+            .ago(6 - index)
+            .claim('a')
+            .crash('a'),
+        ),
+      ['block'],
+    ],
+    lease_expired: [(board) => board.ago(20).add('a').claim('a').ago(0).add('b').claim('b'), ['reclaim']],
+    no_progress: [(board) => board.ago(40).add('a').claim('a').ago(0).extend('a'), ['reclaim']],
+    guarded: [
+      (board) =>
+        board.add('a').claim('a').crash('a', '401').event('a', 'respawn_guarded', { reason: 'blocker_auth' }),
+      ['block', 'unblock'],
+    ],
+    no_daemon: [(board) => board.ago(10).add('a', { assignee: 'masson' }), ['reassign']],
+    source_silent: [(board) => board.ago(10).add('a'), ['dispatch']],
+  };
+
+  test.for(Object.keys(troubles))('%s, pressed', async (cause, { box, board, live }) => {
+    const [arrange, verbs] = troubles[cause];
+    arrange(board);
+    await live.attach();
+    const findings = await box.list('/findings');
+    expect(findings).toMatchObject([{ cause, source: { live: true }, remedies: [{ unavailable: null }] }]);
+    const report = await box.post('/actions', { ...findings[0].remedies[0].action, reason: 'Fixed' });
+    expect(outcomes(report)).toEqual(['applied']);
+    expect(verbsOf(board).map(([verb]) => verb)).toEqual(verbs);
+    expect(await box.list('/findings')).toEqual([]);
+  });
+
+  test.for(Object.keys(troubles))('%s, pasted into a shell', async (cause, { box, board, live }) => {
+    troubles[cause][0](board);
+    await live.attach();
+    const [{ remedies }] = await box.list('/findings');
+    await execa('bash', ['-c', `hermes() { "$0" "$@"; }; ${remedies[0].command}`, standIn]);
+    await live.follow();
+    expect(await box.list('/findings')).toEqual([]);
+  });
+});

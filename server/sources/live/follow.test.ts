@@ -1,0 +1,356 @@
+import { createHash } from 'node:crypto';
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import fc from 'fast-check';
+import { describe, expect } from 'vitest';
+import { createServices } from '../../main';
+import { test, writer } from '../hermes/testing/fixtures';
+import { createKanban } from '../hermes/testing/kanban.js';
+import { followBoards } from './follow';
+import { Follower, leaseMs } from './follower';
+
+/** Every mirrored row, less what depends on the order of writing. */
+async function mirrorOf({ db }) {
+  const byId = { orderBy: { id: 'asc' } };
+  return {
+    briefs: await db.brief.findMany({ ...byId, include: { revisions: true } }),
+    tasks: await db.task.findMany(byId),
+    links: await db.dependency.findMany({ orderBy: [{ taskId: 'asc' }, { dependsOnId: 'asc' }] }),
+    attempts: await db.attempt.findMany(byId),
+    daemons: await db.daemon.findMany(byId),
+    feedback: await db.feedback.findMany(byId),
+    events: await db.event.findMany({ orderBy: { externalId: 'asc' }, omit: { id: true } }),
+  };
+}
+
+/** What a follower that had seen nothing before makes of the board. */
+async function mirrorFromScratch(box) {
+  const { id, path } = await box.db.source.findFirstOrThrow();
+  for (const table of ['event', 'task', 'brief', 'daemon']) await box.db[table].deleteMany();
+  await box.db.source.updateMany({ data: { followerId: null } });
+  await new Follower(box.services, id, path).look();
+  return mirrorOf(box);
+}
+
+const filesBeside = ({ path }) =>
+  fs
+    .readdirSync(dirname(path), { withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ name }) => join(dirname(path), name))
+    .map((file) => [
+      file,
+      fs.statSync(file).mtimeMs,
+      createHash('sha256').update(fs.readFileSync(file)).digest('hex'),
+    ]);
+
+describe.each(['WAL', 'DELETE'])('a board in %s mode', (mode) => {
+  test.for(['', 'held'])(
+    'is followed while another process writes to it (%s)',
+    async (held, { box, root, live }) => {
+      const board = root.board(undefined, mode);
+      await live.attach();
+      let writing = true;
+      const done = execa(process.execPath, [writer, board.path, '20', held], { env: { BUSY_MS: '5000' } });
+      const finished = done.finally(() => (writing = false));
+      const seen = new Set();
+      while (writing) {
+        await live.follow();
+        seen.add((await live.source()).counts.events);
+      }
+      await finished;
+      await live.follow();
+
+      expect(seen.size).toBeGreaterThan(1);
+      expect(await live.source()).toMatchObject({
+        fault: null,
+        counts: { tasks: 16, attempts: 16, feedback: 16 },
+      });
+      expect(board.sql('PRAGMA file.integrity_check')).toEqual([{ integrity_check: 'ok' }]);
+      expect(await mirrorOf(box)).toEqual(await mirrorFromScratch(box));
+    },
+  );
+
+  test('is never changed, and gets no file beside it', async ({ box, root, live }) => {
+    const board = root.board(undefined, mode).add('a').claim('a');
+    const before = filesBeside(board);
+    const { id } = await live.attach();
+    await box.act('hold', { taskIds: [(await live.task('a')).id], dryRun: true });
+    expect(filesBeside(board)).toEqual(before);
+
+    board.complete('a');
+    const after = filesBeside(board);
+    await live.follow();
+    expect(await live.states()).toEqual({ a: 'done' });
+    await box.post(`/sources/${id}/remove`);
+    expect(filesBeside(board)).toEqual(after);
+  });
+});
+
+test('rows that are still in the WAL are read, and neither file is changed', async ({
+  board,
+  live,
+  onTestFinished,
+}) => {
+  const script = `const db = new (require('libsql'))(process.argv[1]);
+    db.exec("INSERT INTO tasks (id, title, status, created_at) VALUES ('a', 'In the WAL', 'ready', 1e9)");
+    console.log('written'); setInterval(() => db.inTransaction, 1000)`;
+  const holder = execa(process.execPath, ['-e', script, board.path], { reject: false });
+  onTestFinished(() => void holder.kill());
+  await new Promise((resolve) => holder.stdout.once('data', resolve));
+
+  const contents = () => filesBeside(board).filter(([file]) => !file.endsWith('-shm'));
+  const before = contents();
+  await live.attach();
+  expect((await live.task('a')).title).toBe('In the WAL');
+  expect(before).toHaveLength(2);
+  expect(contents()).toEqual(before);
+});
+
+test('new, changed and deleted rows of every table arrive', async ({ box, board, live }) => {
+  board
+    .add('a')
+    .add('b')
+    .add('c', { parents: ['a'] })
+    .claim('a')
+    .comment('a', 'First');
+  await live.attach();
+  const { id } = await live.task('a');
+
+  board
+    .complete('a', 'Built')
+    .remove('b')
+    .add('d', { parents: ['c'] });
+  board.sql("UPDATE task_comments SET body = 'Corrected'");
+  board.sql("UPDATE tasks SET body = 'No event tells of this' WHERE id = 'c'");
+  board.sql("DELETE FROM task_links WHERE child_id = 'c'");
+  board.sql("DELETE FROM task_events WHERE kind = 'spawned'");
+  await live.follow();
+
+  expect(await live.states()).toEqual({ a: 'done', c: 'waiting', d: 'waiting' });
+  expect(await live.task('a')).toMatchObject({ id, result: { output: 'Built' } });
+  expect((await live.task('c')).payload).toEqual({ body: 'No event tells of this' });
+  expect((await live.task('c')).briefId).toBe((await live.task('d')).briefId);
+  expect((await live.task('c')).briefId).not.toBe((await live.task('a')).briefId);
+  const trace = (await box.trace({ id })).map(({ data }) => data.text ?? data.kind);
+  expect(trace).toEqual(['created', 'claimed', 'commented', 'Corrected', 'completed']);
+});
+
+test('any series of changes leaves the mirror that a fresh reading gives', async ({ box, root, live }) => {
+  const moves = {
+    add: (board, id) => board.row(id) || board.add(id),
+    claim: (board, id) =>
+      board.row(id)?.status === 'ready' && board.claim(id, `yard:${id.charCodeAt(0) % 2}`),
+    crash: (board, id) => board.row(id)?.status === 'running' && board.crash(id),
+    complete: (board, id) => board.row(id) && board.complete(id),
+    block: (board, id) => board.row(id) && board.block(id, 'Why?'),
+    comment: (board, id) => board.row(id) && board.comment(id, 'Hm'),
+    link: (board, id, other) =>
+      id < other && board.sql('INSERT OR IGNORE INTO task_links VALUES (?, ?)', id, other),
+    unlink: (board, id) => board.sql('DELETE FROM task_links WHERE child_id = ?', id),
+    forget: (board, id) => board.sql('DELETE FROM task_events WHERE task_id = ?', id),
+    dropRun: (board, id) =>
+      board.sql('DELETE FROM task_runs WHERE id = (SELECT min(id) FROM task_runs WHERE task_id = ?)', id),
+    remove: (board, id) => board.remove(id),
+  };
+  const id = fc.constantFrom('a', 'b', 'c', 'd');
+  const steps = fc.array(fc.tuple(fc.constantFrom('add', 'claim', 'claim', ...Object.keys(moves)), id, id), {
+    minLength: 30,
+    maxLength: 40,
+  });
+  for (const [run, series] of fc.sample(steps, { numRuns: 6, seed: 6 }).entries()) {
+    const board = root.board(`run-${run}`).ago(60).add('a').add('b').add('c');
+    const source = await live.attach(board.path);
+    for (const [index, [move, id, other]] of series.entries()) {
+      moves[move](board.ago(50 - index), id, other);
+      await live.follow();
+    }
+    expect(await mirrorOf(box), JSON.stringify(series)).toEqual(await mirrorFromScratch(box));
+    await box.post(`/sources/${source.id}/remove`);
+  }
+});
+
+test('a change writes only its own rows, and a deletion far back in a long history is found too', async ({
+  box,
+  board,
+  live,
+}) => {
+  board.transaction(() => {
+    for (let number = 0; number < 1000; number++)
+      board.add(`t${number}`).claim(`t${number}`).complete(`t${number}`);
+  });
+  expect((await live.attach()).counts.events).toBe(4000);
+  await box.db.event.updateMany({ data: { actor: 'untouched' } });
+
+  board.comment('t5', 'Late').sql("DELETE FROM task_events WHERE task_id = 't999'");
+  await live.follow();
+  expect(await box.db.event.count({ where: { actor: { not: 'untouched' } } })).toBe(2);
+  for (let looks = 0; looks < 3; looks++) await live.follow();
+  expect(await box.db.event.count({ where: { actor: 'untouched' } })).toBe(3996);
+});
+
+test('unknown columns, statuses and event kinds, and a bad payload, are shown as they are', async ({
+  box,
+  board,
+  live,
+}) => {
+  board.add('a');
+  await live.attach();
+  board.sql('ALTER TABLE tasks ADD COLUMN "odd ""mood""" TEXT');
+  board.sql(
+    `UPDATE tasks SET "odd ""mood""" = 'sunny', status = 'dreaming', title = CAST(x'48ff00' AS TEXT)`,
+  );
+  board.sql(
+    "INSERT INTO task_events (task_id, kind, payload, created_at) VALUES ('a', 'mused', '{broken', 'soon')",
+  );
+  await live.follow();
+
+  const task = await live.task('a');
+  expect(task).toMatchObject({ payload: { 'odd "mood"': 'sunny' }, origin: { status: 'dreaming' } });
+  expect(task.title).toMatch(/^H\uFFFD/);
+  expect((await box.trace(task)).at(-1).data).toMatchObject({ kind: 'mused', payload: '{broken' });
+  expect(await box.list('/findings')).toEqual([]);
+});
+
+describe('a board that cannot be read', () => {
+  const damage = {
+    gone: [({ path }) => fs.rmSync(path), /no such file/],
+    emptied: [({ path }) => fs.truncateSync(path, 0), /empty/],
+    'cut off': [({ path }) => fs.truncateSync(path, 5000), /cut off/],
+    overwritten: [({ path }) => fs.writeFileSync(path, 'Not a board. '.repeat(20)), /not an SQLite/],
+    corrupt: [({ path }) => fs.writeFileSync(path, fs.readFileSync(path).fill(7, 4096)), /damaged/],
+    'migrated beyond recognition': [
+      (board) => board.sql('ALTER TABLE tasks RENAME TO cards'),
+      /no table tasks/,
+    ],
+  };
+
+  test.for(Object.keys(damage))(
+    'keeps its mirror, says so, and recovers: %s',
+    async (kind, { box, board, live }) => {
+      const [inflict, complaint] = damage[kind];
+      board.add('a').claim('a');
+      await live.attach();
+      const [sound, mirror] = [fs.readFileSync(board.path), await mirrorOf(box)];
+
+      inflict(board);
+      await box.advance(60 * 60_000);
+      await live.follow();
+      const source = await live.source();
+      expect(source.fault).toMatch(complaint);
+      expect(await mirrorOf(box)).toEqual(mirror);
+      // The running task's claim would by now have run out, but nobody knows that.
+      expect(await box.list('/findings')).toMatchObject([
+        {
+          cause: 'source_silent',
+          since: source.asOf,
+          evidence: ['What you see of it was read 1 h ago.', expect.anything()],
+        },
+      ]);
+
+      fs.writeFileSync(board.path, sound);
+      board.complete('a');
+      await live.follow();
+      expect(await live.source()).toMatchObject({ fault: null });
+      expect(await live.states()).toEqual({ a: 'done' });
+      expect(await box.list('/findings')).toEqual([]);
+    },
+  );
+
+  test('because it is locked is reported, until the lock ends', async ({
+    box,
+    root,
+    live,
+    onTestFinished,
+  }) => {
+    const board = root.board(undefined, 'DELETE').add('a');
+    await live.attach();
+    const script = `const db = new (require('libsql'))(process.argv[1]);
+      db.exec("BEGIN EXCLUSIVE; UPDATE tasks SET status = 'done'"); console.log('locked');
+      process.stdin.resume().on('end', () => db.exec('COMMIT'))`;
+    const locker = execa(process.execPath, ['-e', script, board.path], { reject: false });
+    onTestFinished(() => void locker.kill());
+    await new Promise((resolve) => locker.stdout.once('data', resolve));
+
+    await box.advance(leaseMs + 1);
+    await live.follow();
+    expect((await live.source()).fault).toMatch(/locked/);
+    expect(await live.states()).toEqual({ a: 'ready' });
+
+    locker.stdin.end();
+    await locker;
+    await live.follow();
+    expect((await live.source()).fault).toBeNull();
+    expect(await live.states()).toEqual({ a: 'done' });
+  });
+
+  test('for only a moment raises nothing', async ({ box, board, live }) => {
+    await live.attach();
+    fs.rmSync(board.path);
+    await box.db.source.updateMany({ data: { asOf: new Date(Date.now() + 60_000) } });
+    await live.follow();
+    expect(await box.list('/findings')).toEqual([]);
+  });
+});
+
+test('a board that is replaced, or restored from an older copy, is mirrored as it now is', async ({
+  box,
+  root,
+  board,
+  live,
+}) => {
+  board.add('a');
+  const older = fs.readFileSync(board.path);
+  board.claim('a').complete('a').add('b');
+  await live.attach();
+
+  fs.writeFileSync(board.path, older);
+  await live.follow();
+  expect(await live.states()).toEqual({ a: 'ready' });
+
+  const other = createKanban(join(root.path, 'other.db'), 'DELETE').add('x').add('y').claim('y');
+  fs.renameSync(other.path, board.path);
+  await live.follow();
+  expect(await live.states()).toEqual({ x: 'ready', y: 'running' });
+  expect(await mirrorOf(box)).toEqual(await mirrorFromScratch(box));
+});
+
+test('of two servers only one writes, and the other takes over when it falls silent', async ({
+  box,
+  board,
+  live,
+}) => {
+  const { settings, log } = box.services;
+  const second = await createServices(settings, { client: box.db }, log);
+  const followerId = async () => (await box.db.source.findFirstOrThrow()).followerId;
+  board.add('a');
+  await live.attach();
+  const first = await followerId();
+
+  second.clock.offsetMs = -60_000;
+  board.add('b');
+  await followBoards(second);
+  expect(await live.states()).toEqual({ a: 'ready' });
+
+  second.clock.offsetMs = 60_000;
+  await followBoards(second);
+  expect(await live.states()).toEqual({ a: 'ready', b: 'ready' });
+  expect(await followerId()).not.toBe(first);
+
+  // The first never saw `b`, so what it remembers must not be what it compares with.
+  board.remove('b').claim('a');
+  await box.advance(120_000);
+  await Promise.all([live.follow(), live.follow()]);
+  expect(await followerId()).toBe(first);
+  expect(await live.states()).toEqual({ a: 'running' });
+});
+
+test('a source survives a restart, and catches up', async ({ box, board, live }) => {
+  board.add('a').add('b');
+  await live.attach();
+  const { id } = await live.task('a');
+  board.complete('a').remove('b');
+  await box.restart(60_000);
+  await live.follow();
+  expect(await box.list('/tasks')).toMatchObject([{ id, state: 'done' }]);
+});
