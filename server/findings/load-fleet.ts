@@ -42,8 +42,10 @@ export async function loadFleet(
     FROM queue WHERE "pausedAt" IS NOT NULL`;
   const [times] = await db.$queryRaw<[Pick<Fleet, 'sweptAt' | 'sweepError' | 'resumedAt'>]>`
     SELECT
-      (SELECT "startedAt" + "durationMs" * interval '1 ms' FROM sweep WHERE error IS NULL ORDER BY id DESC LIMIT 1) AS "sweptAt",
+      coalesce(
+        (SELECT "startedAt" + "durationMs" * interval '1 ms' FROM sweep WHERE error IS NULL ORDER BY id DESC LIMIT 1),
+        (SELECT "startedAt" FROM sweep ORDER BY id LIMIT 1)) AS "sweptAt",
       (SELECT error FROM sweep ORDER BY id DESC LIMIT 1) AS "sweepError",
-      (SELECT max("resumedAt") FROM liveness) AS "resumedAt"`;
+      (SELECT nullif(max("resumedAt"), 'epoch') FROM liveness) AS "resumedAt"`;
   return { daemons, signals, waits, pauses, ...times };
 }

@@ -124,7 +124,7 @@ export interface Fleet {
   signals: SignalRow[];
   waits: WaitRow[];
   pauses: PauseRow[];
-  /** The start of the last pass that succeeded. */
+  /** The end of the last pass that succeeded, or if none has, the start of the first. */
   sweptAt: Date | null;
   sweepError: string | null;
   /** When the server last came back from an outage. */
