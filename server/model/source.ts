@@ -33,6 +33,7 @@ export const Source = SourceLabel.extend({
   path: z.string().nullable().describe("A live source's file, on the server's machine"),
   fault: z.string().nullable().describe('Why a live source cannot be read now. Its last mirror is kept'),
   readOnly: z.string().nullable().describe('Why no action on its work can be applied from here'),
+  profiles: z.array(z.string()).describe('The queues that its own system can start a worker for'),
   counts: SourceCounts,
   taskCounts: z.record(TaskState, z.int()),
   warnings: z.array(z.string()).describe('What the last import could not make sense of'),

@@ -3,6 +3,7 @@ import { TaskState } from '../model/task';
 import type { Db } from '../platform/database';
 import type { Source as SourceRow } from '../platform/generated/client';
 import type { Settings } from '../platform/settings';
+import type { SourceFacts } from './mirror';
 import { readOnlyReason } from './read-only';
 
 export async function toSources(db: Db, settings: Settings, rows: SourceRow[]): Promise<Source[]> {
@@ -20,6 +21,7 @@ export async function toSources(db: Db, settings: Settings, rows: SourceRow[]): 
     path: row.path,
     fault: row.fault,
     readOnly: readOnlyReason(row, settings),
+    profiles: (row.facts as SourceFacts).dispatcher?.queues ?? [],
     asOf: row.asOf.toISOString(),
     importedAt: row.importedAt.toISOString(),
     counts: row.counts as SourceCounts,
