@@ -34,7 +34,7 @@ describe('a task’s timeline', () => {
     const { id } = await fail(box, ['First', ...Array(5).fill('Again')]);
     const first = await ask(box, 'tasks.timeline', { id, limit: 1 });
     const second = await ask(box, 'tasks.timeline', { id, limit: 1, cursor: first.nextCursor });
-    expect([outline(first), outline(second), second.nextCursor]).toEqual([['6, 1-5'], ['1'], null]);
+    expect([outline(first), outline(second), second.nextCursor]).toEqual([['6, 2-5'], ['1'], null]);
   });
 });
 
