@@ -1,7 +1,9 @@
 'use client';
 
+import { LogIn } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { type FormEvent, useState } from 'react';
+import { signInFailures } from '@/server/model/access';
 import { reach } from '../data/reach';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
@@ -9,31 +11,32 @@ import { CopyLine } from '../ui/copy';
 import { Field, Input } from '../ui/field';
 import { Logo } from './logo';
 
-/** Only ever a page of ours, whatever the link that led here asked for. */
+/** Only ever a path, whatever the link that led here asked for. */
 function destination(next: string | null): string {
-  const { pathname, search } = URL.parse(next ?? '/', location.origin) ?? { pathname: '/', search: '' };
-  return `${location.origin}${pathname}${search}`;
+  const url = URL.parse(next ?? '/', location.origin);
+  return url?.origin === location.origin ? url.pathname + url.search : '/';
 }
 
-export function SignIn() {
+export function SignIn({ singleSignOnUrl }: { singleSignOnUrl: string | null }) {
   const params = useSearchParams();
   const [token, setToken] = useState('');
   const [busy, setBusy] = useState(false);
-  const [error, setError] = useState(
-    params.get('link') && 'That sign-in link has been used, or has expired.',
-  );
+  const [error, setError] = useState(Object.entries(signInFailures).find(([key]) => key === params.get('failed'))?.[1]);
 
   async function signIn(event: FormEvent) {
     event.preventDefault();
     setBusy(true);
     try {
       await reach('/api/session', { method: 'POST', body: JSON.stringify({ token }) });
-      location.replace(destination(params.get('next')));
+      location.replace(location.origin + destination(params.get('next')));
     } catch (failure) {
       setError((failure as Error).message);
       setBusy(false);
     }
   }
+
+  const leaveForProvider = () =>
+    location.assign(`${singleSignOnUrl}?${new URLSearchParams({ next: destination(params.get('next')) })}`);
 
   return (
     <div className="w-full max-w-sm space-y-6">
@@ -44,32 +47,44 @@ export function SignIn() {
       >
         <div>
           <h1 className="text-lg font-semibold">Sign in</h1>
-          <p className="text-muted">
-            Open the link that the server printed when it started, or paste a token.
-          </p>
+          {!singleSignOnUrl && (
+            <p className="text-muted">Open the link that the server printed when it started, or paste a token.</p>
+          )}
         </div>
-        <Field label="Token">
-          <Input
-            type="password"
-            required
-            autoFocus
-            value={token}
-            onChange={(event) => setToken(event.target.value)}
-          />
-        </Field>
         {error && (
           <Callout tone="danger" role="alert">
             {error}
           </Callout>
         )}
-        <Button type="submit" variant="primary" busy={busy} className="h-8">
+        {singleSignOnUrl && (
+          <>
+            <Button variant="primary" icon={LogIn} autoFocus className="h-8" onClick={leaveForProvider}>
+              Continue with single sign-on
+            </Button>
+            <p className="flex items-center gap-3 text-xs text-faint before:flex-1 before:border-t after:flex-1 after:border-t">
+              or
+            </p>
+          </>
+        )}
+        <Field label="Token">
+          <Input
+            type="password"
+            required
+            autoFocus={!singleSignOnUrl}
+            value={token}
+            onChange={(event) => setToken(event.target.value)}
+          />
+        </Field>
+        <Button type="submit" variant={singleSignOnUrl ? 'secondary' : 'primary'} busy={busy} className="h-8">
           Sign in
         </Button>
       </form>
-      <div className="space-y-2 text-muted">
-        <p>Have neither? On the server’s machine, this prints a new link:</p>
-        <CopyLine text="signalbox token create --name me --role operator" />
-      </div>
+      {!singleSignOnUrl && (
+        <div className="space-y-2 text-muted">
+          <p>Have neither? On the server’s machine, this prints a new link:</p>
+          <CopyLine text="signalbox token create --name me --role operator" />
+        </div>
+      )}
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import type { Services } from '../platform/context';
 import { readNote, writeNote } from '../platform/data-dir';
-import { newSecret } from '../platform/secrets';
+import { newSecret, sha256 } from '../platform/secrets';
 import type { Settings } from '../platform/settings';
 
 /**
@@ -17,6 +17,13 @@ export function adminSecret({ adminToken, dataDir }: Settings): string {
   writeNote(dataDir, 'admin-token', secret);
   return secret;
 }
+
+/** A session or link of the start-up token is hashed together with its secret, so that replacing that ends them. */
+export const hashFor = (settings: Services['settings'], tokenId: string | null, secret: string) =>
+  sha256(tokenId === adminToken.id ? `${settings.adminToken}\n${secret}` : `\n${secret}`);
+
+export const possibleHashes = (settings: Services['settings'], secret: string) =>
+  [null, adminToken.id].map((tokenId) => hashFor(settings, tokenId, secret));
 
 export async function storeAdminToken({ db, clock }: Services): Promise<void> {
   await db.token.createMany({ data: { ...adminToken, createdAt: clock.now() }, skipDuplicates: true });

@@ -1,8 +1,16 @@
 import { Refusal } from '../model/errors';
 import type { Principal, Services } from '../platform/context';
-import type { Token } from '../platform/generated/client';
+import type { Prisma, Token } from '../platform/generated/client';
 import { attemptIdOf, sha256 } from '../platform/secrets';
-import { adminToken } from './admin-token';
+import { adminToken, possibleHashes } from './admin-token';
+
+export interface Credential {
+  kind: 'token' | 'session';
+  secret: string;
+}
+
+export const authenticate = (services: Services, { kind, secret }: Credential) =>
+  (kind === 'token' ? authenticateToken : authenticateSession)(services, secret);
 
 const principalOf = (
   { id, name, role, queues }: Pick<Token, 'id' | 'name' | 'role' | 'queues'>,
@@ -49,10 +57,16 @@ export async function authenticateToken({ db, settings }: Services, secret: stri
   throw new Refusal('unauthenticated', 'The token is unknown or has been revoked.');
 }
 
-export async function authenticateSession({ db, clock }: Services, secret: string): Promise<Principal> {
-  const token = await db.token.findFirst({
-    where: { revokedAt: null, sessions: { some: { hash: sha256(secret), expiresAt: { gt: clock.now() } } } },
+async function authenticateSession({ db, clock, settings }: Services, secret: string): Promise<Principal> {
+  const session = await db.session.findFirst({
+    where: { hash: { in: possibleHashes(settings, secret) }, ...liveSession(clock.now()) },
   });
-  if (!token) throw new Refusal('unauthenticated', 'The session has ended. Sign in again.');
-  return principalOf(token, secret);
+  if (!session) throw new Refusal('unauthenticated', 'The session has ended. Sign in again.');
+  const { id, tokenId, name, role } = session;
+  return { ...principalOf({ id: tokenId ?? id, name, role, queues: [] }, secret), sessionId: id };
 }
+
+export const liveSession = (now: Date): Prisma.SessionWhereInput => ({
+  expiresAt: { gt: now },
+  OR: [{ tokenId: null }, { token: { revokedAt: null } }],
+});

@@ -22,6 +22,7 @@ export const revokeToken = verb({
       await tx.db.token.updateMany({ where: { id, revokedAt: null }, data: { revokedAt: tx.now } });
       const token = await tx.db.token.findUnique({ where: { id } });
       if (!token) throw notFound('token', id);
+      await tx.db.signInLink.deleteMany({ where: { tokenId: id } });
       tx.hint('changed:tokens');
       return toToken(token);
     }),

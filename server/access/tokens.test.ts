@@ -25,7 +25,7 @@ test('a sign-in link opens one session, once', async ({ box }) => {
   expect((await box.as().send('GET', '/tokens', undefined, session)).status).toBe(200);
   const second = await fetch(signInUrl, { redirect: 'manual' });
   expect(second.headers.get('set-cookie')).toBeNull();
-  expect(second.headers.get('location')).toBe('/sign-in?link=used');
+  expect(second.headers.get('location')).toBe('/sign-in?failed=link_used');
 });
 
 test('a cookie does not write from another origin', async ({ box }) => {

@@ -42,6 +42,7 @@ export const poll = verb({
         );
         const leftMs = deadline - performance.now();
         const heard = await watch.wait(Math.min(napMs, leftMs), ctx.signal);
+        if (ctx.signal.reason) throw ctx.signal.reason;
         if (ctx.signal.aborted || (heard.length === 0 && leftMs <= napMs)) return answer;
       }
     } finally {

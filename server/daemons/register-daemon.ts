@@ -38,7 +38,7 @@ export const registerDaemon = verb({
           queues,
           generation: (predecessor?.generation ?? 0) + 1,
           predecessorId: predecessor?.id,
-          tokenId: ctx.principal.id,
+          tokenId: ctx.principal.id === ctx.principal.sessionId ? null : ctx.principal.id,
           createdAt: tx.now,
           lastSeenAt: tx.now,
         },

@@ -11,14 +11,17 @@ import { guard } from './guard';
 import { registerOtlp } from './otlp';
 import { registerPages } from './pages';
 import { sendProblem } from './problems';
+import { protect } from './protect';
 import { registerOpenApi, registerRest } from './rest';
 import { registerSignIn } from './sign-in';
+import { registerSingleSignOn } from './single-sign-on';
 import { upload } from './upload';
 
 export async function createApp(services: Services): Promise<FastifyInstance> {
-  const { log } = services;
+  const { log, settings } = services;
   const app = Fastify({
     bodyLimit: limits.requestBytes,
+    trustProxy: settings.trustedProxies.length > 0 && settings.trustedProxies,
     routerOptions: { maxParamLength: 5000 },
     // A closing server answers what still reaches it, and ends each connection after that.
     return503OnClosing: false,
@@ -30,6 +33,7 @@ export async function createApp(services: Services): Promise<FastifyInstance> {
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'buffer' }, readJson);
   await app.register(cookie);
+  protect(app, services);
 
   app.get('/healthz', () => ({ status: 'ok' }));
   app.get('/readyz', async () => {
@@ -38,6 +42,7 @@ export async function createApp(services: Services): Promise<FastifyInstance> {
   });
   await registerOpenApi(app);
   registerSignIn(app, services);
+  registerSingleSignOn(app, services);
   registerPages(app, services);
   registerOtlp(app, services);
   registerGateway(app, services);

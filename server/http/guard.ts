@@ -1,6 +1,7 @@
 import type { FastifyInstance } from 'fastify';
+import { OpenCalls } from '../access/open-calls';
 import type { Context, Services } from '../platform/context';
-import { identify } from './credentials';
+import { credentialOf, identify } from './credentials';
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -11,22 +12,19 @@ declare module 'fastify' {
 
 /** Demands a credential for every route of this scope, before any of the body is read. */
 export function guard(scope: FastifyInstance, services: Services): void {
-  const underWay = new Set<AbortController>();
+  const calls = new OpenCalls(services);
 
   scope.decorateRequest('ctx');
   scope.addHook('onRequest', async (request, reply) => {
-    const call = new AbortController();
-    underWay.add(call);
-    reply.raw.once('close', () => {
-      underWay.delete(call);
-      call.abort(null);
-    });
-    request.ctx = { ...services, principal: await identify(services, request), signal: call.signal };
+    const credential = credentialOf(services, request);
+    const { signal, end } = calls.open(credential);
+    reply.raw.once('close', end);
+    request.ctx = { ...services, principal: await identify(services, reply, credential), signal };
   });
 
   // Long polls and streams would otherwise keep the server from closing.
   scope.addHook('preClose', (done) => {
-    for (const call of underWay) call.abort(null);
+    calls.close();
     done();
   });
 }

@@ -1,9 +1,12 @@
+import { randomBytes } from 'node:crypto';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '../model/errors';
 import type { Services } from '../platform/context';
 import { packageRoot } from '../platform/package-root';
 import { identify } from './credentials';
+import { pageHeaders } from './page-headers';
 import { signInPage } from './sign-in';
+import { singleSignOnPath } from './single-sign-on';
 
 async function startNext() {
   const { default: next } = await import('next');
@@ -19,8 +22,17 @@ export function registerPages(app: FastifyInstance, services: Services): void {
 
   async function render(request: FastifyRequest, reply: FastifyReply) {
     const handle = (await (next ??= startNext())).getRequestHandler();
+    const { oidc, publicUrl } = services.settings;
+    const nonce = randomBytes(16).toString('base64');
+    const headers = pageHeaders(nonce);
+    // Next finds the nonce for its own scripts in the request's policy. The other two are for our pages.
+    Object.assign(request.raw.headers, {
+      'content-security-policy': headers['content-security-policy'],
+      'x-nonce': nonce,
+      'x-single-sign-on': oidc ? publicUrl + singleSignOnPath : '',
+    });
     reply.hijack();
-    reply.raw.setHeader('x-frame-options', 'DENY');
+    reply.raw.setHeaders(new Headers(headers));
     await handle(request.raw, reply.raw);
   }
 
@@ -28,7 +40,7 @@ export function registerPages(app: FastifyInstance, services: Services): void {
 
   app.get('/*', async (request, reply) => {
     try {
-      await identify(services, request);
+      await identify(services, reply);
     } catch (error) {
       // With the database down the page still loads, so that it can say so.
       if (error instanceof Refusal)

@@ -1,4 +1,5 @@
 import type { FastifyError, FastifyReply } from 'fastify';
+import { failureWindowSeconds } from '../access/failure-limit';
 import { Refusal } from '../model/errors';
 import type { Log } from '../platform/log';
 import { refusalOf } from '../platform/refusal-of';
@@ -19,6 +20,7 @@ export function sendProblem(reply: FastifyReply, error: unknown, log: Log): Fast
   const problem = refusalOf(fromFastify(error, reply), log).toProblem();
   if (problem.code === 'unauthenticated') reply.header('www-authenticate', 'Bearer');
   if (problem.code === 'unavailable') reply.header('retry-after', '1');
+  if (problem.code === 'rate_limited') reply.header('retry-after', failureWindowSeconds);
   // Closing with the body unread resets the connection, and the client may never see this answer.
   if (problem.code === 'too_large') reply.removeHeader('connection');
   return reply.status(problem.status).type('application/problem+json').send(JSON.stringify(problem));

@@ -36,6 +36,32 @@ export const Token = z
   .meta({ id: 'Token' });
 export type Token = z.infer<typeof Token>;
 
+export const Session = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    role: Role,
+    tokenId: z.string().nullable().describe('Null after single sign-on'),
+    address: z.string().describe('Where it signed in from'),
+    userAgent: z.string(),
+    current: z.boolean().describe('It made this request'),
+    createdAt: Time,
+    expiresAt: Time,
+  })
+  .meta({ id: 'Session' });
+export type Session = z.infer<typeof Session>;
+
+/** Why the sign-in page is shown again. A link carries only the key, so it cannot put words on the page. */
+export const signInFailures = {
+  link_used: 'That sign-in link has been used, or has expired.',
+  rate_limited: 'Too many sign-ins have failed from this address. Try again in a minute.',
+  provider_down: "The identity provider cannot be reached. The server's log has the cause.",
+  provider_refused: "The identity provider did not sign you in. The server's log has its answer.",
+  expired: 'That sign-in took too long, or began in another browser. Try again.',
+  no_role: 'Your account has no role in Signalbox. Ask an admin for one.',
+};
+export type SignInFailure = keyof typeof signInFailures;
+
 export const CreatedToken = Token.extend({
   token: z.string().describe('Shown only this once'),
   signInUrl: z.string().nullable().describe("A one-time link into the console, for a person's role"),

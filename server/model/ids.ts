@@ -1,12 +1,15 @@
 /** An id names its kind, so that a command or a search box can take any of them. */
 export const idPrefixes = {
   action: 'act',
+  alert: 'alr',
   attempt: 'att',
   brief: 'brf',
   call: 'cal',
   daemon: 'dmn',
   feedback: 'fbk',
+  message: 'msg',
   rollback: 'rbk',
+  session: 'ses',
   signal: 'sig',
   source: 'src',
   sweep: 'swp',

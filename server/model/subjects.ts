@@ -11,5 +11,7 @@ export const subjects = [
   'sweeps',
   'sources',
   'tokens',
+  'alerts',
+  'retention',
 ] as const;
 export type Subject = (typeof subjects)[number];

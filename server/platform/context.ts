@@ -21,8 +21,9 @@ export interface Principal {
   standing: Standing;
   /** The name that events and the audit log give it. */
   actor: string;
-  /** The id of its token, or of its attempt. */
+  /** The id of its token or attempt, or after single sign-on of its session. */
   id: string;
+  sessionId?: string;
   /** The only queues that it may use. Empty means all. */
   queues: string[];
   /** The credential as it was presented. */
@@ -33,7 +34,7 @@ export interface Principal {
 /** What one call has. */
 export interface Context extends Services {
   principal: Principal;
-  /** Aborts when the caller hangs up or the server shuts down. */
+  /** Aborts when the caller hangs up or the server shuts down; and, with a refusal, when its credential ends. */
   signal: AbortSignal;
   idempotency?: { key: string; path: string; digest: string };
 }

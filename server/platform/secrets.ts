@@ -9,6 +9,8 @@ const issuedSecret = /sbx_(?:att_[0-9a-z]{26}_)?[0-9a-f]{48}/g;
 export const newSecret = (attemptId?: string) =>
   `sbx_${attemptId ? `${attemptId}_` : ''}${randomBytes(24).toString('hex')}`;
 
+export const looksIssued = (secret: string) => secret.match(issuedSecret)?.[0] === secret;
+
 export const attemptIdOf = (secret: string) => /^sbx_(att_[0-9a-z]{26})_/.exec(secret)?.[1];
 
 /** Masking a shorter secret would garble ordinary words. */

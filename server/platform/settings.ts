@@ -1,6 +1,8 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { commaList } from './comma-list';
+import { oidcVariables, toOidc } from './oidc-settings';
 import { StartupError } from './startup-error';
 import { thresholdVariables, toThresholds } from './thresholds';
 import { readUpstreams } from './upstreams';
@@ -22,6 +24,12 @@ const Environment = z.object({
     .regex(/^[!-~]+$/, 'must be printable ASCII with no spaces')
     .optional(),
   SIGNALBOX_PUBLIC_URL: z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }).optional(),
+  SIGNALBOX_ALLOWED_HOSTS: commaList(z.hostname('must be host names, with no scheme or port').toLowerCase()),
+  SIGNALBOX_TRUSTED_PROXIES: commaList(
+    z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], 'must be IP addresses or CIDR ranges'),
+  ),
+  ...oidcVariables,
+  SIGNALBOX_RETENTION_DAYS: whole(0, 3650).default(30),
   SIGNALBOX_QUEUE_FAILURE_LIMIT: whole(0, 1000).default(10),
   SIGNALBOX_SWEEP_INTERVAL_MS: whole(100).default(15_000),
   SIGNALBOX_DAEMON_TIMEOUT_MS: whole(100).default(60_000),
@@ -43,7 +51,7 @@ export function readSettings(environment: Record<string, string | undefined>) {
   const given = Object.fromEntries(Object.entries(environment).filter(([, value]) => value));
   const { data: env, error } = Environment.safeParse(given);
   if (error)
-    throw new StartupError(error.issues.map((issue) => `${issue.path.join()} ${issue.message}.`).join(' '));
+    throw new StartupError(error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`).join(' '));
 
   return {
     port: env.PORT,
@@ -52,6 +60,10 @@ export function readSettings(environment: Record<string, string | undefined>) {
     databaseUrl: env.DATABASE_URL,
     adminToken: env.SIGNALBOX_ADMIN_TOKEN,
     publicUrl: env.SIGNALBOX_PUBLIC_URL && new URL(env.SIGNALBOX_PUBLIC_URL).origin,
+    allowedHosts: env.SIGNALBOX_ALLOWED_HOSTS,
+    trustedProxies: env.SIGNALBOX_TRUSTED_PROXIES,
+    oidc: toOidc(env),
+    retentionDays: env.SIGNALBOX_RETENTION_DAYS,
     queueFailureLimit: env.SIGNALBOX_QUEUE_FAILURE_LIMIT,
     sweepIntervalMs: env.SIGNALBOX_SWEEP_INTERVAL_MS,
     daemonTimeoutMs: env.SIGNALBOX_DAEMON_TIMEOUT_MS,

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { Time } from './fields';
+import { Finding } from './finding';
+
+export const AlertFormat = z.enum(['webhook', 'slack']);
+export type AlertFormat = z.infer<typeof AlertFormat>;
+
+const Severity = Finding.shape.severity;
+
+export const NewAlert = z.strictObject({
+  url: z
+    .url({ protocol: /^https?$/, error: 'Must be an http or https URL', abort: true })
+    .max(2000)
+    .refine((url) => !/^[^/]*\/\/[^/?#]*@/.test(url), 'Must not hold a user name or password'),
+  minSeverity: Severity.default('warning'),
+  format: AlertFormat.default('webhook'),
+});
+
+export const MessageType = z.enum(['finding.opened', 'finding.cleared', 'alert.test']);
+export type MessageType = z.infer<typeof MessageType>;
+
+export const AlertMessage = z
+  .object({
+    id: z.string().describe('Its `webhook-id`'),
+    type: MessageType,
+    findingKey: z.string().nullable(),
+    summary: z.string(),
+    state: z.enum(['pending', 'delivered', 'failed']),
+    tries: z.int(),
+    error: z.string().nullable().describe('Of its last try'),
+    createdAt: Time,
+    nextTryAt: Time.nullable(),
+    deliveredAt: Time.nullable(),
+  })
+  .meta({ id: 'AlertMessage' });
+export type AlertMessage = z.infer<typeof AlertMessage>;
+
+export const Alert = z
+  .object({
+    id: z.string(),
+    url: z.string().describe("Only its origin and its end, since a webhook's path is often its password"),
+    format: AlertFormat,
+    minSeverity: Severity,
+    createdAt: Time,
+    disabledAt: Time.nullable().describe('When it answered 410. A test that succeeds turns it on again'),
+    pendingCount: z.int(),
+    lastMessage: AlertMessage.nullable().describe('The newest that has been tried'),
+  })
+  .meta({ id: 'Alert' });
+export type Alert = z.infer<typeof Alert>;
+
+export const CreatedAlert = Alert.extend({
+  secret: z.string().describe('Verifies the signatures. Shown only this once'),
+});
