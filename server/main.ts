@@ -2,18 +2,20 @@ import type { AddressInfo } from 'node:net';
 import type { FastifyInstance } from 'fastify';
 import { adminSecret, adminToken, storeAdminToken } from './access/admin-token';
 import { createSignInLink } from './access/sessions';
+import { scheduleAlerts } from './alerts/schedule';
 import { createApp } from './http/app';
 import { Clock } from './platform/clock';
 import type { Services } from './platform/context';
 import { createDataDir, writeNote } from './platform/data-dir';
 import type { Database } from './platform/database';
 import { Hints } from './platform/hints';
-import { createLog, type Log } from './platform/log';
+import { createLog, type Log, secretsOf } from './platform/log';
 import { repeat } from './platform/repeat';
 import { masker } from './platform/secrets';
 import type { Settings } from './platform/settings';
 import { StartupError } from './platform/startup-error';
 import { transact } from './platform/transaction';
+import { scheduleRetention } from './retention/schedule';
 import { scheduleFollowing } from './sources/live/follow';
 import { scheduleSweep } from './sweep/schedule';
 
@@ -38,7 +40,7 @@ export async function startServer(settings: Settings): Promise<Server> {
   };
 
   try {
-    const log = createLog(settings.logLevel);
+    const log = createLog(settings.logLevel, secretsOf(settings));
     createDataDir(settings.dataDir);
     const database = await openDatabase(settings, log);
     undo.push(database.close);
@@ -53,6 +55,8 @@ export async function startServer(settings: Settings): Promise<Server> {
     const url = await listen(app, services);
     undo.push(() => closeApp(app));
     writeNote(settings.dataDir, 'url', url);
+    // Only now is the public URL known, which alerts link to.
+    undo.push(scheduleAlerts(services), scheduleRetention(services));
 
     const signInUrl = await transact(services, 'start-up', (tx) => createSignInLink(tx, adminToken.id));
     return { services, url, signInUrl, close };

@@ -9,6 +9,9 @@ const reloadOn: Record<string, readonly Subject[]> = {
   me: ['tokens'],
   search: [],
   tokens: ['tokens'],
+  sessions: ['tokens'],
+  alerts: ['alerts'],
+  retention: ['retention'],
   sources: ['sources'],
   actions: ['actions'],
   destinations: ['daemons', 'actions'],
@@ -19,7 +22,7 @@ const reloadOn: Record<string, readonly Subject[]> = {
   sweeps: ['sweeps'],
 };
 /** For the rest. A sweep is among them because time alone makes work overdue. */
-const work = subjects.filter((subject) => subject !== 'logs' && subject !== 'tokens');
+const work = subjects.filter((subject) => !['logs', 'tokens', 'alerts', 'retention'].includes(subject));
 
 function subjectsOf({ queryKey: [path] }: Query): readonly Subject[] {
   if (!Array.isArray(path)) return [];

@@ -15,7 +15,7 @@ const powers: Record<Role, string> = {
   viewer: 'Reads everything.',
   reviewer: 'Reads, and gives feedback.',
   operator: 'Also creates work and presses the buttons.',
-  admin: 'Also manages tokens and sources.',
+  admin: 'Also manages tokens, sources and alerts.',
   daemon: 'For a worker: claims tasks, creates work and sends signals. It cannot sign in here.',
 };
 

@@ -21,7 +21,9 @@ export function SignIn({ singleSignOnUrl }: { singleSignOnUrl: string | null }) 
   const params = useSearchParams();
   const [token, setToken] = useState('');
   const [busy, setBusy] = useState(false);
-  const [error, setError] = useState(Object.entries(signInFailures).find(([key]) => key === params.get('failed'))?.[1]);
+  const [error, setError] = useState(
+    Object.entries(signInFailures).find(([key]) => key === params.get('failed'))?.[1],
+  );
 
   async function signIn(event: FormEvent) {
     event.preventDefault();
@@ -48,7 +50,9 @@ export function SignIn({ singleSignOnUrl }: { singleSignOnUrl: string | null }) 
         <div>
           <h1 className="text-lg font-semibold">Sign in</h1>
           {!singleSignOnUrl && (
-            <p className="text-muted">Open the link that the server printed when it started, or paste a token.</p>
+            <p className="text-muted">
+              Open the link that the server printed when it started, or paste a token.
+            </p>
           )}
         </div>
         {error && (

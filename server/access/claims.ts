@@ -10,7 +10,9 @@ export function claimAt(claims: Claims, name: string): unknown {
   if (name === 'email' && String(claims.email_verified) === 'false') return undefined;
   return (
     claims[name] ??
-    name.split('.').reduce<unknown>((value, key) => (value as Record<string, unknown> | undefined)?.[key], claims)
+    name
+      .split('.')
+      .reduce<unknown>((value, key) => (value as Record<string, unknown> | undefined)?.[key], claims)
   );
 }
 
@@ -22,4 +24,6 @@ export function roleOf(claims: Claims, { roleClaim, grants }: OidcSettings): Per
 
 /** What the audit log calls the person, if the claims hold anything more readable than `sub`. */
 export const nameOf = (claims: Claims) =>
-  ['email', 'preferred_username', 'name'].map((name) => Name.safeParse(claimAt(claims, name)).data).find(Boolean);
+  ['email', 'preferred_username', 'name']
+    .map((name) => Name.safeParse(claimAt(claims, name)).data)
+    .find(Boolean);

@@ -36,7 +36,8 @@ export class FailureLimit {
 
   async #count(address: string): Promise<void> {
     const { consumedPoints } = await this.#failures.penalty(address);
-    if (consumedPoints === failuresPerWindow + 1) this.log.warn({ address }, 'Too many credentials have failed');
+    if (consumedPoints === failuresPerWindow + 1)
+      this.log.warn({ address }, 'Too many credentials have failed');
     if (consumedPoints > failuresPerWindow) throw tooMany();
   }
 }

@@ -12,7 +12,10 @@ export const listSessions = verb({
   output: page(Session),
   async run({ db, clock, principal }, request) {
     const args = pageArgs(request, 'newest');
-    const rows = await db.session.findMany({ ...args, where: { ...args.where, ...liveSession(clock.now()) } });
+    const rows = await db.session.findMany({
+      ...args,
+      where: { ...args.where, ...liveSession(clock.now()) },
+    });
     return toPage(
       rows.map((row) => toSession(row, principal)),
       request.limit,

@@ -60,7 +60,9 @@ export const signInAs = (services: Services, person: Person, browser: Browser) =
   transact(services, person.name, (tx) => createSession(tx, { ...person, tokenId: null }, browser));
 
 export async function signOut({ db, hints, settings }: Services, session: string): Promise<void> {
-  const { count } = await db.session.deleteMany({ where: { hash: { in: possibleHashes(settings, session) } } });
+  const { count } = await db.session.deleteMany({
+    where: { hash: { in: possibleHashes(settings, session) } },
+  });
   if (count > 0) hints.publish(['changed:tokens']);
 }
 

@@ -6,6 +6,7 @@ import { before } from '../platform/clock';
 import type { Services } from '../platform/context';
 import { insertAll } from '../platform/database';
 import type { Alert } from '../platform/generated/client';
+import { storable } from '../platform/storable';
 import { transact, type Tx } from '../platform/transaction';
 import { compose, type News } from './compose';
 
@@ -30,13 +31,13 @@ export async function compareFindings(services: Services, intervalMs: number): P
         where: { id: alert.id, disabledAt: null, comparedAt: alert.comparedAt },
         data: { comparedAt: new Date(Math.max(tx.now.getTime(), alert.comparedAt.getTime() + 1)) },
       });
-      if (count > 0) await compare(tx, alert, roots);
+      if (count > 0) await compare(tx, alert, roots, services.mask);
     });
   }
 }
 
 /** A change is news only when two passes in a row agree on it, so that a flicker wakes nobody. */
-async function compare(tx: Tx, alert: Alert, roots: Ranked[]): Promise<void> {
+async function compare(tx: Tx, alert: Alert, roots: Ranked[], mask: Services['mask']): Promise<void> {
   const { db } = tx;
   const alertId = alert.id;
   const notices = await db.$queryRaw<{ key: string; told: boolean; missing: boolean }[]>`
@@ -53,8 +54,10 @@ async function compare(tx: Tx, alert: Alert, roots: Ranked[]): Promise<void> {
   const cleared = notices.filter(({ key, missing }) => missing && !open.has(key)).slice(0, batchRows);
   if (sighted.length + opened.length + flickered.length + turned.length + cleared.length === 0) return;
 
-  const among = (some: { key: string }[]) => ({ where: { alertId, findingKey: { in: some.map(({ key }) => key) } } });
-  const findings = await toFindings(db, opened);
+  const among = (some: { key: string }[]) => ({
+    where: { alertId, findingKey: { in: some.map(({ key }) => key) } },
+  });
+  const findings = storable(await toFindings(db, opened), mask);
   const gone = (await db.alertNotice.findMany(among(cleared))).map(({ finding }) => finding as Finding);
 
   await db.alertNotice.deleteMany(among([...opened, ...flickered, ...cleared]));
@@ -66,7 +69,10 @@ async function compare(tx: Tx, alert: Alert, roots: Ranked[]): Promise<void> {
     UPDATE alert_notice SET missing = NOT missing
     WHERE "alertId" = ${alertId} AND "findingKey" = ANY(${turned.map(({ key }) => key)}::text[])`;
 
-  const news = [...findings.map((finding): News => ({ type: 'finding.opened', finding })), ...clearings(gone, roots)];
+  const news = [
+    ...findings.map((finding): News => ({ type: 'finding.opened', finding })),
+    ...storable(clearings(gone, roots), mask),
+  ];
   await insertAll(
     db,
     'alert_message',
@@ -86,6 +92,10 @@ function clearings(gone: Finding[], roots: Ranked[]): News[] {
   );
   return gone.map((finding) => {
     const next = finding.taskIds.map((id) => rootOf.get(id)).find(Boolean);
-    return { type: 'finding.cleared', finding, continuesAs: next ? { key: next.key, summary: next.summary } : null };
+    return {
+      type: 'finding.cleared',
+      finding,
+      continuesAs: next ? { key: next.key, summary: next.summary } : null,
+    };
   });
 }

@@ -36,7 +36,8 @@ function dataOf(news: News, linkTo: (key?: string) => string) {
 }
 
 /** The three characters that Slack reads as markup, through which a title could mention a whole channel. */
-const escaped = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+const escaped = (text: string) =>
+  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
 function forSlack(news: News, { summary, url }: { summary: string; url: string }, now: Date) {
   const { label, details } = wordsOf(news, now);
@@ -66,7 +67,9 @@ function wordsOf(news: News, now: Date): { label: string; details: string[] } {
   return {
     label: severity === 'critical' ? '🔴 Critical' : '🟠 Warning',
     details: [
-      ...(taskCount > 0 ? [`Stops ${plural(taskCount, 'task')}${behind}${source ? ` in ${source.name}` : ''}.`] : []),
+      ...(taskCount > 0
+        ? [`Stops ${plural(taskCount, 'task')}${behind}${source ? ` in ${source.name}` : ''}.`]
+        : []),
       ...evidence.slice(0, 3),
     ],
   };

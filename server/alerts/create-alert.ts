@@ -17,7 +17,10 @@ export const createAlert = verb({
     commit(ctx, async (tx) => {
       await lockNames(tx.db, ['alerts']);
       if ((await tx.db.alert.count()) >= limits.alerts)
-        throw new Refusal('conflict', `There can be at most ${limits.alerts} destinations. Remove one first.`);
+        throw new Refusal(
+          'conflict',
+          `There can be at most ${limits.alerts} destinations. Remove one first.`,
+        );
 
       const secret = secretPrefix + randomBytes(32).toString('base64');
       const row = await tx.db.alert.create({

@@ -77,5 +77,6 @@ async function record(services: Services, { id, alertId, tries, url }: Taken, po
 
   const facts = { alertId, messageId: id, url: shownUrl(url), tries, error };
   if (!error) services.log.info(facts, 'An alert was delivered');
-  else services.log.warn(facts, retryMs ? 'An alert failed, and will be tried again' : 'An alert was given up');
+  else
+    services.log.warn(facts, retryMs ? 'An alert failed, and will be tried again' : 'An alert was given up');
 }

@@ -24,6 +24,20 @@ export const readLog = verb({
       orderBy: { startByte: 'asc' },
     });
 
+    if (chunks.length === 0 && after === 0) {
+      const emptied = await ctx.db.attempt.findUnique({
+        where: { id: attemptId, log: { none: {} } },
+        select: { logBytes: true },
+      });
+      const bytes = Number(emptied?.logBytes ?? 0);
+      if (bytes > 0)
+        return {
+          text: `[${plural(bytes, 'byte')} deleted by retention]\n`,
+          totalBytes: bytes,
+          droppedBytes: bytes,
+        };
+    }
+
     const log = { text: '', totalBytes: after, droppedBytes: 0 };
     for (const { text, startByte, endByte } of chunks) {
       const gap = Number(startByte) - log.totalBytes;

@@ -11,14 +11,17 @@ import { ago, listed } from './words';
 
 const shownMembers = 5;
 
+export const severityOf = (root: Ranked): Finding['severity'] =>
+  root.burnsMoney || stoppedBy(root) >= root.snapshot.thresholds.criticalTasks ? 'critical' : 'warning';
+
 /** `attempts` are the last few of its first task. */
 export function toFinding(root: Ranked, attempts: AttemptRow[]): Finding {
   const { key, cause, summary, tasks, heldUpCount, snapshot } = root;
-  const { source, thresholds } = snapshot;
+  const { source } = snapshot;
   return {
     key,
     cause,
-    severity: root.burnsMoney || stoppedBy(root) >= thresholds.criticalTasks ? 'critical' : 'warning',
+    severity: severityOf(root),
     summary,
     evidence: [...root.evidence, attemptsOf(root, attempts)].filter((line): line is string => Boolean(line)),
     since: root.since.toISOString(),

@@ -8,6 +8,7 @@ import { router } from '../trpc/router';
 import { registerBackup } from './backup';
 import { registerGateway } from './gateway';
 import { guard } from './guard';
+import { monitor } from './monitoring';
 import { registerOtlp } from './otlp';
 import { registerPages } from './pages';
 import { sendProblem } from './problems';
@@ -34,6 +35,7 @@ export async function createApp(services: Services): Promise<FastifyInstance> {
   app.addContentTypeParser('*', { parseAs: 'buffer' }, readJson);
   await app.register(cookie);
   protect(app, services);
+  const registerMetrics = monitor(app, log);
 
   app.get('/healthz', () => ({ status: 'ok' }));
   app.get('/readyz', async () => {
@@ -51,6 +53,7 @@ export async function createApp(services: Services): Promise<FastifyInstance> {
     guard(guarded, services);
     registerRest(guarded);
     registerBackup(guarded);
+    registerMetrics(guarded);
     await guarded.register(upload);
     guarded.all('/api/*', noSuchRoute);
     await guarded.register(fastifyTRPCPlugin, {

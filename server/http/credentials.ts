@@ -51,8 +51,11 @@ export function credentialOf(services: Services, request: FastifyRequest): Crede
 }
 
 /** Whatever checks a secret goes through here, so that its failures count against the caller's address. */
-export const limitFailures = <Result>(request: FastifyRequest, secret: string, check: () => Promise<Result>) =>
-  request.server.failureLimit.check(request.ip, secret, check);
+export const limitFailures = <Result>(
+  request: FastifyRequest,
+  secret: string,
+  check: () => Promise<Result>,
+) => request.server.failureLimit.check(request.ip, secret, check);
 
 export async function identify(
   services: Services,

@@ -30,7 +30,8 @@ const aboutAccess = /^\/(sign-in\/|api\/session|api\/(v1|trpc)\/(tokens|sessions
 /** With no query, header or body, since those are where secrets travel. */
 function logRequest(log: Log, { request, statusCode: status, elapsedTime }: FastifyReply): void {
   const { method, url } = request;
-  const notable = [401, 403].includes(status) || (aboutAccess.test(url) && (method !== 'GET' || status === 302));
+  const notable =
+    [401, 403].includes(status) || (aboutAccess.test(url) && (method !== 'GET' || status === 302));
   const level = notable ? 'info' : 'debug';
   if (!log.isLevelEnabled(level)) return;
   const actor = (request.ctx as Context | undefined)?.principal.actor;

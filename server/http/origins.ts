@@ -27,10 +27,14 @@ export function checkHost({ settings }: Services, { headers, url }: FastifyReque
 }
 
 /** A browser sends the cookie from any page on this host, whatever its port, so the cookie alone proves too little. */
-export function checkOrigin({ settings: { publicUrl } }: Services, { method, headers }: FastifyRequest): void {
+export function checkOrigin(
+  { settings: { publicUrl } }: Services,
+  { method, headers }: FastifyRequest,
+): void {
   const { origin, host = '' } = headers;
   const direct = new URL(publicUrl).host === host ? publicUrl : `http://${host}`;
-  const ours = origin === undefined ? method === 'GET' || method === 'HEAD' : [publicUrl, direct].includes(origin);
+  const ours =
+    origin === undefined ? method === 'GET' || method === 'HEAD' : [publicUrl, direct].includes(origin);
   if (!ours) {
     throw new Refusal(
       'forbidden',

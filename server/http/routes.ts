@@ -1,6 +1,3 @@
-import { createToken } from '../access/create-token';
-import { listTokens } from '../access/list-tokens';
-import { revokeToken } from '../access/revoke-token';
 import { applyAction } from '../actions/apply-action';
 import { getAction } from '../actions/get-action';
 import { listActions } from '../actions/list-actions';
@@ -11,9 +8,10 @@ import { listFindings } from '../findings/list-findings';
 import { attachSources } from '../sources/attach-sources';
 import { listSources } from '../sources/list-sources';
 import { removeSource } from '../sources/remove-source';
+import { adminRoutes } from './admin-routes';
 import { attemptRoutes } from './attempt-routes';
 import { fleetRoutes } from './fleet-routes';
-import { create, get, post, type Route } from './route';
+import { get, post, type Route } from './route';
 import { spanRoutes } from './span-routes';
 import { workRoutes } from './work-routes';
 
@@ -33,7 +31,5 @@ export const routes: Route[] = [
   post('/sources/attach', attachSources),
   post('/sources/:id/remove', removeSource),
   ...spanRoutes,
-  create('/tokens', createToken),
-  get('/tokens', listTokens),
-  post('/tokens/:id/revoke', revokeToken),
+  ...adminRoutes,
 ];

@@ -17,7 +17,9 @@ export function registerSignIn(app: FastifyInstance, services: Services): void {
   app.get(signInLinkPath, { exposeHeadRoute: false }, async (request, reply) => {
     try {
       const { code } = parse(z.object({ code: z.string() }), request.query);
-      const session = await limitFailures(request, code, () => signInWithLink(services, code, browserOf(request)));
+      const session = await limitFailures(request, code, () =>
+        signInWithLink(services, code, browserOf(request)),
+      );
       return await setSession(services, reply, session).redirect('/');
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -29,7 +31,9 @@ export function registerSignIn(app: FastifyInstance, services: Services): void {
   app.post('/api/session', { bodyLimit: 2 ** 20 }, async (request, reply) => {
     checkOrigin(services, request);
     const { token } = parse(z.strictObject({ token: z.string().trim() }), request.body);
-    const session = await limitFailures(request, token, () => signInWithToken(services, token, browserOf(request)));
+    const session = await limitFailures(request, token, () =>
+      signInWithToken(services, token, browserOf(request)),
+    );
     return setSession(services, reply, session).send({});
   });
 

@@ -12,7 +12,12 @@ const callbackPath = `${singleSignOnPath}/callback`;
 const awaySeconds = 600;
 
 /** It is only ever appended to our own origin, so a path cannot lead anywhere else. */
-const Destination = z.object({ next: z.string().regex(/^\/[!-~]{0,2000}$/).catch('/') });
+const Destination = z.object({
+  next: z
+    .string()
+    .regex(/^\/[!-~]{0,2000}$/)
+    .catch('/'),
+});
 const Away = Destination.extend({ state: z.string(), nonce: z.string(), verifier: z.string() });
 
 export function registerSingleSignOn(app: FastifyInstance, services: Services): void {

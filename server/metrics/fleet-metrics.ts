@@ -28,8 +28,12 @@ const secondsSince = ({ clock }: Context, time?: Date | string | null) =>
 
 async function queues(ctx: Context, report: Report) {
   const { items } = await listQueues(ctx, {});
-  const all = items.map((queue) => ({ ...queue, labels: { queue: queue.name, source: queue.sourceId ?? '' } }));
-  const each = (value: (queue: (typeof all)[number]) => number) => all.map((queue): Sample => [value(queue), queue.labels]);
+  const all = items.map((queue) => ({
+    ...queue,
+    labels: { queue: queue.name, source: queue.sourceId ?? '' },
+  }));
+  const each = (value: (queue: (typeof all)[number]) => number) =>
+    all.map((queue): Sample => [value(queue), queue.labels]);
 
   report(
     'queue_depth',
@@ -43,12 +47,22 @@ async function queues(ctx: Context, report: Report) {
     'How long the oldest ready task has been claimable.',
     each(({ waitingSince }) => secondsSince(ctx, waitingSince)),
   );
-  report('queue_paused', '1 while the queue is paused.', each(({ pause }) => (pause ? 1 : 0)));
-  report('queue_active_daemons', 'Daemons that can claim from the queue.', each((queue) => queue.activeDaemons));
+  report(
+    'queue_paused',
+    '1 while the queue is paused.',
+    each(({ pause }) => (pause ? 1 : 0)),
+  );
+  report(
+    'queue_active_daemons',
+    'Daemons that can claim from the queue.',
+    each((queue) => queue.activeDaemons),
+  );
 }
 
 async function signals(ctx: Context, report: Report) {
-  const [{ open, stale, oldest }] = await ctx.db.$queryRaw<[{ open: number; stale: number; oldest: Date | null }]>`
+  const [{ open, stale, oldest }] = await ctx.db.$queryRaw<
+    [{ open: number; stale: number; oldest: Date | null }]
+  >`
     SELECT count(*)::int AS open, count(*) FILTER (WHERE stale)::int AS stale, min("createdAt") AS oldest
     FROM signal WHERE "endedAt" IS NULL`;
   report('signals_open', 'Signals that are pending or delivered.', open);
@@ -59,13 +73,11 @@ async function signals(ctx: Context, report: Report) {
 async function daemons({ db }: Context, report: Report) {
   const newest = { sourceId: null, supersededAt: null, stoppedAt: null };
   const count = (where: object) => db.daemon.count({ where: { ...newest, ...where } });
-  report(
-    'daemons',
-    'The newest generations that have not stopped. Draining includes drained.',
-    [[await count({ lostAt: null, drainingSince: null }), { state: 'active' }],
+  report('daemons', 'The newest generations that have not stopped. Draining includes drained.', [
+    [await count({ lostAt: null, drainingSince: null }), { state: 'active' }],
     [await count({ lostAt: null, drainingSince: { not: null } }), { state: 'draining' }],
-    [await count({ lostAt: { not: null } }), { state: 'lost' }]],
-  );
+    [await count({ lostAt: { not: null } }), { state: 'lost' }],
+  ]);
 }
 
 async function findings(ctx: Context, report: Report) {
@@ -77,9 +89,16 @@ async function findings(ctx: Context, report: Report) {
       roots: roots.filter((root) => root.cause === cause && severityOf(root) === severity),
     })),
   );
-  report('findings', 'Open findings.', pairs.map(({ labels, roots }): Sample => [roots.length, labels]));
-  report('stuck_tasks', 'Tasks that a finding stops directly.', 
-    roots.reduce((total, { tasks }) => total + tasks.length, 0));
+  report(
+    'findings',
+    'Open findings.',
+    pairs.map(({ labels, roots }): Sample => [roots.length, labels]),
+  );
+  report(
+    'stuck_tasks',
+    'Tasks that a finding stops directly.',
+    roots.reduce((total, { tasks }) => total + tasks.length, 0),
+  );
 }
 
 async function jobs(ctx: Context, report: Report) {
@@ -87,8 +106,11 @@ async function jobs(ctx: Context, report: Report) {
   const last = await db.sweep.findFirst({ orderBy: { id: 'desc' } });
   const good = await db.sweep.findFirst({ where: { error: null }, orderBy: { id: 'desc' } });
   report('sweep_interval_seconds', 'How often the sweep should run.', settings.sweepIntervalMs / 1000);
-  report('sweep_last_success_timestamp_seconds', 'When the last sweep with no error began.', 
-    (good?.startedAt.getTime() ?? 0) / 1000);
+  report(
+    'sweep_last_success_timestamp_seconds',
+    'When the last sweep with no error began.',
+    (good?.startedAt.getTime() ?? 0) / 1000,
+  );
   report('sweep_last_duration_seconds', 'How long the last sweep took.', (last?.durationMs ?? 0) / 1000);
   report('sweep_last_failed', '1 if a step of the last sweep failed.', last?.error ? 1 : 0);
 
@@ -98,11 +120,21 @@ async function jobs(ctx: Context, report: Report) {
     _min: { createdAt: true },
   });
   report('alert_messages_pending', 'Alerts in the outbox.', outbox._count);
-  report('alert_oldest_pending_seconds', 'The age of the oldest of them.', secondsSince(ctx, outbox._min.createdAt));
-  report('alert_destinations_disabled', 'Destinations that answered 410.', 
-    await db.alert.count({ where: { disabledAt: { not: null } } }));
+  report(
+    'alert_oldest_pending_seconds',
+    'The age of the oldest of them.',
+    secondsSince(ctx, outbox._min.createdAt),
+  );
+  report(
+    'alert_destinations_disabled',
+    'Destinations that answered 410.',
+    await db.alert.count({ where: { disabledAt: { not: null } } }),
+  );
 
   const pass = (await db.retention.findFirst())?.lastPass as RetentionPass | null | undefined;
-  report('retention_last_success_timestamp_seconds', 'When the last finished pass of retention began.', 
-    pass ? Date.parse(pass.startedAt) / 1000 : 0);
+  report(
+    'retention_last_success_timestamp_seconds',
+    'When the last finished pass of retention began.',
+    pass ? Date.parse(pass.startedAt) / 1000 : 0,
+  );
 }

@@ -52,6 +52,7 @@ export const limits = {
   /** A model call's span keeps this much each of the conversation, the parameters and the answer. */
   modelRecordLength: 4 * MiB,
   modelLeaseMs: 10_000,
+  alerts: 50,
   importBytes: 128 * MiB,
   /** The console counts no further, so that a refresh never counts all history. */
   countedRows: 10_000,

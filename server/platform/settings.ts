@@ -51,7 +51,9 @@ export function readSettings(environment: Record<string, string | undefined>) {
   const given = Object.fromEntries(Object.entries(environment).filter(([, value]) => value));
   const { data: env, error } = Environment.safeParse(given);
   if (error)
-    throw new StartupError(error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`).join(' '));
+    throw new StartupError(
+      error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`).join(' '),
+    );
 
   return {
     port: env.PORT,

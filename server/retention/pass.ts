@@ -15,7 +15,7 @@ export async function prune(services: Services, stopping?: AbortSignal): Promise
   const deleted = Object.fromEntries(names.map((name) => [name, 0])) as RetentionCounts;
 
   for (const name of names) {
-    for (let from: string | null = null; !stopping?.aborted; ) {
+    for (let from: string | null = null; !stopping?.aborted;) {
       const { count, last } = await deleteBatch(db, steps[name], { now, cutoff }, from);
       deleted[name] += count;
       if (count < batchRows) break;
@@ -25,9 +25,17 @@ export async function prune(services: Services, stopping?: AbortSignal): Promise
     }
   }
 
-  const lastPass = { startedAt: now.toISOString(), durationMs: Math.round(performance.now() - startMs), deleted };
+  const lastPass = {
+    startedAt: now.toISOString(),
+    durationMs: Math.round(performance.now() - startMs),
+    deleted,
+  };
   if (stopping?.aborted) return lastPass;
-  await db.retention.upsert({ where: { id: 1 }, create: { id: 1, startedAt: now, lastPass }, update: { lastPass } });
+  await db.retention.upsert({
+    where: { id: 1 },
+    create: { id: 1, startedAt: now, lastPass },
+    update: { lastPass },
+  });
   hints.publish(['changed:retention']);
   log.info(lastPass, 'Retention ran');
   return lastPass;

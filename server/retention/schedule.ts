@@ -7,7 +7,12 @@ const intervalMs = 3_600_000;
 
 /** Looks far more often than a pass is due, so that a server that is often restarted still gets to one. */
 export const scheduleRetention = (services: Services) =>
-  repeat(services.settings.sweepIntervalMs, (stopping) => pruneIfDue(services, stopping), services.log, 'Retention');
+  repeat(
+    services.settings.sweepIntervalMs,
+    (stopping) => pruneIfDue(services, stopping),
+    services.log,
+    'Retention',
+  );
 
 /** Every process tries, and the one that moves the shared time goes ahead. */
 export async function pruneIfDue(services: Services, stopping?: AbortSignal): Promise<void> {

@@ -36,7 +36,12 @@ const ofSpentAttempt = (cutoff: Date) => Prisma.sql`
 const expired = ({ now }: Times) => Prisma.sql`r."expiresAt" < ${now}::timestamptz`;
 
 export const steps: Record<keyof RetentionCounts, Step> = {
-  logChunks: { table: 'log_chunk', by: 'attemptId', type: 'text', where: ({ cutoff }) => ofSpentAttempt(cutoff) },
+  logChunks: {
+    table: 'log_chunk',
+    by: 'attemptId',
+    type: 'text',
+    where: ({ cutoff }) => ofSpentAttempt(cutoff),
+  },
   spanContents: {
     table: 'span_content',
     by: 'storedAt',

@@ -1,6 +1,3 @@
-import { createToken } from '../access/create-token';
-import { listTokens } from '../access/list-tokens';
-import { revokeToken } from '../access/revoke-token';
 import { explainTask } from '../findings/explain-task';
 import { listFindings } from '../findings/list-findings';
 import { getCounts } from '../overview/get-counts';
@@ -12,6 +9,7 @@ import { attachSources } from '../sources/attach-sources';
 import { listSources } from '../sources/list-sources';
 import { removeSource } from '../sources/remove-source';
 import { actions } from './actions';
+import { admin } from './admin';
 import { changes } from './changes';
 import { fleet } from './fleet';
 import { mutation, query, trpc } from './procedures';
@@ -32,7 +30,7 @@ export const router = trpc.router({
   ...provenance,
   ...fleet,
   sources: { list: query(listSources), attach: mutation(attachSources), remove: mutation(removeSource) },
-  tokens: { list: query(listTokens), create: mutation(createToken), revoke: mutation(revokeToken) },
+  ...admin,
 });
 
 export type Router = typeof router;

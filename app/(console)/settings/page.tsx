@@ -1,3 +1,6 @@
+import { Alerts } from '@/components/settings/alerts';
+import { Retention } from '@/components/settings/retention';
+import { Sessions } from '@/components/settings/sessions';
 import { Sources } from '@/components/settings/sources';
 import { Tokens } from '@/components/settings/tokens';
 import { Page } from '@/components/ui/page';
@@ -7,7 +10,10 @@ export default function SettingsPage() {
     <Page title="Settings">
       <div className="mx-auto w-full max-w-4xl space-y-10 px-gutter py-8">
         <Sources />
+        <Alerts />
         <Tokens />
+        <Sessions />
+        <Retention />
       </div>
     </Page>
   );

@@ -1,0 +1,64 @@
+'use client';
+
+import { useInfiniteQuery } from '@tanstack/react-query';
+import { Send } from 'lucide-react';
+import type { Alert, AlertMessage, MessageType } from '@/server/model/alert';
+import { plural } from '@/server/model/text';
+import { trpc } from '../data/trpc';
+import { Age } from '../ui/age';
+import { Badge } from '../ui/badge';
+import { Dialog } from '../ui/dialog';
+import { Notice } from '../ui/notice';
+import { Paged, paging } from '../ui/paged';
+
+const typeLabels: Record<MessageType, string> = {
+  'finding.opened': 'Opened',
+  'finding.cleared': 'Cleared',
+  'alert.test': 'Test',
+};
+const looks = {
+  delivered: { tone: 'ok', children: 'Delivered' },
+  pending: { tone: 'warn', children: 'Waiting' },
+  failed: { tone: 'danger', children: 'Failed' },
+} as const;
+
+/** Answers "was anybody told?" */
+export function AlertMessages({ alert, onClose }: { alert: Alert; onClose: () => void }) {
+  const messages = useInfiniteQuery(trpc.alerts.messages.infiniteQueryOptions({ id: alert.id }, paging));
+  return (
+    <Dialog wide title="Messages" description={alert.url} onClose={onClose}>
+      <Paged query={messages} empty={<Notice icon={Send} title="Nothing has been sent yet" />}>
+        {(items) => (
+          // It can scroll and holds nothing else to focus.
+          <ol tabIndex={0} aria-label="Messages" className="divide-y outline-none">
+            {items.map((message) => (
+              <Message key={message.id} {...message} />
+            ))}
+          </ol>
+        )}
+      </Paged>
+    </Dialog>
+  );
+}
+
+function Message({ type, summary, state, tries, error, createdAt, nextTryAt }: AlertMessage) {
+  return (
+    <li className="flex items-start gap-4 py-2">
+      <div className="min-w-0 flex-1 wrap-anywhere">
+        <p>{summary}</p>
+        <p className="text-faint">
+          {typeLabels[type]} <Age time={createdAt} as="ago" />
+          {tries > 1 && ` · ${plural(tries, 'try', 'tries')}`}
+          {error && ` · ${error}`}
+          {error && nextTryAt && (
+            <>
+              {' '}
+              Next try <Age time={nextTryAt} as="in" />.
+            </>
+          )}
+        </p>
+      </div>
+      <Badge {...looks[state]} />
+    </li>
+  );
+}

@@ -1,0 +1,159 @@
+'use client';
+
+import { useInfiniteQuery, useMutation } from '@tanstack/react-query';
+import { Bell, CircleCheck, Plus, TriangleAlert } from 'lucide-react';
+import { useState } from 'react';
+import { toast } from 'sonner';
+import type { Alert } from '@/server/model/alert';
+import { plural } from '@/server/model/text';
+import { reloadAll } from '../data/live';
+import { useNeedsRole } from '../data/me';
+import { client, trpc } from '../data/trpc';
+import { Age } from '../ui/age';
+import { Button } from '../ui/button';
+import { Callout } from '../ui/callout';
+import { ConfirmButton } from '../ui/confirm';
+import { Notice } from '../ui/notice';
+import { Paged, paging } from '../ui/paged';
+import { type Column, Table } from '../ui/table';
+import { AlertMessages } from './alert-messages';
+import { formatLabels, NewAlert, severityLabels } from './new-alert';
+import { Setting } from './setting';
+
+export function Alerts() {
+  const needsRole = useNeedsRole('admin');
+  const [creating, setCreating] = useState(false);
+  const [opened, setOpened] = useState<Alert>();
+  const alerts = useInfiniteQuery(
+    trpc.alerts.list.infiniteQueryOptions({}, { ...paging, enabled: !needsRole }),
+  );
+
+  const columns: Column<Alert>[] = [
+    {
+      header: 'Destination',
+      cell: (alert) => (
+        <>
+          <button
+            type="button"
+            className="block max-w-full truncate font-medium hover:underline"
+            onClick={() => setOpened(alert)}
+          >
+            {alert.url.replace(/^https?:\/\//, '')}
+          </button>
+          <div className="truncate text-faint">
+            {formatLabels[alert.format]} · {severityLabels[alert.minSeverity]}
+          </div>
+        </>
+      ),
+    },
+    { header: 'Last message', width: 'w-52', from: 'sm', cell: (alert) => <LastMessage {...alert} /> },
+    {
+      header: 'Actions',
+      quiet: true,
+      width: 'w-40',
+      align: 'right',
+      cell: (alert) => (
+        <div className="flex justify-end gap-1">
+          <TestButton {...alert} />
+          <ConfirmButton
+            label="Remove"
+            name={alert.url}
+            run={() => client.alerts.remove.mutate({ id: alert.id }).then(reloadAll)}
+          >
+            It is told of no more findings, and messages that are still waiting are dropped.
+          </ConfirmButton>
+        </div>
+      ),
+    },
+  ];
+
+  return (
+    <Setting
+      title="Alerts"
+      description="One message when a finding opens, and one when it clears."
+      actions={
+        <Button icon={Plus} disabledReason={needsRole} onClick={() => setCreating(true)}>
+          Add destination
+        </Button>
+      }
+    >
+      {needsRole ? (
+        <Notice icon={Bell} title="Only an admin can see where alerts go" />
+      ) : (
+        <Paged
+          query={alerts}
+          empty={
+            <Notice icon={Bell} title="Nobody is told when work gets stuck">
+              Add a Slack channel, or a webhook of your own.
+            </Notice>
+          }
+        >
+          {(items) => (
+            <Table
+              label="Alerts"
+              rows={items}
+              columns={columns}
+              keys={false}
+              onOpen={setOpened}
+              expansion={trouble}
+            />
+          )}
+        </Paged>
+      )}
+      {creating && <NewAlert onClose={() => setCreating(false)} />}
+      {opened && <AlertMessages alert={opened} onClose={() => setOpened(undefined)} />}
+    </Setting>
+  );
+}
+
+function LastMessage({ lastMessage }: Alert) {
+  if (!lastMessage) return <span className="text-faint">None yet</span>;
+  const { deliveredAt, error } = lastMessage;
+  if (!deliveredAt && !error) return <span className="text-muted">Sending…</span>;
+  return (
+    <span className="flex items-center gap-1.5 text-muted">
+      {deliveredAt ? <CircleCheck className="text-ok" /> : <TriangleAlert className="text-warn" />}
+      {deliveredAt ? (
+        <span>
+          Delivered <Age time={deliveredAt} as="ago" />
+        </span>
+      ) : (
+        'Not delivered'
+      )}
+    </span>
+  );
+}
+
+function trouble({ disabledAt, lastMessage, pendingCount }: Alert) {
+  if (disabledAt)
+    return (
+      <Callout tone="danger">
+        It answered 410 Gone, so nothing is sent to it. A test that succeeds turns it on again.
+      </Callout>
+    );
+  return (
+    lastMessage?.error && (
+      <Callout tone="warn">
+        {lastMessage.error} {pendingCount > 0 && `${plural(pendingCount, 'message')} will be tried again.`}
+      </Callout>
+    )
+  );
+}
+
+function TestButton({ id, url }: Alert) {
+  const test = useMutation(
+    trpc.alerts.test.mutationOptions({
+      onSuccess: ({ error }) =>
+        error
+          ? toast.error('The test failed', { description: error })
+          : toast.success('The test was delivered'),
+      onError: ({ message }) => toast.error(message),
+      onSettled: reloadAll,
+    }),
+  );
+  return (
+    <Button aria-label={`Test ${url}`} busy={test.isPending} onClick={() => test.mutate({ id })}>
+      Test
+    </Button>
+  );
+}

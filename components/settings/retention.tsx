@@ -1,0 +1,84 @@
+'use client';
+
+import { useMutation, useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { toast } from 'sonner';
+import type { RetentionCounts } from '@/server/model/retention';
+import { plural } from '@/server/model/text';
+import { reloadAll } from '../data/live';
+import { useNeedsRole } from '../data/me';
+import { trpc } from '../data/trpc';
+import { Age } from '../ui/age';
+import { Button } from '../ui/button';
+import { Loaded } from '../ui/loaded';
+import { Setting } from './setting';
+
+const nouns: Record<keyof RetentionCounts, [one: string, many?: string]> = {
+  logChunks: ['piece of log', 'pieces of log'],
+  spanContents: ['span’s contents', 'spans’ contents'],
+  alertMessages: ['old alert'],
+  sessions: ['expired session'],
+  signInLinks: ['expired sign-in link'],
+};
+
+function described(deleted: RetentionCounts): string {
+  const names = (Object.keys(nouns) as (keyof RetentionCounts)[]).filter((name) => deleted[name] > 0);
+  const parts = names.map((name) => plural(deleted[name], ...nouns[name]));
+  return parts.length > 0 ? `Deleted ${new Intl.ListFormat('en-GB').format(parts)}.` : 'Nothing was due.';
+}
+
+export function Retention() {
+  const retention = useQuery(trpc.retention.get.queryOptions());
+  const needsRole = useNeedsRole('admin');
+  const run = useMutation(
+    trpc.retention.run.mutationOptions({
+      onSuccess: ({ lastPass }) => lastPass && toast.success(described(lastPass.deleted)),
+      onError: ({ message }) => toast.error(message),
+      onSettled: reloadAll,
+    }),
+  );
+
+  return (
+    <Setting
+      title="Retention"
+      description="The bulky details of finished work are deleted in an hourly pass."
+      actions={
+        <Button disabledReason={needsRole} busy={run.isPending} onClick={() => run.mutate({})}>
+          Run now
+        </Button>
+      }
+    >
+      <Loaded query={retention}>
+        {({ days, lastPass }) => (
+          <dl className="divide-y">
+            <Row term="Logs, span contents, model bodies">
+              {days > 0
+                ? `Kept for ${plural(days, 'day')} after their task finishes, or while unfinished work depends on it.`
+                : 'Kept for ever.'}{' '}
+              <span className="text-faint">
+                Set by <code className="font-mono text-xs">SIGNALBOX_RETENTION_DAYS</code>.
+              </span>
+            </Row>
+            <Row term="Tasks, results, events, audit log">Kept for ever.</Row>
+            <Row term="Last pass">
+              {lastPass ? (
+                <>
+                  <Age time={lastPass.startedAt} as="ago" />. {described(lastPass.deleted)}
+                </>
+              ) : (
+                'None yet.'
+              )}
+            </Row>
+          </dl>
+        )}
+      </Loaded>
+    </Setting>
+  );
+}
+
+const Row = ({ term, children }: { term: string; children: ReactNode }) => (
+  <div className="grid gap-x-6 px-gutter py-2.5 sm:grid-cols-[14rem_1fr]">
+    <dt className="font-medium">{term}</dt>
+    <dd className="text-muted">{children}</dd>
+  </div>
+);
