@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { test } from '../../cli/testing/fixtures';
+import { test as withUpstream, startAgent } from '../gateway/testing/fixtures';
 import { createServices } from '../main';
 import { createClient } from '../testing/client';
 import { createDatabase, serverUrl } from '../testing/postgres';
@@ -76,6 +77,17 @@ test("revoking a daemon's token ends its long poll, and the tokens of its attemp
   await expect(box.as(claim.token).end(claim, 'complete')).rejects.toMatchObject({ status: 401 });
   const task = await box.task();
   expect((await other.answer).body.claims).toMatchObject([{ task: { id: task.id } }]);
+});
+
+withUpstream("revoking a daemon's token cuts a model's stream to its attempt", async ({ box, upstream }) => {
+  const { id, token } = await box.post('/tokens', { name: 'fleet', role: 'daemon' });
+  const agent = await startAgent({ ...box.as(token), url: box.url });
+  upstream.plan((call) => call.stream());
+  const body = (await agent.open({}, { stream: true })).text().catch(() => 'cut');
+
+  await box.post(`/tokens/${id}/revoke`);
+  expect(await body).toBe('cut');
+  upstream.close();
 });
 
 test("a revoked token's unused link opens nothing", async ({ box }) => {

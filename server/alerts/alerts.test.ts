@@ -82,6 +82,7 @@ test('a destination for critical findings hears of one when it grows, and only a
 
 test('a finding that a wider one takes over does not read as all clear', async ({ box, receiver }) => {
   await box.post('/alerts', { url: receiver.url });
+  await box.sweep();
   const daemon = await box.daemon();
   await box.tasks(10, { failureLimit: 1 });
   const fail = () => box.run(daemon, 'fail', { error: '401 invalid API key' });

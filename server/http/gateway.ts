@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { authenticateToken } from '../access/authenticate';
+import { OpenCalls } from '../access/open-calls';
 import { callerOf, callModel } from '../gateway/call-model';
 import { Failure } from '../gateway/failure';
 import { Flights } from '../gateway/flights';
@@ -10,18 +10,23 @@ import { type Problem, Refusal } from '../model/errors';
 import { limits } from '../model/limits';
 import type { Services } from '../platform/context';
 import { refusalOf } from '../platform/refusal-of';
+import { identify } from './credentials';
 
 /** The model gateway. Bodies pass as bytes, and errors take the shape that the providers' SDKs read. */
 export function registerGateway(app: FastifyInstance, services: Services): void {
   void app.register((scope, _options, done) => {
     const flights = new Flights(services);
+    const calls = new OpenCalls(services);
     let closing: Promise<void> | undefined;
     // Begun with the shutdown and awaited at its end, so that calls and connections share one grace period.
     scope.addHook('preClose', (done) => {
       closing = flights.close();
       done();
     });
-    scope.addHook('onClose', async () => closing ?? flights.close());
+    scope.addHook('onClose', async () => {
+      await (closing ?? flights.close());
+      calls.close();
+    });
 
     scope.removeAllContentTypeParsers();
     scope.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
@@ -34,11 +39,13 @@ export function registerGateway(app: FastifyInstance, services: Services): void 
 
     scope.decorateRequest('ctx');
     scope.addHook('onRequest', async (request, reply) => {
-      const hungUp = new AbortController();
-      reply.raw.once('close', () => hungUp.abort(null));
-      const principal = await authenticateToken(services, tokenOf(request));
+      const credential = { kind: 'token', secret: tokenOf(request) } as const;
+      const { signal, end } = calls.open(credential);
+      reply.raw.once('close', end);
+      const principal = await identify(services, reply, credential);
       callerOf(principal);
-      request.ctx = { ...services, principal, signal: hungUp.signal };
+      signal.addEventListener('abort', () => void (signal.reason && reply.raw.destroy()));
+      request.ctx = { ...services, principal, signal };
     });
 
     scope.all('/gateway/*', { bodyLimit: limits.modelRequestBytes }, async (request, reply) => {

@@ -111,6 +111,10 @@ describe('failed credentials', () => {
       (box) => send(box, '/api/trpc/me', { cookie: `signalbox_${new URL(box.url).port}=${newSecret()}` }),
     ],
     ['sign-ins', (box, n) => signIn(box, { origin: box.url }, `wrong-${n}`)],
+    [
+      'keys for the gateway',
+      (box, n) => send(box, '/gateway/model/v1/models', { 'x-api-key': `wrong-${n}` }),
+    ],
     ['exports of spans', (box) => send(box, '/v1/traces', bearer(newSecret()), { method: 'POST' })],
     [
       'tokens that each claim another address',

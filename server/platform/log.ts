@@ -30,6 +30,9 @@ function describe(error: unknown): object {
   return { type, code: (error as NodeJS.ErrnoException).code, message, stack };
 }
 
-export function secretsOf({ adminToken, databaseUrl = '', oidc }: Settings): string[] {
-  return [adminToken, URL.parse(databaseUrl)?.password, oidc?.clientSecret].flatMap((secret) => secret || []);
+export function secretsOf({ adminToken, databaseUrl = '', oidc, upstreams }: Settings): string[] {
+  const keys = [...upstreams.values()].map(({ key }) => key);
+  return [adminToken, URL.parse(databaseUrl)?.password, oidc?.clientSecret, ...keys].flatMap(
+    (secret) => secret || [],
+  );
 }

@@ -1,5 +1,7 @@
+import { decodeTime } from 'ulid';
 import { describe, expect } from 'vitest';
 import { createBrowser } from '../access/testing/browser';
+import { newId } from '../platform/ids';
 import { hex, postSpans, span } from '../spans/testing/otlp';
 import { test } from '../testing/box';
 import { prune } from './pass';
@@ -8,6 +10,12 @@ import { pruneIfDue } from './schedule';
 const dayMs = 86_400_000;
 const run = async (box) => (await box.post('/retention/run')).lastPass.deleted;
 let count = 0;
+
+// Retention reads an attempt's age from its id, and ids never go back to before where a test has moved the clock.
+test.beforeEach(({ box }) => {
+  const now = box.services.clock.now();
+  return box.advance(decodeTime(newId('attempt', now).slice(4).toUpperCase()) - now.getTime());
+});
 
 /** A task whose attempt left a log and a span, and then ended with `verb`, if one is given. */
 async function worked(box, verb, body) {

@@ -4,6 +4,8 @@ import { deliver, dueAlerts } from '../deliver';
 import { startReceiver } from './receiver';
 
 export const test = base.extend({
+  // So that moving the clock does not make the sweep overdue, which is a finding too.
+  environment: { SIGNALBOX_SWEEP_INTERVAL_MS: String(20 * 86_400_000) },
   async receiver({}, use) {
     const receiver = await startReceiver();
     await use(receiver);
@@ -26,6 +28,7 @@ export async function passes(box, count = 2) {
 
 /** A task that is blocked on a question, which is a finding of its own. */
 export async function ask(box, reason = 'Which ledger?', fields = {}) {
+  await box.sweep();
   const task = await box.task(fields);
   const daemon = await box.daemon(`asker-${task.id}`);
   await box.run(daemon, 'block', { reason });
