@@ -3,6 +3,7 @@ import { limits } from '../model/limits';
 import { clip, plural } from '../model/text';
 import type { Context } from '../platform/context';
 import type { Db } from '../platform/database';
+import type { Task } from '../platform/generated/client';
 import { byId, idsOf } from '../platform/group';
 import { storable } from '../platform/storable';
 import { cannotDrain } from '../sources/hermes/plans';
@@ -19,7 +20,11 @@ export const mirroredExcuse = ({ type }: Order) =>
     ? `It is a read-only copy from another system. ${cannotDrain}`
     : 'It is a read-only copy from another system. Act on it there.';
 
-export type LiveTask = Awaited<ReturnType<typeof liveTasksAmong>>[number];
+type Row = Pick<Task, 'id' | 'briefId' | 'title' | 'state' | 'version'> & {
+  sourceId: string;
+  externalId: string;
+};
+type LiveTask = Awaited<ReturnType<typeof liveTasksAmong>>[number];
 
 /** What an action did on live boards, for the transaction that does the rest and audits all. */
 export interface Elsewhere {
@@ -39,17 +44,8 @@ export async function liveTasksAmong(db: Db, selected: Selected[]) {
   const sources = byId(ids.length > 0 ? await db.source.findMany({ where: { path: { not: null } } }) : []);
   if (sources.size === 0) return [];
   const tasks = byId(
-    await db.$queryRaw<
-      {
-        id: string;
-        briefId: string | null;
-        title: string;
-        version: number;
-        sourceId: string;
-        externalId: string;
-      }[]
-    >`
-      SELECT id, "briefId", title, version, "sourceId", "externalId" FROM task
+    await db.$queryRaw<Row[]>`
+      SELECT id, "briefId", title, state::text, version, "sourceId", "externalId" FROM task
       WHERE id = ANY(${ids}::text[]) AND "sourceId" IS NOT NULL`,
   );
   return ids.flatMap((id) => {
@@ -99,7 +95,7 @@ async function linesFor(ctx: Context, order: Order, tasks: LiveTask[]): Promise<
     boards.set(source.id, board);
     const verdict: Verdict = full
       ? { outcome: 'skipped', detail: 'It is past the limit.' }
-      : await board.on(task.externalId, expectedVersions?.[id]);
+      : await board.on(task, expectedVersions?.[id]);
     if (verdict.outcome === 'applied') applied++;
     lines.push({
       targetKind: 'task',

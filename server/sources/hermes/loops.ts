@@ -1,5 +1,6 @@
-import type { MirrorAttempt, TaskFacts } from '../mirror';
+import type { MirrorAttempt, MirrorTask, TaskFacts } from '../mirror';
 import type { Card } from './cards';
+import { holdMark } from './state';
 import { field } from './values';
 
 /** The attempts in a row that have ended without a result. A looping task's own row looks healthy. */
@@ -15,10 +16,15 @@ export function fruitlessStreak(card: Card, attempts: MirrorAttempt[]): MirrorAt
   return rescue && others.length === 0 && rescue.at >= last ? [] : streak;
 }
 
-/** Whether it has twice been set going again after ending as it just did. */
-export const bounces = (streak: MirrorAttempt[]) =>
-  streak.slice(-5).filter(({ externalStatus }) => externalStatus === streak.at(-1)?.externalStatus).length >
-  2;
+/** The ends of a run that park its task. */
+const parkings = new Set(['blocked', 'review_requested', 'scheduled']);
+
+/** Whether its last run parked it, and it has twice been set going again after ending so. Our own hold ends a loop. */
+export function bounces({ blockReason }: Pick<MirrorTask, 'blockReason'>, streak: MirrorAttempt[]): boolean {
+  const last = streak.at(-1)?.externalStatus ?? '';
+  if (!blockReason || blockReason.startsWith(holdMark) || !parkings.has(last)) return false;
+  return streak.slice(-5).filter(({ externalStatus }) => externalStatus === last).length > 2;
+}
 
 const minuteMs = 60_000;
 /** How long each guard lasts when it passes by itself. */

@@ -147,7 +147,7 @@ function taskOf(card: Card, attempts: MirrorAttempt[]): Omit<MirrorTask, 'id'> {
     createdAt: card.createdAt,
     external: {
       guard: guardOf(card),
-      bounces: state.state === 'blocked' && bounces(streak),
+      bounces: bounces(state, streak),
       blockedBefore: row.block_kind === null && (parseWhole(row.block_recurrences) ?? 0) > 0,
     },
   };

@@ -49,15 +49,15 @@ export class BoardAction {
   }
 
   /** `expectedVersion` is undefined where no preview was quoted. */
-  async on(id: string, expectedVersion?: number | null): Promise<Verdict> {
+  async on(task: { externalId: string; state: string }, expectedVersion?: number | null): Promise<Verdict> {
     if (this.#hung) return skipped('It was not tried, because the hermes command hung on an earlier task.');
     if (this.ctx.signal.aborted) return skipped('It was not tried, because the request was broken off.');
-    const card = await this.#read(id);
+    const card = await this.#read(task.externalId);
     if (typeof card === 'string') return failed(`Its board cannot be read, so nothing was run. ${card}`);
     if (!card) return skipped('It is no longer on the board.');
     const version = versionOf(card);
     // A tick for an earlier task may have started this one too.
-    if (this.#tick && card.row.status === 'running' && !this.#standing(card).expired)
+    if (this.#tick && task.state !== 'running' && card.row.status === 'running')
       return { version, outcome: 'applied', detail: now(card) };
     if (expectedVersion !== undefined && expectedVersion !== version)
       return { version, ...skipped('It has changed since the preview.') };

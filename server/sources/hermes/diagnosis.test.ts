@@ -1,0 +1,192 @@
+import { describe, expect, test as base } from 'vitest';
+import { diagnoseMirror } from '../../findings/diagnose-mirror';
+import { readSettings } from '../../platform/settings';
+import { mirrorIds } from '../mirror-ids';
+import { openSourceFile } from '../source-file';
+import { hermes } from './format';
+import { withRoot } from './testing/fixtures';
+
+const test = base.extend(withRoot);
+
+/** The cause of each stuck task. A finding that names none is under the empty name. */
+async function causesOn({ path }) {
+  const { toMirror } = await hermes.read(await openSourceFile(path, 'kanban.db'));
+  const source = { id: 'board', kind: 'hermes', name: 'board' };
+  const { findings } = diagnoseMirror(toMirror(mirrorIds('board')), source, readSettings({}), new Date());
+  return Object.fromEntries(
+    findings.flatMap(({ cause, taskIds }) => (taskIds[0] ? taskIds : ['']).map((id) => [id, cause])),
+  );
+}
+
+/** Task `a` is claimed and ends so, every `period` minutes, the last time `since` minutes ago. */
+function cycle(board, end, { rounds = 8, period = 1, since = 0 } = {}) {
+  board.transaction(() => {
+    board.ago(since + rounds * period).add('a');
+    for (let left = rounds - 1; left >= 0; left--) {
+      board.ago(since + (left + 0.9) * period).claim('a');
+      end(board.ago(since + left * period), left);
+    }
+  });
+  return board.ago(0);
+}
+
+const crash = (board) => board.crash('a');
+const asks = (board) => board.end('a', 'blocked', 'blocked', { reason: 'May I?' });
+
+describe('a loop is found', () => {
+  const loops = {
+    'of crashes whose count is reset': (board) =>
+      cycle(board, () =>
+        board
+          .crash('a')
+          .giveUp('a')
+          .set('a', { status: 'ready', consecutive_failures: 0 })
+          .event('a', 'promoted'),
+      ),
+    'of clean exits that finish nothing': (board) =>
+      cycle(board, () => board.end('a', 'crashed', 'ready', { kind: 'protocol_violation' })).claim('a'),
+    'of slow timeouts': (board) =>
+      cycle(board, () => board.end('a', 'timed_out', 'ready'), { period: 120 }).claim('a'),
+    'of claims that run out': (board) =>
+      cycle(board, () => board.end('a', 'reclaimed', 'ready'), { period: 16 }),
+    'of rate limits': (board) =>
+      cycle(board, () => board.end('a', 'rate_limited', 'ready'), { period: 6 }).event(
+        'a',
+        'respawn_guarded',
+        { reason: 'rate_limit_cooldown' },
+      ),
+    'of workers that cannot start': (board) => cycle(board, () => board.end('a', 'spawn_failed', 'ready')),
+    'of blocks that a script undoes': (board) =>
+      cycle(board, (_, left) => asks(board) && left > 0 && board.unblock('a')),
+    'of waits for a dependency that it does not have': (board) =>
+      cycle(board, () => board.end('a', 'blocked', 'todo', { kind: 'dependency_wait' })),
+    'between an author and a reviewer': (board) =>
+      cycle(board, (_, left) =>
+        left % 2
+          ? board.end('a', 'changes_requested', 'ready')
+          : board.end('a', 'review_requested', 'review'),
+      ),
+    'of an outcome that we do not know': (board) => cycle(board, () => board.end('a', 'evaporated', 'ready')),
+  };
+  test.for(Object.keys(loops))('%s', async (name, { board }) => {
+    loops[name](board);
+    expect(await causesOn(board)).toEqual({ a: 'crash_loop' });
+  });
+});
+
+describe('nothing is found', () => {
+  const healthy = {
+    'on an empty board': () => {},
+    'after four crashes': (board) => cycle(board, crash, { rounds: 4 }).claim('a'),
+    'after one trip and one promotion': (board) =>
+      cycle(board, crash, { rounds: 2 }).giveUp('a').event('a', 'promoted').claim('a'),
+    'once a loop has finished': (board) => cycle(board, crash).claim('a').complete('a'),
+    'once a loop was archived': (board) => cycle(board, crash).set('a', { status: 'archived' }),
+    'once a looping task gets going': (board) =>
+      cycle(board, crash, { since: 12 }).ago(11).claim('a').ago(0).event('a', 'heartbeat'),
+    'once a person has unblocked a loop': (board) => cycle(board, crash).giveUp('a').unblock('a'),
+    'in a task that is completed and reopened all day': (board) =>
+      cycle(board, () => board.complete('a').set('a', { status: 'ready' })),
+    'in runs that an operator reclaimed': (board) =>
+      cycle(board, () => board.end('a', 'reclaimed', 'ready', { manual: true })),
+    'in a long run that heartbeats': (board) =>
+      board.ago(600).add('a').claim('a').ago(2).extend('a').event('a', 'heartbeat'),
+    'in a claim that the next tick will extend': (board) => board.ago(15.5).add('a').claim('a'),
+    'in parked work, or behind it': (board) => {
+      board.ago(3000);
+      for (const status of ['scheduled', 'review', 'triage', 'dreaming'])
+        board.add(status, { status }).add(`behind ${status}`, { parents: [status] });
+    },
+    'behind an archived task': (board) => board.add('a', { status: 'archived' }).add('b', { parents: ['a'] }),
+    'in a guard that passes by itself': (board) =>
+      board
+        .ago(300)
+        .add('a')
+        .event('a', 'respawn_guarded', { reason: 'active_pr' })
+        .ago(0)
+        .event('a', 'respawn_guarded', { reason: 'active_pr' }),
+    'in a task that waits a while for a free worker': (board) => board.ago(10).add('a').add('b').claim('a'),
+    'on a board whose work finished long ago': (board) => board.ago(90_000).add('a').claim('a').complete('a'),
+  };
+  test.for(Object.keys(healthy))('%s', async (name, { board }) => {
+    healthy[name](board);
+    expect(await causesOn(board)).toEqual({});
+  });
+});
+
+describe('the events tell', () => {
+  const stories = {
+    'a tripped breaker after an answered question': [
+      (board) => board.add('a').block('a', 'Why?').unblock('a').claim('a').crash('a').giveUp('a'),
+      { a: 'breaker_open' },
+    ],
+    'a question after a tripped breaker': [
+      (board) => cycle(board, crash, { rounds: 2 }).giveUp('a').unblock('a').claim('a').block('a', 'Why?'),
+      { a: 'question' },
+    ],
+    'a second question, in triage': [
+      (board) => board.add('a').block('a', 'Why?').unblock('a').block('a', 'Why?'),
+      { a: 'question' },
+    ],
+    'a loop that a person has blocked': [
+      (board) => cycle(board, crash).block('a', 'Stop this'),
+      { a: 'question' },
+    ],
+    'questions that a person answers day by day': [
+      (board) => {
+        board.ago(9000).add('a');
+        for (let days = 6; days > 0; days--)
+          asks(board.ago(days * 1440).claim('a'))
+            .ago((days - 1) * 1440)
+            .unblock('a');
+        asks(board.claim('a'));
+      },
+      { a: 'question' },
+    ],
+    'a dispatcher that has stopped promoting': [
+      (board) =>
+        board
+          .ago(20)
+          .add('a')
+          .claim('a')
+          .add('b', { parents: ['a'] })
+          .complete('a'),
+      { b: 'source_silent' },
+    ],
+    'a backlog behind a busy worker': [
+      (board) => board.ago(45).add('a').add('b').claim('a').ago(0).extend('a').event('a', 'heartbeat'),
+      { b: 'backlog' },
+    ],
+  };
+  test.for(Object.keys(stories))('%s', async (name, { board }) => {
+    const [arrange, causes] = stories[name];
+    arrange(board);
+    expect(await causesOn(board)).toEqual(causes);
+  });
+});
+
+test('an old board gives the same answer: other column names, no runs, and times as text', async ({
+  board,
+}) => {
+  board
+    .add('a')
+    .claim('a')
+    .crash('a')
+    .giveUp('a')
+    .add('b', { parents: ['a'] })
+    .ago(30)
+    .add('c')
+    .claim('c')
+    .ago(0)
+    .add('d')
+    .claim('d');
+  const modern = await causesOn(board);
+  board.connected((db) =>
+    db.exec(`ALTER TABLE tasks RENAME consecutive_failures TO spawn_failures;
+      ALTER TABLE tasks RENAME last_failure_error TO last_spawn_error;
+      DROP TABLE task_runs;
+      UPDATE task_events SET created_at = datetime(created_at, 'unixepoch');
+      UPDATE tasks SET created_at = 'yesterday'`),
+  );
+  expect([modern, await causesOn(board)]).toEqual([{ a: 'breaker_open', c: 'lease_expired' }, modern]);
+});
