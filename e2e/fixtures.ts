@@ -89,12 +89,12 @@ export async function visit(page, path) {
 }
 
 /** Gives the open action dialog its reason, once the preview is there, and presses Enter. */
-export async function confirm(page, reason, patience = {}) {
+export async function confirm(page, reason) {
   const dialog = page.getByRole('dialog');
   await expect(dialog.getByRole('region', { name: 'Preview' })).toBeVisible();
   await dialog.getByRole('textbox', { name: /^(Reason|Answer)$/ }).fill(reason);
   await page.keyboard.press('Enter');
-  await expect(dialog).toBeHidden(patience);
+  await expect(dialog).toBeHidden();
 }
 
 export const toasts = (page) => page.locator('[data-sonner-toast]');

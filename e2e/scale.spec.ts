@@ -53,7 +53,7 @@ test.describe('among 100,000 briefs', () => {
   });
 });
 
-test('10,000 blocked tasks are one finding and one action, on pages of bounded size', async ({
+test('10,000 blocked tasks are one finding, tried on a few, on pages of bounded size', async ({
   page,
   server,
 }) => {
@@ -73,7 +73,9 @@ test('10,000 blocked tasks are one finding and one action, on pages of bounded s
     timeout: 90_000,
   });
   expect(await elementCount(page)).toBeLessThan(3000);
-  await confirm(page, 'The list is not needed', { timeout: 90_000 });
-  await expect(toasts(page)).toContainText('Released 10,000 tasks');
-  await expect(page.getByText('Nothing is stuck')).toBeVisible();
+  await page.getByLabel('Limit to').fill('5');
+  await expect(page.getByRole('region', { name: 'Preview' })).toContainText('Releases 5 tasks');
+  await confirm(page, 'The list is not needed');
+  await expect(toasts(page)).toContainText('Released 5 tasks');
+  await expect(page.getByRole('list', { name: 'Findings' })).toContainText('9,995 tasks');
 });

@@ -21,7 +21,7 @@ import { ReasonField } from './reason-field';
 const previewOf = (draft: ActionDraft) =>
   queryOptions({
     queryKey: ['action preview', draft],
-    queryFn: () => client.actions.apply.mutate({ ...draft, reason: 'Preview', dryRun: true }),
+    queryFn: () => client.actions.apply.mutate({ ...draft, reason: 'YOUR REASON', dryRun: true }),
     gcTime: 0,
   });
 
@@ -30,7 +30,7 @@ const ignoresChanges = ({ type, filter }: ActionDraft) =>
   type === 'hold' && (!filter || filter.findingKey !== undefined);
 
 export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () => void }) {
-  const { title, context, askedBy, onApplied } = intent;
+  const { title, context, askedBy, sourceId, onApplied } = intent;
   const [draft, setDraft] = useState(intent.draft);
   const change = (fields: Partial<ActionDraft>) => setDraft({ ...draft, ...fields });
   const [reason, setReason] = useState('');
@@ -81,7 +81,9 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
       }
     >
       {askedBy && <Question taskId={askedBy} />}
-      {draft.type === 'retarget' && <DestinationPicker value={draft.to} onChange={(to) => change({ to })} />}
+      {draft.type === 'retarget' && (
+        <DestinationPicker sourceId={sourceId} value={draft.to} onChange={(to) => change({ to })} />
+      )}
       {draft.type === 'drain' && <DrainFields value={draft} onChange={change} />}
       {aimed && (
         <>

@@ -7,9 +7,12 @@ import { announce, announceFailure } from './announce';
 import { ElsewhereDialog } from './elsewhere-dialog';
 import { ActContext, type Intent } from './intent';
 
-/** Pokes wake agents and cost money, so one that could reach any number of them is previewed. */
-const goesAtOnce = ({ draft: { type, filter }, elsewhere }: Intent) =>
-  !elsewhere && type === 'poke' && (!filter || filter.findingKey !== undefined);
+/**
+ * Pokes wake agents and cost money, so one that could reach any number of them is previewed. So is one in a
+ * mirrored system, where it ends a claim or starts other work too.
+ */
+const goesAtOnce = ({ draft: { type, filter }, sourceId }: Intent) =>
+  !sourceId && type === 'poke' && (!filter || filter.findingKey !== undefined);
 
 export function ActionProvider({ children }: { children: ReactNode }) {
   const [intent, setIntent] = useState<Intent>();

@@ -10,6 +10,7 @@ import { limits } from '@/server/model/limits';
 import type { Address } from '@/server/model/signal';
 import { plural } from '@/server/model/text';
 import { type Outputs, trpc } from '../data/trpc';
+import { useSources } from '../triage/source-filter';
 import { Button } from '../ui/button';
 import { control } from '../ui/field';
 
@@ -21,7 +22,17 @@ function present(to: Address) {
   return { icon: Bot, kind: 'Daemon', name: 'daemonName' in to ? to.daemonName : to.daemonId };
 }
 
-function optionsFor(daemons: Outputs['destinations'], typed: string): { to: Address; note: string }[] {
+type Option = { to: Address; note: string };
+
+/** A mirrored task stays in its own system, which has only queues. */
+const profilesFor = (profiles: string[], typed: string): Option[] => [
+  ...profiles
+    .filter((name) => name.includes(typed.toLowerCase()))
+    .map((queue) => ({ to: { queue }, note: 'A profile of its board' })),
+  ...(typed && !profiles.includes(typed) ? [{ to: { queue: typed }, note: 'No such profile now' }] : []),
+];
+
+function optionsFor(daemons: Outputs['destinations'], typed: string): Option[] {
   if (kindOfId(typed) === 'task') return [{ to: { taskId: typed }, note: 'Its current or next attempt' }];
   if (kindOfId(typed) === 'daemon') return [{ to: { daemonId: typed }, note: 'This generation alone' }];
 
@@ -46,12 +57,14 @@ function optionsFor(daemons: Outputs['destinations'], typed: string): { to: Addr
 }
 
 interface Props {
+  sourceId?: string | undefined;
   value: Address | undefined;
   onChange: (to: Address | undefined) => void;
 }
 
 /** Chooses an address: among the active daemons and their queues, or by typing any name or id. */
-export function DestinationPicker({ value, onChange }: Props) {
+export function DestinationPicker({ sourceId, value, onChange }: Props) {
+  const source = useSources().find(({ id }) => id === sourceId);
   const { data: daemons = [] } = useQuery(trpc.destinations.queryOptions());
   const [text, setText] = useState('');
 
@@ -73,6 +86,7 @@ export function DestinationPicker({ value, onChange }: Props) {
     );
   }
 
+  const options = source ? profilesFor(source.profiles, text.trim()) : optionsFor(daemons, text.trim());
   return (
     <List label="Destination" shouldFilter={false} vimBindings={false} loop className="flex flex-col gap-1">
       <span aria-hidden className="font-medium">
@@ -87,7 +101,7 @@ export function DestinationPicker({ value, onChange }: Props) {
         className={clsx(control, 'h-8')}
       />
       <List.List className="max-h-52 overflow-y-auto">
-        {optionsFor(daemons, text.trim()).map(({ to, note }) => {
+        {options.map(({ to, note }) => {
           const { icon: Icon, kind, name } = present(to);
           return (
             <List.Item

@@ -10,6 +10,8 @@ export interface Intent {
   context?: string | undefined;
   /** The task whose question the reason answers. */
   askedBy?: string | undefined;
+  /** The source whose work it is on. */
+  sourceId?: string | undefined;
   /** It cannot be applied from here, and this command of a mirrored system does the same. */
   elsewhere?: { why: string; command: string } | undefined;
   onApplied?: (() => void) | undefined;
@@ -24,5 +26,5 @@ export const idFields = {
 
 export const ActContext = createContext<(intent: Intent) => void>(() => {});
 
-/** Opens the one action dialog. A poke goes at once, unless it is aimed by a filter that is not a finding's. */
+/** Opens the one action dialog. Most pokes need none, and go at once. */
 export const useAct = () => use(ActContext);

@@ -1,6 +1,7 @@
 import { actionRules, type ActionType, type TargetKind } from '@/server/model/action';
 import type { Daemon } from '@/server/model/daemon';
 import { isOpen, type Signal } from '@/server/model/signal';
+import type { Obstacles } from '@/server/model/source';
 import type { Task } from '@/server/model/task';
 import { looks } from '../states/looks';
 
@@ -13,20 +14,26 @@ export interface Target {
   whyNot: (type: ActionType) => string | undefined;
   /** It is blocked on a question, so the reason for unblocking it is the answer. */
   asks?: boolean;
+  /** The source that it mirrors. */
+  sourceId?: string | undefined;
+  obstacles?: Obstacles | null;
 }
 
 const mirrored = (id: string) => `This is a read-only copy of ${id} from another system. Act on it there.`;
 
-export function taskTarget(task: Pick<Task, 'id' | 'title' | 'state' | 'block' | 'origin'>): Target {
-  const { id, title, state, block, origin } = task;
+type TaskFields = Pick<Task, 'id' | 'title' | 'state' | 'block' | 'origin'> & Pick<Target, 'obstacles'>;
+
+export function taskTarget({ id, title, state, block, origin, obstacles }: TaskFields): Target {
   return {
     kind: 'task',
     id,
     name: `“${title}”`,
     asks: block?.cause === 'question',
+    sourceId: origin?.sourceId,
+    obstacles,
     whyNot(type) {
       const states = actionRules[type].taskStates;
-      if (origin) return mirrored(origin.id);
+      if (origin) return obstacles ? obstacles[type]?.why : mirrored(origin.id);
       if (type === 'hold' && block?.cause === 'hold') return 'It is already on hold.';
       if (states.includes(state)) return undefined;
       return `It is ${state}, and this is for a task that is ${states.length > 2 ? 'unfinished' : states.join(' or ')}.`;

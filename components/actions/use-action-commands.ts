@@ -1,3 +1,4 @@
+import { SquareTerminal } from 'lucide-react';
 import type { ActionFilter, ActionType, TargetKind } from '@/server/model/action';
 import { limits } from '@/server/model/limits';
 import { plural } from '@/server/model/text';
@@ -34,18 +35,22 @@ export function useActionCommands(
   return offered[kind].map((type) => {
     const { label, icon, keys } = catalogue[type];
     const itsWork = kind === 'daemon' && type === 'retarget';
+    const obstacle = only?.obstacles?.[type];
+    const elsewhere = obstacle?.command ? { why: obstacle.why, command: obstacle.command } : undefined;
     return {
       group: 'Actions',
       type,
       label: itsWork ? `${label} work` : label,
-      icon,
+      icon: elsewhere ? SquareTerminal : icon,
       keys,
-      disabledReason: needsRole ?? whyNot(type),
+      disabledReason: elsewhere ? undefined : (needsRole ?? whyNot(type)),
       run: () =>
         act({
           draft: { type, ...aim },
           title: `${label} ${itsWork ? 'the work of ' : ''}${name}`,
           askedBy: type === 'unblock' && only?.asks ? only.id : undefined,
+          sourceId: targets.find((target) => target.sourceId)?.sourceId,
+          elsewhere,
           onApplied,
         }),
     };

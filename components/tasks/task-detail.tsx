@@ -13,7 +13,6 @@ import { StateBadge } from '../states/state';
 import { Age, exactTime } from '../ui/age';
 import { ButtonLink } from '../ui/button';
 import { Callout } from '../ui/callout';
-import { useClock } from '../ui/clock';
 import { useCommands } from '../ui/commands';
 import { Loaded } from '../ui/loaded';
 import { Detail, Page, Section } from '../ui/page';
@@ -76,16 +75,14 @@ function Story({ task }: { task: Task }) {
     placeholderData: keepPreviousData,
   });
 
-  const outdated = useClock((nowMs) => task.asOf !== null && nowMs - Date.parse(task.asOf) > 60_000);
-
   return (
     <Detail aside={<TaskFacts task={task} />}>
-      {outdated && task.asOf && (
+      {task.asOf && (
         <Callout icon={Database} className="mx-4 mt-6 md:mx-6">
           This is {task.sourceName} as of {exactTime(task.asOf)}. Ages run up to then.
         </Callout>
       )}
-      {!isFinished(task) && <Why task={task} />}
+      {(!isFinished(task) || task.origin) && <Why task={task} />}
       {task.state === 'done' && (
         <Section title="Result">
           <Loaded query={values}>

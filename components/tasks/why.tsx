@@ -63,6 +63,8 @@ export function Why({ task: { id, block } }: { task: Outputs['tasks']['get'] }) 
     <Loaded query={query}>
       {(explanation) => {
         const { verdict, summary, chain, finding } = explanation;
+        // A mirrored run can have finished and still be in a finding.
+        if (verdict === 'finished' && !finding) return null;
         return (
           <section aria-label="Why" className="mx-4 mt-6 overflow-hidden rounded-lg border md:mx-6">
             <div className="space-y-3 p-4">

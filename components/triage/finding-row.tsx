@@ -32,6 +32,7 @@ export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Pr
   const { key, severity, summary, evidence, since, source, tasks, taskCount, heldUpCount, recentOutcomes } =
     finding;
   const [first] = tasks;
+  const snapshotAt = source?.live ? undefined : source?.asOf;
   return (
     <li {...row} className="flex gap-3 border-b cursor-row px-gutter py-3">
       <StateIcon look={looks.severity[severity]} className="mt-0.75 size-4" />
@@ -60,7 +61,7 @@ export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Pr
             >
               {impactOf(finding)}
             </span>
-            <Age time={since} until={source?.asOf} className="text-muted lg:w-18 lg:text-right" />
+            <Age time={since} until={snapshotAt} className="text-muted lg:w-18 lg:text-right" />
           </div>
         </div>
         <div className="flex flex-col gap-x-8 gap-y-2 lg:flex-row">
@@ -68,7 +69,7 @@ export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Pr
             {source && (
               <Badge
                 icon={Database}
-                title={`As of ${exactTime(source.asOf)}`}
+                title={snapshotAt ? `A snapshot as of ${exactTime(snapshotAt)}` : 'Live'}
                 className="mr-2 max-w-56 align-top"
               >
                 {source.name}

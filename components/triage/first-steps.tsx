@@ -38,10 +38,10 @@ export function FirstSteps() {
       >
         Any command will do. It reads a brief on standard input, and what it prints is the result.
       </Step>
-      <Step title="Bring a Hermes board" commands={['signalbox import ~/.hermes/kanban.db']}>
-        The file is only read. You can also{' '}
+      <Step title="Bring a Hermes board" commands={['signalbox attach hermes']}>
+        Signalbox finds your boards and follows them as they change. You can also{' '}
         <Link href="/settings" className="link">
-          upload it
+          upload a file
         </Link>
         .
       </Step>

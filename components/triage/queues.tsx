@@ -46,7 +46,8 @@ const depthColumn = (state: keyof Queue['counts'], from?: Column<Row>['from']): 
 });
 
 /** The charts cover the last hour, of which an older snapshot knows nothing. */
-const isCharted = ({ source, history }: Row) => !source || source.asOf > (history[0]?.at ?? '');
+const isCharted = ({ source, history }: Row) =>
+  !source || source.live || source.asOf > (history[0]?.at ?? '');
 
 function Outcomes({ history }: Queue) {
   const failed = totalOf(history, 'failed');
@@ -116,7 +117,7 @@ const figures: Column<Row>[] = [
     align: 'right',
     from: 'sm',
     cell: ({ waitingSince, source }) =>
-      waitingSince ? <Age time={waitingSince} until={source?.asOf} /> : none,
+      waitingSince ? <Age time={waitingSince} until={source?.live ? undefined : source?.asOf} /> : none,
   },
   {
     header: 'Daemons',

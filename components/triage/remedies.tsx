@@ -29,6 +29,7 @@ export function useRemedies(): (finding: Finding) => (Command & { remedy: Remedy
             title: label,
             context: needsAnswer && !elsewhere ? undefined : finding.summary,
             askedBy: needsAnswer ? finding.taskIds[0] : undefined,
+            sourceId: finding.source?.id,
             elsewhere,
           }),
       };

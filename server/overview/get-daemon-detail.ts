@@ -35,7 +35,8 @@ export const getDaemonDetail = verb({
     inbox: some(SignalRow),
     answered: z.array(SignalRow).describe('The last few signals that it acknowledged'),
   }),
-  async run({ db, clock }, { id }) {
+  async run(ctx, { id }) {
+    const { db, clock } = ctx;
     const row = await db.daemon.findUnique({ where: { id } });
     const [daemon] = await loadGenerations(db, [id]);
     if (!row || !daemon) throw notFound('daemon', id);
@@ -50,7 +51,7 @@ export const getDaemonDetail = verb({
       ...first,
     });
     const tasks = await loadTaskRows(
-      db,
+      ctx,
       attempts.map(({ taskId }) => taskId),
     );
     const holdings = attempts.flatMap((attempt) =>
@@ -89,7 +90,7 @@ export const getDaemonDetail = verb({
         orderBy: { generation: 'desc' },
       }),
       holdings: { items: holdings, total: await db.attempt.count({ where: held }) },
-      pinned: { items: await loadTaskRows(db, idsOf(pinned)), total: pinned[0]?.total ?? 0 },
+      pinned: { items: await loadTaskRows(ctx, idsOf(pinned)), total: pinned[0]?.total ?? 0 },
       inbox: { items: await loadSignalRows(db, idsOf(inbox), clock.now()), total: inbox[0]?.total ?? 0 },
       answered: await loadSignalRows(db, idsOf(answered), clock.now()),
     };

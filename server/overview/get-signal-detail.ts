@@ -21,7 +21,8 @@ export const getSignalDetail = verb({
     offerAt: Time.nullable().describe('Null once its redeliveries are used up'),
     pokeAt: Time.nullable(),
   }),
-  async run({ db, clock }, { id }) {
+  async run(ctx, { id }) {
+    const { db, clock } = ctx;
     const [signal] = await loadSignalRows(db, [id], clock.now());
     const due = await db.signal.findUnique({ where: { id }, select: { offerAt: true, pokeAt: true } });
     if (!signal || !due) throw notFound('signal', id);
@@ -37,7 +38,7 @@ export const getSignalDetail = verb({
         daemons.map(({ id, name, generation }) => [id, `${name} #${generation}`]),
       ),
       waitingTasks: await loadTaskRows(
-        db,
+        ctx,
         signal.waiters.map((task) => task.id),
       ),
       offerAt: due.offerAt?.toISOString() ?? null,

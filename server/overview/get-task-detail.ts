@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { notFound } from '../model/errors';
 import { Feedback } from '../model/feedback';
 import { ById } from '../model/fields';
-import type { Db } from '../platform/database';
+import type { Services } from '../platform/context';
 import type { Prisma } from '../platform/generated/client';
 import { idsOf } from '../platform/group';
 import { verb } from '../platform/verb';
@@ -15,12 +15,13 @@ const shownNotes = 5;
 const Neighbours = z.object({ items: z.array(TaskRow).describe('Unfinished ones first'), total: z.int() });
 const Named = z.object({ id: z.string(), title: z.string() });
 
-async function loadNeighbours(db: Db, where: Prisma.TaskWhereInput) {
+async function loadNeighbours(services: Services, where: Prisma.TaskWhereInput) {
+  const { db } = services;
   // The database sorts states as the schema lists them, with the finished ones last.
   const orderBy = [{ state: 'asc' }, { id: 'asc' }] satisfies Prisma.TaskOrderByWithRelationInput[];
   const first = await db.task.findMany({ where, orderBy, take: shownNeighbours, select: { id: true } });
   const total = first.length < shownNeighbours ? first.length : await db.task.count({ where });
-  return { items: total > 0 ? await loadTaskRows(db, idsOf(first)) : [], total };
+  return { items: total > 0 ? await loadTaskRows(services, idsOf(first)) : [], total };
 }
 
 export const getTaskDetail = verb({
@@ -35,8 +36,9 @@ export const getTaskDetail = verb({
     dependencies: Neighbours,
     dependents: Neighbours,
   }),
-  async run({ db }, { id }) {
-    const [task] = await loadTaskRows(db, [id]);
+  async run(ctx, { id }) {
+    const { db } = ctx;
+    const [task] = await loadTaskRows(ctx, [id]);
     if (!task) throw notFound('task', id);
     const { brief, source, resultAttemptId, blockReason } = await db.task.findUniqueOrThrow({
       where: { id },
@@ -59,8 +61,8 @@ export const getTaskDetail = verb({
       brief,
       sourceName: source?.name ?? null,
       resultAttemptId,
-      dependencies: await loadNeighbours(db, { dependents: { some: { taskId: id } } }),
-      dependents: await loadNeighbours(db, { dependencies: { some: { dependsOnId: id } } }),
+      dependencies: await loadNeighbours(ctx, { dependents: { some: { taskId: id } } }),
+      dependents: await loadNeighbours(ctx, { dependencies: { some: { dependsOnId: id } } }),
     };
   },
 });

@@ -14,13 +14,12 @@ export const listTaskRows = verb({
   input: TaskQuery.extend(TaskScope.shape),
   output: page(TaskRow),
   async run(ctx, { limit, cursor, order, ...filter }) {
-    const { db } = ctx;
     const [past, direction] = order === 'oldest' ? ['>', 'ASC'] : ['<', 'DESC'];
-    const matching = await db.$queryRaw<{ id: string }[]>`
+    const matching = await ctx.db.$queryRaw<{ id: string }[]>`
       SELECT t.id FROM task t
       WHERE ${allOf(await taskScope(ctx, filter), cursor && Prisma.sql`t.id ${Prisma.raw(past)} ${cursor}`)}
       ORDER BY t.id ${Prisma.raw(direction)} LIMIT ${limit + 1}`;
     const { items, nextCursor } = toPage(matching, limit);
-    return { items: await loadTaskRows(db, idsOf(items)), nextCursor };
+    return { items: await loadTaskRows(ctx, idsOf(items)), nextCursor };
   },
 });

@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { Time } from '../model/fields';
+import { Obstacles } from '../model/source';
 import { isFinished, Task } from '../model/task';
 import { clip } from '../model/text';
-import type { Db } from '../platform/database';
+import type { Services } from '../platform/context';
 import { byId, idsOf } from '../platform/group';
+import { obstaclesOf } from '../sources/hermes/obstacles';
 import { heldUpBehind } from '../views/held-up';
 import { toTask } from '../views/task';
 
@@ -12,22 +14,25 @@ export const TaskRow = Task.omit({ payload: true, result: true }).extend({
   heldUpCount: z.int(),
   openDependencies: z.int(),
   holder: z.object({ name: z.string().nullable(), note: z.string().nullable() }).nullable(),
-  asOf: Time.nullable().describe('For a mirrored task, the time that its ages run up to'),
+  asOf: Time.nullable().describe(
+    'For a mirrored task that is not up to date, the time that its ages run up to',
+  ),
+  obstacles: Obstacles.nullable().describe('For a mirrored task, what stands in the way of its buttons'),
 });
 export type TaskRow = z.infer<typeof TaskRow>;
 
 const lineLength = 400;
 
 /** In the order asked for. */
-export async function loadTaskRows(db: Db, ids: string[]): Promise<TaskRow[]> {
+export async function loadTaskRows({ db, clock, settings }: Services, ids: string[]): Promise<TaskRow[]> {
   const rows = await db.task.findMany({
     where: { id: { in: ids } },
-    omit: { payload: true, external: true },
+    omit: { payload: true },
     include: {
-      source: { select: { asOf: true } },
+      source: { select: { kind: true, asOf: true, path: true, fault: true, facts: true } },
       attempts: {
         where: { outcome: null },
-        select: { progressNote: true, daemon: { select: { name: true } } },
+        select: { progressNote: true, leaseExpiresAt: true, daemon: { select: { name: true } } },
       },
     },
   });
@@ -44,7 +49,12 @@ export async function loadTaskRows(db: Db, ids: string[]): Promise<TaskRow[]> {
     .flatMap((id) => found.get(id) ?? [])
     .map((row) => {
       const { payload, result, block, lastError, ...task } = toTask(row, null);
-      const [attempt] = row.attempts;
+      const {
+        source,
+        attempts: [attempt],
+      } = row;
+      const stoppedAt = source && (source.path === null || source.fault !== null) ? source.asOf : null;
+      const expired = Boolean(attempt && attempt.leaseExpiresAt < (stoppedAt ?? clock.now()));
       return {
         ...task,
         block: block && { ...block, reason: clip(block.reason, lineLength) },
@@ -52,7 +62,8 @@ export async function loadTaskRows(db: Db, ids: string[]): Promise<TaskRow[]> {
         heldUpCount: isFinished(row) ? 0 : heldUp([row.id]),
         openDependencies: open.get(row.id)?.count ?? 0,
         holder: attempt ? { name: attempt.daemon?.name ?? null, note: attempt.progressNote } : null,
-        asOf: row.source?.asOf.toISOString() ?? null,
+        asOf: stoppedAt?.toISOString() ?? null,
+        obstacles: source && obstaclesOf(row, source, expired, settings),
       };
     });
 }
