@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { NewBrief } from '../server/model/brief';
 import { clip } from '../server/model/text';
@@ -67,7 +68,9 @@ function readFields(yaml: string, name: string): Record<string, unknown> {
 
 /** The first line with words in it, which is the heading where the text begins with one. */
 function titleOf(body: string): string {
-  const lines = body.replace(/^\s*<!--[^]*?-->/, '').split('\n');
+  const lines = stripVTControlCharacters(body)
+    .replace(/^\s*<!--[^]*?-->/, '')
+    .split('\n');
   const first = lines.find((line) => /[\p{L}\p{N}]/u.test(line)) ?? body;
   const title = first.trim().replace(/^#{1,6}\s+/, '');
   return clip(title, 200).replace(/\s#+$/, '').trim();

@@ -22,6 +22,7 @@ test.for([
   ['# A heading #\ntext', 'A heading'],
   ['\n\nJust a sentence.\n\n# Later', 'Just a sentence.'],
   ['<!-- a\nnote -->\n## Port to C#', 'Port to C#'],
+  ['\u001b[32m# From a terminal\u001b[0m', 'From a terminal'],
   ['---\ntitle: 4.10\n---\n# Another', '4.10'],
   ['---\n---\n# After empty front matter\n\n---\n', 'After empty front matter'],
 ])('the title of %j is %j', ([text, title]) => {

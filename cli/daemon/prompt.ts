@@ -8,7 +8,7 @@ const resultsLength = 64 * 1024 * 1024;
 export async function writePrompt(attempt: Attempt): Promise<string> {
   const { brief, task, feedback, signals } = attempt;
   return `${[
-    ...(brief ? [`# ${brief.title}`, brief.body.trim()] : []),
+    ...(brief ? showBrief(brief.title, brief.body.trim()) : []),
     `${brief ? '##' : '#'} Task: ${task.title}`,
     task.payload == null ? '' : show(task.payload),
     ...section('Results of the tasks that this one depends on', await results(attempt)),
@@ -21,6 +21,10 @@ export async function writePrompt(attempt: Attempt): Promise<string> {
     .filter(Boolean)
     .join('\n\n')}\n`;
 }
+
+/** A brief from a Markdown file has its title as its first line already. */
+const showBrief = (title: string, body: string) =>
+  `${body}\n`.startsWith(`# ${title}\n`) ? [body] : [`# ${title}`, body];
 
 const section = (title: string, blocks: string[]) => (blocks.length > 0 ? [`## ${title}`, ...blocks] : []);
 
