@@ -22,7 +22,10 @@ export async function compareFindings(services: Services, intervalMs: number): P
     where: { disabledAt: null, comparedAt: { lte: before(services.clock.now(), 0.9 * intervalMs) } },
   });
   if (due.length === 0) return;
-  const { roots } = await currentDiagnosis(services);
+  // An imported snapshot is history: its findings did not just open, and will never clear.
+  const roots = (await currentDiagnosis(services)).roots.filter(
+    ({ snapshot }) => snapshot.source?.path !== null,
+  );
 
   for (const alert of due) {
     await transact(services, 'alerts', async (tx) => {

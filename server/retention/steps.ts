@@ -31,7 +31,7 @@ const spent = (cutoff: Date) => Prisma.sql`
 const ofSpentAttempt = (cutoff: Date) => Prisma.sql`
   r."attemptId" < ${firstIdAt('attempt', cutoff)} AND EXISTS (
     SELECT FROM attempt a JOIN task t ON t.id = a."taskId"
-    WHERE a.id = r."attemptId" AND t."sourceId" IS NULL AND ${spent(cutoff)} OFFSET 0)`;
+    WHERE a.id = r."attemptId" AND ${spent(cutoff)} OFFSET 0)`;
 
 const expired = ({ now }: Times) => Prisma.sql`r."expiresAt" < ${now}::timestamptz`;
 

@@ -1,0 +1,148 @@
+// Who may call what. It is written out here, apart from the verbs, so that a slip in either shows.
+
+const admins = ['admin'];
+const operators = ['operator', ...admins];
+const reviewers = ['reviewer', ...operators];
+const viewers = ['viewer', ...reviewers];
+const daemons = ['daemon', ...admins];
+/** An ended attempt gets past the role to the fence, which `access/attempt-tokens.test.ts` tries. */
+const holders = ['attempt', 'ended', ...daemons];
+const creators = [...operators, 'daemon', 'attempt', 'ended'];
+const anyone = [...viewers, 'daemon', 'attempt', 'ended', 'none'];
+
+export const routes = [
+  ['GET /healthz', anyone],
+  ['GET /readyz', anyone],
+  ['GET /api/v1/openapi.json', anyone],
+  ['GET /metrics', viewers],
+  ['POST /v1/traces', [...operators, 'daemon', 'attempt', 'ended']],
+  ['ANY /gateway/*', ['attempt']],
+  ['ANY /api/*', anyone.filter((caller) => caller !== 'none')],
+
+  ['POST /api/v1/briefs', [...operators, 'daemon']],
+  ['GET /api/v1/briefs', viewers],
+  ['GET /api/v1/briefs/:id', viewers],
+  ['POST /api/v1/briefs/:id/revisions', operators],
+  ['GET /api/v1/briefs/:id/revisions', viewers],
+  ['POST /api/v1/briefs/:id/revert', operators],
+  ['GET /api/v1/briefs/:id/trace', viewers],
+  ['GET /api/v1/briefs/:id/spans', viewers],
+
+  ['POST /api/v1/tasks', creators],
+  ['POST /api/v1/tasks/batch', creators],
+  ['POST /api/v1/tasks/:id/dependencies', creators],
+  ['POST /api/v1/tasks/:id/feedback', reviewers],
+  ['GET /api/v1/tasks', viewers],
+  ['GET /api/v1/tasks/:id', viewers],
+  ['GET /api/v1/tasks/:id/attempts', viewers],
+  ['GET /api/v1/tasks/:id/trace', viewers],
+  ['GET /api/v1/tasks/:id/spans', viewers],
+  ['GET /api/v1/tasks/:id/why', viewers],
+  ['GET /api/v1/queues', viewers],
+
+  ['GET /api/v1/attempts/:id', [...viewers, 'daemon', 'attempt']],
+  ['GET /api/v1/attempts/:id/result', [...viewers, 'daemon', 'attempt']],
+  ['GET /api/v1/attempts/:id/logs', [...viewers, 'daemon', 'attempt']],
+  ['GET /api/v1/attempts/:id/spans', viewers],
+  ['POST /api/v1/attempts/:id/complete', holders],
+  ['POST /api/v1/attempts/:id/fail', holders],
+  ['POST /api/v1/attempts/:id/block', holders],
+  ['POST /api/v1/attempts/:id/release', holders],
+  ['POST /api/v1/attempts/:id/wait', holders],
+  ['POST /api/v1/attempts/settle', holders],
+  ['POST /api/v1/attempts/:id/progress', holders],
+  ['POST /api/v1/attempts/:id/logs', holders],
+  ['POST /api/v1/attempts/:id/turns', holders],
+  ['POST /api/v1/turns/:id/calls', holders],
+  ['POST /api/v1/turns/:id/commit', holders],
+  ['POST /api/v1/turns/:id/rollback', holders],
+  ['GET /api/v1/rollbacks', viewers],
+
+  ['POST /api/v1/daemons', daemons],
+  ['POST /api/v1/daemons/:id/poll', daemons],
+  ['POST /api/v1/daemons/:id/heartbeat', daemons],
+  ['POST /api/v1/daemons/:id/stop', daemons],
+  ['GET /api/v1/daemons', viewers],
+  ['GET /api/v1/daemons/:id', [...viewers, 'daemon']],
+  ['GET /api/v1/daemons/:id/lineage', viewers],
+
+  ['POST /api/v1/signals', creators],
+  ['POST /api/v1/signals/:id/ack', daemons],
+  ['GET /api/v1/signals', viewers],
+  ['GET /api/v1/signals/:id', [...viewers, 'daemon']],
+  ['POST /api/v1/sweeps', operators],
+  ['GET /api/v1/sweeps', viewers],
+
+  ['POST /api/v1/actions', operators],
+  ['POST /api/v1/actions/:id/undo', operators],
+  ['GET /api/v1/actions', viewers],
+  ['GET /api/v1/actions/:id', viewers],
+  ['GET /api/v1/actions/:id/results', viewers],
+  ['GET /api/v1/findings', viewers],
+
+  ['GET /api/v1/traces', viewers],
+  ['GET /api/v1/traces/:id', viewers],
+  ['GET /api/v1/traces/:id/spans', viewers],
+  ['GET /api/v1/spans/:id', viewers],
+
+  ['GET /api/v1/sources', viewers],
+  ['POST /api/v1/sources', admins],
+  ['POST /api/v1/sources/attach', admins],
+  ['POST /api/v1/sources/:id/remove', admins],
+  ['POST /api/v1/tokens', admins],
+  ['GET /api/v1/tokens', admins],
+  ['POST /api/v1/tokens/:id/revoke', admins],
+  ['GET /api/v1/sessions', admins],
+  ['POST /api/v1/sessions/:id/revoke', admins],
+  ['POST /api/v1/alerts', admins],
+  ['GET /api/v1/alerts', admins],
+  ['GET /api/v1/alerts/:id/messages', admins],
+  ['POST /api/v1/alerts/:id/test', admins],
+  ['POST /api/v1/alerts/:id/remove', admins],
+  ['GET /api/v1/retention', viewers],
+  ['POST /api/v1/retention/run', admins],
+  ['GET /api/v1/backup', admins],
+];
+
+/** Ways of signing in, pages that hold no data, and the door to the procedures below. */
+export const triedElsewhere = [
+  'POST /api/session',
+  'DELETE /api/session',
+  'GET /sign-in/link',
+  'GET /sign-in/oidc',
+  'GET /sign-in/oidc/callback',
+  'GET /sign-in',
+  'GET /_next/static/*',
+  'GET /icon.svg',
+  'GET /*',
+  'ANY /api/trpc/:path',
+];
+
+const each = (admitted, names) => names.match(/\S+/g).map((name) => [name, admitted]);
+
+/** The console is for people: no daemon's or attempt's token reaches any of it. */
+export const procedures = [
+  ...each(
+    viewers,
+    `changes me counts search destinations findings.list findings.explain queues.list
+    tasks.rows tasks.counts tasks.get tasks.values tasks.timeline tasks.log
+    briefs.list briefs.get briefs.graph briefs.revisions
+    signals.rows signals.get signals.values sweeps.list
+    daemons.fleet daemons.get daemons.generations daemons.lineage
+    reviews.list reviews.counts traces.waterfall traces.ofSpans rollbacks.streaks rollbacks.counts
+    steps.attempt steps.turn steps.call steps.span steps.event
+    actions.list actions.get actions.results sources.list retention.get`,
+  ),
+  ...each(reviewers, `reviews.give`),
+  ...each(
+    operators,
+    `actions.apply actions.undo signals.send sweeps.run
+    briefs.create briefs.revise briefs.revert briefs.addTask`,
+  ),
+  ...each(
+    admins,
+    `sources.attach sources.remove retention.run
+    tokens.list tokens.create tokens.revoke sessions.list sessions.revoke
+    alerts.list alerts.messages alerts.create alerts.test alerts.remove`,
+  ),
+];
