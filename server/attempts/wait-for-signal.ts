@@ -50,7 +50,12 @@ async function forAcknowledgement(
 ): Promise<Verdict> {
   const [signal] = await lockSignals(tx, Prisma.sql`s.id = ${id}`);
   if (!signal) throw invalid('signalId', `There is no signal ${id}`);
-  if (principal.attempt && signal.fromTaskId !== task.id)
-    throw invalid('signalId', 'An attempt waits only for a signal that its task sent', 'forbidden');
+  const mayRead = principal.standing === 'admin' || (!principal.attempt && signal.from === principal.actor);
+  if (signal.fromTaskId !== task.id && !mayRead)
+    throw invalid(
+      'signalId',
+      'An attempt waits only for a signal that its task or this token sent',
+      'forbidden',
+    );
   return verdictOn(signal);
 }

@@ -26,7 +26,9 @@ async function callers(box) {
     const { token } = await box.post('/tokens', { name: role, role });
     all[role] = { authorization: `Bearer ${token}` };
     const browser = createBrowser(box.url);
-    if ((await browser.signIn(token)).ok) all[`${role} session`] = browser.headers();
+    const answer = await browser.signIn(token);
+    expect(answer.status, await answer.text()).toBe(role === 'daemon' ? 403 : 200);
+    if (answer.ok) all[`${role} session`] = browser.headers();
   }
   await box.tasks(2);
   const daemon = await box.daemon();
@@ -67,7 +69,6 @@ function expected(caller, admitted, name) {
 
 async function check(box, table, requestOf) {
   const everyCaller = Object.entries(await callers(box));
-  expect(everyCaller).toHaveLength(12);
   const wrong = [];
   for (const [name, admitted] of table) {
     for (const [caller, headers] of everyCaller) {

@@ -9,8 +9,10 @@ import { aboutAttempt, lockAttempts, type LockedAttempt } from './attempt-rows';
 export async function lockAttempt(tx: Tx, principal: Principal, id: string): Promise<LockedAttempt> {
   const [attempt] = await lockAttempts(tx, Prisma.sql`a.id = ${id}`);
   if (!attempt) throw notFound('attempt', id);
-  if (!mayActFor(principal, attempt)) throw new Refusal('forbidden', `Attempt ${id} is not yours.`);
-  return attempt;
+  if (mayActFor(principal, attempt)) return attempt;
+  if (principal.attempt?.open === false)
+    throw new Refusal('lease_lost', `Attempt ${principal.id} has ended.`);
+  throw new Refusal('forbidden', `Attempt ${id} is not yours.`);
 }
 
 /** The fence: nothing is written in the name of an attempt that has ended. */

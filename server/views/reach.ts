@@ -18,9 +18,19 @@ export function checkQueue({ queues, actor }: Principal, field: string, queue: s
     throw invalid(field, `${actor} may use only the queues ${queues.join(', ')}`, 'forbidden');
 }
 
-/** An attempt's token names only its own task, those of its brief, and those that it created. */
-export async function checkTasks(db: Db, { attempt }: Principal, taskIds: string[]): Promise<void> {
-  if (!attempt || taskIds.length === 0) return;
+/**
+ * An attempt's token names only its own task, those of its brief, and those that it created. A token that is limited
+ * to some queues names only their tasks, since a claim carries the results of whatever its task depends on.
+ */
+export async function checkTasks(db: Db, principal: Principal, taskIds: string[]): Promise<void> {
+  const { attempt, queues, actor } = principal;
+  if (taskIds.length === 0) return;
+  if (!attempt) {
+    const outside = { where: { id: { in: taskIds }, queue: { notIn: queues } }, select: { id: true } };
+    const task = queues.length > 0 && (await db.task.findFirst(outside));
+    if (task) throw new Refusal('forbidden', `Task ${task.id} is not in a queue that ${actor} may use.`);
+    return;
+  }
   const [foreign] = await db.$queryRaw<{ id: string }[]>`
     SELECT id FROM task WHERE id = ANY(${taskIds}::text[])
       AND (id = ${attempt.taskId} OR "briefId" = ${attempt.briefId} OR "createdByAttemptId" = ${attempt.id}) IS NOT TRUE
