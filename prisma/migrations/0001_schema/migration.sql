@@ -29,6 +29,12 @@ CREATE TYPE "TargetKind" AS ENUM ('task', 'daemon', 'signal', 'queue');
 CREATE TYPE "ActionOutcome" AS ENUM ('applied', 'skipped', 'failed');
 
 -- CreateEnum
+CREATE TYPE "AlertFormat" AS ENUM ('webhook', 'slack');
+
+-- CreateEnum
+CREATE TYPE "Severity" AS ENUM ('warning', 'critical');
+
+-- CreateEnum
 CREATE TYPE "SpanKind" AS ENUM ('model', 'tool', 'agent', 'other');
 
 -- CreateEnum
@@ -61,12 +67,17 @@ CREATE TABLE "token" (
 
 -- CreateTable
 CREATE TABLE "session" (
+    "id" TEXT NOT NULL,
     "hash" TEXT NOT NULL,
-    "tokenId" TEXT NOT NULL,
+    "tokenId" TEXT,
+    "name" TEXT NOT NULL,
+    "role" "Role" NOT NULL,
+    "address" TEXT NOT NULL,
+    "userAgent" TEXT NOT NULL,
     "createdAt" TIMESTAMPTZ(3) NOT NULL,
     "expiresAt" TIMESTAMPTZ(3) NOT NULL,
 
-    CONSTRAINT "session_pkey" PRIMARY KEY ("hash")
+    CONSTRAINT "session_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -376,6 +387,57 @@ CREATE TABLE "action_result" (
 );
 
 -- CreateTable
+CREATE TABLE "alert" (
+    "id" TEXT NOT NULL,
+    "url" TEXT NOT NULL,
+    "format" "AlertFormat" NOT NULL,
+    "minSeverity" "Severity" NOT NULL,
+    "secret" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL,
+    "disabledAt" TIMESTAMPTZ(3),
+    "quietUntil" TIMESTAMPTZ(3),
+    "comparedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "alert_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "alert_notice" (
+    "alertId" TEXT NOT NULL,
+    "findingKey" TEXT NOT NULL,
+    "finding" JSONB,
+    "missing" BOOLEAN NOT NULL DEFAULT false,
+
+    CONSTRAINT "alert_notice_pkey" PRIMARY KEY ("alertId","findingKey")
+);
+
+-- CreateTable
+CREATE TABLE "alert_message" (
+    "id" TEXT NOT NULL,
+    "alertId" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "findingKey" TEXT,
+    "summary" TEXT NOT NULL,
+    "body" TEXT NOT NULL,
+    "tries" INTEGER NOT NULL DEFAULT 0,
+    "nextTryAt" TIMESTAMPTZ(3),
+    "deliveredAt" TIMESTAMPTZ(3),
+    "error" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "alert_message_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "retention" (
+    "id" INTEGER NOT NULL,
+    "startedAt" TIMESTAMPTZ(3) NOT NULL,
+    "lastPass" JSONB,
+
+    CONSTRAINT "retention_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "source" (
     "id" TEXT NOT NULL,
     "kind" TEXT NOT NULL,
@@ -562,6 +624,9 @@ CREATE TABLE "queue" (
 CREATE UNIQUE INDEX "token_hash_key" ON "token"("hash");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "session_hash_key" ON "session"("hash");
+
+-- CreateIndex
 CREATE INDEX "saved_answer_createdAt_idx" ON "saved_answer"("createdAt");
 
 -- CreateIndex
@@ -670,6 +735,12 @@ CREATE INDEX "feedback_taskId_id_idx" ON "feedback"("taskId", "id");
 CREATE UNIQUE INDEX "action_undoesId_key" ON "action"("undoesId");
 
 -- CreateIndex
+CREATE INDEX "alert_message_alertId_id_idx" ON "alert_message"("alertId", "id");
+
+-- CreateIndex
+CREATE INDEX "alert_message_alertId_findingKey_idx" ON "alert_message"("alertId", "findingKey") WHERE ("nextTryAt" IS NOT NULL);
+
+-- CreateIndex
 CREATE UNIQUE INDEX "source_path_key" ON "source"("path");
 
 -- CreateIndex
@@ -773,6 +844,12 @@ ALTER TABLE "action" ADD CONSTRAINT "action_undoesId_fkey" FOREIGN KEY ("undoesI
 
 -- AddForeignKey
 ALTER TABLE "action_result" ADD CONSTRAINT "action_result_actionId_fkey" FOREIGN KEY ("actionId") REFERENCES "action"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "alert_notice" ADD CONSTRAINT "alert_notice_alertId_fkey" FOREIGN KEY ("alertId") REFERENCES "alert"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "alert_message" ADD CONSTRAINT "alert_message_alertId_fkey" FOREIGN KEY ("alertId") REFERENCES "alert"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "source_log" ADD CONSTRAINT "source_log_sourceId_fkey" FOREIGN KEY ("sourceId") REFERENCES "source"("id") ON DELETE CASCADE ON UPDATE CASCADE;
