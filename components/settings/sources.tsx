@@ -1,9 +1,10 @@
 'use client';
 
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { Database, Upload } from 'lucide-react';
+import { Camera, Database, Link2, Radio, TriangleAlert, Upload } from 'lucide-react';
 import { useRef, useState } from 'react';
 import { toast } from 'sonner';
+import { limits } from '@/server/model/limits';
 import type { Imported, Source } from '@/server/model/source';
 import { plural } from '@/server/model/text';
 import { reloadAll } from '../data/live';
@@ -12,6 +13,7 @@ import { paths } from '../data/paths';
 import { reach } from '../data/reach';
 import { client, trpc } from '../data/trpc';
 import { Age, exactTime } from '../ui/age';
+import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { ConfirmButton } from '../ui/confirm';
@@ -20,6 +22,7 @@ import { Loaded } from '../ui/loaded';
 import { Markdown } from '../ui/markdown';
 import { Notice } from '../ui/notice';
 import { type Column, Table } from '../ui/table';
+import { AttachHermes } from './attach-hermes';
 import { Setting } from './setting';
 
 async function upload(file: File): Promise<Imported> {
@@ -32,11 +35,12 @@ async function upload(file: File): Promise<Imported> {
 }
 
 export function Sources() {
-  const sources = useQuery(trpc.sources.list.queryOptions());
+  const sources = useQuery(trpc.sources.list.queryOptions({ limit: limits.pageItems }));
   const needsRole = useNeedsRole('admin');
   const picker = useRef<HTMLInputElement>(null);
   const [refusals, setRefusals] = useState<string[]>([]);
 
+  const [attaching, setAttaching] = useState(false);
   const importing = useMutation({
     async mutationFn(files: File[]) {
       setRefusals([]);
@@ -58,38 +62,28 @@ export function Sources() {
   const columns: Column<Source>[] = [
     {
       header: 'Source',
-      cell: ({ id, name, kind, counts }) => (
+      cell: ({ id, name, kind, path, counts }) => (
         <>
           <Link href={paths.tasks({ state: 'all', source: id })} className="font-medium hover:underline">
             {name}
           </Link>
-          <div className="truncate text-faint">
+          <div className="truncate text-faint" title={path ?? undefined}>
             <span className="capitalize">{kind}</span> · {plural(counts.tasks, 'task')} ·{' '}
             {plural(counts.attempts, 'attempt')}
+            {path && ` · ${path}`}
           </div>
         </>
       ),
     },
-    {
-      header: 'Snapshot as of',
-      width: 'w-60',
-      from: 'lg',
-      cell: ({ asOf }) => <span className="text-muted">{exactTime(asOf)}</span>,
-    },
-    {
-      header: 'Imported',
-      width: 'w-28',
-      from: 'sm',
-      cell: ({ importedAt }) => <Age time={importedAt} as="ago" className="text-muted" />,
-    },
+    { header: 'State', width: 'w-36 lg:w-72', cell: (source) => <Freshness source={source} /> },
     {
       header: 'Remove',
       quiet: true,
-      width: 'w-28',
+      width: 'w-24',
       align: 'right',
-      cell: ({ id, name, counts }) => (
+      cell: ({ id, name, live, counts }) => (
         <ConfirmButton
-          label="Remove"
+          label={live ? 'Detach' : 'Remove'}
           name={name}
           disabledReason={needsRole}
           run={() => client.sources.remove.mutate({ id }).then(reloadAll)}
@@ -104,18 +98,24 @@ export function Sources() {
   return (
     <Setting
       title="Sources"
-      description="Other systems’ work, on the same screens as your own. Importing a file again updates it."
+      description="Other systems’ work, on the same screens as your own. An attached board is followed live, and an imported file is a snapshot."
       actions={
-        <Button
-          icon={Upload}
-          disabledReason={needsRole}
-          busy={importing.isPending}
-          onClick={() => picker.current?.click()}
-        >
-          Import files
-        </Button>
+        <div className="flex gap-2">
+          <Button icon={Link2} disabledReason={needsRole} onClick={() => setAttaching(true)}>
+            Attach Hermes
+          </Button>
+          <Button
+            icon={Upload}
+            disabledReason={needsRole}
+            busy={importing.isPending}
+            onClick={() => picker.current?.click()}
+          >
+            Import files
+          </Button>
+        </div>
       }
     >
+      {attaching && <AttachHermes onClose={() => setAttaching(false)} onSkipped={setRefusals} />}
       <input
         ref={picker}
         type="file"
@@ -136,7 +136,7 @@ export function Sources() {
         {({ items }) =>
           items.length === 0 ? (
             <Notice icon={Database} title="No sources yet">
-              Import a Hermes kanban board, MiroThinker logs or an OTLP export.
+              Attach a Hermes kanban board, or import a copy of one, MiroThinker logs or an OTLP export.
             </Notice>
           ) : (
             <Table
@@ -144,17 +144,41 @@ export function Sources() {
               rows={items}
               columns={columns}
               keys={false}
-              expansion={({ warnings }) =>
-                warnings.length > 0 && (
-                  <Callout tone="warn">
-                    <Markdown text={warnings.join('\n\n')} />
-                  </Callout>
-                )
-              }
+              expansion={({ live, fault, readOnly, warnings }) => {
+                const note = live ? (fault ?? readOnly) : warnings.join(' ');
+                return note && <Callout tone={fault ? 'danger' : 'warn'}>{note}</Callout>;
+              }}
             />
           )
         }
       </Loaded>
     </Setting>
+  );
+}
+
+function Freshness({ source: { live, fault, asOf } }: { source: Source }) {
+  if (live && !fault)
+    return (
+      <Badge tone="ok" icon={Radio}>
+        Live
+      </Badge>
+    );
+  return (
+    <div className="flex flex-wrap items-center gap-x-2 text-muted">
+      {live ? (
+        <Badge tone="danger" icon={TriangleAlert}>
+          Unreadable
+        </Badge>
+      ) : (
+        <Badge icon={Camera}>Snapshot</Badge>
+      )}
+      {live ? (
+        <span>
+          read <Age time={asOf} as="ago" />
+        </span>
+      ) : (
+        <span className="max-lg:hidden">{exactTime(asOf)}</span>
+      )}
+    </div>
   );
 }

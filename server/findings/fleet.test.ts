@@ -65,6 +65,7 @@ test('a host with four daemons dies: one finding names it, and one action moves 
     await box.tasks(2, { daemonName: name });
     await box.claim(daemon);
     await box.signal({ daemonName: name });
+    await box.act('poke', { daemonIds: [daemon.id] });
   }
   await triage.pass(10 * minutes, spare);
 

@@ -7,8 +7,8 @@ import type { OpenTask } from './snapshot';
 const trialSize = 3;
 
 const onTasks = (label: string, action: ActionDraft): Proposal => ({ label, action, on: 'task' });
-const counted = (verb: string, tasks: OpenTask[]) =>
-  tasks.length === 1 ? verb : `${verb} ${plural(tasks.length, 'task')}`;
+const counted = (verb: string, tasks: OpenTask[], one = `${verb} the task`) =>
+  tasks.length === 1 ? one : `${verb} ${plural(tasks.length, 'task')}`;
 
 /** The same on a few first, where there are more than a few. */
 export const withTrial = (all: Proposal, tasks: OpenTask[]): Proposal[] =>
@@ -17,7 +17,7 @@ export const withTrial = (all: Proposal, tasks: OpenTask[]): Proposal[] =>
     : [all];
 
 export const unblock = (tasks: OpenTask[]) =>
-  withTrial(onTasks(counted('Unblock', tasks), { type: 'unblock' }), tasks);
+  withTrial(onTasks(counted('Unblock', tasks, 'Unblock'), { type: 'unblock' }), tasks);
 export const hold = (tasks: OpenTask[]) => onTasks(counted('Hold', tasks), { type: 'hold' });
 export const cancel = (tasks: OpenTask[]) => onTasks(counted('Cancel', tasks), { type: 'cancel' });
 

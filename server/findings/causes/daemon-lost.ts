@@ -1,5 +1,6 @@
 import { daemonState } from '../../model/daemon';
 import { limits } from '../../model/limits';
+import { pokeKind } from '../../model/signal';
 import { plural } from '../../model/text';
 import { groupBy } from '../group-by';
 import type { DaemonRow, SignalRow } from '../open-work';
@@ -20,7 +21,10 @@ export const daemonLost: Rule = (snapshot, tasks) => {
   if (lost.length === 0) return [];
   const free = new Set(tasks);
   const pinnedTo = groupBy(snapshot.tasks, (task) => (task.blockCause === 'hold' ? null : task.daemonName));
-  const signalsTo = groupBy(snapshot.signals, ({ daemonName }) => daemonName);
+  // A poke is for its own daemon, and no re-target moves it.
+  const signalsTo = groupBy(snapshot.signals, ({ kind, daemonName }) =>
+    kind === pokeKind ? null : daemonName,
+  );
   const losses = lost
     .map((daemon) => ({
       daemon,

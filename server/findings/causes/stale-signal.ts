@@ -100,7 +100,7 @@ const unacknowledged: Rule = (snapshot, tasks) => {
     const waiters = recipient && !recipient.attempt ? [] : signals.flatMap((s) => waitersOf.get(s) ?? []);
     const what = agree(
       signals,
-      `A ${quoted(signals[0].kind)} signal has`,
+      `Signal ${quoted(signals[0].kind)} has`,
       `${plural(signals.length, 'signal')} have`,
     );
     return {
