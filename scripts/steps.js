@@ -1,7 +1,7 @@
 // The set-up that `npm start`, `npm test` and `npm run build` share. It runs before anything is
 // installed, so it uses only what comes with Node.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -46,7 +46,9 @@ export function generateClient() {
 
 async function bundle() {
   const { build } = await import('esbuild');
-  rmSync(join(root, 'dist'), { recursive: true, force: true });
+  const dist = join(root, 'dist');
+  mkdirSync(dist, { recursive: true });
+  for (const name of readdirSync(dist)) if (name !== 'types') rmSync(join(dist, name));
   await build({
     absWorkingDir: root,
     entryPoints: { cli: 'cli/main.ts', sdk: 'sdk/index.ts' },
@@ -60,6 +62,10 @@ async function bundle() {
     packages: 'external',
     sourcemap: true,
   });
+}
+
+function declareSdk() {
+  rmSync(join(root, 'dist/types'), { recursive: true, force: true });
   run(tool('tsc'), ['--project', 'sdk']);
   // The declarations import without extensions, which Node's resolution allows only in CommonJS.
   writeFileSync(join(root, 'dist/types/package.json'), '{"type":"commonjs"}\n');
@@ -81,6 +87,7 @@ export async function buildServer() {
 
 export async function build() {
   await buildServer();
+  await whenStale('dist/types/.stamp', ['sdk', 'server/model'], declareSdk);
   await whenStale(
     '.next/.stamp',
     ['app', 'components', 'docs/runbook.md', 'server/model', 'next.config.js', 'package-lock.json'],

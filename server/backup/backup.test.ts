@@ -21,7 +21,8 @@ import { takeBackup } from './take-backup';
 const log = createLog('error');
 const clientOf = (box) => new Client({ url: box.url, token: box.adminToken });
 const download = async (box) => buffer(await clientOf(box).backup());
-const backUp = (box, db = box.db) => takeBackup({ ...box.services, db, principal: { standing: 'admin' } });
+const backUp = (box, services) =>
+  takeBackup({ ...box.services, ...services, principal: { standing: 'admin' } });
 const linesOf = (file) => gunzipSync(file).toString().trimEnd().split('\n');
 const fileOf = (lines) => gzipSync(`${lines.join('\n')}\n`);
 
@@ -88,7 +89,7 @@ test('a backup of the demo restores into each kind of database, with every table
   expect(await contentsOf(embedded)).toEqual(original);
   const copies = [embedded];
   if (serverUrl) {
-    copies.push(await restored(await buffer(backUp(box, embedded)), await newDatabase()));
+    copies.push(await restored(await buffer(backUp(box, { db: embedded })), await newDatabase()));
     expect(await contentsOf(copies[1])).toEqual(original);
   }
 
@@ -127,6 +128,20 @@ test('a download that stalls, or is given up, holds nothing', async ({ box }) =>
   await expect.poll(inTransaction).toEqual([]);
   const lines = linesOf(Buffer.concat([first, await buffer(Readable.from(stalled))]));
   expect(lines.filter((line) => line.startsWith('{"table":"task"'))).toHaveLength(4);
+});
+
+test('the time for which it holds the embedded database costs no attempt its lease', async ({ box }) => {
+  const task = await box.task({ leaseMs: 600_000 });
+  await box.claim(await box.daemon());
+  const startMs = box.services.clock.now().getTime();
+  const times = [startMs, startMs + 900_000];
+  await buffer(backUp(box, { clock: { now: () => new Date(times.shift()) } }));
+
+  for (const outcome of [null, 'lease_expired']) {
+    await box.advance(900_000);
+    await box.sweep();
+    expect((await box.read(task)).attempts).toMatchObject([{ outcome }]);
+  }
 });
 
 test('only an admin may take one', async ({ box }) => {

@@ -21,15 +21,23 @@ export function takeBackup(ctx: Context): Readable {
   authorise(ctx, ['admin']);
   const chunks = spool(ctx.settings.dataDir, (write) =>
     ctx.db.$transaction(
-      (db) =>
-        pipeline(linesOf(db, ctx.clock.now()), createGzip({ level: 3 }), async (zipped) => {
+      async (db) => {
+        const takenAt = ctx.clock.now();
+        await pipeline(linesOf(db, takenAt), createGzip({ level: 3 }), async (zipped) => {
           for await (const chunk of zipped) await write(chunk as Buffer);
-        }),
+        });
+        if (!ctx.settings.databaseUrl) await extendLeases(db, ctx.clock.now().getTime() - takenAt.getTime());
+      },
       { isolationLevel: 'RepeatableRead', timeout: longestSnapshotMs },
     ),
   );
   return Readable.from(chunks, { objectMode: false });
 }
+
+/** On the embedded database no heartbeat got through meanwhile, which is no fault of an attempt's. */
+const extendLeases = (db: Db, ms: number) => db.$executeRaw`
+  UPDATE attempt SET "leaseExpiresAt" = "leaseExpiresAt" + ${ms}::int * interval '1 ms'
+  WHERE outcome IS NULL AND "tokenHash" IS NOT NULL`;
 
 async function* linesOf(db: Db, now: Date): AsyncGenerator<string> {
   const migrations = await db.$queryRaw<Header['migrations']>`
