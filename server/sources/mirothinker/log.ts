@@ -36,10 +36,13 @@ const Log = z.object({
 });
 export type Log = z.infer<typeof Log>;
 
+/** Python writes these bare. A string cannot hold a line break, so one that ends its line is outside any. */
+const nonFinite = /(?<=\s)(NaN|-?Infinity)(?=,?\r?\n)/g;
+
 export function readLog(text: string, mask = (text: string) => text): Log {
   let json: unknown;
   try {
-    json = JSON.parse(text);
+    json = JSON.parse(text.replace(nonFinite, '"$&"'));
   } catch (error) {
     throw unreadable(
       `The log is cut off or is not JSON: ${(error as Error).message.replace(/\s+/g, ' ')}. MiroThinker rewrites a log while its run lasts, so try again.`,

@@ -180,3 +180,10 @@ test.for([
 ])('a file is refused as: %s', ([cause, text]) => {
   expect(() => readLog(text)).toThrow(cause);
 });
+
+test("Python's NaN and Infinity are read as text, and the same words in a text stay as they are", () => {
+  const given = { q: 'is NaN,\nor Infinity', low: 111, high: 222 };
+  const text = JSON.stringify(JSON.parse(logText([answer(1), start('google_search', given)])), null, 2);
+  const [{ turns }] = readRun(readLog(text.replace('111', 'NaN').replace('222', '-Infinity'))).agents;
+  expect(turns[0].calls[0].arguments).toEqual({ ...given, low: 'NaN', high: '-Infinity' });
+});
