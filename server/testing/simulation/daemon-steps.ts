@@ -132,14 +132,25 @@ async function acknowledge(world) {
   ]);
 }
 
+/** It falls silent with what it holds, and reports on that much later. */
+function stall(world, claim, daemon) {
+  daemon.claims = daemon.claims.filter((held) => held !== claim);
+  world.stalled.push(claim);
+}
+
+const reportLate = (world) =>
+  world.stalled.length > 2 ? end(world, world.stalled.shift(), { claims: [] }) : poll(world);
+
 const crash = (world) => void Object.assign(someDaemon(world), { claims: [], inbox: [] });
 const stop = (world) => world.ask('daemon', 'POST /daemons/:id/stop', { id: someDaemon(world).id });
 
 export const daemonSteps = [
-  [18, poll],
+  [14, poll],
   [6, heartbeat],
-  [15, withClaim(end)],
-  [2, withClaim(settle)],
+  [8, withClaim(end)],
+  [5, withClaim(stall)],
+  [2, reportLate],
+  [1, withClaim(settle)],
   [3, withClaim(turn)],
   [5, acknowledge],
   [2.5, (world) => register(world)],

@@ -110,7 +110,7 @@ const undo = (world) =>
   askKeyed(world, 'POST /actions/:id/undo', { id: world.recent(world.actions), reason: 'No' }, ['conflict']);
 
 export const operatorSteps = [
-  [9, createTask],
+  [12, createTask],
   [5, sendSignal],
   [2, link],
   [2, review],

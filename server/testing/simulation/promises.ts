@@ -16,6 +16,7 @@ const facts = `
     SELECT (array_agg(${stateAfter} ORDER BY id DESC) FILTER (WHERE ${stateAfter} IS NOT NULL))[1] AS told,
       count(*) FILTER (WHERE kind = 'task.reopened') AS reopened,
       count(*) FILTER (WHERE kind = 'attempt.claimed') AS claimed,
+      count(*) FILTER (WHERE kind LIKE 'attempt.%' AND kind NOT IN ('attempt.claimed', 'attempt.refused')) AS ended,
       count(*) FILTER (WHERE kind = 'feedback.given' AND data ->> 'kind' = 'unblock') AS unblocked,
       count(*) FILTER (WHERE kind IN ('task.readied', 'task.deferred') AND data ->> 'from' = 'blocked' AND actor = 'sweep') AS scanned
     FROM event WHERE "taskId" = t.id) e,
@@ -38,6 +39,7 @@ const facts = `
 const taskFaults = {
   'Its state is not what its last event says': `state IS DISTINCT FROM told`,
   'Its attempts and their events differ in number': `attempts <> claimed OR attempts <> "attemptCount"`,
+  'An attempt of it has not ended exactly once': `ended <> attempts - open`,
   'It does not have one result for each time that it was opened': `completed <> reopened + (state = 'done')::int`,
   'Its state and its open attempts disagree': `open <> (state = 'running')::int`,
   'It has run past its budget': `attempts > "maxAttempts" * (1 + unblocked)`,

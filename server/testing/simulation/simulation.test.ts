@@ -45,7 +45,7 @@ const faults = {
     ['turns/stage-call.ts', ', OR: [{ ok: true }, { turnId: id }]', ''],
   ],
   'a write without the fence': [
-    'one result for each time|open attempts disagree|not what was acknowledged',
+    'not ended exactly once',
     [
       'transitions/fence.ts',
       'if (attempt.outcome === null) return attempt;',
@@ -69,6 +69,6 @@ test.for(Object.keys(faults))('the simulation catches %s', slow, async (name, { 
   }
 
   const { exitCode, all } = await simulate(copy, '--steps', '3000');
-  expect(all).toMatch(new RegExp(`(${complaint})[^]*Seed \\d+ failed`));
+  expect(all).toMatch(new RegExp(`${complaint}[^]*Seed \\d+ failed`));
   expect(exitCode).toBe(1);
 });

@@ -39,6 +39,7 @@ export function createWorld(services, seed) {
 
     /** Each generation that was ever registered, with the claims and signals that it believes it holds. */
     daemons: [],
+    stalled: [],
     tasks: [],
     signals: [],
     actions: [],

@@ -1,0 +1,40 @@
+// npm run bench -- [NAME…]
+import { cpus, totalmem } from 'node:os';
+import { type Cluster, startCluster } from '../scripts/cluster';
+import { herd } from './herd';
+import { latency } from './latency';
+import { screens } from './screens';
+import { soak } from './soak';
+import { start } from './start';
+import { sweep } from './sweep';
+import { throughput } from './throughput';
+
+const measures: Record<string, (cluster: Cluster) => Promise<void>> = {
+  start,
+  throughput,
+  latency,
+  screens,
+  sweep,
+  herd,
+  soak,
+};
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(measures);
+const unknown = names.find((name) => !measures[name]);
+if (unknown) {
+  console.error(`There is no measure ${unknown}. Choose from ${Object.keys(measures).join(', ')}.`);
+  process.exit(1);
+}
+
+console.log(
+  `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
+);
+const cluster = await startCluster();
+try {
+  for (const name of names) {
+    console.log(`\n== ${name}`);
+    await measures[name]?.(cluster);
+  }
+} finally {
+  await cluster.remove();
+}

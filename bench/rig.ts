@@ -1,0 +1,106 @@
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { Client } from '../sdk/client';
+import { startDaemon } from '../sdk/daemon';
+import { limits } from '../server/model/limits';
+import { packageRoot } from '../server/platform/package-root';
+
+const token = 'the-bench-token';
+
+/** For a measure whose daemons do not poll, and that sweeps when it chooses to. */
+export const frozen = { SIGNALBOX_DAEMON_TIMEOUT_MS: '86400000', SIGNALBOX_SWEEP_INTERVAL_MS: '3600000' };
+
+export type Rig = Awaited<ReturnType<typeof startServer>>;
+
+/** The built server in a process of its own, on PostgreSQL if given a URL. */
+export async function startServer(
+  databaseUrl?: string,
+  env: Record<string, string> = {},
+  keptDataDir?: string,
+) {
+  const dataDir = keptDataDir ?? mkdtempSync(join(tmpdir(), 'signalbox-bench-'));
+  const child = execa({
+    env: { DATABASE_URL: databaseUrl ?? '', SIGNALBOX_ADMIN_TOKEN: token, ...env },
+    stderr: 'inherit',
+    reject: false,
+  })`${process.execPath} ${join(packageRoot, 'bin/signalbox.js')} serve --port 0 --data-dir ${dataDir}`;
+  const [greeting] = (await once(child.stdout, 'data')) as [Buffer];
+  const url = /listening on (\S+)/.exec(String(greeting))?.[1] ?? '';
+  const headers = { authorization: `Bearer ${token}` };
+
+  return {
+    url,
+    headers,
+    dataDir,
+    client: new Client({ url, token, timeoutMs: 600_000 }),
+    /** As the console calls it. */
+    query: async (procedure: string, input: object = {}, signal?: AbortSignal) => {
+      const response = await fetch(
+        `${url}/api/trpc/${procedure}?input=${encodeURIComponent(JSON.stringify(input))}`,
+        { headers, signal },
+      );
+      const body = await response.text();
+      if (!response.ok) throw new Error(`${procedure}: ${body}`);
+    },
+    residentMB: async () =>
+      Math.round(Number((await execa`ps -o rss= -p ${child.pid ?? 0}`).stdout) * 1.024e-3),
+    stop: async () => {
+      child.kill();
+      await child;
+      if (!keptDataDir) rmSync(dataDir, { recursive: true });
+    },
+  };
+}
+
+export async function withServer<Result>(
+  databaseUrl: string | undefined,
+  work: (rig: Rig) => Promise<Result>,
+  env?: Record<string, string>,
+): Promise<Result> {
+  const rig = await startServer(databaseUrl, env);
+  return work(rig).finally(rig.stop);
+}
+
+export async function createTasks({ client }: Rig, count: number, fields: object = {}) {
+  const ids: string[] = [];
+  for (let left = count; left > 0; left -= limits.batchItems) {
+    const length = Math.min(left, limits.batchItems);
+    const tasks = await client.tasks.createMany(
+      Array.from({ length }, () => ({ title: 'No-op', queue: 'bench', ...fields })),
+    );
+    ids.push(...tasks.map(({ id }) => id));
+  }
+  return ids;
+}
+
+/** Creates no-op tasks, and answers with how many a second two SDK daemons then finish. */
+export async function tasksPerSecond(rig: Rig, count: number): Promise<number> {
+  await createTasks(rig, count);
+  // A token of its own, as a fleet would have, which costs a look-up that the admin's does not.
+  const { token } = await rig.client.tokens.create({ name: 'bench', role: 'daemon' });
+  const client = rig.client.with({ token });
+  const began = performance.now();
+  const daemons: ReturnType<typeof startDaemon>[] = [];
+  await new Promise<void>((resolve, reject) => {
+    let left = count;
+    for (const name of [`a-${began}`, `b-${began}`]) {
+      const daemon = startDaemon({
+        name,
+        client,
+        queues: ['bench'],
+        concurrency: 500,
+        run: () => null,
+        onEnd: (_, { outcome }) =>
+          outcome !== 'completed' ? reject(new Error(outcome)) : --left === 0 && resolve(),
+        onNotice() {},
+      });
+      daemons.push(daemon);
+    }
+  });
+  const seconds = (performance.now() - began) / 1000;
+  await Promise.all(daemons.map((daemon) => daemon.stop()));
+  return Math.round(count / seconds);
+}

@@ -1,0 +1,86 @@
+import type { Cluster } from '../scripts/cluster';
+import { judge, percentile, repeatedly, round, timeMs } from './figures';
+import { addHistory } from './history';
+import { createTasks, frozen, type Rig, withServer } from './rig';
+
+const [tasks, daemons, signals, samples] = [1_000_000, 1000, 10_000, 40];
+
+/** The same open work over a tenth of the history, and then over all of it. */
+export async function screens(cluster: Cluster): Promise<void> {
+  const url = await cluster.createDatabase();
+  async function compare(rig: Rig) {
+    const queries = await addOpenWork(rig);
+    await addHistory(url, 0, tasks / 10);
+    const tenth = await measure(rig, queries);
+    await addHistory(url, tasks / 10, tasks);
+    const whole = await measure(rig, queries);
+    return Object.keys(queries).map((name) => {
+      const [small = NaN, large = NaN] = [tenth[name], whole[name]];
+      return { name, tenth: small, whole: large, ratio: round(large / small, 2) };
+    });
+  }
+  const rows = await withServer(url, compare, frozen);
+  console.log('p95 in ms:');
+  console.table(rows);
+  judge('The worst ratio', Math.max(...rows.map(({ ratio }) => ratio)), 'at most', 2);
+  judge('The slowest, in ms', Math.max(...rows.map(({ whole }) => whole)), 'at most', 100);
+}
+
+type Queries = Record<string, [procedure: string, input?: object]>;
+
+async function addOpenWork(rig: Rig): Promise<Queries> {
+  const { client } = rig;
+  let daemonId = '';
+  for (let n = 0; n < daemons; n++)
+    daemonId = (
+      await client.daemons.register({
+        name: `daemon-${n}`,
+        queues: [`queue-${n % 20}`],
+        host: `host-${n % 50}`,
+      })
+    ).id;
+  for (let n = 0; n < signals; n++) {
+    // One in ten is misaddressed, and goes stale.
+    const astray = n % 10 === 0;
+    await client.signals.send({
+      kind: 'note',
+      to: { daemonName: `${astray ? 'deamon' : 'daemon'}-${n % daemons}` },
+      staleAfterMs: astray ? 100 : 86_400_000,
+    });
+  }
+  const brief = await client.briefs.create({ title: 'Open work', body: 'Text' });
+  const [id] = await createTasks(rig, 500, { queue: 'queue-0', briefId: brief.id, hold: 'Parked' });
+  await createTasks(rig, 500, { queue: 'queue-1', dependsOn: [id] });
+  await createTasks(rig, 1000, { queue: 'queue-2' });
+  await client.sweeps.run();
+
+  return {
+    findings: ['findings.list'],
+    queues: ['queues.list'],
+    'rail counts': ['counts'],
+    'blocked tasks': ['tasks.rows', { state: 'blocked' }],
+    'done tasks': ['tasks.rows', { state: 'done', order: 'newest' }],
+    'task counts': ['tasks.counts'],
+    'one task': ['tasks.get', { id }],
+    why: ['findings.explain', { id }],
+    briefs: ['briefs.list'],
+    'one brief': ['briefs.get', { id: brief.id }],
+    signals: ['signals.rows', { state: 'open' }],
+    fleet: ['daemons.fleet'],
+    'one daemon': ['daemons.get', { id: daemonId }],
+    reviews: ['reviews.list'],
+    'review counts': ['reviews.counts'],
+    rollbacks: ['rollbacks.streaks'],
+    audit: ['actions.list'],
+  };
+}
+
+async function measure(rig: Rig, queries: Queries): Promise<Record<string, number>> {
+  const times: Record<string, number> = {};
+  for (const [name, query] of Object.entries(queries)) {
+    const once = () => timeMs(() => rig.query(...query));
+    await repeatedly(10, once);
+    times[name] = percentile(await repeatedly(samples, once), 0.95);
+  }
+  return times;
+}
