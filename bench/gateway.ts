@@ -41,6 +41,7 @@ const server = fork(
   {
     execArgv: ['--expose-gc', '--import', `data:text/javascript,${memoryProbe}`],
     env: {
+      NODE_ENV: 'production',
       DATABASE_URL: process.env.DATABASE_URL,
       SIGNALBOX_ADMIN_TOKEN: token,
       SIGNALBOX_UPSTREAM_MOCK_URL: direct,

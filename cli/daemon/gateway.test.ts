@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
-import { keyed, retry, startAgent, upstreamKey } from '../../server/gateway/testing/fixtures';
+import { startAgent } from '../../server/gateway/testing/agent';
+import { keyed, retry, upstreamKey } from '../../server/gateway/testing/fixtures';
 import { startUpstream } from '../../server/gateway/testing/upstream';
 import { createDatabase, serverUrl } from '../../server/testing/postgres';
 import { test as base } from '../testing/fixtures';

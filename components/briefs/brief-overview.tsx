@@ -13,6 +13,7 @@ import { Loaded } from '../ui/loaded';
 import { Facts, Section } from '../ui/page';
 import { Prose } from '../ui/value';
 import { NoTasks } from './brief-tasks';
+import { BriefUsage } from './brief-usage';
 import { DependencyGraph } from './dependency-graph';
 import { totalOf } from './progress';
 import { type Brief, useRevision } from './use-revision';
@@ -80,18 +81,21 @@ export function BriefOverview({ brief }: { brief: Brief }) {
             </Loaded>
           </div>
         </Section>
-        <Section title="Details">
-          <Facts
-            facts={{
-              Created: <Age time={createdAt} as="ago" />,
-              Revised: revision > 1 && text.data && <Age time={text.data.createdAt} as="ago" />,
-              By: text.data?.author,
-              Id: <CopyId id={id} />,
-              Source: sourceName,
-              'Id there': origin && <CopyId id={origin.id} />,
-            }}
-          />
-        </Section>
+        <div>
+          <Section title="Details">
+            <Facts
+              facts={{
+                Created: <Age time={createdAt} as="ago" />,
+                Revised: revision > 1 && text.data && <Age time={text.data.createdAt} as="ago" />,
+                By: text.data?.author,
+                Id: <CopyId id={id} />,
+                Source: sourceName,
+                'Id there': origin && <CopyId id={origin.id} />,
+              }}
+            />
+          </Section>
+          <BriefUsage id={id} usage={brief.usage} />
+        </div>
       </div>
     </div>
   );

@@ -23,32 +23,29 @@ const principalOf = (
   secret,
 });
 
+interface AttemptHolder {
+  taskId: string;
+  briefId: string | null;
+  open: boolean;
+  actor: string;
+  queues: string[] | null;
+}
+
 export async function authenticateToken({ db, settings }: Services, secret: string): Promise<Principal> {
   const hash = sha256(secret);
   if (hash === sha256(settings.adminToken)) return principalOf(adminToken, secret);
 
   const id = attemptIdOf(secret);
   if (id) {
-    const attempt = await db.attempt.findUnique({
-      where: { id, tokenHash: hash },
-      select: {
-        outcome: true,
-        task: { select: { id: true, briefId: true } },
-        daemon: {
-          select: { name: true, generation: true, token: { select: { queues: true, revokedAt: true } } },
-        },
-      },
-    });
-    if (attempt?.daemon && !attempt.daemon.token?.revokedAt) {
-      const { daemon, task, outcome } = attempt;
-      return {
-        id,
-        actor: `${daemon.name} #${daemon.generation}`,
-        standing: 'attempt',
-        queues: daemon.token?.queues ?? [],
-        secret,
-        attempt: { id, taskId: task.id, briefId: task.briefId, open: outcome === null },
-      };
+    // One statement, where the model API takes four: every model call waits for this.
+    const [row] = await db.$queryRaw<AttemptHolder[]>`
+      SELECT a."taskId", t."briefId", a.outcome IS NULL AS open, d.name || ' #' || d.generation AS actor, token.queues
+      FROM attempt a JOIN task t ON t.id = a."taskId" JOIN daemon d ON d.id = a."daemonId"
+        LEFT JOIN token ON token.id = d."tokenId"
+      WHERE a.id = ${id} AND a."tokenHash" = ${hash} AND token."revokedAt" IS NULL`;
+    if (row) {
+      const { actor, queues, ...attempt } = row;
+      return { id, actor, standing: 'attempt', queues: queues ?? [], secret, attempt: { id, ...attempt } };
     }
   } else {
     const token = await db.token.findUnique({ where: { hash, revokedAt: null } });

@@ -25,6 +25,7 @@ export function admit(ctx: Context, caller: Caller, request: ModelRequest): Prom
     const [attempt] = await tx.db.$queryRaw<{ daemonId: string }[]>`
       UPDATE attempt SET "progressAt" = ${tx.now}::timestamptz, confirmed = true
       WHERE id = ${caller.id} AND outcome IS NULL RETURNING "daemonId"`;
+    // It has ended, and the fence records and throws the refusal.
     if (!attempt) await callingAttempt(tx, ctx.principal, 'gateway');
 
     const earlier = mayBeRetry(request)

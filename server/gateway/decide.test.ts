@@ -1,5 +1,6 @@
 import { describe, expect } from 'vitest';
-import { keyed, retry, startAgent, test, watchForJoin } from './testing/fixtures';
+import { startAgent } from './testing/agent';
+import { keyed, retry, test, watchForJoin } from './testing/fixtures';
 
 const got = (decision, number) => ({ status: 200, decision, number });
 const failing = (call) => call.send(500, { error: { message: 'Oops' } });

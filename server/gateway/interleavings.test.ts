@@ -1,7 +1,8 @@
 import { EventEmitter, once } from 'node:events';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { keyed, retry, startAgent, test } from './testing/fixtures';
+import { startAgent } from './testing/agent';
+import { keyed, retry, test } from './testing/fixtures';
 
 const seed = Number(process.env.SEED ?? 20_260_105);
 const runs = Number(process.env.RUNS ?? 40);

@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { eventData } from '../model/event';
-import { retry, startAgent, test, upstreamKey } from './testing/fixtures';
+import { startAgent } from './testing/agent';
+import { retry, test, upstreamKey } from './testing/fixtures';
 import { toEvents } from './testing/protocols';
 
 const said = (role, text, tool = null) => ({ role, tool, text });

@@ -27,14 +27,10 @@ export interface Call {
 export async function sample(ctx: Context, call: Call, dispatcher: Dispatcher): Promise<void> {
   const { request, opening, outlet, stopped } = call;
   const tape = new Tape(ctx, opening.spanId);
-  const { failure: interruption, firstByteAt } = await receive(ctx, call, dispatcher, tape);
+  const { head, bytes, failure, firstByteAt } = await receive(ctx, call, dispatcher, tape);
   const [endedAt, hungUp] = [ctx.clock.now(), outlet.hungUp.aborted];
 
-  const streamed = tape.head !== undefined && isStream(tape.head);
-  const head = streamed || !interruption ? tape.head : interruption.head;
-  const bytes = streamed || !interruption ? tape.whole() : interruption.body;
-  if (!head) throw new Error('A call ended with neither an answer nor a failure');
-  if (!streamed) {
+  if (!isStream(head)) {
     outlet.begin(head);
     // Providers quote the key that they refuse.
     const shown = succeeded(head) ? bytes : Buffer.from(ctx.mask(bytes.toString('latin1')), 'latin1');
@@ -45,15 +41,14 @@ export async function sample(ctx: Context, call: Call, dispatcher: Dispatcher): 
 
   const reading = readAnswer(request.endpoint, head, bytes);
   const error = reading.brokenOff
-    ? `The stream broke off. ${interruption?.message ?? 'The upstream ended it before its last event.'}`
-    : streamed || !interruption
-      ? reading.error
-      : interruption.message;
+    ? `The stream broke off. ${failure?.message ?? 'The upstream ended it before its last event.'}`
+    : reading.error;
   const ending = { error, endedAt, status: head.status, firstByteAt, request, reading, hungUp };
   const release = reading.brokenOff ? outlet.cut : outlet.end;
   await persist(ctx, stopped, release, () => land(ctx, opening, ending, tape));
 }
 
+/** A stream is passed on as it comes. Any other answer that fails becomes an error of our own. */
 async function receive(ctx: Context, call: Call, dispatcher: Dispatcher, tape: Tape) {
   const { request, outlet, stopped } = call;
   const [over, impatience] = [new AbortController(), new AbortController()];
@@ -75,9 +70,12 @@ async function receive(ctx: Context, call: Call, dispatcher: Dispatcher, tape: T
       tape.add(piece);
       if (streamed) await outlet.write(piece, impatience.signal);
     }
-    return { firstByteAt };
+    return { head, bytes: tape.whole(), firstByteAt };
   } catch (error) {
-    return { firstByteAt, failure: failureOf(ctx, request, stopped.reason ?? error) };
+    const failure = failureOf(ctx, request, stopped.reason ?? error);
+    return tape.head && isStream(tape.head)
+      ? { head: tape.head, bytes: tape.whole(), failure, firstByteAt }
+      : { head: failure.head, bytes: failure.body };
   } finally {
     over.abort();
     await sharing;

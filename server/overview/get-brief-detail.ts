@@ -4,8 +4,10 @@ import { BriefSummary } from '../model/brief';
 import { notFound } from '../model/errors';
 import { ById } from '../model/fields';
 import { Finding } from '../model/finding';
+import { Usage } from '../model/model-call';
 import { verb } from '../platform/verb';
 import { summariseBriefs } from '../views/brief';
+import { usageOfBrief } from '../views/usage';
 import { briefTrouble } from './brief-trouble';
 
 const shownFindings = 3;
@@ -18,6 +20,7 @@ export const getBriefDetail = verb({
     sourceName: z.string().nullable(),
     findings: z.array(Finding).describe('The worst few'),
     findingCount: z.int(),
+    usage: Usage,
     stoppedCount: z.int().describe('Its tasks that they stop or hold up'),
   }),
   async run(ctx, { id }) {
@@ -33,6 +36,7 @@ export const getBriefDetail = verb({
       sourceName: row.source?.name ?? null,
       findings: await toFindings(ctx.db, roots.slice(0, shownFindings)),
       findingCount: roots.length,
+      usage: await usageOfBrief(ctx.db, id),
       stoppedCount,
     };
   },
