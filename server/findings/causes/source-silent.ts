@@ -41,7 +41,7 @@ const dispatcherStopped: Rule = (snapshot, tasks) => {
       remedies: [],
       advice: {
         text: 'See that the process which runs the dispatcher is up. In Hermes that is the gateway.',
-        command: null,
+        command: 'hermes gateway start',
       },
     },
   ];

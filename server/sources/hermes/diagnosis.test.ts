@@ -165,7 +165,7 @@ describe('the events tell', () => {
   });
 });
 
-test('an old board gives the same answer: other column names, no runs, and times as text', async ({
+test('an old board gives the same answer: other column names, no runs, and times in other forms', async ({
   board,
 }) => {
   board
@@ -186,7 +186,7 @@ test('an old board gives the same answer: other column names, no runs, and times
       ALTER TABLE tasks RENAME last_failure_error TO last_spawn_error;
       DROP TABLE task_runs;
       UPDATE task_events SET created_at = datetime(created_at, 'unixepoch');
-      UPDATE tasks SET created_at = 'yesterday'`),
+      UPDATE tasks SET created_at = 'yesterday', claim_expires = claim_expires * 1000`),
   );
   expect([modern, await causesOn(board)]).toEqual([{ a: 'breaker_open', c: 'lease_expired' }, modern]);
 });

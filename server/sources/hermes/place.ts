@@ -21,6 +21,15 @@ function statOf(path: string) {
   }
 }
 
+/** The names in a folder, if there is one that we may list. */
+function namesIn(folder: string): string[] | undefined {
+  try {
+    return readdirSync(folder).sort();
+  } catch {
+    return undefined;
+  }
+}
+
 export const isFolder = (path: string) => statOf(path)?.isDirectory() ?? false;
 
 export const slugOf = (path: string) => /(?:^|\/)boards\/(\w[^/]*)\/kanban\.db$/.exec(path)?.[1];
@@ -33,7 +42,7 @@ export function placeOf(path: string): Place {
   return {
     root,
     slug,
-    profiles: isFolder(home) ? readdirSync(home).filter((name) => isFolder(join(home, name))) : undefined,
+    profiles: namesIn(home)?.filter((name) => isFolder(join(home, name))),
     logs: slug ? join(folder, 'logs') : join(root, 'kanban', 'logs'),
   };
 }
@@ -41,7 +50,7 @@ export function placeOf(path: string): Place {
 /** The boards of a Hermes root, the default one first. A profile's home stands for the root that it is in. */
 export function boardsIn(folder: string): string[] {
   const boards = join(folder, 'kanban', 'boards');
-  const named = isFolder(boards) ? readdirSync(boards).sort() : [];
+  const named = namesIn(boards) ?? [];
   const found = [folder, ...named.map((slug) => join(boards, slug))]
     .map((home) => join(home, boardFile))
     .filter((path) => statOf(path)?.isFile());

@@ -4,12 +4,12 @@ import { clip } from '../../model/text';
 const latestMs = Date.UTC(2100, 0);
 const isoWithoutOffset = /^\d{4}-\d\d-\d\d[T ][\d:.]+$/;
 
-/** Unix seconds or ISO 8601, which is UTC unless it says otherwise. Anything else is null. */
+/** Unix seconds or milliseconds, or ISO 8601, which is UTC unless it says otherwise. Anything else is null. */
 export function parseTime(value: string | null): Date | null {
   const text = value?.trim() ?? '';
   const ms = /^\d{4}-/.test(text)
     ? Date.parse(isoWithoutOffset.test(text) ? `${text}Z` : text)
-    : Number(text) * 1000;
+    : Number(text) * (/^\d{13}$/.test(text) ? 1 : 1000);
   return ms > 0 && ms < latestMs ? new Date(ms) : null;
 }
 

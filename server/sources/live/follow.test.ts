@@ -345,6 +345,28 @@ test('of two servers only one writes, and the other takes over when it falls sil
   expect(await live.states()).toEqual({ a: 'running' });
 });
 
+test('a mirror that cannot be stored is marked, and tried again', async ({
+  box,
+  board,
+  live,
+  onTestFinished,
+}) => {
+  await live.attach();
+  box.services.log.level = 'silent';
+  const lift = () => box.db.$executeRaw`ALTER TABLE task DROP CONSTRAINT IF EXISTS refuses_all`;
+  onTestFinished(async () => void (await lift()));
+  await box.db.$executeRaw`ALTER TABLE task ADD CONSTRAINT refuses_all CHECK (false)`;
+  board.add('a');
+  await box.advance(leaseMs + 1);
+  await live.follow();
+  expect((await live.source()).fault).toMatch(/failed to mirror/);
+
+  await lift();
+  await box.advance(leaseMs + 1);
+  await live.follow();
+  expect([(await live.source()).fault, await live.states()]).toEqual([null, { a: 'ready' }]);
+});
+
 test('a source survives a restart, and catches up', async ({ box, board, live }) => {
   board.add('a').add('b');
   await live.attach();

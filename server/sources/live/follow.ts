@@ -29,6 +29,7 @@ export function scheduleFollowing(services: Services): () => Promise<void> {
   return async () => {
     await stop();
     const all = [...(servers.get(services.clock)?.values() ?? [])];
+    for (const { follower } of all) follower.stop();
     await Promise.allSettled(all.map(({ follower, look }) => look().then(() => follower.leave())));
   };
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../../model/errors';
-import { before } from '../../platform/clock';
+import { after, before } from '../../platform/clock';
 import type { Services } from '../../platform/context';
 import type { Source } from '../../platform/generated/client';
 import { storable } from '../../platform/storable';
@@ -10,7 +10,6 @@ import { type Place, placeOf } from '../hermes/place';
 import { toRows, translate, type Translation } from '../hermes/translate';
 import { noRows } from '../mirror';
 import { mirrorIds } from '../mirror-ids';
-import { systemFault } from '../source-file';
 import { pruneRows, writeRows } from '../write-mirror';
 import { countsOf, differences, isEmpty } from './differences';
 import { type Board, readChanges } from './read-changes';
@@ -34,6 +33,8 @@ class Displaced extends Error {}
 export class Follower {
   readonly #id = randomUUID();
   readonly #logs: WorkerLogs;
+  #stopped = false;
+  #restUntil = new Date(0);
   #board?: Board;
   #written?: { cards: Board['cards']; place: Place; translation: Translation };
 
@@ -47,6 +48,7 @@ export class Follower {
 
   async look(): Promise<void> {
     const { db, clock } = this.services;
+    if (this.#stopped || clock.now() < this.#restUntil) return;
     const source = await db.source.findUnique({ where: { id: this.sourceId }, select: leaseColumns });
     if (!source) return;
     const ageMs = clock.now().getTime() - source.asOf.getTime();
@@ -54,22 +56,32 @@ export class Follower {
       this.#board = this.#written = undefined;
       if (source.followerId !== null && ageMs <= leaseMs) return;
     }
+    const complain = (fault: string) =>
+      ageMs > leaseMs && fault !== source.fault && this.#mark(source, fault);
 
-    const reading = await this.#read(source, ageMs);
-    if (!reading) return;
-    const { cards, place } = reading;
     try {
+      const { cards } = (this.#board = await readChanges(this.path, this.#board));
+      const place = placeOf(this.path);
       if (cards !== this.#written?.cards || !isDeepStrictEqual(place, this.#written.place))
         await this.#mirror(cards, place);
-      if (source.fault !== null) await this.#write((tx) => announce(tx));
+      if (source.fault !== null) await this.#write(announce);
       else if (ageMs >= renewMs)
         await db.source.updateMany({ where: this.#held, data: { asOf: clock.now() } });
       await this.#logs.follow();
     } catch (error) {
+      if (error instanceof Refusal) return void (await complain(error.message));
       // A commit may have gone through although its answer was lost.
       this.#written = undefined;
-      if (!(error instanceof Displaced)) throw error;
+      if (error instanceof Displaced) return;
+      this.#restUntil = after(clock.now(), leaseMs);
+      await complain("Signalbox failed to mirror it. The server's log says why.");
+      throw error;
     }
+  }
+
+  /** Makes a look that is under way end at its next write, and later ones do nothing. */
+  stop(): void {
+    this.#stopped = true;
   }
 
   /** Lets another process take over without waiting for the lease to run out. */
@@ -81,24 +93,12 @@ export class Follower {
     return { id: this.sourceId, followerId: this.#id };
   }
 
-  async #read({ asOf, fault }: Pick<Source, 'asOf' | 'fault'>, ageMs: number) {
-    try {
-      this.#board = await readChanges(this.path, this.#board);
-      return { cards: this.#board.cards, place: placeOf(this.path) };
-    } catch (error) {
-      const refusal = systemFault(error);
-      if (!(refusal instanceof Refusal)) throw error;
-      if (ageMs <= leaseMs || refusal.message === fault) return undefined;
-      await transact(this.services, 'follower', async (tx) => {
-        // Unless another process has read it meanwhile.
-        await tx.db.source.updateMany({
-          where: { id: this.sourceId, asOf },
-          data: { fault: refusal.message },
-        });
-        announce(tx);
-      });
-      return undefined;
-    }
+  #mark({ asOf }: Pick<Source, 'asOf'>, fault: string): Promise<void> {
+    return transact(this.services, 'follower', async (tx) => {
+      // Unless another process has read it meanwhile.
+      await tx.db.source.updateMany({ where: { id: this.sourceId, asOf }, data: { fault } });
+      announce(tx);
+    });
   }
 
   async #mirror(cards: Board['cards'], place: Place): Promise<void> {
@@ -147,7 +147,7 @@ export class Follower {
       const free = [{ followerId: null }, { asOf: { lt: before(tx.now, leaseMs) } }];
       const where = takeOver ? { id, OR: [this.#held, ...free] } : this.#held;
       const { count } = await tx.db.source.updateMany({ where, data: { followerId: this.#id } });
-      if (count === 0) throw new Displaced();
+      if (count === 0 || this.#stopped) throw new Displaced();
       await work(tx);
       // From the end of the work, or a long transaction would commit a lease that has already run out.
       await tx.db.source.updateMany({ where: { id }, data: { asOf: services.clock.now(), fault: null } });
