@@ -50,14 +50,10 @@ export function registerGateway(app: FastifyInstance, services: Services): void 
 
     scope.all('/gateway/*', { bodyLimit: limits.modelRequestBytes }, async (request, reply) => {
       const { ctx, method, url, headers } = request;
-      const outlet = outletOf(reply.raw, ctx.signal, () => reply.hijack());
+      const arrival = { method, url, headers, body: request.body as Buffer | undefined };
+      const outlet = outletOf(reply.raw, ctx.signal, () => void reply.hijack());
       try {
-        await callModel(
-          ctx,
-          flights,
-          { method, url, headers, body: request.body as Buffer | undefined },
-          outlet,
-        );
+        await callModel(ctx, flights, arrival, outlet);
       } catch (error) {
         if (!reply.sent) throw error;
         refusalOf(error, services.log);
