@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect } from 'vitest';
 import { Clock } from '../platform/clock';
+import { withRoot } from '../sources/hermes/testing/fixtures';
 import { compareFindings } from './compare';
 import { ask, passes, send, test } from './testing/fixtures';
 
@@ -138,6 +140,24 @@ test("a message for Slack holds an agent's words as text", async ({ box, receive
     text: expect.stringContaining('<!channel>'),
   });
   expect(cleared.text).toContain('Cleared: ');
+});
+
+test.extend(withRoot)('a live board raises alerts, and an imported snapshot of it does not', async ({ box, receiver, root }) => {
+  const board = root.board(undefined, 'DELETE');
+  board.add('t_1', { assignee: 'mason' });
+  board.block('t_1', 'Which ledger?');
+  await box.sweep();
+  await box.post('/alerts', { url: receiver.url });
+  const headers = { authorization: `Bearer ${box.adminToken}` };
+  const upload = await fetch(`${box.url}/api/v1/sources?name=copy.db`, { method: 'POST', headers, body: readFileSync(board.path) });
+  await passes(box, 3);
+  expect(await box.list('/findings')).toMatchObject([{ cause: 'question' }]);
+  expect(receiver.types()).toEqual([]);
+
+  expect(upload.status).toBe(201);
+  await box.post('/sources/attach', { kind: 'hermes', path: root.path });
+  await passes(box);
+  expect(receiver.received).toMatchObject([{ json: { data: { cause: 'question', source: { live: true } } } }]);
 });
 
 describe('a destination', () => {
