@@ -142,23 +142,32 @@ test("a message for Slack holds an agent's words as text", async ({ box, receive
   expect(cleared.text).toContain('Cleared: ');
 });
 
-test.extend(withRoot)('a live board raises alerts, and an imported snapshot of it does not', async ({ box, receiver, root }) => {
-  const board = root.board(undefined, 'DELETE');
-  board.add('t_1', { assignee: 'mason' });
-  board.block('t_1', 'Which ledger?');
-  await box.sweep();
-  await box.post('/alerts', { url: receiver.url });
-  const headers = { authorization: `Bearer ${box.adminToken}` };
-  const upload = await fetch(`${box.url}/api/v1/sources?name=copy.db`, { method: 'POST', headers, body: readFileSync(board.path) });
-  await passes(box, 3);
-  expect(await box.list('/findings')).toMatchObject([{ cause: 'question' }]);
-  expect(receiver.types()).toEqual([]);
+test.extend(withRoot)(
+  'a live board raises alerts, and an imported snapshot of it does not',
+  async ({ box, receiver, root }) => {
+    const board = root.board(undefined, 'DELETE');
+    board.add('t_1', { assignee: 'mason' });
+    board.block('t_1', 'Which ledger?');
+    await box.sweep();
+    await box.post('/alerts', { url: receiver.url });
+    const headers = { authorization: `Bearer ${box.adminToken}` };
+    const upload = await fetch(`${box.url}/api/v1/sources?name=copy.db`, {
+      method: 'POST',
+      headers,
+      body: readFileSync(board.path),
+    });
+    await passes(box, 3);
+    expect(await box.list('/findings')).toMatchObject([{ cause: 'question' }]);
+    expect(receiver.types()).toEqual([]);
 
-  expect(upload.status).toBe(201);
-  await box.post('/sources/attach', { kind: 'hermes', path: root.path });
-  await passes(box);
-  expect(receiver.received).toMatchObject([{ json: { data: { cause: 'question', source: { live: true } } } }]);
-});
+    expect(upload.status).toBe(201);
+    await box.post('/sources/attach', { kind: 'hermes', path: root.path });
+    await passes(box);
+    expect(receiver.received).toMatchObject([
+      { json: { data: { cause: 'question', source: { live: true } } } },
+    ]);
+  },
+);
 
 describe('a destination', () => {
   test('is listed without its secret or its path', async ({ box, receiver }) => {
