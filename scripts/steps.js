@@ -90,7 +90,16 @@ export async function build() {
   await whenStale('dist/types/.stamp', ['sdk', 'server/model'], declareSdk);
   await whenStale(
     '.next/.stamp',
-    ['app', 'components', 'docs/runbook.md', 'server/model', 'next.config.js', 'package-lock.json'],
+    [
+      'app',
+      'components',
+      'docs/runbook.md',
+      'server/model',
+      'next.config.js',
+      'instrumentation-client.ts',
+      'docs/runbook.md',
+      'package-lock.json',
+    ],
     () => run(tool('next'), ['build'], { NEXT_TELEMETRY_DISABLED: '1' }),
   );
 }
