@@ -1,4 +1,5 @@
 import { createReadStream, createWriteStream, renameSync, rmSync, statSync } from 'node:fs';
+import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { readBackup } from '../server/backup/format';
 import { restore } from '../server/backup/restore';
@@ -36,8 +37,7 @@ async function saveAs(file: string): Promise<void> {
 
   await pipeline(await download(), createWriteStream(draft, { mode: 0o600, flush: true }));
   const { header, rows } = await readBackup(createReadStream(draft));
-  let count = 0;
-  for await (const _row of rows) count++;
+  const count = await Readable.from(rows).reduce((count: number) => count + 1, 0);
   renameSync(draft, file);
   print(`Saved ${plural(count, 'row')} in ${file}, as of ${header.takenAt}.`);
 }

@@ -75,7 +75,7 @@ export class Attempt implements Agent {
 
   /** A dependency's result, fetched if it did not fit in the claim. */
   async resultOf(dependency: Claim['dependencies'][number]): Promise<unknown> {
-    return dependency.resultUrl ? this.client.attempts.result(dependency.attemptId) : dependency.result;
+    return dependency.resultUrl ? await this.client.attempts.result(dependency.attemptId) : dependency.result;
   }
 
   /** Creates a task, by default in this task's brief and queue. */

@@ -26,7 +26,7 @@ export async function startScriptedModel(): Promise<Record<string, string>> {
         () => response.writeHead(400).end('The scripted model takes only plain chat completions.'),
       );
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   return { SIGNALBOX_UPSTREAM_SCRIPTED_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
 }
 

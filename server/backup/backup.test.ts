@@ -7,6 +7,7 @@ import { buffer } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished } from 'vitest';
 import { play } from '../../cli/demo/play';
+import { startScriptedModel } from '../../cli/demo/scripted-model';
 import { Client } from '../../sdk';
 import { openEmbedded } from '../platform/embedded';
 import { createLog } from '../platform/log';
@@ -64,39 +65,45 @@ async function contentsOf(db) {
   });
 }
 
-test('a backup of the demo restores into each kind of database, with every table equal', async ({ box }) => {
-  const curtain = new AbortController();
-  const playing = play(clientOf(box), curtain.signal).catch(() => {});
-  await expect.poll(() => box.db.task.count({ where: { state: 'blocked' } })).toBe(2);
-  await expect.poll(() => box.db.daemon.count({ where: { parentId: { not: null } } })).toBe(2);
-  curtain.abort();
-  await playing;
-  await box.restart();
-  await box.sweep();
+describe('a backup of the demo', () => {
+  test.override({ environment: async ({}, use) => use(await startScriptedModel()) });
 
-  const title = 'Quotes " \\ \u2028 \u2029 \r\n 😀 {"end":true}';
-  await box.task({ title, payload: { text: 'é'.repeat(400_000), 'a\nkey': [1.1, 1e30, null] } });
-  await box.tasks(1001);
-  await box.db.$executeRaw`
+  test('restores into each kind of database, with every table equal', async ({ box }) => {
+    const curtain = new AbortController();
+    const playing = play(clientOf(box), curtain.signal).catch(() => {});
+    const settled = { OR: [{ state: 'blocked' }, { state: 'done', title: 'Draft the purchase request' }] };
+    await expect
+      .poll(() => box.db.task.count({ where: settled }), { timeout: 90_000, interval: 250 })
+      .toBe(3);
+    curtain.abort();
+    await playing;
+    await box.restart();
+    await box.sweep();
+
+    const title = 'Quotes " \\ \u2028 \u2029 \r\n 😀 {"end":true}';
+    await box.task({ title, payload: { text: 'é'.repeat(400_000), 'a\nkey': [1.1, 1e30, null] } });
+    await box.tasks(1001);
+    await box.db.$executeRaw`
     INSERT INTO event (id, at, kind, actor, data) VALUES (9007199254740993, now(), 'a', 'b', 'null')`;
-  await box.db.$executeRaw`UPDATE signal SET reply = 'null', payload = '{"n": 1.000000000000000000001}'`;
+    await box.db.$executeRaw`UPDATE signal SET reply = 'null', payload = '{"n": 1.000000000000000000001}'`;
 
-  const original = await contentsOf(box.db);
-  for (const name of ['turn', 'call', 'rollback', 'signal', 'wait', 'action', 'log_chunk', 'saved_answer'])
-    expect(original[name], name).not.toEqual([]);
+    const original = await contentsOf(box.db);
+    for (const name of ['turn', 'call', 'rollback', 'signal', 'wait', 'action', 'span', 'saved_answer'])
+      expect(original[name], name).not.toEqual([]);
 
-  const embedded = await restored(await download(box), newFolder());
-  expect(await contentsOf(embedded)).toEqual(original);
-  const copies = [embedded];
-  if (serverUrl) {
-    copies.push(await restored(await buffer(backUp(box, { db: embedded })), await newDatabase()));
-    expect(await contentsOf(copies[1])).toEqual(original);
-  }
+    const embedded = await restored(await download(box), newFolder());
+    expect(await contentsOf(embedded)).toEqual(original);
+    const copies = [embedded];
+    if (serverUrl) {
+      copies.push(await restored(await buffer(backUp(box, { db: embedded })), await newDatabase()));
+      expect(await contentsOf(copies[1])).toEqual(original);
+    }
 
-  for (const db of copies) {
-    const event = await db.event.create({ data: { at: new Date(), kind: 'a', actor: 'b', data: {} } });
-    expect(event.id).toBe(9007199254740994n);
-  }
+    for (const db of copies) {
+      const event = await db.event.create({ data: { at: new Date(), kind: 'a', actor: 'b', data: {} } });
+      expect(event.id).toBe(9007199254740994n);
+    }
+  });
 });
 
 test('it is of one instant, although the server goes on writing', async ({ box }) => {
