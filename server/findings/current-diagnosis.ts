@@ -1,14 +1,13 @@
 import type { Finding } from '../model/finding';
-import type { Clock } from '../platform/clock';
-import type { Services } from '../platform/context';
 import type { Db } from '../platform/database';
+import { sharedRead } from '../platform/shared-run';
+import { snapshot } from '../platform/transaction';
 import { diagnose } from './diagnose';
 import { groupBy } from './group-by';
 import { loadLastAttempts } from './load-attempts';
 import { loadSnapshots } from './load-snapshots';
 import { shownAttempts } from './open-work';
 import { rank, type Ranked } from './rank';
-import { sharedRun } from './shared-run';
 import type { Snapshot } from './snapshot';
 import { toFinding } from './to-finding';
 
@@ -17,22 +16,11 @@ export interface Diagnosis {
   roots: Ranked[];
 }
 
-/** A server has one clock, which outlasts the context of each call. */
-const runs = new WeakMap<Clock, () => Promise<Diagnosis>>();
-
 /** The state of all open work, read after this call began. */
-export function currentDiagnosis({ db, clock, settings }: Services): Promise<Diagnosis> {
-  const run =
-    runs.get(clock) ??
-    sharedRun(async () => {
-      const snapshots = await db.$transaction((tx) => loadSnapshots(tx, settings, clock.now()), {
-        isolationLevel: 'RepeatableRead',
-      });
-      return { snapshots, roots: rank(snapshots.flatMap(diagnose)) };
-    });
-  runs.set(clock, run);
-  return run();
-}
+export const currentDiagnosis = sharedRead(async ({ db, clock, settings }): Promise<Diagnosis> => {
+  const snapshots = await snapshot({ db }, (db) => loadSnapshots(db, settings, clock.now()));
+  return { snapshots, roots: rank(snapshots.flatMap(diagnose)) };
+});
 
 /** History is read only here, for the findings that will be shown. */
 export async function toFindings(db: Db, roots: Ranked[]): Promise<Finding[]> {

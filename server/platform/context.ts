@@ -38,3 +38,13 @@ export interface Context extends Services {
   signal: AbortSignal;
   idempotency?: { key: string; path: string; digest: string };
 }
+
+/** Makes a value once for each server. A server is known by its clock, which outlasts the context of each call. */
+export function perServer<Value>(create: (services: Services) => Value): (services: Services) => Value {
+  const values = new WeakMap<Clock, Value>();
+  return (services) => {
+    const value = values.get(services.clock) ?? create(services);
+    values.set(services.clock, value);
+    return value;
+  };
+}

@@ -105,7 +105,7 @@ async function runOnce<Result>(
   work: (tx: Tx) => Result | Promise<Result>,
 ) {
   const events: object[] = [];
-  const topics = new Set<Topic>();
+  const [kinds, topics] = [new Set<string>(), new Set<Topic>()];
 
   const result = await services.db.$transaction(async (db) => {
     const now = services.clock.now();
@@ -116,11 +116,9 @@ async function runOnce<Result>(
       settings: services.settings,
       newId: (kind) => newId(kind, now),
       hint: (topic) => topics.add(topic),
-      record(event, { task, briefId = task?.briefId ?? undefined, daemonId, signalId, actor }) {
-        events.push({ ...event, taskId: task?.id, briefId, daemonId, signalId, actor });
-        for (const subject of subjectsOf[event.kind.split('.')[0] ?? ''] ?? [])
-          topics.add(`changed:${subject}`);
-        topics.add('changed:traces');
+      record({ kind, data }, { task, briefId = task?.briefId ?? undefined, daemonId, signalId, actor }) {
+        events.push({ kind, data, taskId: task?.id, briefId, daemonId, signalId, actor });
+        kinds.add(kind);
       },
     });
     if (events.length > 0) {
@@ -132,6 +130,8 @@ async function runOnce<Result>(
     return result;
   });
 
+  for (const kind of kinds)
+    for (const subject of ['traces' as const, ...(subjectsOf[kind.split('.')[0] ?? ''] ?? [])]) topics.add(`changed:${subject}`);
   services.hints.publish([...topics]);
   return result;
 }

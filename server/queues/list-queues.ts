@@ -2,6 +2,7 @@ import { items, Nothing } from '../model/fields';
 import { Queue } from '../model/queue';
 import type { unfinishedStates } from '../model/task';
 import type { Db } from '../platform/database';
+import { sharedRead } from '../platform/shared-run';
 import { snapshot } from '../platform/transaction';
 import { verb } from '../platform/verb';
 import { active } from '../views/daemon';
@@ -12,7 +13,7 @@ export const listQueues = verb({
   allow: ['viewer'],
   input: Nothing,
   output: items(Queue),
-  run: (ctx) => snapshot(ctx, async (db) => ({ items: await loadQueues(db, ctx.clock.now()) })),
+  run: sharedRead((ctx) => snapshot(ctx, async (db) => ({ items: await loadQueues(db, ctx.clock.now()) }))),
 });
 
 interface Depth {

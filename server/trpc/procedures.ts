@@ -4,6 +4,7 @@ import { errorCodes, Refusal } from '../model/errors';
 import type { Context } from '../platform/context';
 import { refusalOf } from '../platform/refusal-of';
 import { authorise, type Verb } from '../platform/verb';
+import { paceOf } from './pace';
 
 export const trpc = initTRPC.context<Context>().create({
   isDev: false,
@@ -56,7 +57,7 @@ function typed<Input extends z.ZodObject>() {
 }
 
 export const query = <Input extends z.ZodObject, Output extends z.ZodType>(verb: Verb<Input, Output>) =>
-  typed<Input>().query(({ ctx, input }) => verb(ctx, input));
+  typed<Input>().query(({ ctx, input }) => paceOf(ctx).read(() => verb(ctx, input)));
 
 export const mutation = <Input extends z.ZodObject, Output extends z.ZodType>(verb: Verb<Input, Output>) =>
   typed<Input>().mutation(({ ctx, input }) => verb(ctx, input));

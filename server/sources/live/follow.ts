@@ -1,4 +1,4 @@
-import { sharedRun } from '../../findings/shared-run';
+import { sharedRun } from '../../platform/shared-run';
 import type { Clock } from '../../platform/clock';
 import type { Services } from '../../platform/context';
 import { repeat } from '../../platform/repeat';

@@ -1,3 +1,5 @@
+import { perServer, type Services } from './context';
+
 /**
  * Lets concurrent callers share one run of `work`. Nobody joins a run that has already begun, since that may
  * have read before a write which the caller has seen acknowledged: all who arrive meanwhile share the next.
@@ -20,4 +22,10 @@ export function sharedRun<Result>(work: () => Promise<Result>): () => Promise<Re
     }
     return next;
   };
+}
+
+/** A read that all callers of one server share in that way. */
+export function sharedRead<Result>(read: (services: Services) => Promise<Result>) {
+  const runOf = perServer((services) => sharedRun(() => read(services)));
+  return (services: Services) => runOf(services)();
 }
