@@ -29,7 +29,7 @@ export async function startGraphile(
   });
   return {
     began,
-    add: () => utils.addJob('noop'),
+    add: () => utils.addJob('noop', {}),
     async stop() {
       await runner.stop();
       await utils.release();

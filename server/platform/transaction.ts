@@ -131,7 +131,8 @@ async function runOnce<Result>(
   });
 
   for (const kind of kinds)
-    for (const subject of ['traces' as const, ...(subjectsOf[kind.split('.')[0] ?? ''] ?? [])]) topics.add(`changed:${subject}`);
+    for (const subject of ['traces' as const, ...(subjectsOf[kind.split('.')[0] ?? ''] ?? [])])
+      topics.add(`changed:${subject}`);
   services.hints.publish([...topics]);
   return result;
 }

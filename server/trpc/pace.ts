@@ -26,8 +26,13 @@ class Pace {
 
   async rest(signal: AbortSignal): Promise<void> {
     const latest = performance.now() + longestRestMs;
-    const owedMs = () => (this.#reading > 0 && this.consoles > 2 ? shortestRestMs : this.#restUntil - performance.now());
-    for (let ms = shortestRestMs; ms > 0 && !signal.aborted; ms = Math.min(owedMs(), latest - performance.now()))
+    const owedMs = () =>
+      this.#reading > 0 && this.consoles > 2 ? shortestRestMs : this.#restUntil - performance.now();
+    for (
+      let ms = shortestRestMs;
+      ms > 0 && !signal.aborted;
+      ms = Math.min(owedMs(), latest - performance.now())
+    )
       await setTimeout(ms, undefined, { signal }).catch(() => {});
   }
 }
