@@ -97,7 +97,6 @@ export async function build() {
       'server/model',
       'next.config.js',
       'instrumentation-client.ts',
-      'docs/runbook.md',
       'package-lock.json',
     ],
     () => run(tool('next'), ['build'], { NEXT_TELEMETRY_DISABLED: '1' }),

@@ -1,6 +1,7 @@
 import { decodeTime } from 'ulid';
 import { describe, expect } from 'vitest';
 import { createBrowser } from '../access/testing/browser';
+import { test as withAgent } from '../gateway/testing/fixtures';
 import { newId } from '../platform/ids';
 import { hex, postSpans, span } from '../spans/testing/otlp';
 import { test } from '../testing/box';
@@ -53,6 +54,20 @@ test('the log and span contents of finished work go after 30 days, and its event
   expect(await box.trace(done)).toEqual(trace);
   expect((await box.read(done)).result).toEqual({ answer: 42 });
   expect((await box.get('/retention')).lastPass.deleted.logChunks).toBe(2);
+});
+
+withAgent("a model's prompt and answer go too, and what the call cost stays", async ({ box, agent }) => {
+  await agent.ask({}, { prompt: 'A private prompt' });
+  await expect.poll(agent.calls).toMatchObject([{ request: expect.stringContaining('A private prompt') }]);
+  const [{ outputTokens }] = await agent.calls();
+  await box.end(agent.claim, 'complete');
+  await box.advance(30 * dayMs);
+  await box.sweep();
+  await run(box);
+
+  expect(await agent.calls()).toMatchObject([{ outputTokens }]);
+  expect(JSON.stringify(await box.trace(agent.task))).not.toMatch(/A private prompt|Answer number/);
+  expect(await box.db.modelChunk.count()).toBe(0);
 });
 
 test('whatever unfinished work needs is spared, however old, until 30 days after that finishes', async ({

@@ -61,7 +61,7 @@ export const steps: Record<keyof RetentionCounts, Step> = {
   signInLinks: { table: 'sign_in_link', by: 'hash', type: 'text', where: expired },
 };
 
-/** Deletes one batch in one statement. It starts at `from`, so that a pass reads the rows that it spares only once. */
+/** Deletes one batch in one statement. It starts at `from`, and so skips the rows that earlier batches spared. */
 export async function deleteBatch(db: Db, step: Step, times: Times, from: string | null) {
   const [table, by] = [Prisma.raw(step.table), Prisma.raw(`"${step.by}"`)];
   const [batch] = await db.$queryRaw<[{ count: number; last: string | null }]>`

@@ -5,7 +5,7 @@ const operators = ['operator', ...admins];
 const reviewers = ['reviewer', ...operators];
 const viewers = ['viewer', ...reviewers];
 const daemons = ['daemon', ...admins];
-/** An ended attempt gets past the role to the fence, which `access/attempt-tokens.test.ts` tries. */
+/** An ended attempt gets past the role to the fence, which the tests of attempt tokens and of the gateway try. */
 const holders = ['attempt', 'ended', ...daemons];
 const creators = [...operators, 'daemon', 'attempt', 'ended'];
 const anyone = [...viewers, 'daemon', 'attempt', 'ended', 'none'];
@@ -16,7 +16,7 @@ export const routes = [
   ['GET /api/v1/openapi.json', anyone],
   ['GET /metrics', viewers],
   ['POST /v1/traces', [...operators, 'daemon', 'attempt', 'ended']],
-  ['ANY /gateway/*', ['attempt']],
+  ['ANY /gateway/*', ['attempt', 'ended']],
   ['ANY /api/*', anyone.filter((caller) => caller !== 'none')],
 
   ['POST /api/v1/briefs', [...operators, 'daemon']],
