@@ -26,7 +26,7 @@ const params = { left: parseAsInteger, right: parseAsInteger };
 export function Comparison({ attempts }: { attempts: AttemptStep[] }) {
   const [chosen, choose] = useQueryStates(params);
   const pick = (number: number | null, fallback: number) =>
-    attempts.find((attempt) => attempt.number === number) ?? (attempts.at(fallback) as AttemptStep);
+    attempts.find((attempt) => attempt.number === number) ?? attempts.at(fallback)!;
   const steps = { left: pick(chosen.left, -2), right: pick(chosen.right, -1) };
   const [leftQuery, rightQuery] = [useAttempt(steps.left), useAttempt(steps.right)];
   const options = attempts.map(({ number, title, outcome }) => ({
