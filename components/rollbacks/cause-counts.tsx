@@ -49,7 +49,7 @@ export function CauseCounts({
             style={{ width: `${(60 * count) / most}%` }}
           />
           {falseDuplicates > 0 && (
-            <span className="text-xs text-warn">{falseDuplicates.toLocaleString('en')} false</span>
+            <span className="text-xs text-warn">{falseDuplicates.toLocaleString('en')} in spirals</span>
           )}
         </div>
       ),

@@ -15,4 +15,4 @@ export const causeLabel = ({ cause, falseDuplicate }: { cause: string; falseDupl
   falseDuplicate ? 'False duplicate' : (causeLabels[cause] ?? cause);
 
 export const spiralExplained =
-  'This call was refused as a duplicate, but it had run only in turns that were discarded. The agent counts a key before its turn commits, so every retry is refused in turn.';
+  'A call was refused as a duplicate, but it had run only in turns that were discarded. The agent counts a key before its turn commits, so every retry is refused in turn.';

@@ -9,7 +9,7 @@ import {
   Undo2,
 } from 'lucide-react';
 import { plural } from '@/server/model/text';
-import type { Rollback } from '@/server/model/turn';
+import { bareKey, type Rollback } from '@/server/model/turn';
 import { paths } from '../data/paths';
 import type { Outputs } from '../data/trpc';
 import type { Look } from '../states/looks';
@@ -31,7 +31,7 @@ export function placeOf({ kind, taskId, turnId, briefId, actionId }: Rollback): 
 function outcomeOf({ limitReached }: Streak, { recovered }: Rollback): Look {
   if (limitReached)
     return {
-      label: recovered ? 'Let through at the limit' : 'Stopped at the limit',
+      label: 'Reached the limit',
       icon: OctagonAlert,
       tone: 'warn',
     };
@@ -44,7 +44,7 @@ function outcomeOf({ limitReached }: Streak, { recovered }: Rollback): Look {
 const icons = { turn: Undo2, brief: FileText, action: ScrollText };
 
 export function StreakView({ streak }: { streak: Streak }) {
-  const { rollbacks, length, spiral } = streak;
+  const { rollbacks, length, spiral, sourceName } = streak;
   const [first, last] = [rollbacks[0], rollbacks.at(-1)];
   if (!first || !last) return null;
   const { kind, title, scope, cause, actor, detail, at } = last;
@@ -68,12 +68,16 @@ export function StreakView({ streak }: { streak: Streak }) {
               Spiral
             </Badge>
           )}
-          <span className="mr-auto max-w-64 shrink-0 truncate text-faint">{what}</span>
+          <span className="mr-auto min-w-0 truncate text-faint">
+            {[what, kind === 'turn' && (last.feedback ? 'told why' : 'not told why'), sourceName]
+              .filter(Boolean)
+              .join(' · ')}
+          </span>
           {kind === 'turn' && <State look={outcomeOf(streak, last)} className="shrink-0 text-muted" />}
           <Age time={at} as="ago" className="shrink-0 text-faint md:w-26 md:text-right" />
         </div>
         {kind === 'turn' ? (
-          <ol className="space-y-1">
+          <ol className="space-y-0.5">
             {rollbacks.map((rollback) => (
               <DiscardedTurn key={rollback.id} rollback={rollback} />
             ))}
@@ -88,8 +92,8 @@ export function StreakView({ streak }: { streak: Streak }) {
 
 function DiscardedTurn({ rollback }: { rollback: Rollback }) {
   const { turnNumber, detail, discarded, feedback } = rollback;
-  const calls = discarded.map(({ tool, key }) =>
-    key?.startsWith(`${tool}_`) ? `${tool} ${key.slice(tool.length + 1)}` : [tool, key].join(' ').trim(),
+  const calls = plainText(
+    discarded.map(({ tool, key }) => `${tool} ${bareKey(tool, key) ?? ''}`.trim()).join(', '),
   );
   return (
     <li className="grid grid-cols-[3.5rem_minmax(0,1fr)] gap-x-2 text-muted md:grid-cols-[3.5rem_7rem_minmax(0,1fr)]">
@@ -97,14 +101,18 @@ function DiscardedTurn({ rollback }: { rollback: Rollback }) {
         Turn {turnNumber}
       </Link>
       <span className={rollback.falseDuplicate ? 'text-warn' : 'text-ink'}>{causeLabel(rollback)}</span>
-      <div className="max-md:col-span-2">
-        <p className="truncate" title={plainText(feedback ? `The next turn was told: ${feedback}` : detail)}>
+      <div className="flex gap-x-4 max-lg:flex-col max-md:col-span-2">
+        <p
+          className="min-w-0 flex-1 truncate"
+          title={plainText(feedback ? `The next turn was told: ${feedback}` : detail)}
+        >
           {plainText(detail) || 'No detail was given.'}
         </p>
-        <p className="flex gap-2 text-xs text-faint">
-          {calls.length > 0 && <s className="truncate font-mono">{plainText(calls.join(', '))}</s>}
-          <span className="shrink-0">{feedback ? 'Feedback given' : 'No feedback given'}</span>
-        </p>
+        {calls && (
+          <s className="truncate text-faint lg:w-[36%]" title={`Discarded: ${calls}`}>
+            {calls}
+          </s>
+        )}
       </div>
     </li>
   );

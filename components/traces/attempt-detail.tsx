@@ -47,7 +47,7 @@ function Given({ attempt }: { attempt: Attempt }) {
         .filter(({ has }) => has(attempt))
         .map(({ title, Show }) => (
           <section key={title} aria-label={title} className="space-y-2 border-l-2 pb-1 pl-3">
-            <h4 className="-mb-0 font-medium">{title}</h4>
+            <h4 className="mb-1 font-medium">{title}</h4>
             <Show attempt={attempt} />
           </section>
         ))}

@@ -13,10 +13,11 @@ export const tokensInWords = ({ input, output }: Tokens) =>
 
 /** Finer than an age: in a trace, 1.2 s against 1.9 s is the point. */
 export function elapsed(ms: number): string {
-  if (ms > 0 && ms < 1) return `${ms.toFixed(2)} ms`;
+  if (ms > 0 && ms < 1) return `${Math.max(1, Math.round(ms * 1000))} µs`;
   if (ms < 999.5 || ms >= 3_600_000) return duration(ms);
   const seconds = Math.round(ms / 1000);
-  return seconds < 60 ? `${(ms / 1000).toFixed(1)} s` : `${Math.floor(seconds / 60)} m ${seconds % 60} s`;
+  if (seconds < 60) return `${(ms / 1000).toFixed(1)} s`;
+  return `${Math.floor(seconds / 60)} m${seconds % 60 > 0 ? ` ${seconds % 60} s` : ''}`;
 }
 
 export const lengthMs = ({ startMs, endMs }: Step, nowMs: number) => Math.max(0, (endMs ?? nowMs) - startMs);

@@ -46,9 +46,6 @@ const empties = {
 
 const orBlank = (count: number) => (count > 0 ? shortCount(count) : <span className="text-faint">–</span>);
 
-/** Markdown's marks would only be noise in one line. */
-const gist = (result: string) => plainText(result).replace(/\*\*|`|^#+ |^\|.*/gm, '');
-
 const columns: Column<Row>[] = [
   {
     header: 'Task',
@@ -63,7 +60,7 @@ const columns: Column<Row>[] = [
             {questioned && <StateBadge look={looks.review.questioned} />}
           </div>
           <div className="truncate text-faint">
-            {result ? gist(result) : state === 'done' ? 'No result' : looks.task[state].label}
+            {result ? plainText(result) : state === 'done' ? 'No result' : looks.task[state].label}
           </div>
         </div>
       </div>
@@ -71,7 +68,7 @@ const columns: Column<Row>[] = [
   },
   {
     header: 'From',
-    width: 'w-56',
+    width: 'w-64',
     from: 'xl',
     cell: ({ context }) => <span className="text-muted">{context}</span>,
   },

@@ -2,7 +2,7 @@
 
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ChevronRight } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import type { Passage, SpanContents, SpanPart } from '@/server/model/span';
 import type { StepOf } from '@/server/model/step';
 import { trpc } from '../data/trpc';
@@ -11,7 +11,7 @@ import { Loaded } from '../ui/loaded';
 import { Facts } from '../ui/page';
 import { Value } from '../ui/value';
 import { Fields } from './fields';
-import { tokensInWords } from './figures';
+import { tokensInWords, totalOf } from './figures';
 import { Labelled, Part, Quiet, Quoted, Some } from './parts';
 import { GatewayFacts } from './gateway-facts';
 
@@ -32,18 +32,7 @@ export function SpanDetail({ step }: { step: StepOf<'span'> }) {
 
   return (
     <Loaded query={query}>
-      {({
-        contents,
-        error,
-        model,
-        provider,
-        tool,
-        agent,
-        service,
-        inputTokens,
-        outputTokens,
-        tokensBelow,
-      }) => (
+      {({ contents, error, model, provider, tool, agent, service, inputTokens, outputTokens }) => (
         <>
           <Facts
             facts={{
@@ -51,10 +40,11 @@ export function SpanDetail({ step }: { step: StepOf<'span'> }) {
               Tool: tool,
               Agent: agent,
               Service: service,
-              Tokens:
+              // The heading has the tokens that count. These are what it reported, where that is something else.
+              Reported:
+                (inputTokens ?? 0) + (outputTokens ?? 0) !== totalOf(step.tokens) &&
                 (inputTokens ?? outputTokens) !== null &&
-                tokensInWords({ input: inputTokens ?? 0, output: outputTokens ?? 0 }) +
-                  (tokensBelow ? ', counted in the spans below' : ''),
+                `${tokensInWords({ input: inputTokens ?? 0, output: outputTokens ?? 0 })}, counted in other spans`,
             }}
           />
           {step.decision && step.eventId && <GatewayFacts eventId={step.eventId} />}
@@ -103,12 +93,12 @@ function Contents({ contents, model, loadWhole }: ContentsProps) {
 
   return (
     <>
-      {(['input', 'output'] as const).map(
+      {(['output', 'input'] as const).map(
         (part) =>
           contents[part].length > 0 && (
             <Part key={part} title={titles[part]}>
               <Some of={contents[part]}>
-                {(passage, index) => <PassageView key={index} passage={passage} />}
+                {(passage, index) => <PassageView key={index} passage={passage} exact={part === 'input'} />}
               </Some>
               {loadWhole(part)}
             </Part>
@@ -137,9 +127,11 @@ function Contents({ contents, model, loadWhole }: ContentsProps) {
 
 const sizeOf = (fields: object) => Object.values(fields).filter((value) => value != null).length;
 
-function PassageView({ passage: { role, tool, text } }: { passage: Passage }) {
+/** With `exact`, a text is not read as Markdown: what matters of a prompt is just what the model saw. */
+function PassageView({ passage: { role, tool, text }, exact }: { passage: Passage; exact: boolean }) {
   const label = [role, tool && `calls ${tool}`].filter(Boolean).join(' ');
-  const value = <Value value={parsed(text)} />;
+  const content = useMemo(() => parsed(text), [text]);
+  const value = exact && typeof content === 'string' ? <Quoted text={text} /> : <Value value={content} />;
   return label ? (
     <Labelled label={<span className="block first-letter:uppercase">{label}</span>}>{value}</Labelled>
   ) : (

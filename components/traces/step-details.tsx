@@ -190,6 +190,9 @@ function EventWords({ event }: { event: Event }) {
     <>
       {words !== undefined &&
         (name === 'error' ? <Quoted text={words as string} /> : <Value value={words} />)}
+      {'revision' in event.data && event.briefId && (
+        <Revision id={event.briefId} number={event.data.revision} />
+      )}
       {link && (
         <p>
           <Link href={link.href} className="link">
@@ -198,6 +201,15 @@ function EventWords({ event }: { event: Event }) {
         </p>
       )}
     </>
+  );
+}
+
+function Revision({ id, number }: { id: string; number: number }) {
+  const query = useQuery(trpc.briefs.revisions.queryOptions({ id, limit: 1, cursor: String(number + 1) }));
+  return (
+    <Loaded query={query}>
+      {({ items: [revision] }) => revision?.body.trim() && <Value value={revision.body} />}
+    </Loaded>
   );
 }
 

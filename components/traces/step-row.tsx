@@ -16,15 +16,20 @@ const deepestIndent = 12;
 export const columns = {
   tokens: 'w-14 shrink-0 text-right tabular-nums @max-sm:hidden',
   time: 'w-17 shrink-0 text-right whitespace-nowrap tabular-nums',
-  bar: 'relative mr-2 ml-4 w-[18%] shrink-0 @max-lg:hidden @4xl:w-[28%]',
+  bar: 'relative mr-2 ml-4 w-[21%] shrink-0 @max-lg:hidden @4xl:w-[28%]',
 };
 
 export const rowIdOf = (step: Step) => `step-${step.id}`;
 
+/** The end of a long qualified name is what tells it from its neighbours. */
+const shortName = (name: string) =>
+  name.length > 40 && /^\w+(\.\w+){3,}$/.test(name) ? `…${name.split('.').slice(-2).join('.')}` : name;
+
 interface Props extends Row {
   chosen: boolean;
   commented: boolean;
-  place: (ms: number) => number;
+  /** Missing where no time passed at all. */
+  place: ((ms: number) => number) | undefined;
   onToggle: () => void;
 }
 
@@ -35,6 +40,8 @@ export function StepRow({ step, open, chosen, commented, place, onToggle }: Prop
   const struck = step.discarded && step.type !== 'feedback';
   const receiver = step.type === 'feedback' ? byId.get(step.receiverIds[0] ?? null) : undefined;
   const Title = struck ? 's' : 'span';
+  const tokens = totalOf(step.tokens) > 0 && step.tokens;
+  const time = step.type !== 'task' && (step.endMs === null ? 'running' : ms > 0 && elapsed(ms));
 
   return (
     <div
@@ -48,7 +55,7 @@ export function StepRow({ step, open, chosen, commented, place, onToggle }: Prop
       className={clsx(
         'flex cursor-pointer items-center pr-2 pl-1 md:pl-2',
         chosen
-          ? 'bg-accent-soft shadow-[inset_2px_0_var(--color-accent)]'
+          ? 'bg-accent-soft shadow-[inset_2px_0_var(--color-accent)] -outline-offset-1 outline-accent group-focus-visible/tree:outline'
           : 'hover:bg-sunken dark:hover:bg-raised',
       )}
     >
@@ -73,7 +80,7 @@ export function StepRow({ step, open, chosen, commented, place, onToggle }: Prop
             (step.type === 'attempt' || step.type === 'task') && 'font-medium',
           )}
         >
-          {plainText(step.title)}
+          {shortName(plainText(step.title))}
         </Title>
         {fault && <Badge tone="warn">{fault}</Badge>}
         {commented && <MessageSquare role="img" aria-label="Has a comment" className="size-3 text-accent" />}
@@ -84,33 +91,32 @@ export function StepRow({ step, open, chosen, commented, place, onToggle }: Prop
         )}
       </span>
       {receiver ? (
-        <span className="flex shrink-0 items-center justify-end gap-1 pl-2 text-xs text-accent @sm:min-w-31">
+        <span className="flex shrink-0 items-center justify-end gap-1 pl-2 text-xs text-accent">
           <ArrowRight role="img" aria-label="given to" className="size-3" />
           {receiver.title}
           {step.type === 'feedback' && step.receiverIds.length > 1 && ` +${step.receiverIds.length - 1}`}
         </span>
       ) : (
         <>
-          <span
-            className={clsx(columns.tokens, 'text-xs text-muted')}
-            title={step.tokens ? tokensInWords(step.tokens) : undefined}
-          >
-            {totalOf(step.tokens) > 0 && shortCount(totalOf(step.tokens))}
-          </span>
-          <span className={clsx(columns.time, 'text-xs text-muted')}>
-            {step.endMs === null ? 'running' : ms > 0 && step.type !== 'task' && elapsed(ms)}
-          </span>
+          {tokens && (
+            <span className={clsx(columns.tokens, 'text-xs text-muted')} title={tokensInWords(tokens)}>
+              {shortCount(totalOf(tokens))}
+            </span>
+          )}
+          {(tokens || time) && <span className={clsx(columns.time, 'text-xs text-muted')}>{time}</span>}
         </>
       )}
-      <span className={clsx(columns.bar, 'flex h-full items-center')}>
-        <span
-          className={clsx('absolute min-w-0.5 rounded-xs', ms > 0 ? 'h-2' : 'h-2.5', barColour(step))}
-          style={{
-            left: `${100 * place(step.startMs)}%`,
-            width: `${100 * (place(step.startMs + ms) - place(step.startMs))}%`,
-          }}
-        />
-      </span>
+      {place && (
+        <span className={clsx(columns.bar, 'flex h-full items-center')}>
+          <span
+            className={clsx('absolute h-2 min-w-0.5 rounded-xs', barColour(step))}
+            style={{
+              left: `${100 * place(step.startMs)}%`,
+              width: `${100 * (place(step.startMs + ms) - place(step.startMs))}%`,
+            }}
+          />
+        </span>
+      )}
     </div>
   );
 }

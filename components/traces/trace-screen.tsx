@@ -1,6 +1,6 @@
 'use client';
 
-import { FileText, ListChecks, SearchX } from 'lucide-react';
+import { Database, FileText, ListChecks, SearchX } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useMemo } from 'react';
 import type { TraceSubject } from '@/server/model/step';
@@ -72,13 +72,17 @@ export function TraceScreen({ id }: { id: string }) {
   );
 }
 
-function Standing({ subject: { task, origin } }: { subject: TraceSubject }) {
+function Standing({ subject: { task, origin, sourceName } }: { subject: TraceSubject }) {
   return (
     <>
       {task && (task.state !== 'done' || !task.review) && <StateBadge look={looks.task[task.state]} />}
       {task?.review && <StateBadge look={looks.review[task.review]} />}
       {task?.questioned && <StateBadge look={looks.review.questioned} />}
-      {origin && <Badge title={origin.id}>Read-only</Badge>}
+      {origin && (
+        <Badge icon={Database} className="max-w-56" title={`${origin.id} in its source. Read-only here.`}>
+          {sourceName}
+        </Badge>
+      )}
     </>
   );
 }
@@ -151,7 +155,7 @@ function Views({ trace }: { trace: Trace }) {
           <div className="inset-0 flex flex-col lg:absolute lg:flex-row">
             <div className="flex min-w-0 flex-col max-lg:max-h-[45dvh] lg:flex-1">
               {rows.length > 0 ? (
-                <Waterfall rows={rows} chosen={chosen} setOpen={setOpen} />
+                <Waterfall key={`${only} ${q}`} rows={rows} chosen={chosen} setOpen={setOpen} />
               ) : (
                 <Notice
                   icon={SearchX}

@@ -54,13 +54,14 @@ export function stepsBelow({ steps }: Pick<Trace, 'steps'>, step: Step): Step[] 
 export const ofType = <Type extends Step['type']>(steps: Step[], type: Type) =>
   steps.filter((step): step is StepOf<Type> => step.type === type);
 
-/** The step that a link names, or else the attempt that gave the result, or the last one. */
+/** The step that a link names, or else the one that gave the result or comes nearest to that. */
 export function chosenStep({ steps, byId, subject }: Trace, id: string | null): Step | undefined {
   return (
     byId.get(id) ??
     (id === null ? undefined : steps.find((step) => step.eventId === id)) ??
     byId.get(subject.task?.resultAttemptId ?? null) ??
-    (subject.kind === 'task' ? ofType(steps, 'attempt').at(-1) : undefined) ??
+    ofType(steps, 'attempt').at(-1) ??
+    ofType(steps, 'span').findLast(({ kind }) => kind === 'model') ??
     steps[0]
   );
 }

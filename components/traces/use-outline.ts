@@ -22,24 +22,33 @@ export interface Row {
 
 /** Past these, a trace opens as a list of its attempts or tasks. */
 const openAttempts = 3;
-const openBriefSteps = 60;
+const openTasks = 8;
+/** Past this, spans that hold no agent's work, such as those of a web framework, start folded. */
+const openSpans = 40;
+
+function foldedAtFirst(trace: Trace, chosen: Step | undefined): Set<string> {
+  const { steps } = trace;
+  const wayToChosen = new Set(chosen && [...stepsAbove(trace, chosen), chosen]);
+  const telling = new Set<string | null>();
+  const spans = ofType(steps, 'span');
+  for (const { id, parentId, kind, failed } of spans.toReversed())
+    if (kind !== 'other' || failed || telling.has(id)) telling.add(id).add(parentId);
+
+  const beyond = (most: number, some: Step[]) => (some.length > most ? some : []);
+  const folded = [
+    ...beyond(openTasks, ofType(steps, 'task')),
+    ...beyond(openAttempts, ofType(steps, 'attempt')),
+    ...beyond(openSpans, telling.size > 0 ? spans : []).filter(({ id }) => !telling.has(id)),
+  ];
+  return new Set(folded.filter((step) => !wayToChosen.has(step)).map(({ id }) => id));
+}
 
 /** The rows that are on show: all but what is folded or, under a filter, what matches and what lies above it. */
 export function useOutline(trace: Trace, chosen: Step | undefined, only: StepFilter | null, q: string) {
   const { steps, byId } = trace;
   const [opened, setOpened] = useState<ReadonlyMap<string, boolean>>(new Map());
   // Decided once, so that a trace that grows does not fold up under its reader.
-  const [folded] = useState(() => {
-    const attempts = ofType(steps, 'attempt');
-    const tasks = ofType(steps, 'task');
-    if (tasks.length > 0)
-      return new Set(tasks.length > 1 && steps.length > openBriefSteps ? tasks.map(({ id }) => id) : []);
-    return new Set(
-      attempts.length > openAttempts
-        ? attempts.filter(({ id }) => id !== chosen?.id).map(({ id }) => id)
-        : [],
-    );
-  });
+  const [folded] = useState(() => foldedAtFirst(trace, chosen));
 
   const rows = useMemo(() => {
     const wayToChosen = new Set(chosen && stepsAbove({ byId }, chosen));

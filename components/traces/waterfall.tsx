@@ -1,7 +1,7 @@
 'use client';
 
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { type KeyboardEvent, useEffect, useMemo, useRef } from 'react';
+import { type KeyboardEvent, useEffect, useEffectEvent, useMemo, useRef } from 'react';
 import type { Step } from '@/server/model/step';
 import { useCommands } from '../ui/commands';
 import { elapsed, timescale } from './figures';
@@ -36,9 +36,13 @@ export function Waterfall({ rows, chosen, setOpen }: Props) {
   );
 
   const index = rows.findIndex(({ step }) => step.id === chosen?.id);
-  useEffect(() => {
-    if (index >= 0) virtualizer.scrollToIndex(index);
-  }, [virtualizer, index]);
+  // Steps that arrive above the chosen one move its index, and must not pull the reader back to it.
+  const scrolled = useRef(false);
+  const reveal = useEffectEvent(() => {
+    if (index >= 0) virtualizer.scrollToIndex(index, { align: scrolled.current ? 'auto' : 'center' });
+    scrolled.current = true;
+  });
+  useEffect(() => reveal(), [chosen?.id]);
 
   const row = rows[index];
   function move(by: number) {
@@ -74,12 +78,14 @@ export function Waterfall({ rows, chosen, setOpen }: Props) {
         <span className="flex-1">Step</span>
         <span className={columns.tokens}>Tokens</span>
         <span className={columns.time}>Time</span>
-        <span className={columns.bar} title="Time in which nothing ran is left out">
-          <span className="flex justify-between font-normal tabular-nums">
-            <span>0</span>
-            <span>{elapsed(scale.totalMs)}</span>
+        {scale.totalMs > 0 && (
+          <span className={columns.bar} title="Time in which nothing ran is left out">
+            <span className="flex justify-between font-normal tabular-nums">
+              <span>0</span>
+              <span>{elapsed(scale.totalMs)}</span>
+            </span>
           </span>
-        </span>
+        )}
       </div>
       <div
         ref={scroller}
@@ -90,7 +96,7 @@ export function Waterfall({ rows, chosen, setOpen }: Props) {
         }
         tabIndex={0}
         onKeyDown={onKeyDown}
-        className="min-h-0 flex-1 [scrollbar-gutter:stable] overflow-y-auto -outline-offset-2"
+        className="group/tree min-h-0 flex-1 [scrollbar-gutter:stable] overflow-y-auto outline-none"
       >
         <div style={{ height: virtualizer.getTotalSize(), paddingTop: items[0]?.start }}>
           {items
@@ -102,7 +108,7 @@ export function Waterfall({ rows, chosen, setOpen }: Props) {
                 open={open}
                 chosen={step.id === chosen?.id}
                 commented={commented.has(step.id)}
-                place={scale.place}
+                place={scale.totalMs > 0 ? scale.place : undefined}
                 onToggle={() => setOpen(step, !open)}
               />
             ))}

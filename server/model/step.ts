@@ -68,6 +68,7 @@ export const TraceSubject = z.object({
     .extend({ resultAttemptId: z.string().nullable() })
     .nullable(),
   origin: Origin.nullable(),
+  sourceName: z.string().nullable(),
   asOf: Time.nullable().describe('For mirrored work, the time that its open steps run up to'),
 });
 export type TraceSubject = z.infer<typeof TraceSubject>;

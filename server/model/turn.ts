@@ -88,3 +88,7 @@ export const RollbackQuery = PageRequest.extend({
   kind: RollbackKind.optional(),
   cause: Name.optional(),
 });
+
+/** Some agents begin each key with its tool's name, which a row that shows both need not repeat. */
+export const bareKey = (tool: string, key: string | null) =>
+  key?.startsWith(`${tool}_`) ? key.slice(tool.length + 1) : key;

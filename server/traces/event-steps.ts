@@ -1,6 +1,7 @@
 import type { Event } from '../model/event';
+import { bareKey } from '../model/turn';
 import type { StepTree } from './step-tree';
-import { lineOf, wordsFor } from './words';
+import { gistOf, lineOf, wordsFor } from './words';
 
 type EventOf<Kind extends Event['kind']> = Extract<Event, { kind: Kind }>;
 
@@ -67,13 +68,13 @@ export function addEvents(tree: StepTree, events: Event[]): void {
 
       case 'call.staged': {
         const { callId, turnId, attemptId, tool, key, duplicate } = event.data;
-        const words = { title: tool, note: lineOf(keyOrArguments(tool, key, event.data.arguments)) };
+        const words = { title: tool, note: lineOf(bareKey(tool, key) ?? event.data.arguments) };
         tree.add({ ...placed(callId, turnId, attemptId), ...words, type: 'call', ok: null, duplicate }, rank);
         break;
       }
 
       case 'turn.committed':
-        endTurn(event, { state: 'committed', note: lineOf(event.data.summary) });
+        endTurn(event, { state: 'committed', note: gistOf(event.data.summary) });
         for (const { callId, ok } of event.data.results)
           Object.assign(tree.find('call', callId) ?? {}, { ok });
         break;
@@ -118,7 +119,3 @@ export function addEvents(tree: StepTree, events: Event[]): void {
     }
   }
 }
-
-/** Some agents begin each key with its tool's name, which the row already shows. */
-const keyOrArguments = (tool: string, key: string | null, input: unknown) =>
-  key?.startsWith(`${tool}_`) ? key.slice(tool.length + 1) : (key ?? input);

@@ -8,6 +8,7 @@ import { Prisma } from '../platform/generated/client';
 import { toPage } from '../platform/paging';
 import { verb } from '../platform/verb';
 import { taskFilter } from '../views/task-filter';
+import { gistOf } from './words';
 
 const { sql } = Prisma;
 
@@ -59,7 +60,7 @@ export const listReviews = verb({
       FROM (SELECT * FROM task t WHERE ${where} ORDER BY t.id ${direction} LIMIT ${limit + 1}) t
       ORDER BY t.id ${direction}`;
     return toPage(
-      rows.map((row) => ({ ...row, stateSince: row.stateSince.toISOString() })),
+      rows.map((row) => ({ ...row, result: gistOf(row.result), stateSince: row.stateSince.toISOString() })),
       limit,
     );
   },

@@ -9,7 +9,17 @@ import { inTraceOf } from '../views/trace';
 const { sql } = Prisma;
 
 const brief = { id: true, title: true, revision: true } as const;
-const mirrored = { sourceId: true, externalId: true, source: { select: { asOf: true } } } as const;
+const mirrored = {
+  sourceId: true,
+  externalId: true,
+  source: { select: { name: true, asOf: true } },
+} as const;
+
+const sourceOf = (row: Parameters<typeof originOf>[0] & { source: { name: string; asOf: Date } | null }) => ({
+  origin: originOf(row),
+  sourceName: row.source?.name ?? null,
+  asOf: row.source?.asOf.toISOString() ?? null,
+});
 
 export async function taskSubject(db: Db, id: string): Promise<TraceSubject> {
   const row = await db.task.findUnique({
@@ -33,8 +43,7 @@ export async function taskSubject(db: Db, id: string): Promise<TraceSubject> {
     title,
     brief: row.brief,
     task: { state, review, questioned, resultAttemptId },
-    origin: originOf(row),
-    asOf: row.source?.asOf.toISOString() ?? null,
+    ...sourceOf(row),
   };
 }
 
@@ -42,22 +51,22 @@ export async function briefSubject(db: Db, id: string): Promise<TraceSubject> {
   const row = await db.brief.findUnique({ where: { id }, select: { ...mirrored, ...brief } });
   if (!row) throw notFound('brief', id);
   const { title, revision } = row;
-  const asOf = row.source?.asOf.toISOString() ?? null;
-  return {
-    kind: 'brief',
-    id,
-    title,
-    brief: { id, title, revision },
-    task: null,
-    origin: originOf(row),
-    asOf,
-  };
+  return { kind: 'brief', id, title, brief: { id, title, revision }, task: null, ...sourceOf(row) };
 }
 
 async function spansSubject(db: Db, id: string): Promise<TraceSubject> {
   const row = await db.spanTrace.findUnique({ where: { id }, select: { name: true } });
   if (!row) throw notFound('trace', id);
-  return { kind: 'spans', id, title: row.name || id, brief: null, task: null, origin: null, asOf: null };
+  return {
+    kind: 'spans',
+    id,
+    title: row.name || id,
+    brief: null,
+    task: null,
+    origin: null,
+    sourceName: null,
+    asOf: null,
+  };
 }
 
 export function subjectOf(db: Db, id: string): Promise<TraceSubject> {

@@ -19,6 +19,9 @@ export function lineOf(value: unknown): string | null {
   return line.length > lineLength ? `${line.slice(0, lineLength).toWellFormed()}…` : line || null;
 }
 
+/** The same for what may be Markdown, whose marks would only be noise in one line. */
+export const gistOf = (value: unknown) => lineOf(value)?.replace(/\*\*|`|^#+ | \|.*/g, '') ?? null;
+
 const capitalised = (words: string) => words.charAt(0).toUpperCase() + words.slice(1).replaceAll('_', ' ');
 
 /** A title and what follows it, for an event that is not part of a larger step. */
@@ -53,7 +56,7 @@ export function wordsFor(event: Event): [title: string, note?: unknown] {
     case 'attempt.progressed':
       return ['Progress', event.data.note];
     case 'attempt.completed':
-      return ['Result', event.data.result];
+      return ['Result', gistOf(event.data.result)];
     case 'attempt.blocked':
       return ['Asked for a person', event.data.error];
     case 'attempt.failed':

@@ -20,6 +20,7 @@ const Streak = z.object({
   length: z.int(),
   spiral: z.boolean(),
   limitReached: z.boolean(),
+  sourceName: z.string().nullable(),
   rollbacks: z.array(Rollback).describe('The last 20, oldest first'),
 });
 
@@ -51,8 +52,11 @@ export const listStreaks = verb({
         sql`EXISTS (SELECT FROM rollback r WHERE r.id = ANY(coalesce(run.ids, ARRAY[last.id])) AND ${member})`,
     );
     // A source has a limit of its own, and says only that some streak of the task reached it.
-    const rows = await db.$queryRaw<{ id: string; ids: string[]; spiral: boolean; limitReached: boolean }[]>`
+    const rows = await db.$queryRaw<
+      (Omit<z.infer<typeof Streak>, 'length' | 'rollbacks'> & { ids: string[] })[]
+    >`
       SELECT last.id, coalesce(run.ids, ARRAY[last.id]) AS ids, coalesce(run.spiral, false) AS spiral,
+        (SELECT name FROM source WHERE id = task."sourceId") AS "sourceName",
         coalesce(CASE WHEN task."sourceId" IS NULL THEN last.streak >= ${limits.rollbackStreak}
           ELSE task.external -> 'rollbackLimitReached' = 'true'
             AND last.streak = (SELECT max(streak) FROM rollback WHERE "taskId" = task.id) END, false) AS "limitReached"

@@ -16,6 +16,8 @@ const turnStates = {
   failed: 'rolled_back',
 } as const;
 const label = (text: string) => clip(text, limits.nameLength);
+/** The model writes its calls into its answer, and they have rows of their own. */
+const withoutMarkup = (text: string) => text.replace(/<use_mcp_tool>[^]*|<\/?think>/g, '').trim();
 
 /**
  * Writes a run as the rows and events that one of our own would have left. It goes in the order that things
@@ -95,7 +97,7 @@ export class Telling {
     const results = turn.calls.map((call) => this.tellCall(call, state === 'kept', ofTurn, daemon));
     if (!endedAt) return;
     if (state !== 'kept') return this.tellRollback(turn, endedAt, ofTurn, daemon);
-    const data = { ...ofTurn, summary: summary && clip(summary), results };
+    const data = { ...ofTurn, summary: summary && clip(withoutMarkup(summary)), results };
     this.record(endedAt, daemon, { kind: 'turn.committed', data });
   }
 
