@@ -42,7 +42,7 @@ type ReviewRow = z.infer<typeof ReviewRow>;
 export const listReviews = verb({
   summary: 'List tasks by where their review stands. The queue is oldest first, and the rest newest first',
   allow: ['viewer'],
-  input: PageRequest.extend({ shelf: Shelf, q: SearchText.optional() }),
+  input: PageRequest.extend({ shelf: Shelf.default('queue'), q: SearchText.optional() }),
   output: page(ReviewRow),
   async run({ db }, { shelf, q, limit, cursor }) {
     const [past, direction] = shelf === 'queue' ? [sql`>`, sql`ASC`] : [sql`<`, sql`DESC`];

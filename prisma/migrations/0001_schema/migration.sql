@@ -777,6 +777,12 @@ CREATE INDEX "task_trial" ON "task"("queue") WHERE (trial);
 CREATE INDEX "task_state_id_idx" ON "task"("state", "id");
 
 -- CreateIndex
+CREATE INDEX "task_review_id_idx" ON "task"("review", "id") WHERE (review IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "task_questioned" ON "task"("id") WHERE (questioned);
+
+-- CreateIndex
 CREATE INDEX "task_briefId_id_idx" ON "task"("briefId", "id") WHERE ("briefId" IS NOT NULL);
 
 -- CreateIndex
