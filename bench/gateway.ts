@@ -15,7 +15,7 @@ import { text } from 'node:stream/consumers';
 import { request } from 'undici';
 import { Client } from '../sdk';
 
-const [warmUpCalls, timedCalls, rounds, roundCalls] = [200, 300, 5, 500];
+const [warmUpCalls, timedCalls, rounds, roundCalls] = [100, 100, 4, 250];
 const token = 'the-benchmarks-token';
 
 const usage = { prompt_tokens: 1000, completion_tokens: 200 };
