@@ -35,7 +35,7 @@ export function ActionButtons({ target }: { target: Target }) {
 /** For a row's last cell: the first of `lead` that applies as a button, and all actions in a menu. */
 export function RowActions({ target, lead = [] }: { target: Target; lead?: ActionType[] }) {
   const commands = useActionCommands(target.kind, [target]);
-  const leading = lead.find((type) => !target.whyNot(type));
+  const leading = lead.find((type) => !target.whyNot(type) || target.obstacles?.[type]?.command);
   const first = commands.find((command) => command.type === leading);
   return (
     <div className="flex items-center justify-end gap-1">

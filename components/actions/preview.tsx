@@ -46,7 +46,7 @@ export function Preview({ query: { data: report, error } }: { query: Query<Actio
             role="group"
             aria-label="Targets"
             tabIndex={0}
-            className="max-h-37 overflow-y-auto border-t -outline-offset-2"
+            className="max-h-37 overflow-y-auto border-t -outline-offset-2 sm:max-h-54"
           >
             <Results results={ordered.slice(0, shownResults)} />
             {results.length > shownResults && (

@@ -1,3 +1,4 @@
+import clsx from 'clsx';
 import type { ActionResult } from '@/server/model/action';
 import { paths } from '../data/paths';
 import { looks } from '../states/looks';
@@ -19,6 +20,21 @@ export function countOutcomes(results: ActionResult[]) {
   return counts;
 }
 
+/** A longer detail stands under its target's name. */
+const besideLength = 90;
+
+/** A detail quotes a command in backticks. */
+const Detail = ({ text }: { text: string }) =>
+  text.split(/`([^`]+)`/).map((part, index) =>
+    index % 2 === 0 ? (
+      part
+    ) : (
+      <code key={index} className="rounded bg-hover box-decoration-clone px-1 font-mono text-xs text-ink">
+        {part}
+      </code>
+    ),
+  );
+
 /** What an action did, or would do, to each target. */
 export function Results({ results, linked }: { results: ActionResult[]; linked?: boolean }) {
   return (
@@ -26,7 +42,12 @@ export function Results({ results, linked }: { results: ActionResult[]; linked?:
       {results.map(({ targetKind, targetId, label, outcome, detail }) => (
         <li key={`${targetKind} ${targetId}`} className="flex gap-2 px-3 py-1.5">
           <StateIcon look={looks.result[outcome]} className="mt-0.75" />
-          <div className="grid min-w-0 flex-1 gap-x-3 sm:grid-cols-[2fr_3fr]">
+          <div
+            className={clsx(
+              'grid min-w-0 flex-1 gap-x-3',
+              detail.length <= besideLength && 'sm:grid-cols-[2fr_3fr]',
+            )}
+          >
             <span className="truncate" title={label}>
               {linked ? (
                 <Link href={pathOf[targetKind](targetId)} className="hover:underline">
@@ -36,7 +57,9 @@ export function Results({ results, linked }: { results: ActionResult[]; linked?:
                 label
               )}
             </span>
-            <span className="wrap-anywhere text-muted">{detail}</span>
+            <span className="wrap-anywhere text-muted">
+              <Detail text={detail} />
+            </span>
           </div>
         </li>
       ))}

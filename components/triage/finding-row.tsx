@@ -76,7 +76,7 @@ export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Pr
               </Badge>
             )}
             {recentOutcomes.length > 1 && <OutcomeStrip outcomes={recentOutcomes} />}
-            {plainText(evidence[0] ?? '')}{' '}
+            {evidence[0] && <span className="mr-2">{plainText(evidence[0])}</span>}{' '}
             {first && (
               <Link
                 href={taskCount === 1 ? paths.task(first.id) : paths.tasks({ state: 'all', finding: key })}
