@@ -1,6 +1,8 @@
+import { randomBytes } from 'node:crypto';
 import { expect } from 'vitest';
 import { test } from '../../cli/testing/fixtures';
-import { test as withUpstream, startAgent } from '../gateway/testing/fixtures';
+import { startAgent } from '../gateway/testing/agent';
+import { test as withUpstream } from '../gateway/testing/fixtures';
 import { createServices } from '../main';
 import { createClient } from '../testing/client';
 import { createDatabase, serverUrl } from '../testing/postgres';
@@ -88,6 +90,17 @@ withUpstream("revoking a daemon's token cuts a model's stream to its attempt", a
   await box.post(`/tokens/${id}/revoke`);
   expect(await body).toBe('cut');
   upstream.close();
+});
+
+test("revoking an admin's token cuts the backup that it is downloading", async ({ box }) => {
+  // More than the sockets hold, so that the download waits for its reader.
+  for (let count = 0; count < 30; count++)
+    await box.task({ payload: randomBytes(750_000).toString('base64') });
+  const browser = await signedIn(box, 'ana', 'admin');
+  const [stream, download] = [await openStream(browser), await browser.request('/api/v1/backup')];
+  await box.post(`/tokens/${browser.tokenId}/revoke`);
+  await expect.poll(() => stream.open).toBe(false);
+  await expect(download.arrayBuffer()).rejects.toThrow('terminated');
 });
 
 test("a revoked token's unused link opens nothing", async ({ box }) => {

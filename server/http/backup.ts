@@ -2,6 +2,7 @@ import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { takeBackup } from '../backup/take-backup';
 import { Problem } from '../model/errors';
+import { cutOnRevocation } from './guard';
 import { apiPrefix } from './rest';
 
 const schema = {
@@ -17,6 +18,7 @@ const schema = {
 export function registerBackup(scope: FastifyInstance): void {
   scope.get(`${apiPrefix}/backup`, { schema, exposeHeadRoute: false }, ({ ctx }, reply) => {
     const backup = takeBackup(ctx).on('error', (err) => ctx.log.error({ err }, 'A backup failed'));
+    cutOnRevocation(ctx.signal, reply);
     return reply.type('application/gzip').header('cache-control', 'no-store').send(backup);
   });
 }

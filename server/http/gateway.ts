@@ -11,6 +11,7 @@ import { limits } from '../model/limits';
 import type { Services } from '../platform/context';
 import { refusalOf } from '../platform/refusal-of';
 import { identify } from './credentials';
+import { cutOnRevocation } from './guard';
 
 /** The model gateway. Bodies pass as bytes, and errors take the shape that the providers' SDKs read. */
 export function registerGateway(app: FastifyInstance, services: Services): void {
@@ -44,7 +45,7 @@ export function registerGateway(app: FastifyInstance, services: Services): void 
       reply.raw.once('close', end);
       const principal = await identify(services, reply, credential);
       callerOf(principal);
-      signal.addEventListener('abort', () => void (signal.reason && reply.raw.destroy()));
+      cutOnRevocation(signal, reply);
       request.ctx = { ...services, principal, signal };
     });
 

@@ -1,4 +1,4 @@
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyReply } from 'fastify';
 import { OpenCalls } from '../access/open-calls';
 import type { Context, Services } from '../platform/context';
 import { credentialOf, identify } from './credentials';
@@ -8,6 +8,11 @@ declare module 'fastify' {
     /** Set on every route behind `guard`. */
     ctx: Context;
   }
+}
+
+/** For an answer that streams without watching its signal. It must break off, so that it cannot pass for whole. */
+export function cutOnRevocation(signal: AbortSignal, reply: FastifyReply): void {
+  signal.addEventListener('abort', () => void (signal.reason && reply.raw.destroy()));
 }
 
 /** Demands a credential for every route of this scope, before any of the body is read. */

@@ -2,6 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import Provider from 'oidc-provider';
+import MemoryAdapter from 'oidc-provider/lib/adapters/memory_adapter.js';
 
 const client = { client_id: 'signalbox', client_secret: 'a client secret, with+odd/characters' };
 const key = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' });
@@ -23,6 +24,7 @@ export async function startProvider() {
     register(publicUrl, { clientFields, ...configuration } = {}) {
       const provider = new Provider(issuer, {
         clients: [{ ...client, redirect_uris: [`${publicUrl}/sign-in/oidc/callback`], ...clientFields }],
+        adapter: MemoryAdapter,
         jwks: { keys: [key] },
         cookies: { keys: ['for tests'] },
         claims: {
