@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { test } from '../testing/box';
-import { wrongAnswer } from './testing/story';
+import { begin, wrongAnswer } from './testing/story';
 
 const kinds = ['entity', 'activity', 'agent'];
 const relationsOf = (doc) => Object.keys(doc).filter((name) => !['prefix', ...kinds].includes(name));
@@ -65,4 +65,16 @@ test('an unknown format, or a cursor with PROV-JSON, is refused by name', async 
   await expect(box.get(`${trace}?format=prov&cursor=1`)).rejects.toMatchObject({
     errors: [{ field: 'cursor' }],
   });
+});
+
+test("a sub-agent's daemon acts on behalf of its parent, whose other children stay out", async ({ box }) => {
+  const [task, parent] = [await box.task(), await box.daemon('lead')];
+  const claim = await box.claim(parent);
+  const call = await (await begin(box, claim)).call('ask', 'a');
+  const child = await box.daemon('lead/ask-1', { parentId: parent.id });
+  await box.daemon('lead/ask-2', { parentId: parent.id });
+  await begin(box, claim, { scope: 'ask-1', parentCallId: call.id });
+
+  const { actedOnBehalfOf } = await box.get(`/tasks/${task.id}/trace?format=prov`);
+  expect(statementsOf({ actedOnBehalfOf })).toEqual([`${child.id} actedOnBehalfOf ${parent.id}`]);
 });

@@ -64,16 +64,18 @@ const attemptAt = ({ attempts }: Records, daemonId: string, taskId: string | nul
 /** Those that ran an attempt or a sub-agent of one, and all that they descend from. */
 function daemonsOf(db: Db, { attempts, events }: Records) {
   const ids = [...attempts, ...events].flatMap(({ daemonId }) => daemonId ?? []);
-  // The SDK names a sub-agent's daemon after its scope.
+  // The SDK ends the name of a sub-agent's daemon with its scope.
   const scopes = events.flatMap(({ kind, data }) =>
     kind === 'turn.began' && data.parentCallId ? data.scope : [],
   );
   type Row = { id: string; name: string; generation: number; host: string | null; parentId: string | null };
   return db.$queryRaw<Row[]>`
-    WITH RECURSIVE kin (id) AS (
+    WITH RECURSIVE ran (id) AS (
       SELECT unnest(${ids}::text[])
-      UNION SELECT id FROM daemon WHERE name = ANY(${scopes}::text[]) AND "parentId" IS NOT NULL AND "sourceId" IS NULL
-      UNION SELECT "parentId" FROM daemon JOIN kin USING (id)
+      UNION SELECT child.id FROM daemon child JOIN ran ON child."parentId" = ran.id
+      WHERE split_part(child.name, '/', -1) = ANY(${scopes}::text[])
+    ), kin (id) AS (
+      SELECT id FROM ran UNION SELECT "parentId" FROM daemon JOIN kin USING (id)
     )
     SELECT id, name, generation, host, "parentId" FROM daemon WHERE id IN (SELECT id FROM kin) ORDER BY id`;
 }
