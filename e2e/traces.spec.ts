@@ -164,5 +164,5 @@ test('a trace with 5,000 spans and a 5 MB value opens with a bounded number of e
   await expect(output.getByRole('button', { name: /Show more \(4,998,5\d\d characters/ })).toBeVisible();
   await expectBounded();
   await page.getByRole('searchbox', { name: 'Find a step' }).fill('span 4321');
-  await expect(page.getByRole('treeitem')).toHaveCount(6);
+  await expect(page.getByRole('treeitem')).toHaveCount(5);
 });

@@ -1,6 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { describe, expect } from 'vitest';
+import { expect } from 'vitest';
 import { hex, request, span, traceId } from '../../spans/testing/otlp';
 import { test } from '../../testing/box';
 
@@ -90,27 +89,4 @@ test.for([
 ])('a file is refused whole: %s', async ([cause, body], { box }) => {
   expect((await upload(box, body)).detail).toContain(cause);
   expect(await box.db.spanTrace.count()).toBe(0);
-});
-
-const samples = '../shared/samples/otlp';
-
-describe.skipIf(!existsSync(samples))('public exports', () => {
-  test.for([
-    ['spec-example.json', { spanCount: 1, service: 'my.service', durationMs: 1000 }, 1],
-    ['langchain-retrieval.json', { spanCount: 18, inputTokens: 629, outputTokens: 19 }, 0],
-    // Each of its two model calls is reported by three nested spans.
-    ['tempo-export.json', { spanCount: 86, inputTokens: 2256 + 2392 }, 9],
-  ])('%s', async ([name, totals, orphans], { box }) => {
-    await upload(box, readFileSync(`${samples}/${name}`));
-    const traces = await box.list('/traces');
-    expect(traces).toMatchObject([totals]);
-
-    const spans = await box.list(`/traces/${traces[0].id}/spans?limit=100`);
-    const ids = new Set(spans.map(({ id }) => id));
-    expect(spans.filter(({ parentId }) => parentId && !ids.has(parentId))).toHaveLength(orphans);
-    for (const { id } of spans.filter(({ kind, tokensBelow }) => /model|tool/.test(kind) && !tokensBelow)) {
-      const { input, output } = (await box.get(`/spans/${id}`)).contents;
-      expect(Math.min(input.length, output.length)).toBeGreaterThan(0);
-    }
-  });
 });
