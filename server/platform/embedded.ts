@@ -98,9 +98,15 @@ async function openFolder(folder: string): Promise<PGlite> {
     ...PGlite.defaultStartParams.filter((param) => param !== unsynced),
     ...settings.flatMap((setting) => ['-c', setting]),
   ];
-  const pglite = await PGlite.create(folder, { startParams }).catch((error: unknown) => {
+  let lastWords = 'no reason given';
+  const onStderr = (line: string) => {
+    lastWords = /PANIC: +(.*)/.exec(line)?.[1] ?? lastWords;
+    return true;
+  };
+  const pglite = await PGlite.create(folder, { startParams, onStderr }).catch((error: unknown) => {
     throw new StartupError(`The database in ${folder} does not open: ${(error as Error).message}`);
   });
+  Object.assign(pglite.Module, { onAbort: () => halt(folder, lastWords) });
   // PGlite's file system has no fsync, so PostgreSQL's calls would succeed and do nothing.
   const { NODEFS } = pglite.Module as unknown as { NODEFS: { stream_ops: Record<string, unknown> } };
   NODEFS.stream_ops.fsync = ({ nfd }: { nfd?: number }) => {
@@ -108,6 +114,18 @@ async function openFolder(folder: string): Promise<PGlite> {
     return 0;
   };
   return pglite;
+}
+
+/**
+ * PostgreSQL gives up when it cannot write its log, as on a full disk. PGlite then spins for ever, inside a call
+ * that never returns, so ending the process is all that is left. The next start recovers.
+ */
+function halt(folder: string, cause: string): never {
+  fs.writeSync(
+    2,
+    `signalbox: The database in ${folder} has stopped: ${cause}. No acknowledged write is lost.\n`,
+  );
+  process.exit(1);
 }
 
 /** Under another name until it is whole, so that a kill during the first start leaves nothing to trip over. */
