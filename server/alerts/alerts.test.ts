@@ -106,16 +106,18 @@ test('servers that compare and send at the same moment send each message once', 
   for (const question of ['Which ledger?', 'Whose key?', 'What colour?']) await ask(box, question);
   const clocks = await Promise.all([1, 2, 3, 4].map(() => new Clock().follow(box.db)));
   const servers = clocks.map((clock) => ({ services: { ...box.services, clock } }));
+  const intervalMs = 3_600_000;
 
   for (let round = 1; round <= 4; round++) {
-    for (const clock of clocks) clock.offsetMs = round * 1000;
-    await Promise.all(servers.map(({ services }) => compareFindings(services, 0)));
+    for (const clock of clocks) clock.offsetMs = round * intervalMs;
+    await Promise.all(servers.map(({ services }) => compareFindings(services, intervalMs)));
     await Promise.all(servers.map(send));
+    // Four looks at one moment are one look, and confirm nothing.
+    expect(receiver.received).toHaveLength(round === 1 ? 0 : 3);
   }
   expect(receiver.received.map(({ json }) => json.data.key).sort()).toEqual(
     (await box.list('/findings')).map(({ key }) => key).sort(),
   );
-  expect(receiver.received).toHaveLength(3);
 });
 
 test("a message for Slack holds an agent's words as text", async ({ box, receiver }) => {

@@ -24,7 +24,8 @@ export async function startProvider() {
     register(publicUrl, { clientFields, ...configuration } = {}) {
       const provider = new Provider(issuer, {
         clients: [{ ...client, redirect_uris: [`${publicUrl}/sign-in/oidc/callback`], ...clientFields }],
-        adapter: MemoryAdapter,
+        // Under another name, or each test would be warned that memory is not for production.
+        adapter: class extends MemoryAdapter {},
         jwks: { keys: [key] },
         cookies: { keys: ['for tests'] },
         claims: {
