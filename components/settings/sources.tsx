@@ -79,7 +79,7 @@ export function Sources() {
     {
       header: 'Remove',
       quiet: true,
-      width: 'w-24',
+      width: 'w-28',
       align: 'right',
       cell: ({ id, name, live, counts }) => (
         <ConfirmButton
@@ -146,7 +146,13 @@ export function Sources() {
               keys={false}
               expansion={({ live, fault, readOnly, warnings }) => {
                 const note = live ? (fault ?? readOnly) : warnings.join(' ');
-                return note && <Callout tone={fault ? 'danger' : 'warn'}>{note}</Callout>;
+                return (
+                  note && (
+                    <Callout tone={fault ? 'danger' : 'warn'}>
+                      <Markdown text={note} />
+                    </Callout>
+                  )
+                );
               }}
             />
           )

@@ -83,7 +83,7 @@ export function toSnapshot(work: OpenWork, settings: FindingSettings, now: Date)
     /** Never negative, even when a source is judged as of a time before its last event. */
     ageMs: (time: Date) => Math.max(0, now.getTime() - time.getTime()),
     /** `errorSignature`, remembered: ten thousand blocked tasks mostly share one error. */
-    signature(error: string | null): string {
+    signature: (error: string | null): string => {
       const text = error ?? '';
       if (!signatures.has(text)) signatures.set(text, errorSignature(text));
       return signatures.get(text) ?? '';
