@@ -1,11 +1,14 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
+import { Route } from 'lucide-react';
 import { parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { TaskState } from '@/server/model/task';
+import { paths } from '../data/paths';
 import { trpc } from '../data/trpc';
 import { looks } from '../states/looks';
 import { State } from '../states/state';
+import { ButtonLink } from '../ui/button';
 import { Loaded } from '../ui/loaded';
 import { Page, Toolbar } from '../ui/page';
 import { Tabs } from '../ui/tabs';
@@ -34,6 +37,9 @@ export function BriefDetail({ id }: { id: string }) {
           <>
             <Revise brief={brief} />
             <AddTask brief={brief} />
+            <ButtonLink href={paths.trace(id)} icon={Route}>
+              Trace
+            </ButtonLink>
           </>
         )
       }

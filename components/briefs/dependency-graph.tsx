@@ -78,7 +78,7 @@ export function DependencyGraph({ brief }: { brief: Brief }) {
           nextLabel="Next stuck"
           nodes={nodes.map((node) => ({
             id: node.id,
-            width: 204,
+            width: 184,
             height: 68,
             urgent: node.trouble === 'stuck',
             content: <TaskNode node={node} unfold={() => void setOpened([...opened, node.id])} />,

@@ -8,10 +8,10 @@ type Counts = BriefSummary['taskCounts'];
 /** From finished to not begun, as a bar fills. */
 const fills: Record<TaskState, string> = {
   done: 'bg-ok',
-  running: 'bg-accent',
+  running: 'bg-accent/55',
   blocked: 'bg-danger',
-  ready: 'bg-faint',
-  waiting: 'bg-edge',
+  ready: 'bg-faint/45',
+  waiting: 'bg-edge/70',
   cancelled: 'bg-line',
 };
 

@@ -28,6 +28,8 @@ type Placed = Node<Pick<GraphNode, 'urgent' | 'content'>> & Pick<GraphNode, 'wid
 export const margin = 20;
 /** Below this, the text of a node cannot be read. */
 const legibleZoom = 0.75;
+/** Keeps the buttons clear of the first row of nodes. */
+const headroom = 28;
 const nodeTypes = { card: ({ data }: Pick<Placed, 'data'>) => data.content };
 
 interface Props {
@@ -58,7 +60,7 @@ export function Canvas({ layout, width, nodes, arrows, nextLabel, tall }: Props)
   const fitZoom = Math.min(1, (width - 2 * margin) / layout.width, (mostHeight - 2 * margin) / layout.height);
   const fits = fitZoom >= legibleZoom;
   const zoom = fits ? fitZoom : 0.9;
-  const height = clamp(layout.height * zoom + 2 * margin, fits ? 0 : 260, mostHeight);
+  const height = clamp(layout.height * zoom + 2 * margin + (fits ? 0 : headroom), fits ? 0 : 260, mostHeight);
 
   const start = urgent[0] ?? placed[0];
   const offset = (centre: number, size: number, room: number) =>
@@ -68,7 +70,10 @@ export function Canvas({ layout, width, nodes, arrows, nextLabel, tall }: Props)
   const opening = {
     zoom,
     x: fits || !start ? margin : offset(start.position.x + start.width / 2, layout.width, width),
-    y: fits || !start ? margin : offset(start.position.y + start.height / 2, layout.height, height),
+    y:
+      fits || !start
+        ? margin
+        : headroom + offset(start.position.y + start.height / 2, layout.height, height - headroom),
   };
 
   return (
