@@ -14,6 +14,7 @@ import { Checkbox, Field, Input } from '../ui/field';
 import { FormButton } from '../ui/form-button';
 import { PayloadField, readPayload } from '../ui/payload-field';
 import { useDebounced } from '../ui/use-debounced';
+import { totalOf } from './progress';
 import { QueueField, TitleField } from './text-fields';
 import { useCannotEdit } from './use-cannot-edit';
 import type { Brief } from './use-revision';
@@ -55,11 +56,13 @@ export function AddTask({ brief }: { brief: Brief }) {
               />
             </Field>
           </div>
-          <Dependencies
-            briefId={brief.id}
-            chosen={draft.dependsOn}
-            onChange={(dependsOn) => change({ dependsOn })}
-          />
+          {totalOf(brief.taskCounts) > 0 && (
+            <Dependencies
+              briefId={brief.id}
+              chosen={draft.dependsOn}
+              onChange={(dependsOn) => change({ dependsOn })}
+            />
+          )}
           <PayloadField value={draft.payload} onChange={(payload) => change({ payload })} />
         </>
       )}
@@ -87,7 +90,6 @@ function Dependencies({
   const found = data?.items ?? [];
   const has = (tasks: TaskRow[], task: TaskRow) => tasks.some(({ id }) => id === task.id);
   const offered = [...chosen.filter((task) => !has(found, task)), ...found];
-  if (offered.length === 0 && !text && !q) return null;
 
   return (
     <fieldset className="min-w-0 space-y-1">
@@ -105,7 +107,9 @@ function Dependencies({
         />
       )}
       <div className="max-h-44 overflow-y-auto rounded-md border py-1">
-        {offered.length === 0 && <p className="px-2.5 py-1 text-faint">Nothing matches.</p>}
+        {offered.length === 0 && (
+          <p className="px-2.5 py-1 text-faint">{data ? 'Nothing matches.' : 'Loading…'}</p>
+        )}
         {offered.map((task) => (
           <Checkbox
             key={task.id}

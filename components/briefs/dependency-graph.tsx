@@ -20,7 +20,7 @@ type Node = Outputs['briefs']['graph']['nodes'][number];
 function standing({ state, cause, trouble }: Node): string {
   if (cause) return looks.block[cause].label;
   if (trouble === 'stuck') return `Stuck, ${state}`;
-  return trouble ? looks.verdict.held_up.label : looks.task[state].label;
+  return trouble ? 'Held up' : looks.task[state].label;
 }
 
 function TaskNode({ node, unfold }: { node: Node; unfold: () => void }) {

@@ -5,6 +5,7 @@ import { toast } from 'sonner';
 import { limits } from '@/server/model/limits';
 import { reloadAll } from '../data/live';
 import { client } from '../data/trpc';
+import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Field, Input } from '../ui/field';
 import { FormButton } from '../ui/form-button';
@@ -15,7 +16,7 @@ import { type Brief, useRevision } from './use-revision';
 export function Revise({ brief }: { brief: Brief }) {
   const cannotEdit = useCannotEdit(brief);
   const { data: newest } = useRevision(brief.id);
-  if (!newest) return null;
+  if (!newest) return <Button busy>Revise</Button>;
 
   return (
     <FormButton

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { sweep } from '../sweep/pass';
 import { ask } from '../testing/ask';
 import { test } from '../testing/box';
 
@@ -72,4 +73,28 @@ test('a signal’s row names its recipient, how that is doing, and who waits', a
   ]);
   expect((await ask(box, 'signals.rows', { q: 'MASSON' })).items).toMatchObject([{ id: question.id }]);
   expect((await ask(box, 'signals.rows', { q: '%' })).items).toEqual([]);
+});
+
+test('a signal’s history names its holder, and the sweeps that found nothing are left out', async ({
+  box,
+}) => {
+  const daemon = await box.daemon('deaf');
+  const signal = await box.signal({ daemonName: 'deaf' }, { staleAfterMs: 100 });
+  await box.poll(daemon);
+  await box.advance(200);
+  await sweep(box.services, 'schedule');
+  await box.ack(signal, daemon);
+  const quiet = await sweep(box.services, 'schedule');
+
+  const { events, daemonNames } = await ask(box, 'signals.get', { id: signal.id });
+  expect(events.map(({ kind }) => kind)).toEqual(
+    expect.arrayContaining(['signal.delivered', 'signal.flagged', 'signal.acked']),
+  );
+  expect(daemonNames).toEqual({ [daemon.id]: 'deaf #1' });
+  expect(await ask(box, 'daemons.get', { id: daemon.id })).toMatchObject({ answered: [{ id: signal.id }] });
+  expect(await ask(box, 'sweeps.list')).toMatchObject({
+    items: [{ counts: { signalsFlagged: 1 } }],
+    last: { id: quiet.id },
+  });
+  expect((await ask(box, 'sweeps.list', { quiet: true })).items).toHaveLength(2);
 });

@@ -20,7 +20,7 @@ export const Generation = Daemon.omit({ labels: true }).extend({
     .nullable()
     .describe('An open one, if it has any'),
   sourceName: z.string().nullable(),
-  asOf: Time.nullable().describe('For a mirrored daemon, the time that its ages run up to'),
+  asOf: Time.nullable().describe('For a mirror that stands still, the time that its ages run up to'),
 });
 export type Generation = z.infer<typeof Generation>;
 
@@ -32,7 +32,8 @@ export async function loadGenerations(db: Db, ids: string[]): Promise<Generation
   const daemons = byId(await loadDaemons(db, chosen, ids.length));
   const extras = byId(
     await db.$queryRaw<Extras[]>`
-      SELECT d.id, s.name AS "sourceName", s."asOf",
+      SELECT d.id, s.name AS "sourceName",
+        CASE WHEN s.path IS NULL OR s.fault IS NOT NULL THEN s."asOf" END AS "asOf",
         (SELECT to_jsonb(p) FROM (SELECT id, name, generation FROM daemon WHERE id = d."parentId") p) AS parent,
         (SELECT to_jsonb(last) FROM (
           SELECT a."taskId", left(t.title, 200) AS title, a.outcome, left(a.error, 300) AS error

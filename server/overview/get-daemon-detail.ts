@@ -43,7 +43,8 @@ export const getDaemonDetail = verb({
     const { name, sourceId } = row;
     const first = { orderBy: { id: 'asc' }, take: shown } as const;
 
-    const held = { outcome: null, daemon: { name, sourceId } };
+    // A source's workers of one name have nothing to do with each other's tasks.
+    const held = { outcome: null, daemon: sourceId ? { id } : { name, sourceId } };
     const attempts = await db.attempt.findMany({
       where: held,
       omit: { given: true, result: true },

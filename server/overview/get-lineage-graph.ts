@@ -13,6 +13,8 @@ const { sql } = Prisma;
 const mostNames = 500;
 /** A name with more generations shows its first, its last two, and the one asked about. */
 const unfolded = 4;
+/** A source's workers of one name run side by side, and those that still run are shown too. */
+const mostAbreast = 6;
 
 /** Names are apart from source to source. */
 const lineOf = (table: string) => Prisma.raw(`concat(${table}."sourceId", '/', ${table}.name)`);
@@ -53,9 +55,10 @@ export const getLineageGraph = verb({
       await db.$queryRaw<{ id: string; total: number; crashed: number; shown: string[] }[]>`
         SELECT line AS id, count(*)::int AS total, count(*) FILTER (WHERE crashed)::int AS crashed,
           array_agg(id ORDER BY generation) FILTER (
-            WHERE generation = 1 OR generation >= last - 1 OR last <= ${unfolded} OR id = ${id}) AS shown
+            WHERE generation = 1 OR generation >= last - 1 OR last <= ${unfolded} OR id = ${id}
+              OR (abreast AND generation > last - ${mostAbreast})) AS shown
         FROM (
-          SELECT ${lineOf('d')} AS line, d.id, d.generation,
+          SELECT ${lineOf('d')} AS line, d.id, d.generation, d."supersededAt" IS NULL AS abreast,
             max(d.generation) OVER (PARTITION BY d."sourceId", d.name) AS last,
             CASE WHEN d."sourceId" IS NULL THEN d."lostAt" IS NOT NULL AND d."stoppedAt" IS NULL ELSE EXISTS (
               SELECT FROM attempt WHERE "daemonId" = d.id AND outcome IN ('failed', 'timed_out', 'lease_expired')
