@@ -6,7 +6,6 @@ import type { Db } from '../platform/database';
 import type { Task } from '../platform/generated/client';
 import { byId, idsOf } from '../platform/group';
 import { storable } from '../platform/storable';
-import { cannotDrain } from '../sources/hermes/plans';
 import { BoardAction, type Verdict } from '../sources/live/act';
 import { followBoards } from '../sources/live/follow';
 import type { SourceFacts } from '../sources/mirror';
@@ -17,7 +16,7 @@ import type { Selected } from './select-targets';
 /** Why a target that mirrors another system, and is no task of a live board, cannot be changed here. */
 export const mirroredExcuse = ({ type }: Order) =>
   type === 'drain'
-    ? `It is a read-only copy from another system. ${cannotDrain}`
+    ? 'It is a read-only copy from a system that has no drain. Hold its tasks instead.'
     : 'It is a read-only copy from another system. Act on it there.';
 
 type Row = Pick<Task, 'id' | 'briefId' | 'title' | 'state' | 'version'> & {

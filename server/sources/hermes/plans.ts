@@ -23,9 +23,6 @@ export interface Impossible {
 
 export type Wish = Pick<ActionDraft, 'type' | 'to'> & { reason?: string };
 
-export const cannotDrain =
-  'Hermes has no drain: each of its workers runs one task and exits. Hold the tasks instead.';
-
 /** What an action on a task comes to in Hermes. */
 export function planFor(task: Standing, { type, to, reason }: Wish): Plan | Impossible {
   if (task.status === 'done' || task.status === 'archived') return { why: `It is already ${task.status}.` };
