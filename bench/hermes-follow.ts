@@ -15,7 +15,9 @@ import { createKanban } from '../server/sources/hermes/testing/kanban.js';
 
 const sizes = [0, 10_000, 100_000];
 const eventsPerTask = 20;
-const [settleMs, idleMs, changes] = [15_000, 30_000, 20];
+/** The embedded database vacuums and analyses a new mirror once, within a minute, which is a cost of attaching. */
+const settleMs = 65_000;
+const [idleMs, changes] = [30_000, 20];
 const token = 'the-benchmarks-token';
 
 const probe = `process.on('message', (collect) => { if (collect) gc(); const { user, system } = process.cpuUsage();

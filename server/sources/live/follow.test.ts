@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
 import { test, writer } from '../hermes/testing/fixtures';
+import { readChanges } from './read-changes';
 import { mirrorFromScratch, mirrorOf } from './testing/mirrors';
 
 const filesBeside = ({ path }) =>
@@ -161,6 +162,17 @@ test('a change writes only its own rows, and a deletion far back in a long histo
   expect(await box.db.event.count({ where: { actor: { not: 'untouched' } } })).toBe(2);
   for (let looks = 0; looks < 3; looks++) await live.follow();
   expect(await box.db.event.count({ where: { actor: 'untouched' } })).toBe(3996);
+});
+
+test('an idle board is not read, and a changed one keeps the cards that have not changed', async ({
+  board,
+}) => {
+  const first = await readChanges(board.add('a').add('b').path);
+  expect(await readChanges(board.path, first)).toBe(first);
+
+  const second = await readChanges(board.claim('b').path, first);
+  expect(['a', 'b'].map((id) => second.cards.get(id) === first.cards.get(id))).toEqual([true, false]);
+  expect(await readChanges(board.path, second)).toBe(second);
 });
 
 test('unknown columns, statuses and event kinds, and a bad payload, are shown as they are', async ({
