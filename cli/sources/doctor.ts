@@ -1,6 +1,6 @@
+import { groupBy } from '../../server/platform/group';
 import { join } from 'node:path';
 import { diagnoseMirror } from '../../server/findings/diagnose-mirror';
-import { groupBy } from '../../server/findings/group-by';
 import { Refusal } from '../../server/model/errors';
 import { duration, plural } from '../../server/model/text';
 import { readSettings } from '../../server/platform/settings';

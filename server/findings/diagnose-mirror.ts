@@ -1,9 +1,9 @@
 import type { Finding } from '../model/finding';
 import { isFinished } from '../model/task';
+import { groupBy } from '../platform/group';
 import { type Mirror, suspectTaskIds } from '../sources/mirror';
 import { readOnlyReason } from '../sources/read-only';
 import { diagnose } from './diagnose';
-import { groupBy } from './group-by';
 import {
   type AttemptRow,
   noFleet,

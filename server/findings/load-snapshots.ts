@@ -1,8 +1,8 @@
 import type { Db } from '../platform/database';
 import { Prisma } from '../platform/generated/client';
+import { groupBy } from '../platform/group';
 import type { SourceFacts } from '../sources/mirror';
 import { readOnlyReason } from '../sources/read-only';
-import { groupBy } from './group-by';
 import { loadLastAttempts, loadOpenAttempts } from './load-attempts';
 import { loadFleet } from './load-fleet';
 import { type DependencyRow, noFleet, rhythmAttempts, type RollbackRow, type TaskRow } from './open-work';

@@ -1,6 +1,6 @@
 import type { ActionDraft, TargetKind } from '../model/action';
 import type { Advice } from '../model/finding';
-import { groupBy } from './group-by';
+import { groupBy } from '../platform/group';
 import type { SignalRow } from './open-work';
 import type { OpenTask, Snapshot } from './snapshot';
 

@@ -1,7 +1,7 @@
 import { isActive } from '../model/daemon';
 import { errorSignature } from '../model/error-signature';
 import { outageMs, type Settings } from '../platform/settings';
-import { groupBy } from './group-by';
+import { groupBy } from '../platform/group';
 import type { AttemptRow, OpenWork, RollbackRow, SignalRow, TaskRow, WaitRow } from './open-work';
 
 export interface OpenTask extends TaskRow {

@@ -2,7 +2,7 @@ import { daemonState } from '../../model/daemon';
 import { limits } from '../../model/limits';
 import { pokeKind } from '../../model/signal';
 import { plural } from '../../model/text';
-import { groupBy } from '../group-by';
+import { groupBy } from '../../platform/group';
 import type { DaemonRow, SignalRow } from '../open-work';
 import { earliest, type Proposal, type Rule } from '../rule';
 import type { OpenTask, Snapshot } from '../snapshot';

@@ -1,6 +1,6 @@
 import { daemonState, isAlive } from '../../model/daemon';
+import { groupBy } from '../../platform/group';
 import { addressOf, candidates, claimableFor, isServed, readySince, servedQueues } from '../eligibility';
-import { groupBy } from '../group-by';
 import { nearest } from '../nearest';
 import { hold, startDaemon } from '../proposals';
 import { byTask, earliest, type Proposal, type Root } from '../rule';

@@ -1,5 +1,5 @@
 import { plural } from '../../model/text';
-import { groupBy } from '../group-by';
+import { groupBy } from '../../platform/group';
 import { withTrial } from '../proposals';
 import type { Rule } from '../rule';
 import { ago, faultOf, quoted } from '../words';

@@ -1,5 +1,5 @@
 import { plural } from '../../model/text';
-import { groupBy } from '../group-by';
+import { groupBy } from '../../platform/group';
 import { cancel, unblock } from '../proposals';
 import { byTask } from '../rule';
 import type { OpenTask } from '../snapshot';

@@ -1,8 +1,8 @@
 import { daemonState, isActive, isAlive } from '../../model/daemon';
 import { type Address, pokeKind } from '../../model/signal';
 import { plural } from '../../model/text';
+import { groupBy } from '../../platform/group';
 import { servedQueues } from '../eligibility';
-import { groupBy } from '../group-by';
 import { nearest } from '../nearest';
 import type { SignalRow } from '../open-work';
 import { cancel, startDaemon } from '../proposals';

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import { groupBy } from '../../findings/group-by';
 import { sha256 } from '../../platform/secrets';
+import { groupBy } from '../../platform/group';
 import { type Card, linkCards, toCards } from '../hermes/cards';
 import { openBoard, readBoard, readTable } from '../hermes/read-board';
 import { selectText, type Sqlite, withSqlite } from '../hermes/sqlite';

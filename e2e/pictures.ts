@@ -1,0 +1,34 @@
+// npm run pictures
+// Takes the manual's pictures from the demo.
+import { join } from 'node:path';
+import { chromium, expect } from '@playwright/test';
+import { createSandbox, root } from '../cli/testing/processes';
+import { launchOptions } from '../scripts/browser.js';
+
+const sandbox = createSandbox();
+const browser = await chromium.launch(launchOptions());
+try {
+  const demo = await sandbox.serve({ args: ['--demo'] });
+  await expect
+    .poll(async () => (await demo.list('/findings')).length, { timeout: 120_000 })
+    .toBeGreaterThanOrEqual(4);
+  const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, deviceScaleFactor: 1.5 });
+  await page.goto(demo.signInUrl);
+
+  const [task] = await demo.list('/tasks?q=Compare Lantern');
+  const [daemon] = (await demo.list('/daemons')).filter(({ parentId }) => parentId);
+  const pictures = {
+    triage: '/',
+    trace: `/traces/${task.id}`,
+    lineage: `/daemons/${daemon.parentId}?tab=lineage`,
+  };
+  for (const [name, path] of Object.entries(pictures)) {
+    await page.goto(demo.url + path);
+    await expect(page.getByRole('contentinfo').getByRole('status')).toHaveText('Live', { timeout: 30_000 });
+    await expect(page.getByRole('status', { name: 'Loading' })).toHaveCount(0, { timeout: 30_000 });
+    await page.screenshot({ path: join(root, `docs/pictures/${name}.png`), animations: 'disabled' });
+  }
+} finally {
+  await browser.close();
+  await sandbox.close();
+}
