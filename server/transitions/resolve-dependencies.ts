@@ -55,11 +55,11 @@ function refuseCycles(drafts: Draft[], siblings: Map<string, Draft>): void {
     drafts.map((draft) => [draft, new Set(draft.dependsOn.filter((ref) => siblings.has(ref)))]),
   );
   const edges = [...unmet].flatMap(([draft, refs]) => [...refs].map((ref) => ({ draft, ref })));
-  const dependents = groupBy(edges, (edge): string | undefined => edge.ref);
+  const dependents = groupBy(edges, (edge) => edge.ref);
 
   const free = drafts.filter((draft) => unmet.get(draft)?.size === 0);
   for (const peeled of free) {
-    for (const { draft, ref } of dependents.get(peeled.ref) ?? []) {
+    for (const { draft, ref } of dependents.get(peeled.ref ?? '') ?? []) {
       unmet.get(draft)?.delete(ref);
       if (unmet.get(draft)?.size === 0) free.push(draft);
     }
