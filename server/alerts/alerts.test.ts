@@ -4,6 +4,7 @@ import { describe, expect } from 'vitest';
 import { Clock } from '../platform/clock';
 import { withRoot } from '../sources/hermes/testing/fixtures';
 import { compareFindings } from './compare';
+import { spacingMs } from './schedule';
 import { ask, passes, send, test } from './testing/fixtures';
 
 const answer = (box, task) => box.act('unblock', { taskIds: [task.id] });
@@ -170,6 +171,11 @@ test.extend(withRoot)(
     ]);
   },
 );
+
+test('one stall does not silence alerts, and much open work spaces the checks by 30 s at most', () => {
+  expect([spacingMs(60_000, 20), spacingMs(20, 60_000)]).toEqual([200, 200]);
+  expect([spacingMs(900, 1000), spacingMs(60_000, 60_000)]).toEqual([9000, 30_000]);
+});
 
 describe('a destination', () => {
   test('is listed without its secret or its path', async ({ box, receiver }) => {

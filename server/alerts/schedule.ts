@@ -4,8 +4,13 @@ import { repeat } from '../platform/repeat';
 import { compareFindings } from './compare';
 import { deliver, dueAlerts } from './deliver';
 
-/** A comparison reads all open work. However much there is, it takes only a small share of the time. */
-const restPerWork = 10;
+/**
+ * A comparison reads all open work, so with much of it they are spaced out. One slow comparison says only that the
+ * server stalled, and must not silence alerts: it takes two in a row.
+ */
+export const spacingMs = (lastMs: number, beforeMs: number) =>
+  Math.min(10 * Math.min(lastMs, beforeMs), 30_000);
+
 /** A try that is cut short may have arrived, and will be sent again. So it first gets a moment to finish. */
 const stopGraceMs = 2000;
 
@@ -15,13 +20,14 @@ export function scheduleAlerts(services: Services): () => Promise<void> {
   const compareMs = Math.min(settings.sweepIntervalMs, 3000);
   const sending = new Map<string, Promise<unknown>>();
   const cutOff = new AbortController();
-  let restUntilMs = 0;
+  let [restUntilMs, beforeMs] = [0, 0];
 
   async function compare(): Promise<void> {
     const startMs = performance.now();
     if (startMs < restUntilMs) return;
     await compareFindings(services, compareMs);
-    restUntilMs = startMs + restPerWork * (performance.now() - startMs);
+    const lastMs = performance.now() - startMs;
+    [restUntilMs, beforeMs] = [startMs + spacingMs(lastMs, beforeMs), lastMs];
   }
 
   /** Each destination goes at its own pace, so one that hangs delays no other. */
