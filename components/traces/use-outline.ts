@@ -37,7 +37,7 @@ function foldedAtFirst(trace: Trace, chosen: Step | undefined): Set<string> {
   const beyond = (most: number, some: Step[]) => (some.length > most ? some : []);
   const folded = [
     ...beyond(openTasks, ofType(steps, 'task')),
-    ...beyond(openAttempts, ofType(steps, 'attempt')),
+    ...beyond(trace.subject.kind === 'brief' ? 1 : openAttempts, ofType(steps, 'attempt')),
     ...beyond(openSpans, telling.size > 0 ? spans : []).filter(({ id }) => !telling.has(id)),
   ];
   return new Set(folded.filter((step) => !wayToChosen.has(step)).map(({ id }) => id));

@@ -19,6 +19,7 @@ export function addEvents(tree: StepTree, events: Event[]): void {
   /** The step that an event became, or became part of. */
   const stepOfEvent = new Map<string, string>();
   const turnOfFeedback = new Map<string | null, string>();
+  const mainTurnOf = new Map<string, string>();
   const within = (...ids: (string | null)[]) => ids.find((id) => id && tree.has(id)) ?? null;
 
   function receive(receiverId: string, feedbackIds: string[]) {
@@ -63,6 +64,7 @@ export function addEvents(tree: StepTree, events: Event[]): void {
         const place = placed(turnId, parentCallId, attemptId);
         tree.add({ ...place, type: 'turn', title, endMs: null, state: 'open', rollback: null }, rank);
         receive(turnId, feedbackIds);
+        if (scope === 'main') mainTurnOf.set(attemptId, turnId);
         break;
       }
 
@@ -105,6 +107,15 @@ export function addEvents(tree: StepTree, events: Event[]): void {
         break;
       }
 
+      // Inside its turn, so that it cannot come between that turn and the feedback that it causes.
+      case 'attempt.progressed': {
+        const { attemptId, note } = event.data;
+        const turn = tree.find('turn', mainTurnOf.get(attemptId) ?? null);
+        const place = placed(event.id, turn?.state === 'open' ? turn.id : attemptId);
+        tree.add({ ...place, type: 'event', kind: event.kind, title: 'Progress', note: lineOf(note) }, rank);
+        break;
+      }
+
       default: {
         const [title, note] = wordsFor(event);
         const inAttempt = /^(attempt|source)\./.test(event.kind) && 'attemptId' in event.data;
@@ -112,7 +123,7 @@ export function addEvents(tree: StepTree, events: Event[]): void {
           event.id,
           inAttempt ? (event.data as { attemptId: string | null }).attemptId : null,
         );
-        const ends = event.kind.startsWith('attempt.') && event.kind !== 'attempt.progressed';
+        const ends = event.kind.startsWith('attempt.');
         const step = { ...place, type: 'event', kind: event.kind, title, note: lineOf(note) } as const;
         tree.add(step, ends ? 2 * events.length + rank : rank);
       }

@@ -174,3 +174,14 @@ test('a verdict moves a task from the queue, and marks what was built on it', as
   ).toEqual([['Draft the order'], ['Draft the order'], ['Compare prices'], ['Measure the volume']]);
   expect(await reviews.counts.query()).toMatchObject({ queue: 1, questioned: 1, changes: 1, mirrored: 0 });
 });
+
+test('a progress note does not part a discarded turn from its feedback', async ({ box }) => {
+  const task = await box.task();
+  const claim = await box.claim(await box.daemon());
+  const turn = await begin(box, claim);
+  await box.end(claim, 'progress', { note: 'During' });
+  await turn.rollBack('other');
+  await box.end(claim, 'progress', { note: 'After' });
+  const steps = from(await stepsOf(box, task.id), turn.id);
+  expect(outline(steps)).toEqual(['~Turn 1', '  ~Progress', 'Feedback', 'Progress']);
+});

@@ -53,8 +53,6 @@ export function wordsFor(event: Event): [title: string, note?: unknown] {
     case 'task.questioned':
       return ['Questioned', 'A reviewer rejected a result that it was built on'];
 
-    case 'attempt.progressed':
-      return ['Progress', event.data.note];
     case 'attempt.completed':
       return ['Result', gistOf(event.data.result)];
     case 'attempt.blocked':
