@@ -75,7 +75,7 @@ export function Sources() {
         </>
       ),
     },
-    { header: 'State', width: 'w-36 lg:w-72', cell: (source) => <Freshness source={source} /> },
+    { header: 'State', width: 'w-36 lg:w-72', from: 'sm', cell: (source) => <Freshness source={source} /> },
     {
       header: 'Remove',
       quiet: true,
