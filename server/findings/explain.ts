@@ -28,7 +28,7 @@ export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
     reached.find((task) => task.state !== 'waiting' || task.ahead.length === 0);
   // Tasks that wait for each other can only do so through a signal, which goes stale in time.
   const last = end ?? reached.find(({ awaited }) => awaited) ?? start;
-  const root = rootOf.get(last) ?? (end ? undefined : rootOf.get(last.awaited));
+  const root = rootOf.get(last) ?? (last.state === 'waiting' ? rootOf.get(last.awaited) : undefined);
 
   const path: OpenTask[] = [];
   for (let task: OpenTask | undefined = last; task; task = cameFrom.get(task)) path.push(task);

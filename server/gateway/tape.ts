@@ -45,7 +45,7 @@ export class Tape {
     for (let at = 0; at < rest.length; at += chunkBytes) {
       const chunk = rest.subarray(at, at + chunkBytes);
       // A chunk can end inside a character, and Latin-1 carries any bytes.
-      const sealed = seal(chunk.toString('latin1'), this.ctx.principal.secret);
+      const sealed = seal(chunk, this.ctx.principal.secret);
       await db.$executeRaw`
         INSERT INTO model_chunk ("callId", "startByte", "endByte", sealed)
         VALUES (${this.callId}, ${bytes + at}, ${bytes + at + chunk.length}, ${sealed})
@@ -60,7 +60,7 @@ export class Tape {
       orderBy: { startByte: 'desc' },
     });
     if (!chunk) return undefined;
-    const bytes = Buffer.from(unseal(chunk.sealed, this.ctx.principal.secret), 'latin1');
+    const bytes = unseal(chunk.sealed, this.ctx.principal.secret);
     const piece = bytes.subarray(this.length - chunk.startByte);
     this.add(piece);
     return piece;

@@ -1,3 +1,4 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { Refusal } from '../model/errors';
 import { limits } from '../model/limits';
 import { before } from './clock';
@@ -5,11 +6,21 @@ import type { Context } from './context';
 import { seal, sha256, unseal } from './secrets';
 import { transact, type Tx } from './transaction';
 
+/** Rolls back the work of a request that turns out to have been answered before. */
+class Repeat extends Error {
+  constructor(readonly saved: { digest: string; answer: Uint8Array }) {
+    super('This request has been answered before');
+  }
+}
+
 /**
  * A verb's writing transaction, whose value is the verb's answer. If the request carried an
  * `Idempotency-Key`, the answer commits together with the effect, and a repeat gets that answer instead.
+ *
+ * Repeats are rare, so none is looked for beforehand. It shows when the answer cannot be saved, or when
+ * the work finds that what it came to do has been done.
  */
-export function commit<Answer>(
+export async function commit<Answer>(
   ctx: Context,
   work: (tx: Tx) => Promise<Answer>,
   worthSaving: (answer: Answer) => boolean = () => true,
@@ -19,27 +30,43 @@ export function commit<Answer>(
 
   const { key, path, digest } = idempotency;
   const id = sha256([principal.secret, path, key].join('\n'));
-  return transact(ctx, principal.actor, async (tx) => {
-    // A repeat waits here for the first, and then reads in a snapshot that can see its answer.
-    await tx.db.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${id}, 0))`;
-    const saved = await tx.db.savedAnswer.findUnique({ where: { id } });
-    if (saved && saved.createdAt > before(tx.now, limits.savedAnswerMs)) {
-      if (saved.digest !== digest) {
-        throw new Refusal('idempotency_mismatch', 'This Idempotency-Key was first used with another body.');
-      }
-      return JSON.parse(unseal(saved.answer, principal.secret)) as Answer;
-    }
-
-    const answer = await work(tx);
-    if (worthSaving(answer)) {
-      const data = { digest, answer: seal(JSON.stringify(answer), principal.secret), createdAt: tx.now };
-      await tx.db.savedAnswer.upsert({
-        where: { id },
-        create: { id, ...data },
-        update: data,
-        select: { id: true },
+  try {
+    return await transact(ctx, principal.actor, async (tx) => {
+      const answer = await work(tx).catch(async (error: unknown) => {
+        if (error instanceof Refusal) await refuseRepeat(tx, id);
+        throw error;
       });
-    }
-    return answer;
-  });
+      const saved = worthSaving(answer) && (await save(tx, id, digest, pack(answer, principal.secret)));
+      if (!saved) await refuseRepeat(tx, id);
+      return answer;
+    });
+  } catch (error) {
+    if (!(error instanceof Repeat)) throw error;
+    if (error.saved.digest !== digest)
+      throw new Refusal('idempotency_mismatch', 'This Idempotency-Key was first used with another body.');
+    return unpack(error.saved.answer, principal.secret) as Answer;
+  }
 }
+
+/** Waits for a first request that is still in flight, and answers with false if that commits. */
+async function save({ db, now }: Tx, id: string, digest: string, answer: Uint8Array): Promise<boolean> {
+  const count = await db.$executeRaw`
+    INSERT INTO saved_answer (id, digest, answer, "createdAt")
+    VALUES (${id}, ${digest}, ${answer}, ${now}::timestamptz)
+    ON CONFLICT (id) DO UPDATE SET (digest, answer, "createdAt") = (excluded.digest, excluded.answer, excluded."createdAt")
+    WHERE saved_answer."createdAt" <= ${before(now, limits.savedAnswerMs)}::timestamptz`;
+  return count > 0;
+}
+
+async function refuseRepeat({ db, now }: Tx, id: string): Promise<void> {
+  const [saved] = await db.$queryRaw<Repeat['saved'][]>`
+    SELECT digest, answer FROM saved_answer
+    WHERE id = ${id} AND "createdAt" > ${before(now, limits.savedAnswerMs)}::timestamptz`;
+  if (saved) throw new Repeat(saved);
+}
+
+const pack = (answer: unknown, secret: string) =>
+  seal(deflateRawSync(JSON.stringify(answer), { level: 1 }), secret);
+
+const unpack = (packed: Uint8Array, secret: string): unknown =>
+  JSON.parse(inflateRawSync(unseal(packed, secret)).toString());

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { PGlite } from '@electric-sql/pglite';
+import { PGlite, types } from '@electric-sql/pglite';
 import type { SqlDriverAdapterFactory } from '@prisma/client/runtime/client';
 import { PrismaPGlite } from 'pglite-prisma-adapter';
 import { createDataDir } from './data-dir';
@@ -70,6 +70,8 @@ const sessionOf = (pglite: PGlite): Session => ({
 /** Migrates an open PGlite, on disk or in memory, and puts Prisma on it. */
 export async function adopt(pglite: PGlite): Promise<Database> {
   await migrate(sessionOf(pglite));
+  // PGlite's own converts one byte at a time, which was half the cost of a claim.
+  pglite.serializers[types.BYTEA] = (bytes: Uint8Array) => `\\x${Buffer.from(bytes).toString('hex')}`;
   const client = createClient(guardedAdapter(pglite));
   return {
     kind: 'embedded',
@@ -93,7 +95,13 @@ async function openFolder(folder: string): Promise<PGlite> {
   }
 
   const unsynced = '-F';
-  const settings = ['fsync=on', 'wal_sync_method=fsync', 'shared_buffers=32MB', 'max_wal_size=128MB'];
+  const settings = [
+    'fsync=on',
+    'wal_sync_method=fsync',
+    'shared_buffers=32MB',
+    'random_page_cost=1.1',
+    'max_wal_size=128MB',
+  ];
   const startParams = [
     ...PGlite.defaultStartParams.filter((param) => param !== unsynced),
     ...settings.flatMap((setting) => ['-c', setting]),

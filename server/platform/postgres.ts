@@ -15,7 +15,8 @@ const configOf = (url: string): pg.PoolConfig => ({
   connectionTimeoutMillis: 5000,
   keepAlive: true,
   // The adapter sends times with no offset. JIT takes longer to start than any of our queries runs.
-  options: '-c timezone=UTC -c jit=off',
+  // At the default cost of a random read, a batch of 500 rows is found by scanning its table.
+  options: '-c timezone=UTC -c jit=off -c random_page_cost=1.1',
 });
 
 export async function openPostgres(url: string, log: Log): Promise<Database> {

@@ -25,14 +25,14 @@ export function masker(configured: string[]): (text: string) => string {
 const [cipher, nonceBytes, tagBytes] = ['aes-256-gcm', 12, 16] as const;
 const keyFrom = (secret: string) => createHash('sha256').update(`seal:${secret}`).digest();
 
-export function seal(text: string, secret: string): Uint8Array<ArrayBuffer> {
+export function seal(bytes: Uint8Array, secret: string): Uint8Array<ArrayBuffer> {
   const nonce = randomBytes(nonceBytes);
   const encrypt = createCipheriv(cipher, keyFrom(secret), nonce);
-  return Buffer.concat([nonce, encrypt.update(text), encrypt.final(), encrypt.getAuthTag()]);
+  return Buffer.concat([nonce, encrypt.update(bytes), encrypt.final(), encrypt.getAuthTag()]);
 }
 
-export function unseal(sealed: Uint8Array, secret: string): string {
+export function unseal(sealed: Uint8Array, secret: string): Buffer {
   const decrypt = createDecipheriv(cipher, keyFrom(secret), sealed.subarray(0, nonceBytes));
   decrypt.setAuthTag(sealed.subarray(-tagBytes));
-  return Buffer.concat([decrypt.update(sealed.subarray(nonceBytes, -tagBytes)), decrypt.final()]).toString();
+  return Buffer.concat([decrypt.update(sealed.subarray(nonceBytes, -tagBytes)), decrypt.final()]);
 }
