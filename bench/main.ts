@@ -1,5 +1,7 @@
 // npm run bench -- [NAME…]
 import { cpus, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
 import { type Cluster, startCluster } from '../scripts/cluster';
 import { herd } from './herd';
 import { latency } from './latency';
@@ -9,6 +11,11 @@ import { start } from './start';
 import { sweep } from './sweep';
 import { throughput } from './throughput';
 
+/** These set up their own servers, and can also be run alone. */
+const script = (name: string) => async () => {
+  await execa({ stdio: 'inherit', preferLocal: true })`tsx ${join(import.meta.dirname, name)}`;
+};
+
 const measures: Record<string, (cluster: Cluster) => Promise<void>> = {
   start,
   throughput,
@@ -17,6 +24,9 @@ const measures: Record<string, (cluster: Cluster) => Promise<void>> = {
   sweep,
   herd,
   soak,
+  gateway: script('gateway.ts'),
+  spans: script('span-import.ts'),
+  hermes: script('hermes-follow.ts'),
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(measures);

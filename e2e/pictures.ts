@@ -15,17 +15,20 @@ try {
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, deviceScaleFactor: 1.5 });
   await page.goto(demo.signInUrl);
 
-  const [task] = await demo.list('/tasks?q=Compare Lantern');
-  const [daemon] = (await demo.list('/daemons')).filter(({ parentId }) => parentId);
+  const compared = async () =>
+    (await demo.list('/tasks?state=done')).find(({ title }) => title.startsWith('Compare'));
+  await expect.poll(compared, { timeout: 120_000 }).toBeDefined();
+  const task = await compared();
   const pictures = {
     triage: '/',
     trace: `/traces/${task.id}`,
-    lineage: `/daemons/${daemon.parentId}?tab=lineage`,
+    lineage: '/daemons?tab=lineage',
   };
   for (const [name, path] of Object.entries(pictures)) {
     await page.goto(demo.url + path);
     await expect(page.getByRole('contentinfo').getByRole('status')).toHaveText('Live', { timeout: 30_000 });
     await expect(page.getByRole('status', { name: 'Loading' })).toHaveCount(0, { timeout: 30_000 });
+    if (name === 'lineage') await page.getByText('researcher', { exact: true }).waitFor();
     await page.screenshot({ path: join(root, `docs/pictures/${name}.png`), animations: 'disabled' });
   }
 } finally {

@@ -9,7 +9,7 @@ test('the scheduled sweep flags a misspelt signal, and a re-target brings it to 
   await expect(page.getByText('No signal is open')).toBeVisible();
   await server.signal({ daemonName: 'masson' }, { kind: 'use-lime', staleAfterMs: 500 });
   const row = page.getByRole('row', { name: 'use-lime' });
-  await expect(row).toContainText(/Stale.*masson.*No such daemon. mason\?/);
+  await expect(row).toContainText(/Stale.*masson.*Meant mason\?/);
   await expectAccessible(page);
 
   await page.getByRole('button', { name: 'Sweeps' }).click();

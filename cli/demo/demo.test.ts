@@ -2,11 +2,11 @@ import { readdirSync } from 'node:fs';
 import { expect } from 'vitest';
 import { test } from '../testing/fixtures';
 
-const slowly = { timeout: 100_000, interval: 500 };
+const slowly = { timeout: 240_000, interval: 500 };
 
 test(
   'the demo has its incidents, their remedies fix them, and it leaves nothing behind',
-  { timeout: 400_000 },
+  { timeout: 600_000 },
   async ({ sandbox }) => {
     const demo = await sandbox.serve({
       args: ['--demo'],

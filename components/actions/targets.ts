@@ -63,6 +63,8 @@ export function daemonTarget({
     id,
     name,
     whyNot(type) {
+      if (origin && type === 'drain')
+        return 'It belongs to a system that has no drain. Hold its tasks instead.';
       if (origin) return mirrored(name);
       if (type === 'retarget') return undefined;
       if (state === 'superseded') return 'A newer generation has taken over.';

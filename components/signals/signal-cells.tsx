@@ -56,7 +56,7 @@ export function RecipientHealth({ signal: { recipient } }: { signal: SignalRow }
       <State look={{ ...looks.daemon.active, label: plural(recipient.activeDaemons, 'active daemon') }} />
     );
   const absence = recipient.kind === 'queue' ? 'Nobody serves it' : 'No such daemon';
-  const label = recipient.suggestion ? `${absence}. ${recipient.suggestion}?` : absence;
+  const label = recipient.suggestion ? `Meant ${recipient.suggestion}?` : absence;
   return <State look={{ ...looks.severity.warning, label }} />;
 }
 

@@ -86,7 +86,7 @@ function SignalFacts({ signal }: { signal: Signal }) {
         'Open for': endedAt && <Age time={createdAt} until={endedAt} />,
         'Stale after': endedAt && duration(staleAfterMs),
         From: signal.from,
-        'For task': fromTask && (
+        'From task': fromTask && (
           <Link href={paths.task(fromTask.id)} className="line-clamp-3 link">
             {fromTask.title}
           </Link>

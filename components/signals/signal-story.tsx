@@ -70,13 +70,19 @@ function Entry({ when, due, children }: { when: ReactNode; due?: boolean; childr
   );
 }
 
+function canBePoked({ recipient }: Signal): boolean {
+  if (recipient.kind === 'daemon') return ['active', 'draining', 'drained'].includes(recipient.state);
+  if (recipient.kind === 'task') return recipient.state === 'running';
+  return recipient.kind === 'queue' && recipient.activeDaemons > 0;
+}
+
 /** What has happened to a signal, and what will if nobody acknowledges it. */
 export function History({ signal }: { signal: Signal }) {
   const { state, stale, staleAt, offerAt, pokeAt, expiresAt } = signal;
   const due = Object.entries({
     'Is offered again': state === 'delivered' && offerAt,
     'Goes stale': !stale && staleAt,
-    'The sweep pokes for it': pokeAt,
+    'The sweep pokes for it': canBePoked(signal) && pokeAt,
     Expires: expiresAt,
   })
     .flatMap(([text, at]) => (at && isOpen(signal) ? [{ text, at }] : []))

@@ -1,7 +1,6 @@
-import { sharedRun } from '../../platform/shared-run';
-import type { Clock } from '../../platform/clock';
-import type { Services } from '../../platform/context';
+import { perServer, type Services } from '../../platform/context';
 import { repeat } from '../../platform/repeat';
+import { sharedRun } from '../../platform/shared-run';
 import { Follower } from './follower';
 
 const intervalMs = 400;
@@ -11,8 +10,7 @@ interface Following {
   look: () => Promise<void>;
 }
 
-/** By source, for each server. A server has one clock, which outlasts the context of each call. */
-const servers = new WeakMap<Clock, Map<string, Following>>();
+const followedBy = perServer(() => ({ bySource: new Map<string, Following>() }));
 
 /** Looks at every live source. When it resolves, those that this process follows are up to date. */
 export async function followBoards(services: Services): Promise<void> {
@@ -28,20 +26,21 @@ export function scheduleFollowing(services: Services): () => Promise<void> {
   const stop = repeat(intervalMs, tick, services.log, 'Following boards');
   return async () => {
     await stop();
-    const all = [...(servers.get(services.clock)?.values() ?? [])];
+    const all = [...followedBy(services).bySource.values()];
     for (const { follower } of all) follower.stop();
     await Promise.allSettled(all.map(({ follower, look }) => look().then(() => follower.leave())));
   };
 }
 
-async function following({ db, clock, hints, log, settings, mask }: Services): Promise<Following[]> {
+async function following(services: Services): Promise<Following[]> {
+  const { db, clock, hints, log, settings, mask } = services;
   const sources = await db.source.findMany({
     where: { path: { not: null } },
     select: { id: true, path: true },
   });
-  const known = servers.get(clock);
+  const followed = followedBy(services);
   const entries = sources.map(({ id, path }): [string, Following] => {
-    const earlier = known?.get(id);
+    const earlier = followed.bySource.get(id);
     if (earlier) return [id, earlier];
     const follower = new Follower({ db, clock, hints, log, settings, mask }, id, path ?? '');
     const look = sharedRun(() =>
@@ -49,6 +48,6 @@ async function following({ db, clock, hints, log, settings, mask }: Services): P
     );
     return [id, { follower, look }];
   });
-  servers.set(clock, new Map(entries));
+  followed.bySource = new Map(entries);
   return entries.map(([, entry]) => entry);
 }

@@ -6,6 +6,7 @@ import { textBytes } from '../../model/text';
 import type { Services } from '../../platform/context';
 import { storable } from '../../platform/storable';
 import type { Tx } from '../../platform/transaction';
+import { storeLog } from '../../transitions/store-log';
 import type { Translation } from '../hermes/translate';
 
 interface Watched {
@@ -18,7 +19,6 @@ interface Watched {
 const recentLogs = 50;
 const othersAtOnce = 50;
 
-const chunkOfText = /[^]{1,8192}/gu;
 const plainName = /^[\w-][\w.-]*$/;
 
 /** Hermes keeps one log for all of a task's runs. What is added to it goes to the task's newest attempt. */
@@ -108,30 +108,15 @@ async function readRange(path: string, start: number, end: number): Promise<Buff
 }
 
 /** Adds two texts with a gap between them, and keeps only the two ends of the log. */
-async function append({ db, hint }: Tx, attemptId: string, head: string, gapBytes: number, tail: string) {
-  const attempt = await db.attempt.findUniqueOrThrow({
+async function append(tx: Tx, attemptId: string, head: string, gapBytes: number, tail: string) {
+  const attempt = await tx.db.attempt.findUniqueOrThrow({
     where: { id: attemptId },
     select: { logBytes: true },
   });
-  let offset = Number(attempt.logBytes);
-  const chunksOf = (text: string) =>
-    [...text.matchAll(chunkOfText)].map(([text]) => ({
-      attemptId,
-      text,
-      startByte: offset,
-      endByte: (offset += textBytes(text)),
-    }));
-  const first = chunksOf(head);
-  offset += gapBytes;
-  await db.logChunk.createMany({ data: [...first, ...chunksOf(tail)] });
-  await db.logChunk.deleteMany({
-    where: {
-      attemptId,
-      startByte: { gte: limits.logEndBytes },
-      endByte: { lte: offset - limits.logEndBytes },
-    },
-  });
-  await db.attempt.updateMany({ where: { id: attemptId }, data: { logBytes: offset } });
-  hint('changed:logs');
-  if (attempt.logBytes === 0n) hint('changed:tasks');
+  const headAt = Number(attempt.logBytes);
+  const tailAt = headAt + textBytes(head) + gapBytes;
+  await storeLog(tx, attemptId, headAt, head);
+  await storeLog(tx, attemptId, tailAt, tail);
+  await tx.db.attempt.updateMany({ where: { id: attemptId }, data: { logBytes: tailAt + textBytes(tail) } });
+  if (attempt.logBytes === 0n) tx.hint('changed:tasks');
 }
