@@ -45,15 +45,13 @@ export function Frame({ children }: { children: ReactNode }) {
     { group, label: 'Sign out', icon: LogOut, run: signOut },
   ];
   useCommands([
-    ...navigation
-      .flat()
-      .map(({ label, icon, keys, href }) => ({
-        group: 'Go to',
-        label,
-        icon,
-        keys,
-        run: () => router.push(href),
-      })),
+    ...navigation.flat().map(({ label, icon, keys, href }) => ({
+      group: 'Go to',
+      label,
+      icon,
+      keys,
+      run: () => router.push(href),
+    })),
     { group, label: 'Search and commands', keys: 'Mod+k', keyOnly: true, run: search },
     { group, label: 'Search', keys: '/', keyOnly: true, fallback: true, run: search },
     { group, label: 'Show the keys', icon: Keyboard, keys: '?', run: help },

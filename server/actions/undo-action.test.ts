@@ -6,7 +6,7 @@ const lessVersion = ({ version, ageMs, ...rest }) => rest;
 
 test('an unblock is taken back where nothing has been claimed, and the rest is named', async ({ box }) => {
   const [daemon, tasks] = [await box.daemon(), await box.tasks(2, { failureLimit: 1 })];
-  for (const _ of tasks) await box.run(daemon, 'fail', { error: 'No' });
+  for (let left = tasks.length; left > 0; left--) await box.run(daemon, 'fail', { error: 'No' });
   const before = await box.read(tasks[1]);
   const action = await box.act('unblock', { filter: { state: 'blocked' }, reason: 'A wrong answer' });
   await box.claim(daemon);

@@ -87,7 +87,7 @@ test("a claim carries its dependencies' results, or a link to those that do not 
   const parents = await box.tasks(9);
   await box.task({ dependsOn: parents.map(({ id }) => id) });
   const result = 'x'.repeat(1_000_000);
-  for (const _ of parents) await box.run(daemon, 'complete', { result });
+  for (let left = parents.length; left > 0; left--) await box.run(daemon, 'complete', { result });
 
   const claim = await box.claim(daemon);
   expect(JSON.stringify(claim).length).toBeLessThan(8 * 2 ** 20);
