@@ -92,10 +92,16 @@ async function settle(world, _, daemon) {
     if (ok && items[index].outcome === 'completed') world.accepted.set(attemptId, attemptId);
 }
 
-/** A whole turn, judged against the keys that this attempt knows it has committed. */
-async function turn(world, claim) {
+/** Several in a row, as an agent takes them, so that a discarded turn's key is soon tried again. */
+async function turns(world, claim) {
   if (claim.busy) return;
   claim.busy = true;
+  for (let left = world.pick([1, 2, 3]); left > 0; left--) await turn(world, claim);
+  claim.busy = false;
+}
+
+/** A whole turn, judged against the keys that this attempt knows it has committed. */
+async function turn(world, claim) {
   const begun = await world.ask('daemon', 'POST /attempts/:id/turns', { id: claim.attemptId }, late);
   const key = world.pick(['a', 'b']);
   const ended = [...late, 'conflict'];
@@ -121,7 +127,6 @@ async function turn(world, claim) {
     )
       claim.committed.add(key);
   }
-  claim.busy = false;
 }
 
 async function acknowledge(world) {
@@ -151,7 +156,7 @@ export const daemonSteps = [
   [5, withClaim(stall)],
   [2, reportLate],
   [1, withClaim(settle)],
-  [3, withClaim(turn)],
+  [2, withClaim(turns)],
   [5, acknowledge],
   [2.5, (world) => register(world)],
   [1, crash],
