@@ -1,32 +1,9 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { z } from 'zod';
+import { anything, awkward, sample } from '../testing/awkward';
 import { test } from '../testing/box';
 import { routes } from './routes';
-
-const nested = (depth) => Array.from({ length: depth }).reduce((inner) => [inner], 1);
-const awkward = {
-  string: [
-    '',
-    ' ',
-    '\0',
-    '\ud800',
-    "'; DROP TABLE task; --",
-    '%_\\',
-    '__proto__',
-    'é'.repeat(200),
-    '😀'.repeat(100),
-    '9'.repeat(30),
-    '0',
-    '-1',
-  ],
-  time: ['1970-01-01T00:00:00+23:59', '9999-12-31T23:59:59.999-23:59', '2026-02-28T00:00:00.123456789Z'],
-  number: [0, 1, -1, 500, 2 ** 31 - 1, 2 ** 31, -(2 ** 31), 2 ** 53 - 1, 0.5, 1e308],
-};
-const anything = fc.oneof(
-  fc.jsonValue({ maxDepth: 2 }),
-  fc.constantFrom(...Object.values(awkward).flat(), nested(60), nested(70)),
-);
 
 /** Mostly of the right shape, with awkward values, since what the schema refuses never reaches the database. */
 function nearlyValid(schema, name, ids) {
@@ -98,10 +75,7 @@ test.for(routes.filter((route) => !reachesOut(route)))(
     const inputs = nearlyValid(schema, path.split('/')[1], await furnish(box));
     const written = () => box.db.event.count({ where: { kind: { not: 'attempt.refused' } } });
 
-    for (const input of fc.sample(inputs, {
-      numRuns: Number(process.env.RUNS ?? 15),
-      seed: Number(process.env.SEED ?? 1),
-    })) {
+    for (const input of sample(inputs)) {
       const { id, waitMs, ...fields } = Object(input);
       const text = (value) =>
         (typeof value === 'string' ? value : JSON.stringify(value ?? null)).toWellFormed();
