@@ -32,6 +32,15 @@ test('the scheduled sweep flags a misspelt signal, and a re-target brings it to 
   await expectAccessible(page);
 });
 
+test('a misspelt signal is corrected from its own page', async ({ page, server }) => {
+  const daemon = await server.daemon('mason');
+  const { id } = await server.signal({ daemonName: 'masson' });
+  await visit(page, `/signals/${id}`);
+  await page.getByRole('button', { name: 'Re-target to mason' }).click();
+  await confirm(page, 'A typo');
+  expect((await server.poll(daemon)).signals).toMatchObject([{ id }]);
+});
+
 test('a signal is sent, poked and cancelled', async ({ page, server }) => {
   const daemon = await server.daemon('deaf');
   await visit(page, '/signals');

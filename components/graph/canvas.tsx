@@ -30,6 +30,8 @@ export const margin = 20;
 const legibleZoom = 0.75;
 /** Keeps the buttons clear of the first row of nodes. */
 const headroom = 28;
+/** On a smaller graph, the overview would hide more than it shows. */
+const overviewFrom = 12;
 const nodeTypes = { card: ({ data }: Pick<Placed, 'data'>) => data.content };
 
 interface Props {
@@ -43,7 +45,7 @@ interface Props {
 
 const clamp = (value: number, least: number, most: number) => Math.max(least, Math.min(most, value));
 
-/** A graph that fits is a still picture. One that does not can be dragged and zoomed, and has an overview. */
+/** A graph that fits is a still picture. One that does not can be dragged and zoomed. */
 export function Canvas({ layout, width, nodes, arrows, nextLabel, tall }: Props) {
   const placed = nodes.flatMap(({ id, width, height, ...data }): Placed[] => {
     const position = layout.places[id];
@@ -106,6 +108,7 @@ export function Canvas({ layout, width, nodes, arrows, nextLabel, tall }: Props)
           </svg>
         </ViewportPortal>
         {!fits && <Steering urgent={urgent} nextLabel={nextLabel} />}
+        {!fits && placed.length >= overviewFrom && <Overview />}
       </ReactFlow>
     </div>
   );
@@ -131,35 +134,39 @@ function Steering({ urgent, nextLabel }: { urgent: Placed[]; nextLabel: string }
   }
 
   return (
-    <>
-      <Panel ref={followFocus} position="top-right" className="flex gap-1">
-        {urgent.length > 0 && (
-          <Button
-            icon={LocateFixed}
-            onClick={() => {
-              centre(urgent[turn % urgent.length]);
-              setTurn(turn + 1);
-            }}
-          >
-            {nextLabel}
-          </Button>
-        )}
-        <Button icon={Minus} aria-label="Zoom out" tip="Zoom out" onClick={() => void flow.zoomOut()} />
-        <Button icon={Plus} aria-label="Zoom in" tip="Zoom in" onClick={() => void flow.zoomIn()} />
-        <Button icon={Scan} aria-label="Show all" tip="Show all" onClick={() => void flow.fitView()} />
-      </Panel>
-      <MiniMap<Placed>
-        pannable
-        ariaLabel="Overview"
-        position="bottom-right"
-        style={{ width: 150, height: 90 }}
-        className="overflow-hidden rounded-md border border-edge max-sm:hidden"
-        bgColor="var(--color-raised)"
-        maskColor="color-mix(in srgb, var(--color-edge) 45%, transparent)"
-        maskStrokeColor="var(--color-accent)"
-        nodeColor={({ data }) => (data.urgent ? 'var(--color-danger)' : 'var(--color-faint)')}
-        onClick={(_, { x, y }) => void flow.setCenter(x, y, { zoom: flow.getZoom() })}
-      />
-    </>
+    <Panel ref={followFocus} position="top-right" className="flex gap-1">
+      {urgent.length > 0 && (
+        <Button
+          icon={LocateFixed}
+          onClick={() => {
+            centre(urgent[turn % urgent.length]);
+            setTurn(turn + 1);
+          }}
+        >
+          {nextLabel}
+        </Button>
+      )}
+      <Button icon={Minus} aria-label="Zoom out" tip="Zoom out" onClick={() => void flow.zoomOut()} />
+      <Button icon={Plus} aria-label="Zoom in" tip="Zoom in" onClick={() => void flow.zoomIn()} />
+      <Button icon={Scan} aria-label="Show all" tip="Show all" onClick={() => void flow.fitView()} />
+    </Panel>
+  );
+}
+
+function Overview() {
+  const flow = useReactFlow<Placed>();
+  return (
+    <MiniMap<Placed>
+      pannable
+      ariaLabel="Overview"
+      position="bottom-right"
+      style={{ width: 150, height: 90 }}
+      className="overflow-hidden rounded-md border border-edge max-sm:hidden"
+      bgColor="var(--color-raised)"
+      maskColor="color-mix(in srgb, var(--color-edge) 45%, transparent)"
+      maskStrokeColor="var(--color-accent)"
+      nodeColor={({ data }) => (data.urgent ? 'var(--color-danger)' : 'var(--color-faint)')}
+      onClick={(_, { x, y }) => void flow.setCenter(x, y, { zoom: flow.getZoom() })}
+    />
   );
 }

@@ -46,6 +46,7 @@ export function layOut(shape: Shape): Layout {
         ranksep: 48,
       });
       layout(part);
+      if (!shape.downward) alignLeft(part.nodes().map((id) => part.node(id)));
       return { part, width: part.graph().width ?? 0, height: part.graph().height ?? 0 };
     });
 
@@ -76,6 +77,13 @@ export function layOut(shape: Shape): Layout {
   return result;
 }
 
+/** Dagre centres the nodes of a rank, which looks ragged when their widths differ. */
+function alignLeft(nodes: NodeLabel[]): void {
+  const widest = new Map<number | undefined, number>();
+  for (const { x, width } of nodes) widest.set(x, Math.max(width, widest.get(x) ?? 0));
+  for (const node of nodes) node.x = (node.x ?? 0) - ((widest.get(node.x) ?? 0) - node.width) / 2;
+}
+
 const side = ({ x = 0, y = 0, width, height }: NodeLabel, sign: number, downward: boolean) =>
   downward ? { x, y: y + (sign * height) / 2 } : { x: x + (sign * width) / 2, y };
 
@@ -89,7 +97,7 @@ function curve(points: Point[], downward: boolean): string {
       if (!last) return `M${point.x} ${point.y}`;
       const distance = point[along] - last[along];
       const bend = Math.sign(distance) * Math.min(Math.abs(distance), 48);
-      const lead = index === 1 ? 0 : index === points.length - 1 ? distance - bend : (distance - bend) / 2;
+      const lead = index === points.length - 1 ? distance - bend : index === 1 ? 0 : (distance - bend) / 2;
       const [start, middle] = [last[along] + lead, last[along] + lead + bend / 2];
       return `L${at(start, last[across])}C${at(middle, last[across])} ${at(middle, point[across])} ${at(start + bend, point[across])}L${point.x} ${point.y}`;
     })

@@ -4,12 +4,16 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { isOpen } from '@/server/model/signal';
 import { duration, plural } from '@/server/model/text';
 import { ActionButtons } from '../actions/action-buttons';
+import { catalogue } from '../actions/catalogue';
+import { useAct } from '../actions/intent';
 import { signalTarget } from '../actions/targets';
+import { useNeedsRole } from '../data/me';
 import { paths } from '../data/paths';
 import { client, trpc } from '../data/trpc';
 import { StateBadge } from '../states/state';
 import { TaskTable } from '../tasks/task-table';
 import { Age } from '../ui/age';
+import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { CopyId } from '../ui/copy';
 import { Link } from '../ui/link';
@@ -51,13 +55,14 @@ function Story({ signal }: { signal: Signal }) {
           {stale && !signal.pokeAt && (
             <p className="text-muted">The sweep will poke for it no more. It now waits for a person.</p>
           )}
+          <Correction signal={signal} />
         </Callout>
       )}
       {waitingTasks.length > 0 && (
         <Section
           flush
           title="Waiting on it"
-          summary={heldUpCount > 0 && `${plural(heldUpCount, 'task')} more behind`}
+          summary={heldUpCount > 0 && `with ${plural(heldUpCount, 'more task')} behind`}
         >
           <TaskTable label="Waiting on it" tasks={waitingTasks} />
         </Section>
@@ -74,6 +79,27 @@ function Story({ signal }: { signal: Signal }) {
         <History signal={signal} />
       </Section>
     </Detail>
+  );
+}
+
+/** For an address that looks like a misspelling. */
+function Correction({ signal: { id, recipient } }: { signal: Signal }) {
+  const act = useAct();
+  const needsRole = useNeedsRole('operator');
+  if (!('suggestion' in recipient) || !recipient.suggestion) return null;
+  const { kind, suggestion } = recipient;
+  const to = kind === 'queue' ? { queue: suggestion } : { daemonName: suggestion };
+  const title = `Re-target to ${suggestion}`;
+  return (
+    <Button
+      variant="primary"
+      className="mt-2 mb-1"
+      icon={catalogue.retarget.icon}
+      disabledReason={needsRole}
+      onClick={() => act({ title, draft: { type: 'retarget', signalIds: [id], to } })}
+    >
+      {title}
+    </Button>
   );
 }
 

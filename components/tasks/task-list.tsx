@@ -61,7 +61,7 @@ export function TaskList() {
   const total = Object.values(counts ?? {}).reduce((sum, count) => sum + count, 0);
 
   return (
-    <Page title="Tasks">
+    <Page title="Tasks" actions={<Order order={order} onChange={(chosen) => change({ order: chosen })} />}>
       <Toolbar>
         <Tabs
           label="State"
@@ -103,13 +103,6 @@ export function TaskList() {
               </Button>
             ),
         )}
-        <Button
-          variant="ghost"
-          icon={order === 'oldest' ? ArrowDownWideNarrow : ArrowUpNarrowWide}
-          aria-label={`${order} first`}
-          tip={order === 'oldest' ? 'Oldest first' : 'Newest first'}
-          onClick={() => change({ order: order === 'oldest' ? 'newest' : 'oldest' })}
-        />
       </Toolbar>
       <Paged
         query={rows}
@@ -129,6 +122,21 @@ export function TaskList() {
         filter={rows.hasNextPage && !sourceId && (state || filtered) ? actionFilter : undefined}
       />
     </Page>
+  );
+}
+
+type Direction = 'oldest' | 'newest';
+
+function Order({ order, onChange }: { order: Direction; onChange: (order: Direction) => void }) {
+  const oldest = order === 'oldest';
+  return (
+    <Button
+      variant="ghost"
+      icon={oldest ? ArrowDownWideNarrow : ArrowUpNarrowWide}
+      onClick={() => onChange(oldest ? 'newest' : 'oldest')}
+    >
+      {oldest ? 'Oldest first' : 'Newest first'}
+    </Button>
   );
 }
 

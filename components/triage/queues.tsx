@@ -70,12 +70,12 @@ function Switch({ name, pause, sourceId }: Queue) {
 function Name({ queue, open, onToggle }: { queue: Row; open: boolean; onToggle: () => void }) {
   const { name, pause, source } = queue;
   return (
-    <div className="flex flex-wrap items-center gap-x-2">
+    <div className="flex flex-wrap items-center gap-x-2 pl-5">
       <button
         type="button"
         aria-expanded={open}
         onClick={onToggle}
-        className="flex min-h-6 min-w-0 items-center gap-1.5 font-medium -outline-offset-2"
+        className="-ml-5 flex min-h-6 min-w-0 items-center gap-1.5 font-medium -outline-offset-2"
       >
         <ChevronRight className={clsx('text-faint', open && 'rotate-90')} />
         <span className="truncate">{name || 'Unassigned'}</span>
