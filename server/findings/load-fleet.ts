@@ -14,15 +14,20 @@ export async function loadFleet(
 ): Promise<Fleet> {
   const signals = await db.$queryRaw<SignalRow[]>`
     SELECT s.id, s.kind, s."from", s.state::text, s."toDaemonId", s."toQueue", s."toTaskId", s.stale, s.deliveries,
-      s.pokes, s."createdAt",
-      coalesce(s."toDaemonName", (SELECT name FROM daemon WHERE id = s."toDaemonId")) AS "daemonName"
-    FROM signal s WHERE s."endedAt" IS NULL ORDER BY s.id`;
+      s.pokes, s."createdAt", recipient.name AS "daemonName"
+    FROM signal s, LATERAL (SELECT coalesce(s."toDaemonName", (SELECT name FROM daemon WHERE id = s."toDaemonId")) AS name) recipient
+    WHERE s."endedAt" IS NULL AND (s.stale OR s."toTaskId" IS NOT NULL
+      OR s.id IN (SELECT "signalId" FROM wait WHERE state = 'open')
+      OR recipient.name IN (SELECT name FROM daemon WHERE "lostAt" IS NOT NULL AND "supersededAt" IS NULL))
+    ORDER BY s.id`;
 
   const addressed = new Set([...signals, ...tasks].flatMap(({ daemonName }) => daemonName ?? []));
+  const backlogged = new Set(tasks.flatMap(({ state, queue }) => (state === 'ready' ? queue : [])));
   const daemons = await db.$queryRaw<DaemonRow[]>`
     SELECT d.id, d.name, d.generation, d.queues, d.host, d."lastSeenAt", d."lostAt", d."stoppedAt", d."supersededAt",
       d."drainingSince", d."drainDeadlineAt", d."drainReason",
-      (SELECT "endedAt" FROM attempt WHERE "daemonId" = d.id ORDER BY id DESC LIMIT 1) AS "lastEndedAt",
+      CASE WHEN d.queues && ${[...backlogged]}::text[]
+        THEN (SELECT "endedAt" FROM attempt WHERE "daemonId" = d.id ORDER BY id DESC LIMIT 1) END AS "lastEndedAt",
       coalesce(recent.starts, 0)::int AS starts, recent.first AS "firstStartAt"
     FROM daemon d
     LEFT JOIN (

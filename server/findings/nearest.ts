@@ -8,10 +8,10 @@ export function nearest(name: string, candidates: Iterable<string>): string | un
   let fewest = Math.min(3, Math.max(1, Math.floor(name.length / 3))) + 1;
   for (const candidate of candidates) {
     const known = candidate.toLowerCase();
-    if (candidate === name || name === '') continue;
+    if (candidate === name || name === '' || Math.abs(known.length - typed.length) >= fewest) continue;
     let slips = distance(typed, known);
     // Two swapped letters are one slip.
-    if (slips === 2 && letters(typed) === letters(known)) slips = 1;
+    if (slips === 2 && fewest > 1 && letters(typed) === letters(known)) slips = 1;
     if (slips < fewest) [best, fewest] = [candidate, slips];
   }
   return best;

@@ -70,6 +70,7 @@ export type DaemonRow = Pick<
   | 'drainDeadlineAt'
   | 'drainReason'
 > & {
+  /** When its last attempt ended. Read only if one of its queues has ready tasks. */
   lastEndedAt: Date | null;
   /** How many generations of its name began within the flapping window, and when the first did. */
   starts: number;
@@ -121,6 +122,7 @@ export interface SourceRow {
 export interface Fleet {
   /** The newest generation of each name. */
   daemons: DaemonRow[];
+  /** The open ones that are stale, awaited, or addressed to a task or a lost daemon. No other can be a cause. */
   signals: SignalRow[];
   waits: WaitRow[];
   pauses: PauseRow[];
