@@ -38,7 +38,7 @@ export const poll = verb({
         // Looking also shows life, so it happens well within the daemon timeout.
         const napMs = Math.min(
           Math.max(dueInMs ?? Infinity, shortestNapMs),
-          ctx.settings.daemonTimeoutMs / 3,
+          ctx.settings.daemonTimeoutMs / 2,
         );
         const leftMs = deadline - performance.now();
         const heard = await watch.wait(Math.min(napMs, leftMs), ctx.signal);
