@@ -1,6 +1,5 @@
-// npm run db:migration -- NAME      writes the migration that takes the existing ones to the schema
-// npm run db:migration -- --squash  rewrites the first migration from the schema, before any release
-// npm run db:migration -- --check   fails if the migrations and the schema have drifted apart
+// npm run db:migration -- NAME     writes the migration that takes the existing ones to the schema
+// npm run db:migration -- --check  fails if the migrations and the schema have drifted apart
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
@@ -35,8 +34,8 @@ async function startEngine(pglite) {
   );
 }
 
-/** The SQL from these migrations to the schema, or null if they already agree. */
-async function diff(migrations) {
+/** The SQL from the migrations to the schema, or null if they already agree. */
+async function diff() {
   const pglite = await PGlite.create();
   const engine = await startEngine(pglite);
   const { exitCode, stdout } = await engine.diff({
@@ -45,7 +44,7 @@ async function diff(migrations) {
       baseDir: migrationsDir,
       lockfile: { path: 'migration_lock.toml', content: read(migrationsDir, 'migration_lock.toml') },
       shadowDbInitScript: '',
-      migrationDirectories: migrations.map((path) => ({
+      migrationDirectories: names.map((path) => ({
         path,
         migrationFile: {
           path: 'migration.sql',
@@ -69,12 +68,12 @@ function write(name, sql) {
 }
 
 const argument = process.argv[2] ?? '--check';
-const sql = await diff(argument === '--squash' ? [] : names);
+const sql = await diff();
 if (sql === null) {
   console.log('The migrations match the schema.');
 } else if (argument === '--check') {
   console.error(`The migrations lack these changes of the schema:\n\n${sql}`);
   process.exit(1);
 } else {
-  write(argument === '--squash' ? names[0] : `${String(names.length + 1).padStart(4, '0')}_${argument}`, sql);
+  write(`${String(names.length + 1).padStart(4, '0')}_${argument}`, sql);
 }

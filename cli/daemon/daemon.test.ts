@@ -1,26 +1,9 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
+import { isRunning, node, pidsOfStubborn, sh, stubborn, work } from '../testing/commands';
 import { test } from '../testing/fixtures';
-
-const work = ['--queue', 'work'];
-const sh = (script) => ['sh', '-c', script];
-const node = (script) => [process.execPath, '-e', script];
-
-/** A zombie has ended too: a container may have nobody to reap it. */
-const isRunning = (pid) => /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', pid]).stdout.toString().trim());
-
-/** Ignores SIGTERM, as its child does, and notes both pids. */
-const stubborn = sh(`trap '' TERM; sleep 600 & echo $$ $! > pids.new; mv pids.new pids; wait`);
-async function pidsOfStubborn({ home }) {
-  await expect.poll(() => existsSync(join(home, 'pids'))).toBe(true);
-  const pids = readFileSync(join(home, 'pids'), 'utf8').trim().split(' ');
-  expect(pids.map(isRunning)).toEqual([true, true]);
-  return pids;
-}
 
 async function resultOf(box, task) {
   await expect.poll(async () => (await box.read(task)).state).toBe('done');
@@ -192,94 +175,6 @@ describe('signals', () => {
     expect(output.match(/### \w+/g)).toEqual(['### kept']);
     expect((await box.read(signal)).state).toBe('acked');
     expect((await resultOf(box, await box.task())).output).not.toContain('kept');
-  });
-});
-
-describe('stopping', () => {
-  test('SIGTERM stops claims at once, and lets the command finish', async ({ box, cli, sandbox }) => {
-    const daemon = await cli.daemon(
-      [...work, '--concurrency', '2'],
-      sh('until [ -e go ]; do sleep 0.05; done'),
-    );
-    const first = await box.task();
-    await daemon.printed(/Started/);
-    void daemon.kill();
-    await daemon.printed(/Stopping/);
-    const second = await box.task();
-    writeFileSync(join(sandbox.home, 'go'), '');
-
-    expect(await daemon.exited).toMatchObject({ exitCode: 0 });
-    expect(await Promise.all([first, second, daemon].map(box.read))).toMatchObject([
-      { state: 'done' },
-      { state: 'ready' },
-      { state: 'stopped' },
-    ]);
-    expect(daemon.output().match(/Started/g)).toHaveLength(1);
-  });
-
-  test('a command that outlasts the grace is killed, and its task released', async ({
-    box,
-    cli,
-    sandbox,
-  }) => {
-    const daemon = await cli.daemon([...work, '--grace', '4s'], stubborn);
-    const task = await box.task();
-    const pids = await pidsOfStubborn(sandbox);
-    expect(await daemon.kill()).toMatchObject({ exitCode: 0 });
-    await expect.poll(() => pids.filter(isRunning)).toEqual([]);
-    await expect
-      .poll(() => box.read(task))
-      .toMatchObject({ state: 'ready', attempts: [{ outcome: 'released' }] });
-  });
-
-  test('with a server that no longer answers, SIGTERM still ends it and leaves no child', async ({
-    box,
-    network,
-    sandbox,
-  }) => {
-    const daemon = await sandbox
-      .against(network.url, box.adminToken)
-      .daemon([...work, '--grace', '1'], stubborn);
-    await box.task();
-    const pids = await pidsOfStubborn(sandbox);
-    network.fault = () => 'hang';
-
-    expect(await daemon.kill()).toMatchObject({ exitCode: 0 });
-    expect(daemon.output()).toContain('Stopped without the server knowing');
-    await expect.poll(() => pids.filter(isRunning)).toEqual([]);
-  });
-
-  test('nor does a server that never answered keep it', async ({ sandbox, onTestFinished }) => {
-    const silent = createServer().listen(0, '127.0.0.1');
-    onTestFinished(() => void silent.close());
-    await new Promise((resolve) => silent.on('listening', resolve));
-    const called = new Promise((resolve) => silent.on('connection', (socket) => resolve(socket.resume())));
-    const daemon = sandbox
-      .against(`http://127.0.0.1:${silent.address().port}`, 'a-token')
-      .start(['daemon', ...work, '--', 'cat']);
-    await called;
-    expect(await daemon.kill()).toMatchObject({ exitCode: 0 });
-  });
-
-  test('it rides out a killed server, and aborts its commands when that stays away', async ({ sandbox }) => {
-    let server = await sandbox.serve();
-    await server.cli.daemon(
-      ['--queue', 'patient'],
-      sh('touch begun; until [ -e go ]; do sleep 0.05; done; echo kept'),
-    );
-    await server.cli.daemon([...work, '--max-offline', '3s'], stubborn);
-    const task = await server.task({ queue: 'patient' });
-    await server.task();
-    const pids = await pidsOfStubborn(sandbox);
-    await expect.poll(() => existsSync(join(sandbox.home, 'begun'))).toBe(true);
-
-    await server.kill('SIGKILL');
-    writeFileSync(join(sandbox.home, 'go'), '');
-    await expect.poll(() => pids.filter(isRunning)).toEqual([]);
-    server = await server.again();
-    await expect
-      .poll(() => server.read(task))
-      .toMatchObject({ result: { output: 'kept\n' }, attemptCount: 1 });
   });
 });
 
