@@ -103,7 +103,8 @@ export const toasts = (page) => page.locator('[data-sonner-toast]');
 export async function expectAccessible(page) {
   await expect(page.getByRole('status', { name: 'Loading' })).toHaveCount(0);
   for (const colorScheme of ['dark', 'light']) {
-    await page.emulateMedia({ colorScheme });
+    // Without motion nothing is caught halfway through a fade, where any text lacks contrast.
+    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
     await expect(page.locator('html')).toHaveClass(new RegExp(`\\b${colorScheme}\\b`));
     // Legacy mode spares a second page, which only frames need. Between themes only colours differ.
     const axe = new AxeBuilder({ page }).setLegacyMode();

@@ -20,7 +20,7 @@ interface Appearance {
 
 const classes = (variant: keyof typeof variants, labelled: boolean, className?: string) =>
   clsx(
-    'inline-flex h-7 max-w-full shrink-0 items-center justify-center gap-1.5 rounded-md border text-sm font-medium whitespace-nowrap transition-colors',
+    'inline-flex h-7 max-w-full shrink-0 items-center justify-center gap-1.5 rounded-md border text-sm font-medium whitespace-nowrap motion-safe:transition-colors',
     'aria-disabled:cursor-not-allowed aria-disabled:opacity-45 pointer-coarse:h-9',
     labelled ? 'px-2.5' : 'aspect-square',
     variants[variant],
