@@ -6,7 +6,8 @@ export default defineConfig({
     // Each worker starts its database once, and empties it between tests.
     isolate: false,
     maxWorkers: 2,
-    testTimeout: 120_000,
+    // RUNS asks for more generated input, which takes longer.
+    testTimeout: Math.max(120_000, 5000 * Number(process.env.RUNS ?? 0)),
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000 } },
     globalSetup: 'server/testing/global-setup.ts',

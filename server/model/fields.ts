@@ -25,8 +25,11 @@ export const Value = z.unknown().refine((value) => jsonBytes(value) <= limits.va
 
 export const Time = z.iso.datetime();
 export const TimeWithOffset = z.iso
-  .datetime({ offset: true })
-  .refine((time) => time >= '1970', 'Before 1970');
+  .datetime({ offset: true, abort: true })
+  .refine((time) => {
+    const year = new Date(time).getUTCFullYear();
+    return year >= 1970 && year <= 9999;
+  }, 'Must be in the years 1970 to 9999, in UTC');
 
 /** A duration that is kept as a setting of its task or signal: at most 24 days. */
 export const Milliseconds = z.int32().min(0);

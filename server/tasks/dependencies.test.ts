@@ -111,3 +111,13 @@ test('claims go by priority and then age, across queues, and respect pins and st
   const { claims } = await box.poll(daemon, { maxTasks: 10 });
   expect(claims.map(({ task }) => task.title)).toEqual(['first', 'second', 'third', 'fourth', 'last']);
 });
+
+test('a start time is refused where its offset carries it out of range', async ({ box }) => {
+  const notBefore = '9999-12-31T23:59:59.999Z';
+  expect(await box.task({ notBefore })).toMatchObject({ notBefore });
+  for (const notBefore of ['9999-12-31T23:59:59-00:01', '1970-01-01T00:00:00+00:01'])
+    expect(await box.send('POST', '/tasks', { title: 'Late', queue: 'work', notBefore })).toMatchObject({
+      status: 422,
+      body: { detail: expect.stringContaining('the years 1970 to 9999') },
+    });
+});
