@@ -24,12 +24,10 @@ export const LongText = z.string().refine((text) => textBytes(text) <= limits.va
 export const Value = z.unknown().refine((value) => jsonBytes(value) <= limits.valueBytes, tooLarge);
 
 export const Time = z.iso.datetime();
-export const TimeWithOffset = z.iso
-  .datetime({ offset: true, abort: true })
-  .refine((time) => {
-    const year = new Date(time).getUTCFullYear();
-    return year >= 1970 && year <= 9999;
-  }, 'Must be in the years 1970 to 9999, in UTC');
+export const TimeWithOffset = z.iso.datetime({ offset: true, abort: true }).refine((time) => {
+  const year = new Date(time).getUTCFullYear();
+  return year >= 1970 && year <= 9999;
+}, 'Must be in the years 1970 to 9999, in UTC');
 
 /** A duration that is kept as a setting of its task or signal: at most 24 days. */
 export const Milliseconds = z.int32().min(0);
