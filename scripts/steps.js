@@ -7,6 +7,9 @@ import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
+// Next reports home from both its build and its development server.
+process.env.NEXT_TELEMETRY_DISABLED = '1';
+
 /** Runs a program in the project's root, and exits with its code if it fails. */
 export function run(program, args, env = {}) {
   const { status, error } = spawnSync(program, args, {
@@ -99,6 +102,6 @@ export async function build() {
       'instrumentation-client.ts',
       'package-lock.json',
     ],
-    () => run(tool('next'), ['build'], { NEXT_TELEMETRY_DISABLED: '1' }),
+    () => run(tool('next'), ['build']),
   );
 }
