@@ -4,7 +4,7 @@ import { type ReactNode, useCallback, useState } from 'react';
 import { client } from '../data/trpc';
 import { ActionDialog } from './action-dialog';
 import { announce, announceFailure } from './announce';
-import { ElsewhereDialog } from './elsewhere-dialog';
+import { ManualCommandDialog } from './manual-command-dialog';
 import { ActContext, type Intent } from './intent';
 
 /**
@@ -28,8 +28,8 @@ export function ActionProvider({ children }: { children: ReactNode }) {
   return (
     <ActContext value={act}>
       {children}
-      {intent?.elsewhere && <ElsewhereDialog {...intent} {...intent.elsewhere} onClose={close} />}
-      {intent && !intent.elsewhere && <ActionDialog intent={intent} onClose={close} />}
+      {intent?.manual && <ManualCommandDialog {...intent} {...intent.manual} onClose={close} />}
+      {intent && !intent.manual && <ActionDialog intent={intent} onClose={close} />}
     </ActContext>
   );
 }

@@ -13,7 +13,7 @@ export interface Intent {
   /** The source whose work it is on. */
   sourceId?: string | undefined;
   /** It cannot be applied from here, and this command of a mirrored system does the same. */
-  elsewhere?: { why: string; command: string } | undefined;
+  manual?: { why: string; command: string } | undefined;
   onApplied?: (() => void) | undefined;
 }
 

@@ -36,21 +36,21 @@ export function useActionCommands(
     const { label, icon, keys } = catalogue[type];
     const itsWork = kind === 'daemon' && type === 'retarget';
     const obstacle = only?.obstacles?.[type];
-    const elsewhere = obstacle?.command ? { why: obstacle.why, command: obstacle.command } : undefined;
+    const manual = obstacle?.command ? { why: obstacle.why, command: obstacle.command } : undefined;
     return {
       group: 'Actions',
       type,
       label: itsWork ? `${label} work` : label,
-      icon: elsewhere ? SquareTerminal : icon,
+      icon: manual ? SquareTerminal : icon,
       keys,
-      disabledReason: elsewhere ? undefined : (needsRole ?? whyNot(type)),
+      disabledReason: manual ? undefined : (needsRole ?? whyNot(type)),
       run: () =>
         act({
           draft: { type, ...aim },
           title: `${label} ${itsWork ? 'the work of ' : ''}${name}`,
           askedBy: type === 'unblock' && only?.asks ? only.id : undefined,
           sourceId: targets.find((target) => target.sourceId)?.sourceId,
-          elsewhere,
+          manual,
           onApplied,
         }),
     };

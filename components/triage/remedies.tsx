@@ -15,22 +15,22 @@ export function useRemedies(): (finding: Finding) => (Command & { remedy: Remedy
   return (finding) =>
     finding.remedies.map((remedy, index) => {
       const { label, action, needsAnswer, unavailable, command } = remedy;
-      const elsewhere = unavailable && command ? { why: unavailable, command } : undefined;
+      const manual = unavailable && command ? { why: unavailable, command } : undefined;
       return {
         remedy,
         group: 'Remedies',
         label,
-        icon: elsewhere ? SquareTerminal : catalogue[action.type].icon,
+        icon: manual ? SquareTerminal : catalogue[action.type].icon,
         keys: String(index + 1),
-        disabledReason: elsewhere ? undefined : (unavailable ?? needsRole),
+        disabledReason: manual ? undefined : (unavailable ?? needsRole),
         run: () =>
           act({
             draft: action,
             title: label,
-            context: needsAnswer && !elsewhere ? undefined : finding.summary,
+            context: needsAnswer && !manual ? undefined : finding.summary,
             askedBy: needsAnswer ? finding.taskIds[0] : undefined,
             sourceId: finding.source?.id,
-            elsewhere,
+            manual,
           }),
       };
     });
