@@ -4,7 +4,7 @@ import type { IncomingSpan } from '../../spans/incoming-span';
 import { spanIdOfStep } from '../../views/span';
 import type { Log } from './log';
 import type { Run } from './run';
-import type { Telling } from './telling';
+import type { RunWriter } from './run-writer';
 
 const toNs = (time: Date) => BigInt(time.getTime()) * 1_000_000n;
 
@@ -13,7 +13,7 @@ export function modelSpans(
   { env_info }: Log,
   { modelCalls }: Run,
   attemptId: string,
-  idOf: Telling['idOf'],
+  idOf: RunWriter['idOf'],
 ): IncomingSpan[] {
   const resource = { 'service.name': 'mirothinker' };
   const named = (name: string) => (name && name.length <= limits.nameLength ? name : null);

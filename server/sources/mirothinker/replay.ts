@@ -19,13 +19,13 @@ interface Scope {
 
 /** Follows the steps in their order in the file, since their times are only to the second. */
 export function replay(log: Log): Run {
-  const player = new Player(log.start_time);
-  for (const step of log.step_logs) player.play(readStep(step), step.message, step.timestamp);
-  if (log.status === 'success' || log.status === 'failed') player.finish(log.status === 'failed');
-  return player.run;
+  const replayer = new Replayer(log.start_time);
+  for (const step of log.step_logs) replayer.play(readStep(step), step.message, step.timestamp);
+  if (log.status === 'success' || log.status === 'failed') replayer.finish(log.status === 'failed');
+  return replayer.run;
 }
 
-class Player {
+class Replayer {
   readonly run: Run;
   private readonly main: Scope;
   private scope: Scope;
@@ -204,9 +204,9 @@ class Player {
     turn.rollback = { cause, detail, streak: ++scope.streak, falseDuplicate };
     this.run.allowedRollbacks = allowed ?? this.run.allowedRollbacks;
 
-    const culprit =
+    const failedCall =
       tool !== undefined && result !== undefined && (scope.pending ?? this.stage(tool, null, null));
-    if (culprit) culprit.output = result;
+    if (failedCall) failedCall.output = result;
     this.endTurn('discarded');
     // Added once the turn's keys are counted, because it never ran.
     if (tool !== undefined && key !== undefined)

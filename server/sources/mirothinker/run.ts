@@ -32,7 +32,7 @@ export interface Agent {
   delegation: Call | null;
   startedAt: Date;
   endedAt: Date | null;
-  /** It has left its loop, and been asked to sum up. */
+  /** It has left its loop of turns, and been asked for a final summary. */
   summedUp: boolean;
   turns: Turn[];
   /** MiroThinker's own words for having hit its limit of rollbacks in a row. */

@@ -105,7 +105,7 @@ function readUsage(message: string): Step | null {
 
 function readRollback(message: string): Step {
   const limit = /Consecutive rollbacks: \d+\/(\d+), Total attempts: \d+\/\d+$/.exec(message)?.[1];
-  // The count that it names is the one that it never reaches.
+  // The logged limit is exclusive: "3/5" means that 4 rollbacks in a row are allowed.
   const rollback = { kind: 'rollback', allowed: limit ? Number(limit) - 1 : undefined } as const;
 
   // A key is not escaped, so it ends at the last place where it can.

@@ -5,11 +5,11 @@ import type { MirrorIds } from '../mirror-ids';
 import type { Log } from './log';
 import { modelSpans } from './model-spans';
 import type { Run } from './run';
-import { Telling } from './telling';
+import { RunWriter } from './run-writer';
 
 const queue = 'mirothinker';
 const titleLength = 120;
-/** A run holds no lease, so only its silence can count against it. */
+/** A run holds no lease. It gets one that never ends, so that only a lack of progress raises a finding. */
 const noLeaseMs = 100 * 365 * 86_400_000;
 
 /** One run is a brief with one task and one attempt. Its agents are daemons, and its model calls are spans. */
@@ -29,15 +29,15 @@ export function translate(log: Log, run: Run, ids: MirrorIds): Mirror {
   const result = outcome === 'completed' ? { output: log.final_boxed_answer, ...judged } : null;
 
   const rows = noRows();
-  const telling = new Telling(rows, ids, { briefId, taskId, attemptId, externalId, queue });
-  const main = telling.daemonOf(run.agents[0], null);
+  const writer = new RunWriter(rows, ids, { briefId, taskId, attemptId, externalId, queue });
+  const main = writer.daemonOf(run.agents[0], null);
   const ofAttempt = { attemptId, number: 1 };
-  telling.record(startedAt, main, { kind: 'brief.created', data: { title, revision: 1 } });
-  telling.record(startedAt, main, {
+  writer.record(startedAt, main, { kind: 'brief.created', data: { title, revision: 1 } });
+  writer.record(startedAt, main, {
     kind: 'task.created',
     data: { title, queue, state: 'ready', dependsOn: [], createdByAttemptId: null },
   });
-  telling.record(startedAt, main, {
+  writer.record(startedAt, main, {
     kind: 'attempt.claimed',
     data: {
       ...ofAttempt,
@@ -49,14 +49,14 @@ export function translate(log: Log, run: Run, ids: MirrorIds): Mirror {
       signalIds: [],
     },
   });
-  telling.tell(run, main);
+  writer.writeRun(run, main);
   if (result)
-    telling.record(asOf, main, {
+    writer.record(asOf, main, {
       kind: 'attempt.completed',
       data: { ...ofAttempt, result: excerpt(result) },
     });
   if (error)
-    telling.record(asOf, main, { kind: 'attempt.failed', data: { ...ofAttempt, error: clip(error) } });
+    writer.record(asOf, main, { kind: 'attempt.failed', data: { ...ofAttempt, error: clip(error) } });
 
   const common = { externalId, externalStatus: clip(status, limits.nameLength) || null, queue };
   const known = ['running', 'success', 'failed'].includes(status);
@@ -99,6 +99,6 @@ export function translate(log: Log, run: Run, ids: MirrorIds): Mirror {
         result,
       },
     ],
-    spans: modelSpans(log, run, attemptId, telling.idOf),
+    spans: modelSpans(log, run, attemptId, writer.idOf),
   };
 }

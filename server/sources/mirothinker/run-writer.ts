@@ -6,8 +6,8 @@ import type { MirrorIds } from '../mirror-ids';
 import { isFaulty } from './read-run';
 import type { Agent, Call, Run, Turn } from './run';
 
-type Place = Record<'briefId' | 'taskId' | 'attemptId' | 'externalId' | 'queue', string>;
-type OfTurn = { attemptId: string; turnId: string; scope: string; number: number };
+type RunIdentity = Record<'briefId' | 'taskId' | 'attemptId' | 'externalId' | 'queue', string>;
+type TurnRef = { attemptId: string; turnId: string; scope: string; number: number };
 
 const turnStates = {
   open: 'open',
@@ -16,14 +16,14 @@ const turnStates = {
   failed: 'rolled_back',
 } as const;
 const label = (text: string) => clip(text, limits.nameLength);
-/** The model writes its calls into its answer, and they have rows of their own. */
+/** The model writes its calls into its answer as markup. They have rows of their own, so they are cut from it. */
 const withoutMarkup = (text: string) => text.replace(/<use_mcp_tool>[^]*|<\/?think>/g, '').trim();
 
 /**
  * Writes a run as the rows and events that one of our own would have left. It goes in the order that things
  * happened and numbers rows as it goes, so a log that has grown gives its earlier rows the same ids.
  */
-export class Telling {
+export class RunWriter {
   /** The id that each turn and call was given. */
   readonly idOf = new Map<Turn | Call | null, string>();
   private readonly generations = new Map<string, number>();
@@ -32,11 +32,11 @@ export class Telling {
   constructor(
     private readonly rows: MirrorRows,
     private readonly ids: MirrorIds,
-    private readonly place: Place,
+    private readonly identity: RunIdentity,
   ) {}
 
   record(at: Date, { id, name, generation }: MirrorDaemon, event: Happening): void {
-    const { briefId, taskId } = this.place;
+    const { briefId, taskId } = this.identity;
     this.rows.events.push({
       ...event,
       externalId: `${this.rows.events.length} ${event.kind}`,
@@ -54,10 +54,10 @@ export class Telling {
     this.generations.set(name, generation);
     const daemon = {
       id: this.ids('daemon', agent.startedAt, this.rows.daemons.length),
-      externalId: parent ? label(agent.scope) : this.place.externalId,
+      externalId: parent ? label(agent.scope) : this.identity.externalId,
       name,
       generation,
-      queues: parent ? [] : [this.place.queue],
+      queues: parent ? [] : [this.identity.queue],
       parentId: parent?.id,
       createdAt: agent.startedAt,
       lastSeenAt: agent.endedAt ?? agent.turns.at(-1)?.startedAt ?? agent.startedAt,
@@ -67,24 +67,24 @@ export class Telling {
     return daemon;
   }
 
-  tell({ agents }: Run, main: MirrorDaemon): void {
+  writeRun({ agents }: Run, main: MirrorDaemon): void {
     for (const agent of agents) this.subAgents.set(agent.delegation, agent);
-    for (const turn of agents[0].turns) this.tellTurn(turn, 'main', main, null);
+    for (const turn of agents[0].turns) this.writeTurn(turn, 'main', main, null);
   }
 
-  private tellSubAgent(agent: Agent, parent: MirrorDaemon, callId: string): void {
+  private writeSubAgent(agent: Agent, parent: MirrorDaemon, callId: string): void {
     const daemon = this.daemonOf(agent, parent);
     const data = { name: daemon.name, generation: daemon.generation };
     this.record(agent.startedAt, daemon, {
       kind: 'daemon.registered',
       data: { ...data, queues: [], host: null },
     });
-    for (const turn of agent.turns) this.tellTurn(turn, label(agent.scope), daemon, callId);
+    for (const turn of agent.turns) this.writeTurn(turn, label(agent.scope), daemon, callId);
     if (agent.endedAt) this.record(agent.endedAt, daemon, { kind: 'daemon.stopped', data });
   }
 
-  private tellTurn(turn: Turn, scope: string, daemon: MirrorDaemon, parentCallId: string | null): void {
-    const { taskId, attemptId } = this.place;
+  private writeTurn(turn: Turn, scope: string, daemon: MirrorDaemon, parentCallId: string | null): void {
+    const { taskId, attemptId } = this.identity;
     const { number, startedAt, endedAt, state, text } = turn;
     const id = this.ids('turn', startedAt, this.rows.turns.length);
     this.idOf.set(turn, id);
@@ -93,15 +93,15 @@ export class Telling {
     this.rows.turns.push({ ...row, id, taskId, state: turnStates[state], summary, startedAt, endedAt });
     this.record(startedAt, daemon, { kind: 'turn.began', data: { ...row, turnId: id, feedbackIds: [] } });
 
-    const ofTurn = { attemptId, turnId: id, scope, number };
-    const results = turn.calls.map((call) => this.tellCall(call, state === 'kept', ofTurn, daemon));
+    const turnRef = { attemptId, turnId: id, scope, number };
+    const results = turn.calls.map((call) => this.writeCall(call, state === 'kept', turnRef, daemon));
     if (!endedAt) return;
-    if (state !== 'kept') return this.tellRollback(turn, endedAt, ofTurn, daemon);
-    const data = { ...ofTurn, summary: summary && clip(withoutMarkup(summary)), results };
+    if (state !== 'kept') return this.writeRollback(turn, endedAt, turnRef, daemon);
+    const data = { ...turnRef, summary: summary && clip(withoutMarkup(summary)), results };
     this.record(endedAt, daemon, { kind: 'turn.committed', data });
   }
 
-  private tellCall(call: Call, kept: boolean, ofTurn: OfTurn, daemon: MirrorDaemon) {
+  private writeCall(call: Call, kept: boolean, turnRef: TurnRef, daemon: MirrorDaemon) {
     const { at, duplicate } = call;
     const callId = this.ids('call', at, this.rows.calls.length);
     this.idOf.set(call, callId);
@@ -110,7 +110,7 @@ export class Telling {
     this.rows.calls.push({
       ...fields,
       id: callId,
-      turnId: ofTurn.turnId,
+      turnId: turnRef.turnId,
       ok: kept ? ok : null,
       output,
       createdAt: at,
@@ -118,7 +118,7 @@ export class Telling {
     this.record(at, daemon, {
       kind: 'call.staged',
       data: {
-        ...ofTurn,
+        ...turnRef,
         ...fields,
         callId,
         key: call.key && clip(call.key),
@@ -127,24 +127,24 @@ export class Telling {
     });
 
     const subAgent = this.subAgents.get(call);
-    if (subAgent) this.tellSubAgent(subAgent, daemon, callId);
+    if (subAgent) this.writeSubAgent(subAgent, daemon, callId);
     return { callId, ok, output: excerpt(output) };
   }
 
   /** MiroThinker gives the next turn no feedback, and a turn that only failed is not in the rollback history. */
-  private tellRollback({ rollback, text }: Turn, at: Date, ofTurn: OfTurn, daemon: MirrorDaemon): void {
+  private writeRollback({ rollback, text }: Turn, at: Date, turnRef: TurnRef, daemon: MirrorDaemon): void {
     const facts = rollback ?? { cause: 'abandoned', detail: text ?? '', streak: 0, falseDuplicate: false };
     const data = { ...facts, detail: clip(facts.detail) };
-    this.record(at, daemon, { kind: 'turn.rolled_back', data: { ...ofTurn, ...data, feedbackId: null } });
+    this.record(at, daemon, { kind: 'turn.rolled_back', data: { ...turnRef, ...data, feedbackId: null } });
     if (!rollback) return;
     this.rows.rollbacks.push({
       ...data,
       id: this.ids('rollback', at, this.rows.rollbacks.length),
       at,
       actor: `${daemon.name} #${daemon.generation}`,
-      taskId: this.place.taskId,
-      turnId: ofTurn.turnId,
-      scope: ofTurn.scope,
+      taskId: this.identity.taskId,
+      turnId: turnRef.turnId,
+      scope: turnRef.scope,
     });
   }
 }
