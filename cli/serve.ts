@@ -1,6 +1,8 @@
 import { Client } from '../sdk/client';
 import { type Server, startServer } from '../server/main';
+import { attachWords } from '../server/model/source';
 import { readSettings } from '../server/platform/settings';
+import { systemLabels } from '../server/sources/lookup';
 import { stopSignal } from './stop-signal';
 import { paint, print, shellWord } from './terminal';
 
@@ -57,8 +59,10 @@ function firstSteps({ dataDir }: ServeFlags): string[] {
     ...(dataDir ? [`  export SIGNALBOX_DATA_DIR=${shellWord(dataDir)}`] : []),
     `  ${signalbox} daemon --queue demo -- cat`,
     `  echo '# Say hello' | ${signalbox} submit --queue demo -`,
-    '',
-    'To watch a Hermes kanban board that you already run:',
-    `  ${signalbox} attach hermes`,
+    ...systemLabels.flatMap((system) => [
+      '',
+      `To watch a ${system.name} ${system.noun} that you already run:`,
+      `  ${signalbox} ${attachWords(system)}`,
+    ]),
   ];
 }

@@ -5,7 +5,7 @@ import { createSignInLink } from './access/sessions';
 import { scheduleAlerts } from './alerts/schedule';
 import { createApp } from './http/app';
 import { Clock } from './platform/clock';
-import type { Services } from './platform/context';
+import type { Platform, Services } from './platform/context';
 import { createDataDir, writeNote } from './platform/data-dir';
 import type { Database } from './platform/database';
 import { Hints } from './platform/hints';
@@ -16,7 +16,7 @@ import type { Settings } from './platform/settings';
 import { StartupError } from './platform/startup-error';
 import { transact } from './platform/transaction';
 import { scheduleRetention } from './retention/schedule';
-import { scheduleFollowing } from './sources/live/follow';
+import { Followers } from './sources/live/followers';
 import { scheduleSweep } from './sweep/schedule';
 
 export interface Server {
@@ -49,7 +49,7 @@ export async function startServer(settings: Settings): Promise<Server> {
     undo.push(repeat(clockIntervalMs, () => services.clock.follow(services.db), log, 'Reading the clock'));
 
     undo.push(await scheduleSweep(services));
-    undo.push(scheduleFollowing(services));
+    undo.push(services.followers.start());
 
     const app = await createApp(services);
     const url = await listen(app, services);
@@ -72,9 +72,9 @@ async function openDatabase({ databaseUrl, dataDir }: Settings, log: Log): Promi
   return (await import('./platform/embedded')).openEmbedded(dataDir, log);
 }
 
-export async function createServices(settings: Settings, database: Database, log: Log): Promise<Services> {
+export async function createServices(settings: Settings, database: Database, log: Log) {
   const secret = adminSecret(settings);
-  const services: Services = {
+  const platform: Platform = {
     db: database.client,
     clock: await new Clock().follow(database.client),
     hints: new Hints(),
@@ -82,6 +82,7 @@ export async function createServices(settings: Settings, database: Database, log
     settings: { ...settings, adminToken: secret, publicUrl: settings.publicUrl ?? '' },
     mask: masker([secret, ...[...settings.upstreams.values()].flatMap(({ key }) => key ?? [])]),
   };
+  const services = { ...platform, followers: new Followers(platform) };
   await database.share?.(services.hints);
   await storeAdminToken(services);
   return services;

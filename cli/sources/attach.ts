@@ -2,17 +2,29 @@ import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Attached, Source } from '../../server/model/source';
 import { plural } from '../../server/model/text';
+import { isUrl } from '../../server/sources/location';
+import { liveSystems, systemLabels } from '../../server/sources/lookup';
 import { CommandError } from '../command-error';
 import { connect } from '../connect';
 import { oneLine, print, printJson, warn } from '../terminal';
 
 /** A long history takes a while to copy, or to delete. */
-const patient = () => connect().with({ timeoutMs: 600_000 });
+const slowClient = () => connect().with({ timeoutMs: 600_000 });
 
-export async function attach(kind: string, given: string | undefined, { json }: { json?: boolean }) {
-  const chosen = given ?? (process.env.HERMES_KANBAN_HOME || process.env.HERMES_HOME);
-  const path = chosen && !chosen.startsWith('~') ? resolve(chosen) : chosen;
-  const client = patient();
+export async function attach(
+  kind: string | undefined,
+  given: string | undefined,
+  { json }: { json?: boolean },
+) {
+  const system = liveSystems.get(kind ?? '');
+  if (!system) {
+    const choices = systemLabels.map(({ kind, locationHint }) => `${kind}. Its location: ${locationHint}`);
+    throw new CommandError(`Say which system to attach: ${choices.join(' Or ')}`);
+  }
+  const location = given ?? system.locationIn?.(process.env);
+  // The server has another working folder, and expands `~` itself.
+  const path = location && !isUrl(location) && !location.startsWith('~') ? resolve(location) : location;
+  const client = slowClient();
   const attached = await client.post<Attached>('/sources/attach', { kind, path });
   for (const { path, reason } of attached.skipped) warn(`${path}: ${reason}`);
   if (attached.skipped.length > 0) process.exitCode = 1;
@@ -30,13 +42,13 @@ export async function attach(kind: string, given: string | undefined, { json }: 
 }
 
 export async function detach(word: string | undefined): Promise<void> {
-  const client = patient();
+  const client = slowClient();
   const sources: Source[] = [];
   for await (const source of client.list<Source>('/sources')) sources.push(source);
   const live = sources.filter((source) => source.live);
 
-  const named = word === undefined ? live : sources.filter((source) => answersTo(source, word));
-  const [source, other] = word === 'hermes' && named.length === 0 ? live : named;
+  const named = word === undefined ? live : sources.filter((source) => isCalled(source, word));
+  const [source, other] = named.length > 0 ? named : live.filter(({ kind }) => kind === word);
   if (!source || other) {
     const choices = (named.length > 0 ? named : live).map(({ id, name }) => `${name} (${id})`).join(', ');
     const lead = source ? 'Say which' : word ? `No source is called "${word}". Attached` : 'Attached';
@@ -46,13 +58,10 @@ export async function detach(word: string | undefined): Promise<void> {
   print(oneLine(`${source.live ? 'Detached' : 'Removed'} ${source.name}. Its own files were not touched.`));
 }
 
-function answersTo({ id, name, path }: Source, word: string): boolean {
-  const file = realPath(word);
-  return (
-    [id, name].includes(word) ||
-    name === `boards/${word}/kanban.db` ||
-    [file, `${file}/kanban.db`].includes(path ?? '')
-  );
+function isCalled({ id, kind, name, path }: Source, word: string): boolean {
+  // A snapshot has no path, but its name is the end of the one that it was read from.
+  const aliases = liveSystems.get(kind)?.aliasesOf?.(path ?? name) ?? [];
+  return [id, name, path, ...aliases].some((known) => known === word || known === realPath(word));
 }
 
 function realPath(path: string): string {

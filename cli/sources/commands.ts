@@ -1,4 +1,4 @@
-import { Argument, Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 
 type Flags = { json?: boolean };
 
@@ -15,9 +15,9 @@ function parseAsOf(text: string): Date | 'last' {
 // Each loads its own code when it is run, which keeps the readers out of every other command's start-up.
 export const sourceCommands = [
   new Command('doctor')
-    .summary('Diagnose a Hermes board or an agent log, with no server')
+    .summary('Diagnose another system’s board or log, with no server')
     .description('Exits 0 if nothing is stuck, 1 if there are findings, and 2 if the file cannot be read.')
-    .argument('<file>', 'A board or log, or a folder with kanban.db in it')
+    .argument('<file>', 'A board or log, or a system’s folder for all its boards')
     .option('--as-of <time>', 'Judge it at this time, or at its "last" event (default: now)', parseAsOf)
     .option('--json', 'Print {findings, rollbacks}')
     // A script must not take a mistyped flag for findings.
@@ -34,20 +34,17 @@ export const sourceCommands = [
     .action(async (files: string[], flags: Flags) => (await import('./import')).importFiles(files, flags)),
 
   new Command('attach')
-    .summary('Follow live Hermes boards')
-    .description('The server reads the files itself, and never writes to them. Needs an admin.')
-    .addArgument(new Argument('<system>', 'What to attach').choices(['hermes']))
-    .argument(
-      '[path]',
-      "A Hermes root or one board's file (default: HERMES_KANBAN_HOME, HERMES_HOME or ~/.hermes)",
-    )
+    .summary('Follow another system live')
+    .description('The server reads it itself, and changes it only through an action. Needs an admin.')
+    .argument('[system]', 'What to attach; leave it out to see the choices')
+    .argument('[location]', 'Its path or URL (default: the system’s usual place)')
     .option('--json', 'Print {items, skipped}')
-    .action(async (kind: string, path: string | undefined, flags: Flags) =>
-      (await import('./attach')).attach(kind, path, flags),
+    .action(async (kind: string | undefined, location: string | undefined, flags: Flags) =>
+      (await import('./attach')).attach(kind, location, flags),
     ),
 
   new Command('detach')
-    .description('Stop following a board or drop a snapshot, and forget its copy')
-    .argument('[source]', 'Its name, slug, path or id; not needed if only one board is attached')
+    .description('Stop following a source or drop a snapshot, and forget its copy')
+    .argument('[source]', 'Its name, slug, path or id; not needed if only one is attached')
     .action(async (word?: string) => (await import('./attach')).detach(word)),
 ];

@@ -1,17 +1,13 @@
-import { groupBy } from '../../server/platform/group';
-import { join } from 'node:path';
 import { diagnoseMirror } from '../../server/findings/diagnose-mirror';
 import { Refusal } from '../../server/model/errors';
 import { duration, plural } from '../../server/model/text';
-import { readSettings } from '../../server/platform/settings';
+import { groupBy } from '../../server/platform/group';
+import { readSettings, type Settings } from '../../server/platform/settings';
 import { StartupError } from '../../server/platform/startup-error';
 import { thresholdVariables } from '../../server/platform/thresholds';
-import { formatOf } from '../../server/sources/format';
-import { isFolder, nameOf } from '../../server/sources/hermes/place';
 import type { Mirror } from '../../server/sources/mirror';
-import { mirrorFormats } from '../../server/sources/mirror-formats';
-import { mirrorIds } from '../../server/sources/mirror-ids';
-import { openSourceFile } from '../../server/sources/source-file';
+import { type SourceCopy, sourcesAt } from '../../server/sources/read-once';
+import { keepRefusal } from '../../server/sources/source-file';
 import { CommandError } from '../command-error';
 import { formatFindings } from '../print-findings';
 import { oneLine, paint, print, printJson, warn } from '../terminal';
@@ -21,51 +17,63 @@ const exitCodes = { healthy: 0, findings: 1, unreadable: 2 };
 /** A board that has been quiet for longer is more likely a copy than a fleet at a standstill. */
 const copyAfterMs = 60 * 60_000;
 
-export async function doctor(
-  given: string,
-  options: { asOf?: Date | 'last'; json?: boolean },
-): Promise<number> {
-  const path = isFolder(given) ? join(given, 'kanban.db') : given;
-  const { source, summary, mirror, settings } = await read(path);
-  const now = options.asOf === 'last' ? mirror.asOf : (options.asOf ?? new Date());
-  const { findings, stoppedCount } = diagnoseMirror(mirror, source, settings, now);
+interface Options {
+  asOf?: Date | 'last';
+  json?: boolean;
+}
 
-  for (const warning of mirror.warnings) warn(warning);
-  if (options.json) printJson({ findings, rollbacks: rollbacksOf(mirror) });
-  else {
-    const verdict = `${plural(findings.length, 'cause')}${stoppedCount > 0 ? `, stopping ${plural(stoppedCount, 'task')}` : ''}`;
-    const blocks = [
-      [
-        `${paint('bold', oneLine(source.name))}: ${oneLine(summary)}`,
-        ...rollbackLines(mirror),
-        `As of ${now.toISOString().replace(/\.\d+/, '')}: ${findings.length > 0 ? verdict : 'nothing is stuck'}.`,
-        ...(findings.length > 0 ? timeNote(mirror, now, options.asOf) : []),
-      ].join('\n'),
-      // All are from the one file, whose name need not be repeated.
-      formatFindings(
-        findings.map((finding) => ({ ...finding, source: null })),
-        now,
-      ),
-    ];
-    print(blocks.filter(Boolean).join('\n\n'));
+/** Diagnoses every source at the location, and answers with the exit code. One that cannot be read is named. */
+export async function doctor(given: string, options: Options): Promise<number> {
+  const { settings, sources } = await prepare(given);
+  const diagnoses: Diagnosis[] = [];
+  for (const { location, read } of sources) {
+    const copy = await read().catch(keepRefusal);
+    if (copy instanceof Refusal) warn(`${location}: ${copy.message}`);
+    else diagnoses.push(diagnose(copy, settings, options));
   }
+  if (diagnoses.length === 0) return exitCodes.unreadable;
+
+  const findings = diagnoses.flatMap(({ findings }) => findings);
+  for (const warning of diagnoses.flatMap(({ mirror }) => mirror.warnings)) warn(warning);
+  if (options.json)
+    printJson({ findings, rollbacks: diagnoses.flatMap(({ mirror }) => rollbacksOf(mirror)) });
+  else print(diagnoses.map((diagnosis) => describe(diagnosis, options)).join('\n\n'));
+
+  if (diagnoses.length < sources.length) return exitCodes.unreadable;
   return findings.length > 0 ? exitCodes.findings : exitCodes.healthy;
 }
 
-async function read(path: string) {
+async function prepare(location: string) {
   try {
     const thresholds = Object.keys(thresholdVariables).map((name) => [name, process.env[name]] as const);
     const settings = readSettings(Object.fromEntries(thresholds));
-    const file = await openSourceFile(path, nameOf(path));
-    const format = formatOf(mirrorFormats, file);
-    const { summary, toMirror } = await format.read(file);
-    const source = { id: file.name, kind: format.kind, name: file.name };
-    return { source, summary, settings, mirror: toMirror(mirrorIds(source.id)) };
+    return { settings, sources: await sourcesAt(location, process.env) };
   } catch (error) {
     if (error instanceof StartupError) throw new CommandError(error.message, exitCodes.unreadable);
-    if (error instanceof Refusal) throw new CommandError(`${path}: ${error.message}`, exitCodes.unreadable);
+    if (error instanceof Refusal)
+      throw new CommandError(`${location}: ${error.message}`, exitCodes.unreadable);
     throw error;
   }
+}
+
+type Diagnosis = ReturnType<typeof diagnose>;
+
+function diagnose(copy: SourceCopy, settings: Settings, { asOf }: Options) {
+  const now = asOf === 'last' ? copy.mirror.asOf : (asOf ?? new Date());
+  return { ...copy, now, ...diagnoseMirror(copy.mirror, copy.source, settings, now) };
+}
+
+function describe({ source, summary, mirror, now, findings, stoppedCount }: Diagnosis, { asOf }: Options) {
+  const tally = `${plural(findings.length, 'cause')}${stoppedCount > 0 ? `, stopping ${plural(stoppedCount, 'task')}` : ''}`;
+  const heading = [
+    `${paint('bold', oneLine(source.name))}: ${oneLine(summary)}`,
+    ...rollbackLines(mirror),
+    `As of ${now.toISOString().replace(/\.\d+/, '')}: ${findings.length > 0 ? tally : 'nothing is stuck'}.`,
+    ...(findings.length > 0 ? timeNote(mirror, now, asOf) : []),
+  ];
+  // The heading names the source, so the findings need not.
+  const unlabelled = findings.map((finding) => ({ ...finding, source: null }));
+  return [heading.join('\n'), formatFindings(unlabelled, now)].filter(Boolean).join('\n\n');
 }
 
 function timeNote({ asOf, facts }: Mirror, now: Date, asked: unknown): string[] {

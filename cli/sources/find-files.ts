@@ -1,15 +1,16 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { boardsIn, isFolder } from '../../server/sources/hermes/place';
+import { systemFilesIn } from '../../server/sources/local-files';
+import { isFolder } from '../../server/sources/location';
 
 const importable = /\.(db|sqlite3?|json|jsonl|ndjson|gz)$/i;
 
-/** The files in a folder that are worth sending, at any depth, and a file itself whatever it is called. */
+/** The files to import from a folder, at any depth. A file that is named directly is taken whatever it is called. */
 export function findFiles(path: string): string[] {
   if (!isFolder(path)) return [path];
-  // Beside its boards, a Hermes root holds credentials and conversations, which must stay where they are.
-  const boards = boardsIn(path);
-  if (boards.length > 0 || isFolder(join(path, 'kanban'))) return boards;
+  // A system's own folder may also hold credentials, so only the files that its adapter names are sent.
+  const named = systemFilesIn(path);
+  if (named) return named;
   return readdirSync(path, { withFileTypes: true })
     .filter(({ name }) => !name.startsWith('.') && name !== 'node_modules')
     .filter((entry) => entry.isDirectory() || importable.test(entry.name))

@@ -7,9 +7,9 @@ import { type Problem, Refusal } from '../../server/model/errors';
 import { limits } from '../../server/model/limits';
 import type { Imported } from '../../server/model/source';
 import { plural } from '../../server/model/text';
-import { nameOf } from '../../server/sources/hermes/place';
-import { copySqlite, isSqlite } from '../../server/sources/hermes/sqlite';
-import { openSourceFile, systemFault, unreadable } from '../../server/sources/source-file';
+import { openLocalFile } from '../../server/sources/local-files';
+import { formats } from '../../server/sources/lookup';
+import { systemFault, unreadable } from '../../server/sources/source-file';
 import { CommandError } from '../command-error';
 import { oneLine, print, printJson, warn } from '../terminal';
 import { findFiles } from './find-files';
@@ -17,7 +17,7 @@ import { findFiles } from './find-files';
 const barWidth = 24;
 const timeoutMs = 600_000;
 
-/** Imports each file apart, so that a bad one is named and costs the others nothing. */
+/** Imports each file on its own, so that a bad one is named and costs the others nothing. */
 export async function importFiles(given: string[], { json }: { json?: boolean }): Promise<void> {
   const connection = findConnection({});
   const items: (Imported & { file: string })[] = [];
@@ -65,14 +65,14 @@ function showProgress(done: number, total: number): () => void {
 }
 
 async function importFile(connection: Connection, path: string): Promise<Imported> {
-  const file = await openSourceFile(path, nameOf(path));
-  if (!isSqlite(file)) return upload(connection, file.name, path);
+  const file = await openLocalFile(path);
+  const copy = formats.find((format) => format.recognises(file))?.copy;
+  if (!copy) return upload(connection, file.name, path);
 
-  // A board's newest rows may be in its WAL, and its file may be in the middle of a write.
   const folder = mkdtempSync(join(tmpdir(), 'signalbox-import-'));
   try {
-    await copySqlite(path, join(folder, 'copy.db'));
-    return await upload(connection, file.name, join(folder, 'copy.db'));
+    await copy(path, join(folder, 'copy'));
+    return await upload(connection, file.name, join(folder, 'copy'));
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

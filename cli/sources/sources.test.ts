@@ -32,6 +32,26 @@ describe('doctor', () => {
     });
   });
 
+  test('diagnoses every board of a root, and names one that cannot be read', async ({
+    sandbox,
+    root,
+    board,
+  }) => {
+    board.add('fine').claim('fine');
+    root.board('ops').add('a').block('a', 'Which colour?');
+    expect(await sandbox.run(['doctor', root.path])).toMatchObject({
+      exitCode: 1,
+      stdout: expect.stringMatching(/nothing is stuck[^]*boards\/ops\/kanban.db[^]*Which colour/),
+    });
+
+    writeFileSync(board.path, 'Not a board');
+    expect(await sandbox.run(['doctor', root.path])).toMatchObject({
+      exitCode: 2,
+      stdout: expect.stringContaining('Which colour?'),
+      stderr: expect.stringContaining(board.path),
+    });
+  });
+
   test('judges a board as of a time', async ({ sandbox, board }) => {
     board.ago(600).add('a').claim('a');
     const then = new Date(Date.now() - 595 * 60_000).toISOString();
@@ -132,4 +152,47 @@ test('a real server follows an attached root by itself, acts on it, and goes on 
   });
   for (const words of [['ops'], []]) expect((await server.cli.run(['detach', ...words])).exitCode).toBe(0);
   expect(await server.list('/tasks')).toEqual([]);
+});
+
+test('a server that is killed during a command keeps the audit entry, and never runs it again for that key', async ({
+  sandbox,
+  root,
+  board,
+}) => {
+  board.add('a').block('a', 'Red?').add('b').block('b', 'Blue?').quirks({ waitsFor: 'go' });
+  let server = await sandbox.serve({ env: { SIGNALBOX_HERMES_COMMAND: standIn } });
+  await server.post('/sources/attach', { kind: 'hermes', path: root.path });
+  const body = { type: 'unblock', reason: 'Yes', filter: { state: 'blocked' } };
+  const send = () => server.send('POST', '/actions', body, { 'idempotency-key': 'once' });
+  const lost = send().catch(() => 'lost');
+  await expect.poll(() => board.calls().length).toBe(1);
+  await server.kill('SIGKILL');
+  expect(await lost).toBe('lost');
+
+  // The command outlives the server, and takes effect.
+  writeFileSync(board.beside('go'), '');
+  await expect.poll(() => ['a', 'b'].map((id) => board.row(id).status)).toContain('ready');
+  server = await server.again();
+  const results = [
+    { outcome: 'failed', detail: expect.stringMatching(/outcome is unknown.*kanban unblock/) },
+    { outcome: 'skipped', detail: expect.stringContaining('not been tried') },
+  ];
+  const entries = await server.list('/actions');
+  expect(entries).toMatchObject([{ reason: 'Yes', summary: 'No outcome is recorded for 2 tasks.', results }]);
+  await expect.poll(send, { interval: 500 }).toMatchObject({ body: { id: entries[0].id, results } });
+  expect(board.calls()).toHaveLength(1);
+});
+
+test('a bad setting of a system stops the server from starting, and attach lists the systems', async ({
+  sandbox,
+}) => {
+  const env = { SIGNALBOX_HERMES_TIMEOUT_MS: 'soon' };
+  expect(await sandbox.run(['serve', '--port', '0'], { env })).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('SIGNALBOX_HERMES_TIMEOUT_MS must be a whole number'),
+  });
+  expect(await sandbox.run(['attach', 'trello'])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('Say which system to attach: hermes'),
+  });
 });

@@ -17,8 +17,11 @@ const inherited = Object.fromEntries(
   ),
 );
 
-/** Starts processes in a home folder of their own. `close` ends those that are left, and removes it. */
-export function createSandbox() {
+/**
+ * Starts processes in a home folder of their own. `close` ends those that are left, and removes it.
+ * `signalbox` is what Node is given to run the command.
+ */
+export function createSandbox(signalbox = [bin]) {
   const home = mkdtempSync(join(tmpdir(), 'signalbox-test-'));
   const started = [];
 
@@ -59,7 +62,7 @@ export function createSandbox() {
     return running;
   }
 
-  const start = (args, options) => spawn(process.execPath, [bin, ...args], options);
+  const start = (args, options) => spawn(process.execPath, [...signalbox, ...args], options);
 
   /** The commands, pointed at one server. */
   function against(url, token) {

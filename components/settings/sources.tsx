@@ -5,12 +5,13 @@ import { Camera, Database, Link2, Radio, TriangleAlert, Upload } from 'lucide-re
 import { useRef, useState } from 'react';
 import { toast } from 'sonner';
 import { limits } from '@/server/model/limits';
-import type { Imported, Source } from '@/server/model/source';
-import { plural } from '@/server/model/text';
+import type { Imported, Source, SystemLabel } from '@/server/model/source';
+import { anyOf, plural } from '@/server/model/text';
 import { reloadAll } from '../data/live';
 import { useNeedsRole } from '../data/me';
 import { paths } from '../data/paths';
 import { reach } from '../data/reach';
+import { useSystems } from '../data/systems';
 import { client, trpc } from '../data/trpc';
 import { Age, exactTime } from '../ui/age';
 import { Badge } from '../ui/badge';
@@ -22,7 +23,7 @@ import { Loaded } from '../ui/loaded';
 import { Markdown } from '../ui/markdown';
 import { Notice } from '../ui/notice';
 import { type Column, Table } from '../ui/table';
-import { AttachHermes } from './attach-hermes';
+import { AttachDialog } from './attach-dialog';
 import { Setting } from './setting';
 
 async function upload(file: File): Promise<Imported> {
@@ -40,7 +41,8 @@ export function Sources() {
   const picker = useRef<HTMLInputElement>(null);
   const [refusals, setRefusals] = useState<string[]>([]);
 
-  const [attaching, setAttaching] = useState(false);
+  const { attachable, importable } = useSystems();
+  const [attaching, setAttaching] = useState<SystemLabel>();
   const importing = useMutation({
     async mutationFn(files: File[]) {
       setRefusals([]);
@@ -88,7 +90,7 @@ export function Sources() {
           disabledReason={needsRole}
           run={() => client.sources.remove.mutate({ id }).then(reloadAll)}
         >
-          Signalbox forgets its copy of {plural(counts.tasks, 'task')}, with their history. The file itself is
+          Signalbox forgets its copy of {plural(counts.tasks, 'task')}, with their history. The original is
           not touched.
         </ConfirmButton>
       ),
@@ -98,12 +100,19 @@ export function Sources() {
   return (
     <Setting
       title="Sources"
-      description="Other systems’ work, on the same screens as your own. An attached board is followed live, and an imported file is a snapshot."
+      description="Other systems’ work, on the same screens as your own. An attached source is followed live, and an imported file is a snapshot."
       actions={
         <div className="flex gap-2">
-          <Button icon={Link2} disabledReason={needsRole} onClick={() => setAttaching(true)}>
-            Attach Hermes
-          </Button>
+          {attachable.map((system) => (
+            <Button
+              key={system.kind}
+              icon={Link2}
+              disabledReason={needsRole}
+              onClick={() => setAttaching(system)}
+            >
+              Attach {system.name}
+            </Button>
+          ))}
           <Button
             icon={Upload}
             disabledReason={needsRole}
@@ -115,7 +124,9 @@ export function Sources() {
         </div>
       }
     >
-      {attaching && <AttachHermes onClose={() => setAttaching(false)} onSkipped={setRefusals} />}
+      {attaching && (
+        <AttachDialog system={attaching} onClose={() => setAttaching(undefined)} onSkipped={setRefusals} />
+      )}
       <input
         ref={picker}
         type="file"
@@ -136,7 +147,7 @@ export function Sources() {
         {({ items }) =>
           items.length === 0 ? (
             <Notice icon={Database} title="No sources yet">
-              Attach a Hermes kanban board, or import a copy of one, MiroThinker logs or an OTLP export.
+              {importable.length > 0 && `Attach a running system, or import ${anyOf(importable)}.`}
             </Notice>
           ) : (
             <Table

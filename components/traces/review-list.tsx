@@ -33,7 +33,7 @@ const empties = {
   mirrored: (
     <Notice icon={Database} title="No other system’s work is here">
       <p>
-        Import MiroThinker logs or a Hermes board with this command, or in{' '}
+        Import its logs or its board with this command, or in{' '}
         <Link href="/settings" className="link">
           Settings
         </Link>

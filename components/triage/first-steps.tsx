@@ -1,4 +1,6 @@
 import type { ReactNode } from 'react';
+import { attachWords } from '@/server/model/source';
+import { useSystems } from '../data/systems';
 import { CopyLine } from '../ui/copy';
 import { Link } from '../ui/link';
 
@@ -20,6 +22,7 @@ function Step({ title, commands, children }: { title: string; commands: string[]
 
 /** What a new install shows in place of findings. */
 export function FirstSteps() {
+  const { attachable } = useSystems();
   return (
     <div className="mx-auto w-full max-w-4xl px-gutter py-8 md:py-16">
       <h2 className="text-lg font-semibold">Nothing is connected yet</h2>
@@ -38,13 +41,19 @@ export function FirstSteps() {
       >
         Any command will do. It reads a brief on standard input, and what it prints is the result.
       </Step>
-      <Step title="Bring a Hermes board" commands={['signalbox attach hermes']}>
-        Signalbox finds your boards and follows them as they change. You can also{' '}
-        <Link href="/settings" className="link">
-          upload a file
-        </Link>
-        .
-      </Step>
+      {attachable.map((system) => (
+        <Step
+          key={system.kind}
+          title={`Bring a ${system.name} ${system.noun}`}
+          commands={[`signalbox ${attachWords(system)}`]}
+        >
+          Signalbox finds it and follows it as it changes. You can also{' '}
+          <Link href="/settings" className="link">
+            upload a file
+          </Link>
+          .
+        </Step>
+      ))}
       <p className="border-t pt-5 text-xs text-faint">
         In a checkout, <code>signalbox</code> is <code>node bin/signalbox.js</code>. On another machine, set{' '}
         <code>SIGNALBOX_URL</code> and <code>SIGNALBOX_TOKEN</code> first.

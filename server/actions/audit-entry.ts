@@ -19,6 +19,7 @@ export async function loadEntries(
 ): Promise<AuditEntry[]> {
   const rows = await db.action.findMany({
     ...args,
+    omit: { leaseExpiresAt: true },
     include: {
       undoneBy: { select: { id: true } },
       results: {

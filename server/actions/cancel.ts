@@ -6,7 +6,7 @@ import { moveTask } from '../transitions/move-task';
 import { lockDependents, resettleTasks } from '../transitions/settle-tasks';
 import type { LockedSignal } from '../transitions/signal-rows';
 import { type LockedTask, saveTasks } from '../transitions/task-rows';
-import { blockOf, type FormerBlock, putBack, standing } from './put-back';
+import { blockOf, type FormerBlock, putBack, describeState } from './put-back';
 import { type Rule, sameTime, skip } from './rule';
 
 const task: Rule<LockedTask, FormerBlock> = {
@@ -27,7 +27,7 @@ const task: Rule<LockedTask, FormerBlock> = {
       items.filter(({ row }) => row.state === 'cancelled' && sameTime(row.stateSince, at)),
     );
     const tasks = [...restored].map(({ row }) => row);
-    // Some may depend on others, and must not find those still cancelled.
+    // All leave `cancelled` first, or one that depends on another would be blocked again for its cancelled dependency.
     await tx.db.$executeRaw`UPDATE task SET state = 'waiting' WHERE id = ANY(${idsOf(tasks)}::text[])`;
     await putBack(tx, [...restored]);
     await resettleTasks(
@@ -37,8 +37,8 @@ const task: Rule<LockedTask, FormerBlock> = {
     );
     return items.map((item) =>
       restored.has(item)
-        ? { detail: `Now ${standing(item.row)}.` }
-        : skip(`It has moved on, and is ${standing(item.row)}.`),
+        ? { detail: `Now ${describeState(item.row)}.` }
+        : skip(`It has moved on, and is ${describeState(item.row)}.`),
     );
   },
 };

@@ -2,7 +2,7 @@ import { blocked } from '../model/settle';
 import { revokeAttempts } from '../transitions/end-attempts';
 import { moveTask } from '../transitions/move-task';
 import { type LockedTask, saveTasks } from '../transitions/task-rows';
-import { blockOf, type FormerBlock, putBack, standing } from './put-back';
+import { blockOf, type FormerBlock, putBack, describeState } from './put-back';
 import { type Rule, sameTime, skip } from './rule';
 
 const task: Rule<LockedTask, FormerBlock> = {
@@ -24,8 +24,8 @@ const task: Rule<LockedTask, FormerBlock> = {
     await putBack(tx, [...held]);
     return items.map((item) =>
       held.has(item)
-        ? { detail: `Now ${standing(item.row)}.` }
-        : skip(`It has moved on, and is ${standing(item.row)}.`),
+        ? { detail: `Now ${describeState(item.row)}.` }
+        : skip(`It has moved on, and is ${describeState(item.row)}.`),
     );
   },
 };

@@ -4,7 +4,7 @@ import type { Tx } from '../platform/transaction';
 import { liftBlock, moveTask } from '../transitions/move-task';
 import { settleTasks } from '../transitions/settle-tasks';
 import { type LockedTask, saveTasks } from '../transitions/task-rows';
-import type { Undoing } from './rule';
+import type { UndoItem } from './rule';
 
 export interface FormerBlock {
   block: { cause: BlockCause; reason: string; since: string } | null;
@@ -15,8 +15,8 @@ export const blockOf = ({ blockCause, blockReason, blockedAt }: LockedTask): For
     blockedAt && { cause: blockCause, reason: blockReason ?? '', since: blockedAt.toISOString() },
 });
 
-/** Gives tasks the block that they had, with its age, or else settles them. */
-export async function putBack(tx: Tx, items: Undoing<LockedTask, FormerBlock>[]): Promise<void> {
+/** Restores each task's former block, with its original time. A task that had none becomes ready or waiting. */
+export async function putBack(tx: Tx, items: UndoItem<LockedTask, FormerBlock>[]): Promise<void> {
   for (const {
     row: task,
     memo: { block },
@@ -37,11 +37,11 @@ export async function putBack(tx: Tx, items: Undoing<LockedTask, FormerBlock>[])
   await saveTasks(tx, tasks);
 }
 
-export const standing = ({ state, blockCause }: LockedTask) =>
+export const describeState = ({ state, blockCause }: LockedTask) =>
   blockCause === 'hold' ? 'on hold' : blockCause ? `blocked (${blockCause.replace('_', ' ')})` : state;
 
 /** Why an undo leaves a task alone that has run or finished since the action. */
 export function whyTooLate(task: LockedTask, { attemptCount }: { attemptCount: number }): string | undefined {
   if (task.attemptCount === attemptCount && !isFinished(task)) return undefined;
-  return `It has ${task.attemptCount === attemptCount ? 'moved on' : 'been claimed since'}, and is ${standing(task)}.`;
+  return `It has ${task.attemptCount === attemptCount ? 'moved on' : 'been claimed since'}, and is ${describeState(task)}.`;
 }

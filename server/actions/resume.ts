@@ -3,7 +3,7 @@ import { announce } from '../transitions/move-task';
 import { type Pause, setPause } from '../transitions/queue-rows';
 import { type LockedTask, saveTasks } from '../transitions/task-rows';
 import { type Drain, drainOf, setDrain } from './drain';
-import { standing, whyTooLate } from './put-back';
+import { describeState, whyTooLate } from './put-back';
 import { type Effect, type LockedDaemon, type Rule, skip, timeOf } from './rule';
 import { blockAgain, endBackOff, release, type Unblocked } from './unblock';
 
@@ -26,11 +26,11 @@ const daemon: Rule<LockedDaemon, Drain & { id: string }> = {
       row: { newest },
       memo,
     } of items) {
-      const excuse = newest.drainingSince
+      const skipReason = newest.drainingSince
         ? 'It has been drained again since.'
         : memo.drainRestart && memo.id !== newest.id && 'It has restarted since.';
-      if (!excuse) await setDrain(tx, newest, memo);
-      effects.push(excuse ? skip(excuse) : { detail: 'Draining as before.' });
+      if (!skipReason) await setDrain(tx, newest, memo);
+      effects.push(skipReason ? skip(skipReason) : { detail: 'Draining as before.' });
     }
     return effects;
   },
@@ -60,11 +60,11 @@ const queue: Rule<Queue, Pause> = {
   },
 };
 
-/** Lets a task run once although its queue is paused, which tries a fix before the whole backlog meets it. */
+/** Lets a task run once although its queue is paused, so that a fix can be tried before the whole queue is resumed. */
 const task: Rule<LockedTask, Unblocked | { attemptCount: number }> = {
   whyNot: (task) =>
     task.blockCause && task.blockCause !== 'breaker' && task.blockCause !== 'attempt_budget'
-      ? `It is ${standing(task)}, which takes an unblock.`
+      ? `It is ${describeState(task)}, which takes an unblock.`
       : undefined,
 
   async apply(tx, all, { reason }) {
@@ -97,8 +97,10 @@ const task: Rule<LockedTask, Unblocked | { attemptCount: number }> = {
       waiting.map(({ row }) => row),
     );
     return items.map(({ row, memo }) => {
-      const excuse = whyTooLate(row, memo);
-      return effectOn.get(row) ?? (excuse ? skip(excuse) : { detail: 'It waits for its queue again.' });
+      const skipReason = whyTooLate(row, memo);
+      return (
+        effectOn.get(row) ?? (skipReason ? skip(skipReason) : { detail: 'It waits for its queue again.' })
+      );
     });
   },
 };

@@ -8,7 +8,7 @@ import { aboutSignal, lockOpenSignals, lockSignals } from '../transitions/signal
 import { lockTasks, lockTasksWhere } from '../transitions/task-rows';
 import { retargetSignals, type SignalMove } from './retarget-signals';
 import { retargetTasks, type TaskMove } from './retarget-tasks';
-import { type Effect, type LockedDaemon, type Order, type Part, type Rule, skip } from './rule';
+import { type Effect, type LockedDaemon, type ActionInput, type SideEffect, type Rule, skip } from './rule';
 
 const { sql } = Prisma;
 
@@ -27,9 +27,9 @@ export const retargetDaemons: Rule<LockedDaemon, Moves> = {
     return itself ? 'It is the destination.' : undefined;
   },
 
-  async apply(tx, daemons, order) {
+  async apply(tx, daemons, request) {
     const effects = [];
-    for (const daemon of daemons) effects.push(await moveAll(tx, daemon, order));
+    for (const daemon of daemons) effects.push(await moveAll(tx, daemon, request));
     return effects;
   },
 
@@ -40,17 +40,17 @@ export const retargetDaemons: Rule<LockedDaemon, Moves> = {
   },
 };
 
-async function moveAll(tx: Tx, { id, name }: LockedDaemon, order: Order): Promise<Effect<Moves>> {
-  if (!order.to || 'taskId' in order.to)
+async function moveAll(tx: Tx, { id, name }: LockedDaemon, request: ActionInput): Promise<Effect<Moves>> {
+  if (!request.to || 'taskId' in request.to)
     throw invalid('to', "A daemon's work goes to a queue or another daemon");
   const tasks = await lockTasksWhere(
     tx,
     sql`t.state IN ('blocked', 'waiting', 'ready', 'running') AND t."daemonName" = ${name} AND t."sourceId" IS NULL`,
   );
-  const taskEffects = await retargetTasks.apply(tx, tasks, order);
+  const taskEffects = await retargetTasks.apply(tx, tasks, request);
   const inbox = await lockOpenSignals(tx, sql`(s."toDaemonName" = ${name} OR s."toDaemonId" = ${id})`);
   const signals = inbox.filter(({ kind }) => kind !== pokeKind);
-  const signalEffects = await retargetSignals.apply(tx, signals, order);
+  const signalEffects = await retargetSignals.apply(tx, signals, request);
   // A poke asks this daemon for a sign of life, and means nothing to another.
   await endSignals(
     tx,
@@ -60,11 +60,11 @@ async function moveAll(tx: Tx, { id, name }: LockedDaemon, order: Order): Promis
 
   if (tasks.length + inbox.length === 0) return skip('It has no pinned tasks and no open signals.');
   return {
-    detail: `${count(tasks, signals)} now with ${describeAddress(order.to)}.`,
+    detail: `${count(tasks, signals)} now with ${describeAddress(request.to)}.`,
     memo: { tasks: memosOf(tasks, taskEffects), signals: memosOf(signals, signalEffects) },
-    parts: [
-      ...partsOf(tasks, taskEffects, (task) => ({ task })),
-      ...partsOf(signals, signalEffects, aboutSignal),
+    sideEffects: [
+      ...sideEffectsOf(tasks, taskEffects, (task) => ({ task })),
+      ...sideEffectsOf(signals, signalEffects, aboutSignal),
     ],
   };
 }
@@ -75,15 +75,19 @@ async function moveBack(tx: Tx, moves: Moves): Promise<Effect> {
   const signals = await lockSignals(tx, sql`s.id = ANY(${Object.keys(moves.signals)}::text[])`);
   const signalEffects = await retargetSignals.undo(tx, withMemos(signals, moves.signals));
 
-  const backTasks = partsOf(tasks, taskEffects, (task) => ({ task }));
-  const backSignals = partsOf(signals, signalEffects, aboutSignal);
+  const backTasks = sideEffectsOf(tasks, taskEffects, (task) => ({ task }));
+  const backSignals = sideEffectsOf(signals, signalEffects, aboutSignal);
   const left = [
     ...tasks.filter((_, index) => taskEffects[index]?.skipped).map(({ title }) => `“${title}”`),
     ...signals.filter((_, index) => signalEffects[index]?.skipped).map(({ id }) => id),
   ];
   const rest = left.length > 0 ? ` Moved on since: ${clip(left.join(', '), 500)}.` : '';
-  const parts = [...backTasks, ...backSignals];
-  return { detail: `${count(backTasks, backSignals)} back.${rest}`, skipped: parts.length === 0, parts };
+  const sideEffects = [...backTasks, ...backSignals];
+  return {
+    detail: `${count(backTasks, backSignals)} back.${rest}`,
+    skipped: sideEffects.length === 0,
+    sideEffects,
+  };
 }
 
 const count = (tasks: unknown[], signals: unknown[]) =>
@@ -97,11 +101,11 @@ const memosOf = <Memo>(rows: { id: string }[], effects: Effect<Memo>[]) =>
 const withMemos = <Row extends { id: string }, Memo>(rows: Row[], memos: Record<string, Memo>) =>
   rows.map((row) => ({ row, memo: memos[row.id] as Memo }));
 
-const partsOf = <Row>(
+const sideEffectsOf = <Row>(
   rows: Row[],
   effects: Effect<unknown>[],
-  aboutOf: (row: Row) => Part['about'],
-): Part[] =>
+  aboutOf: (row: Row) => SideEffect['about'],
+): SideEffect[] =>
   rows.flatMap((row, index) => {
     const effect = effects[index];
     return effect && !effect.skipped ? { about: aboutOf(row), detail: effect.detail } : [];

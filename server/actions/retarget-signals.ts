@@ -57,13 +57,16 @@ export const retargetSignals = {
           row: signal,
           memo: { from, to, staleness },
         } = item;
-        const excuse =
+        const skipReason =
           (!isOpen(signal) && `It has ended as ${signal.state}.`) ||
           (consumed.has(signal.id) && 'A task has consumed it.') ||
           (!isAt(signal, to) && 'It has been re-targeted again.') ||
           (destination.fate && 'Its old recipient has ended.');
-        effects.set(item, excuse ? skip(excuse) : { detail: `Addressed to ${describeAddress(from)} again.` });
-        if (excuse) return [];
+        effects.set(
+          item,
+          skipReason ? skip(skipReason) : { detail: `Addressed to ${describeAddress(from)} again.` },
+        );
+        if (skipReason) return [];
         const times = { staleAt: new Date(staleness.staleAt), pokeAt: timeOf(staleness.pokeAt) };
         return Object.assign(readdress(tx, signal, from), staleness, times);
       });

@@ -52,7 +52,7 @@ export const retargetTasks = {
     const moved: LockedTask[] = [];
     const effects = tasks.map((task): Effect<TaskMove> => {
       const [from, to] = [placeOf(task), destinationOf(task)];
-      // Sending a running task to where it is revokes a hung attempt.
+      // Re-targeting a running task to its own queue is how an operator revokes a hung attempt, so that is not skipped.
       if (samePlace(from, to) && !running.has(task)) return skip(`It is already ${describe(to)}.`);
       place(tx, task, to);
       moved.push(task);
@@ -67,9 +67,9 @@ export const retargetTasks = {
   async undo(tx, items) {
     const moved: LockedTask[] = [];
     const effects = items.map(({ row: task, memo }) => {
-      const excuse =
+      const skipReason =
         whyTooLate(task, memo) ?? (!samePlace(task, memo.to) && `It has moved on, and is ${describe(task)}.`);
-      if (excuse) return skip(excuse);
+      if (skipReason) return skip(skipReason);
       place(tx, task, memo.from);
       moved.push(task);
       return { detail: `Back ${describe(task)}.` };

@@ -5,7 +5,8 @@ import type { About, Tx } from '../platform/transaction';
 import type { LockedSignal } from '../transitions/signal-rows';
 import type { LockedTask } from '../transitions/task-rows';
 
-export type Order = z.output<typeof ActionRequest>;
+/** A request after parsing, with its defaults filled in. */
+export type ActionInput = z.output<typeof ActionRequest>;
 
 /** A drain belongs to a name, so a daemon comes with the newest generation of its name. */
 export type LockedDaemon = Daemon & { newest: Daemon };
@@ -17,35 +18,35 @@ export interface Rows extends Record<TargetKind, object> {
   queue: Queue;
 }
 
-/** What became of one target. */
+/** What an action did to one target. */
 export interface Effect<Memo = never> {
   detail: string;
   skipped?: boolean;
   /** What undo needs. It is stored as JSON. */
   memo?: Memo;
-  /** What else it changed on this target's account, each for its own trace. */
-  parts?: Part[];
+  /** Other records that changed along with the target. Each gets an event in its own trace. */
+  sideEffects?: SideEffect[];
 }
 
-export interface Part {
+export interface SideEffect {
   about: About;
   detail: string;
 }
 
 export const skip = (detail: string): Effect => ({ detail, skipped: true });
 
-export interface Undoing<Row, Memo> {
+export interface UndoItem<Row, Memo> {
   row: Row;
   memo: Memo;
 }
 
-/** What one type of action does to one kind of target. Both moves answer in the order that they were asked. */
+/** What one type of action does to one kind of target. `apply` and `undo` give one effect for each row, in the same order. */
 export interface Rule<Row, Memo = never> {
   /** Why the action has nothing to do for this target. */
-  whyNot?(row: Row, order: Order): string | undefined;
-  apply(tx: Tx, rows: Row[], order: Order): Promise<Effect<Memo>[]>;
+  whyNot?(row: Row, request: ActionInput): string | undefined;
+  apply(tx: Tx, rows: Row[], request: ActionInput): Promise<Effect<Memo>[]>;
   /** `at` is the time of the action. */
-  undo?(tx: Tx, items: Undoing<Row, Memo>[], at: Date): Promise<Effect[]>;
+  undo?(tx: Tx, items: UndoItem<Row, Memo>[], at: Date): Promise<Effect[]>;
 }
 
 export type Rules = { [Kind in TargetKind]?: Rule<Rows[Kind], unknown> };

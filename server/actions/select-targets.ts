@@ -2,27 +2,27 @@ import { membersOf } from '../findings/members';
 import { type ActionFilter, actionRules, type ActionType, TargetKind } from '../model/action';
 import { kindOfId } from '../model/ids';
 import type { Tx } from '../platform/transaction';
-import { listedKind, listFields } from './check-order';
+import { listedKind, listFields } from './check-request';
 import { kindOfFilter, matchFilter } from './match-filter';
-import type { Order } from './rule';
+import type { ActionInput } from './rule';
 
 export interface Selected {
   kind: TargetKind;
   id: string;
-  /** Why it is reported, and not touched. */
-  excuse?: string;
+  /** Set for a target that is reported as skipped, whatever its state. */
+  skipReason?: string;
 }
 
 const select = (kind: TargetKind, ids: string[]) => [...new Set(ids)].map((id) => ({ kind, id }));
 
-/** What an action is about, in the order that `limit` takes them. */
-export async function selectTargets(tx: Tx, order: Order): Promise<Selected[]> {
-  const { type, filter, expectedVersions } = order;
+/** An action's targets, in the order that `limit` takes them. */
+export async function selectTargets(tx: Tx, request: ActionInput): Promise<Selected[]> {
+  const { type, filter, expectedVersions } = request;
   const previewed = expectedVersions && new Set(Object.keys(expectedVersions));
   if (!filter) {
-    const kind = listedKind(order) ?? 'task';
-    return select(kind, order[listFields[kind]] ?? []).map((target) =>
-      previewed?.has(target.id) === false ? { ...target, excuse: 'It was not in the preview.' } : target,
+    const kind = listedKind(request) ?? 'task';
+    return select(kind, request[listFields[kind]] ?? []).map((target) =>
+      previewed?.has(target.id) === false ? { ...target, skipReason: 'It was not in the preview.' } : target,
     );
   }
 
@@ -32,7 +32,7 @@ export async function selectTargets(tx: Tx, order: Order): Promise<Selected[]> {
   const movedOn = [...previewed].map((id) => ({
     kind: TargetKind.safeParse(kindOfId(id)).data ?? 'queue',
     id,
-    excuse: 'It has moved on since the preview.',
+    skipReason: 'It has moved on since the preview.',
   }));
   return [...still, ...movedOn];
 }

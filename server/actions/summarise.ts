@@ -3,9 +3,9 @@ import { plural } from '../model/text';
 import type { Db } from '../platform/database';
 import { groupBy } from '../platform/group';
 import { heldUpBehind } from '../views/held-up';
-import { appliedOf, type Line } from './audit';
+import { appliedOf, type TargetResult } from './audit';
 
-/** What a preview says, what a report says, and how each tells of the tasks behind, if it does. */
+/** The verb of a preview, the verb of a report, and the words that lead to the count of dependent tasks, if that is given. */
 const words: Record<AuditEntry['type'], [will: string, did: string, behind?: string]> = {
   drain: ['Drains', 'Drained'],
   retarget: ['Re-targets', 'Re-targeted'],
@@ -23,12 +23,23 @@ export async function summarise(
   db: Db,
   type: AuditEntry['type'],
   dryRun: boolean,
-  lines: Line[],
+  results: TargetResult[],
 ): Promise<string> {
-  const [will, did, joint] = words[type];
-  const byKind = groupBy(appliedOf(lines), ({ targetKind }) => targetKind);
+  const [finished, pending] = [
+    results.filter(({ pending }) => !pending),
+    results.filter(({ pending }) => pending),
+  ];
+  const done = await summariseFinished(db, type, dryRun, finished);
+  if (!pending[0]) return done;
+  const open = `No outcome is recorded for ${plural(pending.length, pending[0].targetKind)}.`;
+  return appliedOf(finished).length > 0 ? `${done} ${open}` : open;
+}
+
+async function summariseFinished(db: Db, type: AuditEntry['type'], dryRun: boolean, results: TargetResult[]) {
+  const [will, did, conjunction] = words[type];
+  const byKind = groupBy(appliedOf(results), ({ targetKind }) => targetKind);
   if (byKind.size === 0)
-    return lines.length === 0 ? 'Nothing matches.' : `${dryRun ? 'Changes' : 'Changed'} nothing.`;
+    return results.length === 0 ? 'Nothing matches.' : `${dryRun ? 'Changes' : 'Changed'} nothing.`;
 
   const whose = type === 'retarget' && byKind.has('daemon') ? 'the work of ' : '';
   const targets = [...byKind].map(([kind, [first, ...rest]]) =>
@@ -37,10 +48,10 @@ export async function summarise(
       : plural(rest.length + 1, kind),
   );
   const taskIds = byKind.get('task')?.map(({ targetId }) => targetId) ?? [];
-  const behind = joint && taskIds.length > 0 ? (await heldUpBehind(db, taskIds))(taskIds) : 0;
+  const behind = conjunction && taskIds.length > 0 ? (await heldUpBehind(db, taskIds))(taskIds) : 0;
   const tail =
     behind > 0
-      ? `, ${joint} ${behind.toLocaleString('en')} behind ${taskIds.length === 1 ? 'it' : 'them'}`
+      ? `, ${conjunction} ${behind.toLocaleString('en')} behind ${taskIds.length === 1 ? 'it' : 'them'}`
       : '';
   return `${dryRun ? will : did} ${whose}${targets.join(' and ')}${tail}.`;
 }

@@ -6,14 +6,14 @@ import { linkTasks } from '../transitions/link-tasks';
 import { liftBlock } from '../transitions/move-task';
 import { settleTasks } from '../transitions/settle-tasks';
 import { type LockedTask, saveTasks } from '../transitions/task-rows';
-import { blockOf, type FormerBlock, putBack, standing, whyTooLate } from './put-back';
-import { type Effect, type Rule, skip, type Undoing } from './rule';
+import { blockOf, type FormerBlock, putBack, describeState, whyTooLate } from './put-back';
+import { type Effect, type Rule, skip, type UndoItem } from './rule';
 
-const fresh = { consecutiveFailures: 0, budgetUsed: 0, fruitlessAttempts: 0 };
+const zeroCounters = { consecutiveFailures: 0, budgetUsed: 0, fruitlessAttempts: 0 };
 
 export interface Unblocked extends FormerBlock {
   attemptCount: number;
-  counters: typeof fresh;
+  counters: typeof zeroCounters;
   feedbackId: string;
   dependsOn: string[];
   waitIds: string[];
@@ -48,7 +48,7 @@ export async function release(tx: Tx, tasks: LockedTask[], reason: string): Prom
       waitIds: idsOf(waits.get(task.id) ?? []),
     };
     endBackOff(task);
-    liftBlock(Object.assign(task, fresh));
+    liftBlock(Object.assign(task, zeroCounters));
     return { task, memo };
   });
   await addFeedback(
@@ -56,28 +56,29 @@ export async function release(tx: Tx, tasks: LockedTask[], reason: string): Prom
     released.map(({ task, memo }) => ({ id: memo.feedbackId, task, kind: 'unblock', text: reason })),
   );
   await settleTasks(tx, tasks);
-  return released.map(({ task, memo }) => ({ detail: `Now ${standing(task)}.`, memo }));
+  return released.map(({ task, memo }) => ({ detail: `Now ${describeState(task)}.`, memo }));
 }
 
-/** A time that the task's creator set stays. */
+/** Before the first attempt, `notBefore` is a start time that the task's creator chose, so it stays. */
 export function endBackOff(task: LockedTask): void {
   if (task.attemptCount > 0) task.notBefore = null;
 }
 
 export async function blockAgain(
   tx: Tx,
-  items: Undoing<LockedTask, Unblocked>[],
+  items: UndoItem<LockedTask, Unblocked>[],
   at: Date,
 ): Promise<Effect[]> {
-  const excuses = new Map<object, string>();
+  const skipReasons = new Map<object, string>();
   for (const item of items) {
     const { row: task, memo } = item;
-    const blockedAnew = task.blockedAt && task.blockedAt > at && `It has moved on, and is ${standing(task)}.`;
-    const excuse = whyTooLate(task, memo) ?? (blockedAnew || (await relink(tx, task, memo)));
-    if (excuse) excuses.set(item, excuse);
+    const blockedAnew =
+      task.blockedAt && task.blockedAt > at && `It has moved on, and is ${describeState(task)}.`;
+    const skipReason = whyTooLate(task, memo) ?? (blockedAnew || (await relink(tx, task, memo)));
+    if (skipReason) skipReasons.set(item, skipReason);
     else Object.assign(task, memo.counters);
   }
-  const restored = items.filter((item) => !excuses.has(item));
+  const restored = items.filter((item) => !skipReasons.has(item));
   const memos = restored.map(({ memo }) => memo);
   await tx.db
     .$executeRaw`UPDATE wait SET state = 'expired' WHERE "attemptId" = ANY(${memos.flatMap((memo) => memo.waitIds)}::text[])`;
@@ -86,8 +87,8 @@ export async function blockAgain(
     .$executeRaw`DELETE FROM feedback WHERE id = ANY(${memos.map((memo) => memo.feedbackId)}::text[])`;
   await putBack(tx, restored);
   return items.map((item) => {
-    const excuse = excuses.get(item);
-    return excuse ? skip(excuse) : { detail: `Now ${standing(item.row)}.` };
+    const skipReason = skipReasons.get(item);
+    return skipReason ? skip(skipReason) : { detail: `Now ${describeState(item.row)}.` };
   });
 }
 

@@ -9,7 +9,7 @@ import type { Action, ActionResult } from '../platform/generated/client';
 import { groupBy } from '../platform/group';
 import { rehearse, type Tx } from '../platform/transaction';
 import { verb } from '../platform/verb';
-import { appliedOf, audit, type Deed, type Line, toReport } from './audit';
+import { appliedOf, audit, type AuditDraft, type TargetResult, toReport } from './audit';
 import { lockTargets } from './lock-targets';
 import { skip } from './rule';
 import { ruleFor } from './rules';
@@ -26,13 +26,13 @@ export const undoAction = verb({
     request.dryRun
       ? rehearse(ctx, ctx.principal.actor, async (tx) => toReport(null, await undo(tx, request)))
       : commit(ctx, async (tx) => {
-          const deed = await undo(tx, request);
-          await addToRollbacks(tx, request.id, deed);
-          return audit(tx, deed);
+          const draft = await undo(tx, request);
+          await addToRollbacks(tx, request.id, draft);
+          return audit(tx, draft);
         }),
 });
 
-async function undo(tx: Tx, { id, reason, dryRun }: z.output<typeof input>): Promise<Deed> {
+async function undo(tx: Tx, { id, reason, dryRun }: z.output<typeof input>): Promise<AuditDraft> {
   await lockNames(tx.db, [`undo:${id}`]);
   const action = await tx.db.action.findUnique({ where: { id }, include: { undoneBy: true } });
   if (!action) throw notFound('action', id);
@@ -41,21 +41,21 @@ async function undo(tx: Tx, { id, reason, dryRun }: z.output<typeof input>): Pro
   if (!action.undoable)
     throw new Refusal('conflict', `This ${action.type} changed nothing that can be undone.`);
 
-  const results = await tx.db.actionResult.findMany({
+  const applied = await tx.db.actionResult.findMany({
     where: { actionId: id, outcome: 'applied' },
     orderBy: { position: 'asc' },
   });
-  let lines: Line[] = [];
-  for (const [kind, some] of groupBy(results, ({ targetKind }) => targetKind))
-    lines = lines.concat(await undoOn(tx, action, kind, some));
-  const summary = await summarise(tx.db, 'undo', dryRun, lines);
+  let results: TargetResult[] = [];
+  for (const [kind, some] of groupBy(applied, ({ targetKind }) => targetKind))
+    results = results.concat(await undoOn(tx, action, kind, some));
+  const summary = await summarise(tx.db, 'undo', dryRun, results);
   return {
     type: 'undo',
     reason,
     request: { type: action.type },
     summary,
     warnings: [],
-    lines,
+    results,
     undoes: action,
   };
 }
@@ -65,7 +65,7 @@ async function undoOn<Kind extends TargetKind>(
   action: Action,
   targetKind: Kind,
   results: ActionResult[],
-): Promise<Line[]> {
+): Promise<TargetResult[]> {
   const targets = await lockTargets(
     tx,
     targetKind,
@@ -100,9 +100,9 @@ async function undoOn<Kind extends TargetKind>(
 async function addToRollbacks(
   tx: Tx,
   actionId: string,
-  { undoes, summary, reason, lines }: Deed,
+  { undoes, summary, reason, results }: AuditDraft,
 ): Promise<void> {
-  const [first, second] = appliedOf(lines);
+  const [first, second] = appliedOf(results);
   await tx.db.rollback.create({
     data: {
       id: tx.newId('rollback'),

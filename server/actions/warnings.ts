@@ -5,8 +5,8 @@ import { describeAddress } from '../model/signal';
 import { plural } from '../model/text';
 import type { Db } from '../platform/database';
 import { active } from '../views/daemon';
-import { appliedOf, type Line } from './audit';
-import type { Order } from './rule';
+import { appliedOf, type TargetResult } from './audit';
+import type { ActionInput } from './rule';
 
 type Fleet = { id: string; name: string; queues: string[] }[];
 
@@ -15,17 +15,17 @@ const shownWarnings = 5;
 /** What would still keep work from moving once the action has been applied. */
 export async function warningsAfter(
   db: Db,
-  order: Order,
-  lines: Line[],
+  request: ActionInput,
+  results: TargetResult[],
   selectedCount: number,
 ): Promise<string[]> {
-  const applied = appliedOf(lines);
+  const applied = appliedOf(results);
   const ids = (kind: TargetKind) =>
-    applied.filter((line) => line.targetKind === kind).map((line) => line.targetId);
+    applied.filter((result) => result.targetKind === kind).map((result) => result.targetId);
   const fleet =
     await db.$queryRaw<Fleet>`SELECT id, name, queues FROM daemon d WHERE "sourceId" IS NULL AND ${active}`;
   const unserved = (queue: string) => !fleet.some(({ queues }) => queues.includes(queue));
-  const { type, to, limit = Infinity } = order;
+  const { type, to, limit = Infinity } = request;
   const warnings: string[] = [];
 
   if (selectedCount > limits.actionTargets && applied.length < limit)

@@ -59,7 +59,7 @@ export function diagnoseMirror(
       asOf: mirror.asOf,
       facts: mirror.facts,
       path: null,
-      readOnly: readOnlyReason({ path: null, fault: null }, settings),
+      readOnly: readOnlyReason({ kind: label.kind, path: null, fault: null }, settings),
     },
     tasks,
     dependencies: mirror.dependencies

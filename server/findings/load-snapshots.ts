@@ -78,7 +78,7 @@ export async function loadSnapshots(db: Db, settings: FindingSettings, now: Date
   const mirrored = sources
     .filter(({ id, fault }) => tasksOf.has(id) || fault !== null)
     .flatMap(({ fault, ...row }) => {
-      // A board that cannot be read is judged as it last was, or all its claims would seem to run out.
+      // A source that cannot be read is judged as it last was, or all its claims would seem to run out.
       const asOf = row.path !== null && fault === null ? now : row.asOf;
       const readOnly = readOnlyReason({ ...row, fault }, settings);
       const source = { ...row, asOf, readOnly, facts: row.facts as SourceFacts };

@@ -110,7 +110,7 @@ export interface SourceRow {
   name: string;
   asOf: Date;
   facts: SourceFacts;
-  /** The file of a live source. */
+  /** The path or URL of a live source. */
   path: string | null;
   /** Why no action on its work can be applied from here. */
   readOnly: string | null;

@@ -21,7 +21,7 @@ export interface OpenTask extends TaskRow {
   visit: number;
 }
 
-export type FindingSettings = Pick<Settings, 'thresholds' | 'sweepIntervalMs' | 'hermes'>;
+export type FindingSettings = Pick<Settings, 'thresholds' | 'sweepIntervalMs' | 'environment'>;
 export type Snapshot = ReturnType<typeof toSnapshot>;
 
 /** Open work at one instant, joined up and indexed for the rules. */

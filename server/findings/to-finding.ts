@@ -1,8 +1,7 @@
 import type { Finding, Remedy } from '../model/finding';
 import { limits } from '../model/limits';
 import { plural } from '../model/text';
-import { standingOf } from '../sources/format';
-import { mirrorFormats } from '../sources/mirror-formats';
+import { advisorOf } from '../sources/lookup';
 import { originOf } from '../views/origin';
 import { isOverdue } from './eligibility';
 import type { AttemptRow, SourceRow } from './open-work';
@@ -70,9 +69,9 @@ const ownRemedies = ({ key, remedies }: Ranked): Remedy[] =>
 
 function mirroredRemedies(root: Ranked, { kind, facts, path, readOnly }: SourceRow): Remedy[] {
   const { key, cause, suggestion, snapshot } = root;
-  const tasks = root.tasks.map((task) => standingOf(task, isOverdue(task, snapshot)));
-  const fixes = mirrorFormats.find((format) => format.kind === kind)?.fixes;
-  return (fixes?.({ cause, tasks, suggestion, facts, path }) ?? []).map((fix) => ({
+  const tasks = root.tasks.map((task) => ({ ...task, leaseExpired: isOverdue(task, snapshot) }));
+  const fixes = advisorOf(kind)?.fixes({ cause, tasks, suggestion }, { facts, path }) ?? [];
+  return fixes.map((fix) => ({
     label: fix.label,
     action: { ...fix.action, filter: { findingKey: key } },
     needsAnswer: fix.needsAnswer ?? false,

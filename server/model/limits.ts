@@ -46,6 +46,8 @@ export const limits = {
   actionTargets: 20_000,
   /** Each takes a run of another system's command. */
   mirroredTargets: 100,
+  /** An action that live sources are carrying out counts as abandoned once its server has been silent for this long. */
+  actionLeaseMs: 10_000,
   findingTaskIds: 100,
   modelRequestBytes: 32 * MiB,
   modelAnswerBytes: 64 * MiB,

@@ -6,7 +6,7 @@ import { TaskState } from './task';
 
 export const SourceLabel = z.object({
   id: z.string(),
-  kind: z.string().describe('The format that it was read from, such as `hermes`'),
+  kind: z.string().describe('The system or format that it was read from'),
   name: z.string(),
   live: z.boolean().describe('It is followed as it changes, where a snapshot was imported once'),
   asOf: Time.describe(
@@ -30,7 +30,7 @@ export type SourceCounts = z.infer<typeof SourceCounts>;
 
 export const Source = SourceLabel.extend({
   importedAt: Time.describe('When it was last imported, or attached'),
-  path: z.string().nullable().describe("A live source's file, on the server's machine"),
+  path: z.string().nullable().describe("A live source's URL, or its path on the server's machine"),
   fault: z.string().nullable().describe('Why a live source cannot be read now. Its last mirror is kept'),
   readOnly: z.string().nullable().describe('Why no action on its work can be applied from here'),
   profiles: z.array(z.string()).describe('The queues that its own system can start a worker for'),
@@ -55,17 +55,31 @@ export const Imported = z
   .meta({ id: 'Imported' });
 export type Imported = z.infer<typeof Imported>;
 
+/** The words for a system that can be attached. */
+export const SystemLabel = z.object({
+  kind: z.string(),
+  name: z.string(),
+  noun: z.string().describe('What the system calls one source, such as "board"'),
+  description: z.string().describe('How Signalbox reads it and acts on it'),
+  location: z.enum(['path', 'url']),
+  locationHint: z.string(),
+  locationExample: z.string(),
+});
+export type SystemLabel = z.infer<typeof SystemLabel>;
+
+/** The words after `signalbox` that attach a system. A path has a default, and a URL needs an example. */
+export const attachWords = ({ kind, location, locationExample }: SystemLabel) =>
+  location === 'url' ? `attach ${kind} ${locationExample}` : `attach ${kind}`;
+
 export const Attachment = z.strictObject({
-  kind: z.literal('hermes', 'Only `hermes` can be attached'),
+  kind: z.string(),
   path: z
     .string()
     .trim()
     .min(1)
     .max(limits.titleLength)
     .optional()
-    .describe(
-      "A Hermes root or one board's file, on the server's machine. By default, the server's Hermes root",
-    ),
+    .describe("A URL, or a path on the server's machine. Without one, the system's usual place"),
 });
 
 export const Attached = z
@@ -73,12 +87,12 @@ export const Attached = z
     items: z.array(Source).describe('Also those that were attached before'),
     skipped: z
       .array(z.object({ path: z.string(), reason: z.string() }))
-      .describe('The boards that cannot be read'),
+      .describe('The sources there that cannot be read'),
   })
   .meta({ id: 'Attached' });
 export type Attached = z.infer<typeof Attached>;
 
-/** For each action that cannot be applied to a mirrored task from here: why, and what does it elsewhere. */
+/** For each action that cannot be applied to a mirrored task from here: why, and the command that a person can run instead. */
 export const Obstacles = z.partialRecord(
   ActionType,
   z.object({ why: z.string(), command: z.string().nullable() }),

@@ -38,3 +38,7 @@ export function duration(ms: number): string {
   const rest = finer && finer[0] !== 's' ? Math.floor((ms % unit[1]) / finer[1]) : 0;
   return finer && rest > 0 ? `${whole} ${rest} ${finer[0]}` : whole;
 }
+
+/** "a, b or c". */
+export const anyOf = (choices: string[]) =>
+  new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(choices);

@@ -5,7 +5,7 @@ import { isFinished, Task } from '../model/task';
 import { clip } from '../model/text';
 import type { Services } from '../platform/context';
 import { byId, idsOf } from '../platform/group';
-import { obstaclesOf } from '../sources/hermes/obstacles';
+import { obstaclesOf } from '../sources/obstacles';
 import { heldUpBehind } from '../views/held-up';
 import { toTask } from '../views/task';
 
@@ -54,7 +54,7 @@ export async function loadTaskRows({ db, clock, settings }: Services, ids: strin
         attempts: [attempt],
       } = row;
       const stoppedAt = source && (source.path === null || source.fault !== null) ? source.asOf : null;
-      const expired = Boolean(attempt && attempt.leaseExpiresAt < (stoppedAt ?? clock.now()));
+      const leaseExpired = Boolean(attempt && attempt.leaseExpiresAt < (stoppedAt ?? clock.now()));
       return {
         ...task,
         block: block && { ...block, reason: clip(block.reason, lineLength) },
@@ -63,7 +63,7 @@ export async function loadTaskRows({ db, clock, settings }: Services, ids: strin
         openDependencies: open.get(row.id)?.count ?? 0,
         holder: attempt ? { name: attempt.daemon?.name ?? null, note: attempt.progressNote } : null,
         asOf: stoppedAt?.toISOString() ?? null,
-        obstacles: source && obstaclesOf(row, source, expired, settings),
+        obstacles: source && obstaclesOf({ ...row, leaseExpired }, source, settings),
       };
     });
 }

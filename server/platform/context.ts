@@ -5,8 +5,8 @@ import type { Hints } from './hints';
 import type { Log } from './log';
 import type { Settings } from './settings';
 
-/** What one server process has. */
-export interface Services {
+/** The database, and what every transaction needs beside it. */
+export interface Platform {
   /** Never use it inside a transaction: PGlite has one connection, and would wait for itself. */
   db: PrismaClient;
   clock: Clock;
@@ -15,6 +15,12 @@ export interface Services {
   /** With the admin token and the public URL filled in. */
   settings: Settings & { adminToken: string; publicUrl: string };
   mask: (text: string) => string;
+}
+
+/** What one server process has. */
+export interface Services extends Platform {
+  /** `catchUp` reads these live sources now, or all. One that another server follows is left to that server. */
+  followers: { catchUp: (sourceIds?: string[]) => Promise<void> };
 }
 
 export interface Principal {

@@ -7,10 +7,10 @@ import { StartupError } from './startup-error';
 import { thresholdVariables, toThresholds } from './thresholds';
 import { readUpstreams } from './upstreams';
 
-const whole = (min: number, max = 2 ** 31 - 1) =>
+export const whole = (min: number, max = 2 ** 31 - 1) =>
   z.coerce.number(`must be a whole number from ${min} to ${max}`).int().min(min).max(max);
 
-const Environment = z.object({
+const Variables = z.object({
   PORT: whole(0, 65_535).default(4700),
   SIGNALBOX_HOST: z.string().default('127.0.0.1'),
   SIGNALBOX_DATA_DIR: z.string().default(join(homedir(), '.signalbox')),
@@ -35,10 +35,6 @@ const Environment = z.object({
   SIGNALBOX_DAEMON_TIMEOUT_MS: whole(100).default(60_000),
   SIGNALBOX_OTLP_MAX_MIB: whole(1, 64).default(8),
   SIGNALBOX_GATEWAY_TIMEOUT_MS: whole(100).default(15 * 60_000),
-  SIGNALBOX_HERMES_COMMAND: z.string().default('hermes'),
-  SIGNALBOX_HERMES_TIMEOUT_MS: whole(100).default(30_000),
-  HERMES_KANBAN_HOME: z.string().optional(),
-  HERMES_HOME: z.string().optional(),
   ...thresholdVariables,
   SIGNALBOX_LOG_LEVEL: z
     .enum(['silent', 'error', 'warn', 'info', 'debug'], 'must be silent, error, warn, info or debug')
@@ -47,13 +43,22 @@ const Environment = z.object({
 
 export type Settings = ReturnType<typeof readSettings>;
 
-export function readSettings(environment: Record<string, string | undefined>) {
-  const given = Object.fromEntries(Object.entries(environment).filter(([, value]) => value));
-  const { data: env, error } = Environment.safeParse(given);
-  if (error)
-    throw new StartupError(
-      error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`).join(' '),
-    );
+export type Environment = Record<string, string | undefined>;
+
+/** Throws a `StartupError` that names each bad variable. */
+export function parseVariables<Schema extends z.ZodObject>(schema: Schema, environment: Environment) {
+  const { data, error } = schema.safeParse(withoutEmpty(environment));
+  if (!error) return data;
+  throw new StartupError(error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`).join(' '));
+}
+
+/** A variable that is empty counts as not set. */
+const withoutEmpty = (environment: Environment): Environment =>
+  Object.fromEntries(Object.entries(environment).filter(([, value]) => value));
+
+export function readSettings(environment: Environment) {
+  const given = withoutEmpty(environment);
+  const env = parseVariables(Variables, given);
 
   return {
     port: env.PORT,
@@ -72,11 +77,8 @@ export function readSettings(environment: Record<string, string | undefined>) {
     otlpMaxBytes: env.SIGNALBOX_OTLP_MAX_MIB * 2 ** 20,
     upstreams: readUpstreams(given),
     gatewayTimeoutMs: env.SIGNALBOX_GATEWAY_TIMEOUT_MS,
-    hermes: {
-      command: env.SIGNALBOX_HERMES_COMMAND,
-      timeoutMs: env.SIGNALBOX_HERMES_TIMEOUT_MS,
-      home: env.HERMES_KANBAN_HOME ?? env.HERMES_HOME ?? join(homedir(), '.hermes'),
-    },
+    /** For the adapters of sources, which each read their own variables. */
+    environment: given,
     thresholds: toThresholds(env),
     logLevel: env.SIGNALBOX_LOG_LEVEL,
     /** Set by `serve --demo`, so that the console can say that nothing in it is real. */

@@ -2,7 +2,7 @@ import { type ErrorCode, Refusal } from '../model/errors';
 import type { Happening } from '../model/event';
 import type { IdKind } from '../model/ids';
 import type { Subject } from '../model/subjects';
-import type { Services } from './context';
+import type { Platform } from './context';
 import { type Db, rowsOf, sqlState } from './database';
 import type { Topic } from './hints';
 import { newId } from './ids';
@@ -22,7 +22,7 @@ export interface Tx {
   /** One instant for the whole transaction. */
   now: Date;
   actor: string;
-  settings: Services['settings'];
+  settings: Platform['settings'];
   newId: (kind: IdKind) => string;
   /** Appends an event, which commits with the change that it tells of. */
   record: (event: Happening, about: About) => void;
@@ -63,7 +63,7 @@ const maxTries = 5;
  * keep to that, so the loser of a deadlock is run again. `work` must have no effect outside `tx`.
  */
 export async function transact<Result>(
-  services: Services,
+  services: Platform,
   actor: string,
   work: (tx: Tx) => Promise<Result>,
 ): Promise<Result> {
@@ -80,7 +80,7 @@ export async function transact<Result>(
 
 /** Does the work and rolls it back, which makes a preview exactly what applying would do. */
 export async function rehearse<Result>(
-  services: Services,
+  services: Platform,
   actor: string,
   work: (tx: Tx) => Promise<Result>,
 ): Promise<Result> {
@@ -96,11 +96,11 @@ export async function rehearse<Result>(
 }
 
 /** For an answer that takes several reads, which must agree with each other. */
-export const snapshot = <Result>({ db }: Pick<Services, 'db'>, read: (db: Db) => Promise<Result>) =>
+export const snapshot = <Result>({ db }: Pick<Platform, 'db'>, read: (db: Db) => Promise<Result>) =>
   db.$transaction(read, { isolationLevel: 'RepeatableRead' });
 
 async function runOnce<Result>(
-  services: Services,
+  services: Platform,
   actor: string,
   work: (tx: Tx) => Result | Promise<Result>,
 ) {

@@ -27,7 +27,7 @@ test("with no path it takes the server's Hermes root, also from a profile's home
   root,
   board,
 }) => {
-  box.services.settings.hermes.home = join(root.path, 'profiles/mason');
+  box.services.settings.environment.HERMES_HOME = join(root.path, 'profiles/mason');
   expect((await attach(box)).body.items).toMatchObject([{ path: board.path }]);
 });
 

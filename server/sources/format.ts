@@ -1,20 +1,38 @@
-import type { ActionDraft } from '../model/action';
-import type { FindingCause } from '../model/finding';
-import type { Mirror, SourceFacts, TaskFacts } from './mirror';
+import type { Imported } from '../model/source';
+import { anyOf } from '../model/text';
+import type { Context } from '../platform/context';
+import type { Mirror } from './mirror';
 import type { MirrorIds } from './mirror-ids';
 import { type SourceFile, unreadable } from './source-file';
 
-export interface Format {
-  /** Becomes the source's `kind`. */
-  kind: string;
-  /** "a Hermes board" */
+/** How one system's files are found, recognised and read. */
+export type Format = MirrorFormat | Importer;
+
+interface FileKind {
+  /** With its article, as in "It is not an OTLP file of spans." */
   label: string;
-  /** Must also claim a file of its kind that is cut off, so that the complaint names the real cause. */
+  /** Must also be true for a file of its kind that is cut off, so that the error names the real cause. */
   recognises: (file: SourceFile) => boolean;
+  /** If the folder is the system's own, the files in it that may be read. No other is then touched. */
+  filesIn?: (folder: string) => string[] | undefined;
+  /** A name for one of its files, where the base name would not tell it from others. */
+  nameOf?: (path: string) => string | undefined;
+  /** Writes a consistent copy of a file that cannot simply be uploaded as it lies on disk. */
+  copy?: (path: string, destination: string) => Promise<void>;
 }
 
-/** A file that has been read and found sound. */
-export interface Reading {
+/** A format that holds tasks. Reading it needs no database, so `doctor` can use it too. */
+export interface MirrorFormat extends FileKind {
+  /** Throws `unreadable` for a damaged file. Text must be masked before it is clipped, or half a secret could stay. */
+  read: (file: SourceFile, mask?: (text: string) => string) => Promise<ParsedFile>;
+}
+
+/** A format that holds no tasks, and so becomes no source. It stores its records itself. */
+export interface Importer extends FileKind {
+  store: (ctx: Context, file: SourceFile) => Promise<Omit<Imported, 'format'>>;
+}
+
+export interface ParsedFile {
   /** Texts that a later version of the same file would share with this one, and other files would not. */
   marks: string[];
   /** What it holds, in its own system's words: "38 tasks, 16 links". */
@@ -22,67 +40,8 @@ export interface Reading {
   toMirror: (ids: MirrorIds) => Mirror;
 }
 
-/** What decides which of its system's commands applies to a mirrored task. */
-export interface Standing {
-  id: string;
-  status: string | null;
-  assignee: string;
-  /** Blocked by its system's breaker. */
-  tripped: boolean;
-  /** Refused by a guard that does not pass by itself. */
-  guarded: boolean;
-  blockedBefore: boolean;
-  /** Its claim has run out. */
-  expired: boolean;
-}
-
-export type StandingRow = { queue: string; external?: unknown } & Partial<
-  Record<'externalId' | 'externalStatus' | 'blockCause', string | null>
->;
-
-export function standingOf(task: StandingRow, expired: boolean): Standing {
-  const facts = task.external as TaskFacts | null | undefined;
-  return {
-    id: task.externalId ?? '',
-    status: task.externalStatus ?? null,
-    assignee: task.queue,
-    tripped: task.blockCause === 'breaker',
-    guarded: facts?.guard?.until === null,
-    blockedBefore: facts?.blockedBefore ?? false,
-    expired,
-  };
-}
-
-/** A finding on mirrored work, as far as that system's own commands need to know it. */
-export interface Trouble {
-  cause: FindingCause;
-  tasks: Standing[];
-  /** The queue that a misspelt one resembles. */
-  suggestion?: string;
-  facts: SourceFacts;
-  /** The file of a live source. */
-  path: string | null;
-}
-
-export interface Fix {
-  label: string;
-  action: Pick<ActionDraft, 'type' | 'to'>;
-  command: string;
-  needsAnswer?: boolean;
-  /** Why only the command does it, and not the action. */
-  unavailable?: string;
-}
-
-/** A format that holds tasks. It needs no database, so `doctor` can use it too. */
-export interface MirrorFormat extends Format {
-  /** Throws `unreadable` for a file that is not sound. `mask` is for text that is clipped before it is stored. */
-  read: (file: SourceFile, mask?: (text: string) => string) => Reading | Promise<Reading>;
-  fixes?: (trouble: Trouble) => Fix[];
-}
-
 export function formatOf<Known extends Format>(formats: Known[], file: SourceFile): Known {
   const format = formats.find((format) => format.recognises(file));
   if (format) return format;
-  const labels = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(formats.map((f) => f.label));
-  throw unreadable(`It is not ${labels}.`);
+  throw unreadable(`It is not ${anyOf(formats.map(({ label }) => label))}.`);
 }

@@ -9,8 +9,9 @@ import type { Context } from '../platform/context';
 import { storable } from '../platform/storable';
 import { authorise } from '../platform/verb';
 import { formatOf } from './format';
-import { importers } from './importers';
+import { formats } from './lookup';
 import { openSourceFile } from './source-file';
+import { storeSnapshot } from './store-snapshot';
 
 interface Upload {
   query: unknown;
@@ -30,8 +31,9 @@ export async function importFile(ctx: Context, { query, body, bytes }: Upload): 
     const path = join(folder, 'file');
     await save(body, path);
     const file = await openSourceFile(path, name, true);
-    const importer = formatOf(importers, file);
-    return { format: importer.kind, ...(await importer.store(ctx, file)) };
+    const format = formatOf(formats, file);
+    const stored = await ('read' in format ? storeSnapshot(ctx, format, file) : format.store(ctx, file));
+    return { format: format.kind, ...stored };
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

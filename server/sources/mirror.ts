@@ -8,18 +8,17 @@ import type { IncomingSpan } from '../spans/incoming-span';
 type Row<Model, Needed extends keyof Model, Loose extends keyof Model = never> = Pick<Model, Needed> &
   Partial<Omit<Model, Needed | Loose | 'sourceId'> & Record<Loose, unknown>>;
 
-/** What findings need to know about a mirrored task that has no column. Times are ISO 8601. */
+/** What findings need to know about a mirrored task, beyond our columns. An adapter may add facts of its own. */
 export interface TaskFacts {
-  /** The source refuses to start it. Without an `until`, it will go on refusing. */
+  /** The source refuses to start it. Without an `until`, it will go on refusing. Times are ISO 8601. */
   guard?: { reason: string; refusals: number; since: string; until: string | null };
-  /** It has come back from its present block before, so being blocked does not show that a loop is over. */
+  /** It has been blocked like this and restarted before, so its being blocked does not show that a loop is over. */
   bounces?: boolean;
-  /** The source would take another plain block for a loop. */
-  blockedBefore?: boolean;
   /** Its rollbacks reached the source's own limit, whatever state it ended in. */
   rollbackLimitReached?: boolean;
 }
 
+/** The same for a whole source. */
 export interface SourceFacts {
   /** Set for a system that starts its own workers. */
   dispatcher?: {
@@ -29,8 +28,6 @@ export interface SourceFacts {
     /** The queues that it can start a worker for. */
     queues: string[];
   };
-  /** The name that the system's own command knows this source by. */
-  slug?: string;
 }
 
 export type MirrorBrief = Row<Table.Brief, 'id' | 'externalId' | 'title' | 'createdAt'> & {
@@ -114,17 +111,19 @@ export const noRows = (): MirrorRows => ({
   events: [],
 });
 
-export const noCounts: SourceCounts = {
-  briefs: 0,
-  tasks: 0,
-  dependencies: 0,
-  attempts: 0,
-  daemons: 0,
-  events: 0,
-  feedback: 0,
-  turns: 0,
-  rollbacks: 0,
-};
+export const countsOf = (rows: MirrorRows): SourceCounts => ({
+  briefs: rows.briefs.length,
+  tasks: rows.tasks.length,
+  dependencies: rows.dependencies.length,
+  attempts: rows.attempts.length,
+  daemons: rows.daemons.length,
+  events: rows.events.filter((event) => event.kind !== 'feedback.given').length,
+  feedback: rows.feedback.length,
+  turns: rows.turns.length,
+  rollbacks: rows.rollbacks.length,
+});
+
+export const noCounts = countsOf(noRows());
 
 /** Finished tasks that still deserve a finding: a log can claim success for a run that went round in circles. */
 export function suspectTaskIds({ tasks, rollbacks }: MirrorRows): string[] {

@@ -1,14 +1,14 @@
 import type { Source } from '../platform/generated/client';
 import type { Settings } from '../platform/settings';
-import { findHermes } from './live/run-hermes';
+import { liveSystemOf } from './lookup';
 
 /** Why no action on a source's work can be applied from here. Null if one can. */
 export function readOnlyReason(
-  { path, fault }: Pick<Source, 'path' | 'fault'>,
-  settings: Pick<Settings, 'hermes'>,
+  { kind, path, fault }: Pick<Source, 'kind' | 'path' | 'fault'>,
+  { environment }: Pick<Settings, 'environment'>,
 ): string | null {
   if (path === null) return 'An imported snapshot is read-only. Act on it where its system runs.';
-  if (fault !== null) return `Its board cannot be read, so the effect could not be checked. ${fault}`;
-  if (findHermes(settings)) return null;
-  return `The server has no "${settings.hermes.command}" command. Run it yourself, or set SIGNALBOX_HERMES_COMMAND.`;
+  const { label, configure } = liveSystemOf(kind);
+  if (fault !== null) return `Its ${label.noun} cannot be read, so the effect could not be checked. ${fault}`;
+  return configure(environment).whyReadOnly();
 }

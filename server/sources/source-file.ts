@@ -2,13 +2,13 @@ import { open } from 'node:fs/promises';
 import { Refusal } from '../model/errors';
 
 export interface SourceFile {
-  /** What its owner calls it. */
+  /** The name to show, which for an upload is not that of `path`. */
   name: string;
   path: string;
   bytes: number;
   /** Its first 64 KiB as text, which is what a format is recognised by. */
   head: string;
-  /** It arrived alone, without whatever lay beside it. */
+  /** It was uploaded, so the files that lay beside it are not here. */
   uploaded: boolean;
 }
 
@@ -17,6 +17,12 @@ const headBytes = 64 * 1024;
 /** A file that cannot be read as what it seems to be. `why` is a sentence that does not repeat its name. */
 export const unreadable = (why: string) => new Refusal('invalid', why);
 
+/** For `.catch`: makes a refusal the promise's value, and throws any other error on. */
+export function keepRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  throw error;
+}
+
 const systemFaults: Record<string, string> = {
   ENOENT: 'There is no such file.',
   ENOTDIR: 'There is no such file.',
@@ -24,7 +30,7 @@ const systemFaults: Record<string, string> = {
   EACCES: 'You may not read it.',
 };
 
-/** The operating system's complaint about a file as a refusal, and any other error as it is. */
+/** Turns an error of the file system into a refusal, and returns any other error as it is. */
 export function systemFault(error: unknown): unknown {
   const { code = '', syscall, message } = error as NodeJS.ErrnoException;
   return syscall ? unreadable(systemFaults[code] ?? `It cannot be read: ${message}.`) : error;

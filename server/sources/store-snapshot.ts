@@ -1,4 +1,4 @@
-import type { Imported, SourceCounts } from '../model/source';
+import type { Imported } from '../model/source';
 import { subjects } from '../model/subjects';
 import type { Context } from '../platform/context';
 import type { Db } from '../platform/database';
@@ -6,7 +6,7 @@ import { storable } from '../platform/storable';
 import { transact, type Tx } from '../platform/transaction';
 import { storeSpans } from '../spans/store-spans';
 import type { MirrorFormat } from './format';
-import { type Mirror, suspectTaskIds } from './mirror';
+import { countsOf, suspectTaskIds } from './mirror';
 import { mirrorIds } from './mirror-ids';
 import type { SourceFile } from './source-file';
 import { toSources } from './to-sources';
@@ -15,18 +15,18 @@ import { pruneRows, writeRows } from './write-mirror';
 /** Makes a file's contents the whole of a source, new or imported before, in one transaction. */
 export async function storeSnapshot(
   ctx: Context,
-  { kind, read }: MirrorFormat,
+  { kind, read }: MirrorFormat & { kind: string },
   file: SourceFile,
 ): Promise<Omit<Imported, 'format'>> {
   const { name } = file;
-  const reading = await read(file, ctx.mask);
-  const marks = storable(reading.marks, ctx.mask);
+  const parsed = await read(file, ctx.mask);
+  const marks = storable(parsed.marks, ctx.mask);
 
   return transact(ctx, ctx.principal.actor, async (tx) => {
     await lockSources(tx);
     const earlier = await earlierImport(tx.db, kind, name, marks);
     const id = earlier ?? tx.newId('source');
-    const mirror = storable(reading.toMirror(mirrorIds(id)), ctx.mask);
+    const mirror = storable(parsed.toMirror(mirrorIds(id)), ctx.mask);
     const data = {
       name,
       marks,
@@ -43,7 +43,7 @@ export async function storeSnapshot(
     if (mirror.spans) await storeSpans(tx, ctx, mirror.spans);
 
     const [source = null] = await toSources(tx.db, tx.settings, [row]);
-    return { summary: reading.summary, updated: earlier !== undefined, source };
+    return { summary: parsed.summary, updated: earlier !== undefined, source };
   });
 }
 
@@ -53,7 +53,7 @@ export async function lockSources(tx: Tx): Promise<void> {
   for (const subject of subjects) tx.hint(`changed:${subject}`);
 }
 
-/** A name proves nothing alone, since every Hermes board is called kanban.db. */
+/** The source that this file was imported as before. A name alone proves nothing, since many files share one. */
 async function earlierImport(db: Db, kind: string, name: string, marks: string[]) {
   const given = new Set(marks);
   const candidates = await db.source.findMany({
@@ -65,15 +65,3 @@ async function earlierImport(db: Db, kind: string, name: string, marks: string[]
     .sort((a, b) => b.shared - a.shared)
     .find((source) => source.name === name || 2 * source.shared > source.marks.length)?.id;
 }
-
-const countsOf = (mirror: Mirror): SourceCounts => ({
-  briefs: mirror.briefs.length,
-  tasks: mirror.tasks.length,
-  dependencies: mirror.dependencies.length,
-  attempts: mirror.attempts.length,
-  daemons: mirror.daemons.length,
-  events: mirror.events.filter((event) => event.kind !== 'feedback.given').length,
-  feedback: mirror.feedback.length,
-  turns: mirror.turns.length,
-  rollbacks: mirror.rollbacks.length,
-});

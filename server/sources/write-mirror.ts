@@ -9,15 +9,15 @@ const batchRows = 1000;
 async function inBatches<Row>(rows: Row[], write: (batch: Row[]) => Promise<unknown>): Promise<void> {
   for (let start = 0; start < rows.length; start += batchRows) {
     await write(rows.slice(start, start + batchRows));
-    // PGlite never yields by itself.
+    // PGlite never yields to the event loop, so without this a large import would stall the server.
     await setImmediate();
   }
 }
 
 /** A task and its result's attempt refer to each other, so this column is written once both exist. */
 const deferred = 'resultAttemptId';
-/** Logs are followed apart from the rows. */
-const setOnlyAtFirst = 'logBytes';
+/** `LogStore` keeps this column, so an update of the row must leave it alone. */
+const insertOnly = 'logBytes';
 
 async function columnsOf(db: Db, table: string): Promise<string[]> {
   const rows = await db.$queryRaw<{ name: string }[]>`
@@ -34,7 +34,7 @@ export async function writeRows(db: Db, sourceId: string, mirror: MirrorRows): P
   for (const { name, key, rows } of mirrorTables) {
     const all = rows(mirror, sourceId);
     const names = all.length > 0 ? await columnsOf(db, name) : [];
-    const updated = names.filter((name) => name !== setOnlyAtFirst);
+    const updated = names.filter((name) => name !== insertOnly);
     await inBatches(
       all,
       (batch) => db.$executeRaw`
@@ -66,13 +66,13 @@ export async function writeRows(db: Db, sourceId: string, mirror: MirrorRows): P
 const events: MirrorTable = {
   name: 'event',
   key: ['externalId'],
-  // Its place in a trace is that of its insertion, so one that now belongs to another task goes in anew.
+  // A trace is in the order of insertion, so an event that now belongs to another task is deleted and inserted again.
   unique: ['taskId'],
   owned: (sourceId) => Prisma.sql`t."sourceId" = ${sourceId}`,
   rows: (mirror) => mirror.events,
 };
 
-/** Deletes every row of the source, or only of `earlier`, that is not among these. */
+/** Deletes the source's rows that are not in `mirror`. With `earlier`, only the rows in that are considered. */
 export async function pruneRows(
   db: Db,
   sourceId: string,

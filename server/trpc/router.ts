@@ -7,6 +7,7 @@ import { search } from '../overview/search';
 import { listQueues } from '../queues/list-queues';
 import { attachSources } from '../sources/attach-sources';
 import { listSources } from '../sources/list-sources';
+import { listSystems } from '../sources/list-systems';
 import { removeSource } from '../sources/remove-source';
 import { actions } from './actions';
 import { admin } from './admin';
@@ -29,7 +30,12 @@ export const router = trpc.router({
   actions,
   ...provenance,
   ...fleet,
-  sources: { list: query(listSources), attach: mutation(attachSources), remove: mutation(removeSource) },
+  sources: {
+    list: query(listSources),
+    systems: query(listSystems),
+    attach: mutation(attachSources),
+    remove: mutation(removeSource),
+  },
   ...admin,
 });
 

@@ -1,5 +1,7 @@
 import { shellWords } from '../../model/shell';
 import { plural } from '../../model/text';
+import { isUrl } from '../../sources/location';
+import { advisorOf } from '../../sources/lookup';
 import { claimableFor, isOverdue, isServed, readySince } from '../eligibility';
 import type { Rule } from '../rule';
 import type { OpenTask } from '../snapshot';
@@ -9,8 +11,8 @@ const missedTicks = 3;
 
 /** A dispatcher with nothing to do leaves no trace either. It has stopped only if work was left undone. */
 const dispatcherStopped: Rule = (snapshot, tasks) => {
-  const { dispatcher, running, thresholds, ageMs } = snapshot;
-  if (!dispatcher) return [];
+  const { source, dispatcher, running, thresholds, ageMs } = snapshot;
+  if (!source || !dispatcher) return [];
   const seenAt = dispatcher.seenAt === null ? null : new Date(dispatcher.seenAt);
   if (seenAt && ageMs(seenAt) <= missedTicks * dispatcher.tickMs) return [];
 
@@ -39,10 +41,7 @@ const dispatcherStopped: Rule = (snapshot, tasks) => {
       since: seenAt ?? readySince(first),
       tasks: neglected,
       remedies: [],
-      advice: {
-        text: 'See that the process which runs the dispatcher is up. In Hermes that is the gateway.',
-        command: 'hermes gateway start',
-      },
+      advice: advisorOf(source.kind)?.dispatcherStopped,
     },
   ];
 };
@@ -54,7 +53,10 @@ const unreadable: Rule = (snapshot) => {
     {
       subject: 'unreadable',
       summary: `${name} cannot be read: ${fault}`,
-      evidence: [`What you see of it was read ${ago(snapshot, asOf)}.`, `Its file is ${path}.`],
+      evidence: [
+        `What you see of it was read ${ago(snapshot, asOf)}.`,
+        `Its ${isUrl(path ?? '') ? 'address' : 'file'} is ${path}.`,
+      ],
       since: asOf,
       tasks: [],
       remedies: [],

@@ -131,7 +131,7 @@ export const procedures = [
     daemons.fleet daemons.get daemons.generations daemons.lineage
     reviews.list reviews.counts traces.waterfall traces.ofSpans rollbacks.streaks rollbacks.counts
     steps.attempt steps.turn steps.call steps.span steps.event
-    actions.list actions.get actions.results sources.list retention.get`,
+    actions.list actions.get actions.results sources.list sources.systems retention.get`,
   ),
   ...each(reviewers, `reviews.give`),
   ...each(

@@ -4,7 +4,7 @@ import type { MirrorBrief } from '../mirror';
 import type { MirrorIds } from '../mirror-ids';
 import type { Card } from './cards';
 
-/** At three bytes a character, still within the limit of a brief. */
+/** A character takes up to three bytes, so a body of this length always fits the limit of a brief. */
 const bodyLength = Math.floor(limits.valueBytes / 3);
 
 export const titleOf = ({ id, row }: Card) => clip(row.title?.trim() || id, limits.titleLength);

@@ -28,7 +28,7 @@ export interface Card {
   comments: { key: string; author: string; body: string; at: Date }[];
 }
 
-/** Sorts a board's rows by task. A time that makes no sense gives way to the one before it. */
+/** Groups a board's rows by task. A time that cannot be parsed is replaced by that of the row before it. */
 export function toCards(board: RawBoard) {
   const cards = new Map<string, Card>();
   const faults = { times: 0, strays: 0 };

@@ -3,14 +3,14 @@ import { diagnoseMirror } from '../../findings/diagnose-mirror';
 import { readSettings } from '../../platform/settings';
 import { mirrorIds } from '../mirror-ids';
 import { openSourceFile } from '../source-file';
-import { hermes } from './format';
+import { boardFormat } from './format';
 import { withRoot } from './testing/fixtures';
 
 const test = base.extend(withRoot);
 
 /** The cause of each stuck task. A finding that names none is under the empty name. */
 async function causesOn({ path }) {
-  const { toMirror } = await hermes.read(await openSourceFile(path, 'kanban.db'));
+  const { toMirror } = await boardFormat.read(await openSourceFile(path, 'kanban.db'));
   const source = { id: 'board', kind: 'hermes', name: 'board' };
   const { findings } = diagnoseMirror(toMirror(mirrorIds('board')), source, readSettings({}), new Date());
   return Object.fromEntries(

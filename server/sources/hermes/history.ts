@@ -19,22 +19,22 @@ export function historyOf(card: Card, task: MirrorTask, attempts: MirrorAttempt[
   const events: MirrorEvent[] = [];
   const feedback: MirrorFeedback[] = [];
 
-  function give(
+  function addFeedback(
     key: string,
     at: Date,
     kind: FeedbackKind,
     by: string,
-    said: string,
+    body: string,
     attemptId: string | null,
   ) {
     const [id, author] = [ids('feedback', at, key), clip(by, limits.nameLength)];
-    const text = clip(said, limits.proseLength);
+    const text = clip(body, limits.proseLength);
     feedback.push({ id, taskId: task.id, kind, text, author, attemptId, createdAt: at });
     const data = { feedbackId: id, source: 'reviewer' as const, kind, text, attemptId, eventId: null };
     events.push({ ...about, externalId: key, at, actor: author, kind: 'feedback.given', data });
   }
 
-  function report({ key, kind, runId, payload, at }: CardEvent) {
+  function addEvent({ key, kind, runId, payload, at }: CardEvent) {
     const attempt = attemptOf.get(runId);
     const attemptId = attempt?.id ?? null;
     events.push({
@@ -49,24 +49,24 @@ export function historyOf(card: Card, task: MirrorTask, attempts: MirrorAttempt[
 
     const review = reviews.get(kind);
     if (!review) return;
-    const [verdict, text, author] = review;
-    const said = field(payload, text) ?? kind.replace('_', ' ');
-    give(`review ${key}`, at, verdict, field(payload, author) ?? 'hermes', said, attemptId);
+    const [feedbackKind, text, author] = review;
+    const body = field(payload, text) ?? kind.replace('_', ' ');
+    addFeedback(`review ${key}`, at, feedbackKind, field(payload, author) ?? 'hermes', body, attemptId);
   }
 
   const comments = card.comments.toReversed();
-  function giveComments(due: (at: Date) => boolean) {
+  function addComments(due: (at: Date) => boolean) {
     for (let next = comments.at(-1); next && due(next.at); next = comments.at(-1)) {
-      give(`comment ${next.key}`, next.at, 'comment', next.author, next.body, null);
+      addFeedback(`comment ${next.key}`, next.at, 'comment', next.author, next.body, null);
       comments.pop();
     }
   }
 
   for (const event of card.events) {
-    giveComments((at) => at < event.at);
-    report(event);
-    if (event.kind === 'commented') giveComments((at) => at <= event.at);
+    addComments((at) => at < event.at);
+    addEvent(event);
+    if (event.kind === 'commented') addComments((at) => at <= event.at);
   }
-  giveComments(() => true);
+  addComments(() => true);
   return { events, feedback };
 }

@@ -2,11 +2,11 @@ import { limits } from '../../model/limits';
 import { clip } from '../../model/text';
 import type { MirrorDaemon } from '../mirror';
 import type { MirrorIds } from '../mirror-ids';
-import type { Work } from './runs';
+import type { RunRecord } from './runs';
 import { latest } from './values';
 
 /** Each dispatcher process is a parent, and each one-shot worker is a generation of its profile's name. */
-export function lineageOf(work: Work[], ids: MirrorIds): MirrorDaemon[] {
+export function lineageOf(runs: RunRecord[], ids: MirrorIds): MirrorDaemon[] {
   const daemons: MirrorDaemon[] = [];
   const newest = new Map<string, MirrorDaemon>();
   const dispatchers = new Map<string, MirrorDaemon>();
@@ -34,7 +34,7 @@ export function lineageOf(work: Work[], ids: MirrorIds): MirrorDaemon[] {
     return dispatcher;
   }
 
-  for (const { attempt, worker } of work.toSorted((a, b) => (a.attempt.id < b.attempt.id ? -1 : 1))) {
+  for (const { attempt, worker } of runs.toSorted((a, b) => (a.attempt.id < b.attempt.id ? -1 : 1))) {
     if (!worker) continue;
     const { startedAt, endedAt, queue } = attempt;
     const parent = worker.lock === null ? undefined : dispatcherOf(worker.lock, startedAt);

@@ -11,31 +11,32 @@ export function fruitlessStreak(card: Card, attempts: MirrorAttempt[]): MirrorAt
   const [first, last] = [streak[0]?.endedAt, streak.at(-1)?.endedAt];
   if (!first || !last) return [];
 
-  // Stepping in earns one fresh start. An unblock names no actor, so a second may be part of the loop.
-  const [rescue, ...others] = card.events.filter(({ kind, at }) => kind === 'unblocked' && at >= first);
-  return rescue && others.length === 0 && rescue.at >= last ? [] : streak;
+  // One unblock after the last attempt is taken for a person's fix, and ends the streak. Hermes does not record who
+  // unblocked, so repeated unblocks may come from a script that is part of the loop.
+  const [unblock, ...others] = card.events.filter(({ kind, at }) => kind === 'unblocked' && at >= first);
+  return unblock && others.length === 0 && unblock.at >= last ? [] : streak;
 }
 
-/** The ends of a run that park its task. */
-const parkings = new Set(['blocked', 'review_requested', 'scheduled']);
+/** The outcomes of a run that leave its task waiting for somebody. */
+const parkingOutcomes = new Set(['blocked', 'review_requested', 'scheduled']);
 
-/** Whether its last run parked it, and it has twice been set going again after ending so. Our own hold ends a loop. */
+/** Whether the task keeps being parked and restarted: three of its last five runs parked it as the last did. Our own hold does not count. */
 export function bounces({ blockReason }: Pick<MirrorTask, 'blockReason'>, streak: MirrorAttempt[]): boolean {
   const last = streak.at(-1)?.externalStatus ?? '';
-  if (!blockReason || blockReason.startsWith(holdMark) || !parkings.has(last)) return false;
+  if (!blockReason || blockReason.startsWith(holdMark) || !parkingOutcomes.has(last)) return false;
   return streak.slice(-5).filter(({ externalStatus }) => externalStatus === last).length > 2;
 }
 
 const minuteMs = 60_000;
-/** How long each guard lasts when it passes by itself. */
-const guardLives = new Map([
+/** How long each guard lasts by default. Zero marks one that never ends by itself. */
+const guardDurationsMs = new Map([
   ['blocker_auth', 0],
   ['rate_limit_cooldown', 5 * minuteMs],
   ['recent_success', 60 * minuteMs],
   ['active_pr', 24 * 60 * minuteMs],
 ]);
-/** Their lengths can be configured, so one that passes gets this long again before it counts as lasting. */
-const patienceMs = 30 * minuteMs;
+/** Hermes can be configured with longer guards, so one gets this much more time before it counts as permanent. */
+const graceMs = 30 * minuteMs;
 
 const endsGuard = new Set(['claimed', 'assigned', 'unblocked', 'promoted', 'promoted_manual', 'status']);
 
@@ -51,12 +52,12 @@ export function guardOf({ row, events }: Card): TaskFacts['guard'] {
   const [first] = refusals;
   if (!first || !last) return undefined;
 
-  const lifeMs = guardLives.get(last.reason);
-  const until = new Date(first.at.getTime() + (lifeMs ?? 0) + patienceMs);
+  const durationMs = guardDurationsMs.get(last.reason);
+  const until = new Date(first.at.getTime() + (durationMs ?? 0) + graceMs);
   return {
     reason: last.reason,
     refusals: refusals.length,
     since: first.at.toISOString(),
-    until: lifeMs === 0 || last.at > until ? null : until.toISOString(),
+    until: durationMs === 0 || last.at > until ? null : until.toISOString(),
   };
 }

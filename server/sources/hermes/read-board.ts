@@ -1,7 +1,7 @@
 import { unreadable } from '../source-file';
 import { selectText, type Sqlite, sqlText } from './sqlite';
 
-/** The columns that we understand, of all the tables that are ever read. `kanban_notify_subs` holds people's chat ids, and is left alone. */
+/** The tables and columns that are read. `kanban_notify_subs` is left out because it holds people's chat ids. */
 const wanted = {
   tasks: [
     'id',
@@ -70,7 +70,7 @@ const required: Partial<Schema> = {
   task_events: ['task_id', 'kind'],
 };
 
-/** With the wanted ones, within what an SQLite function takes as arguments. */
+/** Together with the wanted columns, this stays within SQLite's limit on a function's arguments. */
 const mostOtherColumns = 100;
 
 /** Begins a transaction, so that all that is read after it agrees. */
@@ -86,7 +86,7 @@ export function openBoard(db: Sqlite): Schema {
   return Object.fromEntries(entries) as Schema;
 }
 
-/** The whole board, or all that it holds about some tasks, less their links. */
+/** The whole board, or only the rows of some tasks, without their links. */
 export function readBoard(db: Sqlite, taskIds?: string[]): RawBoard {
   const schema = openBoard(db);
   const among = taskIds && `IN (SELECT value FROM json_each(${sqlText(JSON.stringify(taskIds))}))`;
@@ -115,6 +115,6 @@ export function readTable<Table extends TableName>(db: Sqlite, schema: Schema, t
     if (given.length > 0) row.others = Object.fromEntries(given);
     return row as RawRow<Table>;
   });
-  // The order of writing. Many events share a second, and old boards have ids that do not sort.
+  // Sorted in the order of writing, because many events share a second, and old boards have ids that do not sort.
   return rows.sort((a, b) => a.rowid - b.rowid);
 }

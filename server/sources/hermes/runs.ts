@@ -23,13 +23,13 @@ const outcomes = new Map<string | null, Outcome>([
 ]);
 
 /** An attempt, with what is known of the process that made it. */
-export interface Work {
+export interface RunRecord {
   attempt: MirrorAttempt;
   /** Null for the runs that Hermes records when a person ends a task that nobody had claimed. */
   worker: { id: string; lock: string | null; pid: string | null } | null;
 }
 
-export function workOf(card: Card, taskId: string, ids: MirrorIds): Work[] {
+export function runRecordsOf(card: Card, taskId: string, ids: MirrorIds): RunRecord[] {
   const runs = withOpenRun(card);
   return runs.map((run, index) => {
     const next = runs[index + 1];
@@ -67,7 +67,7 @@ export function workOf(card: Card, taskId: string, ids: MirrorIds): Work[] {
   });
 }
 
-/** The earliest boards kept no runs, but a running task's own row tells of its claim. */
+/** The earliest boards kept no runs, so a running task's open run is made from the claim in its own row. */
 function withOpenRun(card: Card): CardRun[] {
   const last = card.runs.at(-1);
   if (card.row.status !== 'running' || (last && !last.outcome && !last.ended_at)) return card.runs;

@@ -8,7 +8,7 @@ const indexHeaderBytes = 48;
 
 export type SqliteFiles = ReturnType<typeof inspect>;
 
-/** What a database's file and those beside it say without SQLite. It costs the same at any size. */
+/** What the headers and sizes of a database's files tell, read without SQLite. It costs the same at any size. */
 export function inspectSqlite(path: string): SqliteFiles {
   try {
     return inspect(realpathSync(path));
@@ -21,7 +21,7 @@ function inspect(path: string) {
   const file = statSync(path);
   if (!file.isFile()) throw unreadable(file.isDirectory() ? 'It is a folder.' : 'It is not a plain file.');
   const header = head(path, headerBytes);
-  const [wal, journal] = [filled(`${path}-wal`), filled(`${path}-journal`)];
+  const [wal, journal] = [statIfNotEmpty(`${path}-wal`), statIfNotEmpty(`${path}-journal`)];
   const index = wal && headIfThere(`${path}-shm`, indexHeaderBytes);
   const pageBytes = header.readUInt16BE(16);
   return {
@@ -42,7 +42,7 @@ function inspect(path: string) {
   };
 }
 
-function filled(path: string) {
+function statIfNotEmpty(path: string) {
   const stats = statSync(path, { throwIfNoEntry: false });
   return stats?.size ? stats : undefined;
 }

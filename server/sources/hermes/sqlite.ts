@@ -35,7 +35,7 @@ let connection: Promise<Sqlite> | undefined;
 export async function withSqlite<Result>(
   path: string,
   read: (db: Sqlite) => Result,
-  patienceMs = 5000,
+  lockWaitMs = 5000,
 ): Promise<Result> {
   const db = await (connection ??= import('libsql').then(
     ({ default: Database }) => new Database(':memory:'),
@@ -55,7 +55,7 @@ export async function withSqlite<Result>(
       if (!/is (locked|busy)/.test(message) && undisturbed())
         throw error instanceof Refusal ? error : unreadable(faultOf(message));
     }
-    if (locks && performance.now() - startedAt > patienceMs)
+    if (locks && performance.now() - startedAt > lockWaitMs)
       throw unreadable('Another process keeps it locked.');
     await setTimeout(retryMs);
   }

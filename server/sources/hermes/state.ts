@@ -5,12 +5,12 @@ import type { MirrorTask } from '../mirror';
 import { type Card, lastEvent } from './cards';
 import { field, latest, parseTime, parseWhole } from './values';
 
-/** Hermes has one word for a question and a hold. A reason that begins like this marks ours. */
+/** Hermes calls both a question and a hold `blocked`. A block whose reason begins like this is one of our holds. */
 export const holdMark = 'On hold (Signalbox)';
 
 type State = Pick<MirrorTask, 'state' | 'stateSince' | 'blockCause' | 'blockReason' | 'blockedAt'>;
 
-/** What happens to a task without changing its status. */
+/** The kinds of event that do not change a task's status. */
 const incidental = new Set([
   'commented',
   'edited',
@@ -29,7 +29,7 @@ export const failuresOf = ({ row }: Card) => parseWhole(row.consecutive_failures
 const lastMove = ({ events }: Card) => events.findLast(({ kind }) => !incidental.has(kind));
 const lastChange = (card: Card) => lastMove(card)?.at ?? card.createdAt;
 
-/** Hermes counts no versions. This one is a digest, so that it can be checked against the board itself. */
+/** Hermes has no row versions. Ours is a hash of the task's state, so it can be worked out again from the board. */
 export function versionOf(card: Card): number {
   const { status, assignee } = card.row;
   return parseInt(sha256(JSON.stringify([status, assignee, lastMove(card)?.key])).slice(0, 7), 16);
@@ -50,7 +50,7 @@ export function stateOf(card: Card): State {
     blockReason: clip(reason),
     blockedAt,
   });
-  const said = (kind: string, name: string) => field(lastEvent(card, kind)?.payload, name);
+  const lastPayloadField = (kind: string, name: string) => field(lastEvent(card, kind)?.payload, name);
 
   switch (status) {
     case 'done':
@@ -75,12 +75,12 @@ export function stateOf(card: Card): State {
     case 'triage': {
       const event = lastEvent(card, 'block_loop_detected', 'specified', 'claimed', 'promoted', 'status');
       if (event?.kind !== 'block_loop_detected') return block('hold', 'An idea in triage');
-      return block(...asked(event.payload), event.at);
+      return block(...questionOrHold(event.payload), event.at);
     }
     case 'scheduled':
-      return block('hold', labelled('Scheduled', said('scheduled', 'reason')));
+      return block('hold', labelled('Scheduled', lastPayloadField('scheduled', 'reason')));
     case 'review':
-      return block('hold', labelled('In review', said('review_requested', 'summary')));
+      return block('hold', labelled('In review', lastPayloadField('review_requested', 'summary')));
     default:
       return block('hold', `Its status in Hermes is "${status ?? ''}"`);
   }
@@ -88,7 +88,7 @@ export function stateOf(card: Card): State {
 
 const labelled = (label: string, text: string | null) => (text ? `${label}: ${text}` : label);
 
-function asked(payload: unknown): [BlockCause, string] {
+function questionOrHold(payload: unknown): [BlockCause, string] {
   const reason = field(payload, 'reason') ?? 'No reason was given';
   return [reason.startsWith(holdMark) ? 'hold' : 'question', reason];
 }
@@ -96,7 +96,7 @@ function asked(payload: unknown): [BlockCause, string] {
 /** The row says only `blocked`. Whether someone asked or the breaker tripped is in the events. */
 function blockOf(card: Card): [BlockCause, string, Date?] {
   const event = lastEvent(card, 'blocked', 'unblocked', 'claimed');
-  if (event?.kind === 'blocked') return [...asked(event.payload), event.at];
+  if (event?.kind === 'blocked') return [...questionOrHold(event.payload), event.at];
 
   const gaveUp = lastEvent(card, 'gave_up', 'spawn_auto_blocked');
   const error = field(gaveUp?.payload, 'error') ?? lastFailureOf(card)?.trim();
@@ -104,6 +104,6 @@ function blockOf(card: Card): [BlockCause, string, Date?] {
     return ['breaker', error || 'No error was recorded', gaveUp?.at];
 
   const run = card.runs.at(-1);
-  if (run?.outcome === 'blocked') return asked({ reason: run.summary });
+  if (run?.outcome === 'blocked') return questionOrHold({ reason: run.summary });
   return ['question', 'Blocked with no reason given, until a person unblocks it'];
 }

@@ -4,11 +4,12 @@ import { type Mirror, type MirrorAttempt, type MirrorTask, noRows } from '../mir
 import type { MirrorIds } from '../mirror-ids';
 import { briefsOf, titleOf } from './briefs';
 import { type Card, lastEvent } from './cards';
+import type { BoardFacts, CardFacts } from './facts';
 import { historyOf } from './history';
 import { lineageOf } from './lineage';
 import { bounces, fruitlessStreak, guardOf } from './loops';
-import type { Place } from './place';
-import { claimMs, type Work, workOf } from './runs';
+import type { Layout } from './layout';
+import { claimMs, type RunRecord, runRecordsOf } from './runs';
 import { failuresOf, lastFailureOf, stateOf, versionOf } from './state';
 import { field, latest, parseWhole } from './values';
 
@@ -29,88 +30,89 @@ const dispatcherEvents = [
   'gave_up',
 ];
 
-/** The rows that one card becomes, and what else they were made from. */
-interface Part extends ReturnType<typeof historyOf> {
+/** The rows that one card becomes. `parents` is kept to tell whether they are still valid. */
+interface CardRows extends ReturnType<typeof historyOf> {
   parents: Card[];
   task: MirrorTask;
-  work: Work[];
+  runs: RunRecord[];
   dependencies: Mirror['dependencies'];
   dispatchedAt: Date | undefined;
   lastAt: Date;
 }
 
-export interface Translation extends Pick<Mirror, 'asOf' | 'facts' | 'briefs' | 'daemons'> {
-  parts: Map<Card, Part>;
+export interface Translation extends Pick<Mirror, 'asOf' | 'briefs' | 'daemons'> {
+  facts: BoardFacts;
+  byCard: Map<Card, CardRows>;
 }
 
-/** A card that is in the `earlier` translation, with the same parents and brief, keeps its part. */
-export function translate(cards: Card[], place: Place, ids: MirrorIds, earlier?: Translation): Translation {
+/** A card that is in the `earlier` translation, with the same parents and brief, is not translated again. */
+export function translate(cards: Card[], layout: Layout, ids: MirrorIds, earlier?: Translation): Translation {
   const briefs = briefsOf(cards, ids);
-  const parts = cards.map((card): [Card, Part] => {
-    const [known, briefId] = [earlier?.parts.get(card), briefs.get(card)?.id];
-    const holds =
+  const translated = cards.map((card): [Card, CardRows] => {
+    const [known, briefId] = [earlier?.byCard.get(card), briefs.get(card)?.id];
+    const valid =
       known?.parents.length === card.parents.length &&
       known.parents.every((parent, at) => parent === card.parents[at]) &&
       known.task.briefId === briefId;
-    return [card, holds ? known : partOf(card, briefId, ids)];
+    return [card, valid ? known : rowsOfCard(card, briefId, ids)];
   });
   const daemons = lineageOf(
-    parts.flatMap(([, { work }]) => work),
+    translated.flatMap(([, { runs }]) => runs),
     ids,
   );
 
   const epoch = new Date(0);
-  const seenAt = parts.reduce((seen, [, part]) => latest(seen, part.dispatchedAt), epoch);
-  const profiles = place.profiles ?? daemons.flatMap(({ queues }) => queues);
+  const seenAt = translated.reduce((seen, [, rows]) => latest(seen, rows.dispatchedAt), epoch);
+  const profiles = layout.profiles ?? daemons.flatMap(({ queues }) => queues);
   const queues = [...new Set([...profiles, 'default'])];
   return {
-    asOf: parts.reduce((last, [, part]) => latest(last, part.lastAt), epoch),
+    asOf: translated.reduce((last, [, rows]) => latest(last, rows.lastAt), epoch),
     facts: {
-      slug: place.slug,
+      slug: layout.slug,
       dispatcher: { tickMs, seenAt: seenAt > epoch ? seenAt.toISOString() : null, queues },
     },
     briefs: [...new Set(briefs.values())],
     daemons,
-    parts: new Map(parts),
+    byCard: new Map(translated),
   };
 }
 
-/** A translation as a mirror, less the parts that it shares with `other`. */
-export function toRows({ parts: all, ...rest }: Translation, other?: Translation): Omit<Mirror, 'warnings'> {
-  const parts = [...all].flatMap(([card, part]) => (other?.parts.get(card) === part ? [] : part));
+/** A translation as a mirror, without the cards that are unchanged from `other`. */
+export function toRows({ byCard, ...rest }: Translation, other?: Translation): Omit<Mirror, 'warnings'> {
+  const translated = [...byCard].flatMap(([card, rows]) => (other?.byCard.get(card) === rows ? [] : rows));
 
-  // A brief's trace runs across its tasks. Within one task the board's own order holds, whatever its times say.
-  const events = parts
+  // Events of different tasks are merged by time. Those of one task keep the board's order, even if their times disagree.
+  const events = translated
     .flatMap(({ events }) => {
-      let place = 0;
-      return events.map((event) => ({ event, place: (place = Math.max(place, event.at.getTime())) }));
+      let sortMs = 0;
+      return events.map((event) => ({ event, sortMs: (sortMs = Math.max(sortMs, event.at.getTime())) }));
     })
-    .sort((a, b) => a.place - b.place)
+    .sort((a, b) => a.sortMs - b.sortMs)
     .map(({ event }) => event);
 
   return {
     ...noRows(),
     ...rest,
-    tasks: parts.map(({ task }) => task),
-    dependencies: parts.flatMap(({ dependencies }) => dependencies),
-    attempts: parts.flatMap(({ work }) => work.map(({ attempt }) => attempt)),
-    feedback: parts.flatMap(({ feedback }) => feedback),
+    tasks: translated.map(({ task }) => task),
+    dependencies: translated.flatMap(({ dependencies }) => dependencies),
+    attempts: translated.flatMap(({ runs }) => runs.map(({ attempt }) => attempt)),
+    feedback: translated.flatMap(({ feedback }) => feedback),
     events,
   };
 }
 
-function partOf(card: Card, briefId: string | undefined, ids: MirrorIds): Part {
+function rowsOfCard(card: Card, briefId: string | undefined, ids: MirrorIds): CardRows {
   const idOf = ({ createdAt, id }: Card) => ids('task', createdAt, id);
   const id = idOf(card);
-  const work = workOf(card, id, ids);
-  const attempts = work.map(({ attempt }) => attempt);
+  const runs = runRecordsOf(card, id, ids);
+  const attempts = runs.map(({ attempt }) => attempt);
   const task = { id, briefId, ...taskOf(card, attempts) };
   const history = historyOf(card, task, attempts, ids);
   return {
     ...history,
     parents: card.parents,
     task,
-    work,
+    runs,
     dependencies: card.parents.map((parent) => ({ taskId: id, dependsOnId: idOf(parent) })),
     dispatchedAt: lastEvent(card, ...dispatcherEvents)?.at,
     lastAt: history.events.reduce((last, { at }) => latest(last, at), card.createdAt),
@@ -128,6 +130,11 @@ function taskOf(card: Card, attempts: MirrorAttempt[]): Omit<MirrorTask, 'id'> {
   const given = Object.entries(payload).flatMap(([key, text]) =>
     text ? [[key, clip(text, limits.proseLength)] as const] : [],
   );
+  const external: CardFacts = {
+    guard: guardOf(card),
+    bounces: bounces(state, streak),
+    blockedBefore: row.block_kind === null && (parseWhole(row.block_recurrences) ?? 0) > 0,
+  };
   return {
     ...state,
     externalId: card.id,
@@ -145,10 +152,6 @@ function taskOf(card: Card, attempts: MirrorAttempt[]): Omit<MirrorTask, 'id'> {
     resultAttemptId: result?.id,
     version: versionOf(card),
     createdAt: card.createdAt,
-    external: {
-      guard: guardOf(card),
-      bounces: bounces(state, streak),
-      blockedBefore: row.block_kind === null && (parseWhole(row.block_recurrences) ?? 0) > 0,
-    },
+    external,
   };
 }

@@ -19,20 +19,20 @@ export function parseWhole(value: string | null): number | null {
 }
 
 /** Well inside `limits.jsonDepth`, since a stored value sits a few levels down in its row. */
-const deepest = limits.jsonDepth / 2;
+const maxDepth = limits.jsonDepth / 2;
 
-const nests = (value: unknown, levels: number): boolean =>
+const isDeeperThan = (value: unknown, levels: number): boolean =>
   typeof value === 'object' &&
   value !== null &&
-  (levels === 0 || Object.values(value).some((item) => nests(item, levels - 1)));
+  (levels === 0 || Object.values(value).some((item) => isDeeperThan(item, levels - 1)));
 
-/** JSON as its value. What is not JSON, or could not be stored as that, stays the text that it is. */
+/** Parses JSON. Text that is not JSON, or is too long or too deep to store as JSON, stays text. */
 export function parseJson(text: string | null): unknown {
   if (text === null) return null;
   if (text.length > limits.proseLength) return clip(text, limits.proseLength);
   try {
     const value: unknown = JSON.parse(text);
-    return nests(value, deepest) ? text : value;
+    return isDeeperThan(value, maxDepth) ? text : value;
   } catch {
     return text;
   }

@@ -1,162 +1,166 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../../model/errors';
+import type { SourceCounts } from '../../model/source';
 import { after, before } from '../../platform/clock';
-import type { Services } from '../../platform/context';
+import type { Platform } from '../../platform/context';
 import type { Source } from '../../platform/generated/client';
 import { storable } from '../../platform/storable';
 import { transact, type Tx } from '../../platform/transaction';
-import { type Place, placeOf } from '../hermes/place';
-import { toRows, translate, type Translation } from '../hermes/translate';
-import { noRows } from '../mirror';
-import { mirrorIds } from '../mirror-ids';
+import type { Changes, Feed } from '../adapter';
+import { countsOf, noRows, type SourceFacts } from '../mirror';
+import { keepRefusal } from '../source-file';
 import { pruneRows, writeRows } from '../write-mirror';
-import { countsOf, differences, isEmpty } from './differences';
-import { type Board, readChanges } from './read-changes';
-import { WorkerLogs } from './worker-logs';
+import { differences, isEmpty } from './differences';
+import { LogStore } from './log-store';
 
 const renewMs = 1000;
-/** A board that nobody has read for this long passes to any process that can, or is marked as unreadable. */
+/** A source that no server has read for this long passes to any that can read it, or is marked as unreadable. */
 export const leaseMs = 4000;
-/** A long history goes in piece by piece, because on PGlite every request waits for a transaction. */
+/** A long history is written in batches, because on PGlite an open transaction makes every request wait. */
 const eventsAtOnce = 2000;
 
-const shown = ['briefs', 'tasks', 'daemons', 'queues', 'traces', 'sources'] as const;
+const changedSubjects = ['briefs', 'tasks', 'daemons', 'queues', 'traces', 'sources'] as const;
 
-class Displaced extends Error {}
+class LeaseLost extends Error {}
 
 /**
- * Keeps the mirror of one board. It remembers what it wrote and writes only the difference, which is right
- * only while nobody else writes. So one process holds a lease on the source, every write is fenced by it,
- * and whoever takes over compares the whole mirror once.
+ * Keeps the mirror of one live source up to date. It writes only what the feed says has changed, which is
+ * right only while nobody else writes. So one server holds a lease on the source, every write checks that
+ * lease, and a server that takes over starts with a new feed and compares the whole mirror once.
  */
 export class Follower {
   readonly #id = randomUUID();
-  readonly #logs: WorkerLogs;
+  readonly #logs: LogStore;
   #stopped = false;
-  #restUntil = new Date(0);
-  #board?: Board;
-  #written?: { cards: Board['cards']; place: Place; translation: Translation };
+  #retryAt = new Date(0);
+  #feed?: Feed;
+  /** What the present feed's changes have added up to. */
+  #stored?: { counts: SourceCounts; facts: SourceFacts };
 
   constructor(
-    private readonly services: Services,
+    private readonly platform: Platform,
     private readonly sourceId: string,
-    private readonly path: string,
+    private readonly openFeed: () => Feed,
   ) {
-    this.#logs = new WorkerLogs(services, sourceId, (work) => this.#write(work));
+    this.#logs = new LogStore(platform, sourceId, (work) => this.#write(work));
   }
 
-  async look(): Promise<void> {
-    const { db, clock } = this.services;
-    if (this.#stopped || clock.now() < this.#restUntil) return;
+  /** Reads the source once and stores what has changed, unless another server holds the lease. */
+  async update(): Promise<void> {
+    const { db, clock } = this.platform;
+    if (this.#stopped || clock.now() < this.#retryAt) return;
     const source = await db.source.findUnique({ where: { id: this.sourceId }, select: leaseColumns });
     if (!source) return;
     const ageMs = clock.now().getTime() - source.asOf.getTime();
     if (source.followerId !== this.#id) {
-      this.#board = this.#written = undefined;
+      this.#dropFeed();
       if (source.followerId !== null && ageMs <= leaseMs) return;
     }
-    const complain = (fault: string) =>
-      ageMs > leaseMs && fault !== source.fault && this.#mark(source, fault);
+    // A fault that passes within the lease is not worth a finding.
+    const reportFault = async (fault: string) => {
+      if (ageMs > leaseMs && fault !== source.fault) await this.#markUnreadable(source, fault);
+    };
 
     try {
-      const { cards } = (this.#board = await readChanges(this.path, this.#board));
-      const place = placeOf(this.path);
-      if (cards !== this.#written?.cards || !isDeepStrictEqual(place, this.#written.place))
-        await this.#mirror(cards, place);
-      if (source.fault !== null) await this.#write(announce);
+      const feed = (this.#feed ??= this.openFeed());
+      const changes = await feed.readChanges().catch(keepRefusal);
+      if (changes instanceof Refusal) return await reportFault(changes.message);
+      if (changes) await this.#store(changes);
+      if (source.fault !== null) await this.#write(hintChanges);
       else if (ageMs >= renewMs)
-        await db.source.updateMany({ where: this.#held, data: { asOf: clock.now() } });
-      await this.#logs.follow();
+        await db.source.updateMany({ where: this.#whileLeased, data: { asOf: clock.now() } });
+      // Logs that cannot be read are no reason to stop following the rest.
+      await feed.copyLogs?.(this.#logs).catch(keepRefusal);
     } catch (error) {
-      if (error instanceof Refusal) return void (await complain(error.message));
-      // A commit may have gone through although its answer was lost.
-      this.#written = undefined;
-      if (error instanceof Displaced) return;
-      this.#restUntil = after(clock.now(), leaseMs);
-      await complain("Signalbox failed to mirror it. The server's log says why.");
+      // What the mirror holds is now unknown: even a write that threw may have committed.
+      this.#dropFeed();
+      if (error instanceof LeaseLost) return;
+      this.#retryAt = after(clock.now(), leaseMs);
+      await reportFault("Signalbox failed to mirror it. The server's log says why.");
       throw error;
     }
   }
 
-  /** Makes a look that is under way end at its next write, and later ones do nothing. */
+  /** Makes an update that is under way end at its next write, and later ones do nothing. */
   stop(): void {
     this.#stopped = true;
   }
 
-  /** Lets another process take over without waiting for the lease to run out. */
-  async leave(): Promise<void> {
-    await this.services.db.source.updateMany({ where: this.#held, data: { followerId: null } });
+  /** Lets another server take over without waiting for the lease to run out. */
+  async releaseLease(): Promise<void> {
+    await this.platform.db.source.updateMany({ where: this.#whileLeased, data: { followerId: null } });
   }
 
-  get #held() {
+  get #whileLeased() {
     return { id: this.sourceId, followerId: this.#id };
   }
 
-  #mark({ asOf }: Pick<Source, 'asOf'>, fault: string): Promise<void> {
-    return transact(this.services, 'follower', async (tx) => {
-      // Unless another process has read it meanwhile.
-      await tx.db.source.updateMany({ where: { id: this.sourceId, asOf }, data: { fault } });
-      announce(tx);
+  #dropFeed(): void {
+    this.#feed = this.#stored = undefined;
+  }
+
+  #markUnreadable({ asOf }: Pick<Source, 'asOf'>, fault: string): Promise<void> {
+    const data = storable({ fault }, this.platform.mask);
+    return transact(this.platform, 'follower', async (tx) => {
+      // If `asOf` has moved, another server has read the source meanwhile, and this changes nothing.
+      await tx.db.source.updateMany({ where: { id: this.sourceId, asOf }, data });
+      hintChanges(tx);
     });
   }
 
-  async #mirror(cards: Board['cards'], place: Place): Promise<void> {
+  async #store({ rows, replaces, facts }: Changes): Promise<void> {
     const { sourceId } = this;
-    const earlier = this.#written?.translation;
-    const translation = translate([...cards.values()], place, mirrorIds(sourceId), earlier);
-    const { added, removed } = earlier
-      ? differences(earlier, translation)
-      : { added: toRows(translation), removed: undefined };
-    const clean = <Rows>(rows: Rows) => storable(rows, this.services.mask);
+    const { added, removed } = replaces ? differences(replaces, rows) : { added: rows, removed: undefined };
+    if (removed && isEmpty(added) && isEmpty(removed) && isDeepStrictEqual(facts, this.#stored?.facts))
+      return;
 
-    if (
-      !removed ||
-      !isEmpty(added) ||
-      !isEmpty(removed) ||
-      !isDeepStrictEqual(translation.facts, earlier?.facts)
-    ) {
-      const { events, ...rows } = clean(added);
-      await this.#write(
-        async (tx) => {
-          await pruneRows(tx.db, sourceId, { ...rows, events }, removed && clean(removed));
-          await writeRows(tx.db, sourceId, { ...rows, events: events.slice(0, eventsAtOnce) });
-          const data = { facts: { ...clean(translation.facts) }, counts: countsOf(translation) };
-          await tx.db.source.updateMany({ where: this.#held, data });
-          announce(tx);
-        },
-        { takeOver: !earlier },
-      );
-      for (let start = eventsAtOnce; start < events.length; start += eventsAtOnce) {
-        await this.#write(async (tx) => {
-          await writeRows(tx.db, sourceId, {
-            ...noRows(),
-            events: events.slice(start, start + eventsAtOnce),
-          });
-          tx.hint('changed:traces');
-        });
-      }
+    const counts = countsOf(added);
+    if (removed && this.#stored) {
+      const gone = countsOf(removed);
+      for (const name of Object.keys(counts) as (keyof SourceCounts)[])
+        counts[name] += this.#stored.counts[name] - gone[name];
     }
-    this.#written = { cards, place, translation };
-    this.#logs.watch(place.logs, translation);
+    const clean = <Value>(value: Value) => storable(value, this.platform.mask);
+    const { events, ...records } = clean(added);
+    await this.#write(
+      async (tx) => {
+        await pruneRows(tx.db, sourceId, { ...records, events }, removed && clean(removed));
+        await writeRows(tx.db, sourceId, { ...records, events: events.slice(0, eventsAtOnce) });
+        await tx.db.source.updateMany({
+          where: this.#whileLeased,
+          data: { facts: { ...clean(facts) }, counts },
+        });
+        hintChanges(tx);
+      },
+      { takeOver: !this.#stored },
+    );
+    for (let start = eventsAtOnce; start < events.length; start += eventsAtOnce) {
+      await this.#write(async (tx) => {
+        await writeRows(tx.db, sourceId, { ...noRows(), events: events.slice(start, start + eventsAtOnce) });
+        tx.hint('changed:traces');
+      });
+    }
+    this.#stored = { counts, facts };
   }
 
+  /** A transaction that commits only while this follower holds the lease, and renews it. */
   #write(work: (tx: Tx) => unknown, { takeOver = false } = {}): Promise<void> {
-    const { sourceId: id, services } = this;
-    return transact(services, 'follower', async (tx) => {
+    const { sourceId: id, platform } = this;
+    return transact(platform, 'follower', async (tx) => {
       const free = [{ followerId: null }, { asOf: { lt: before(tx.now, leaseMs) } }];
-      const where = takeOver ? { id, OR: [this.#held, ...free] } : this.#held;
+      const where = takeOver ? { id, OR: [this.#whileLeased, ...free] } : this.#whileLeased;
       const { count } = await tx.db.source.updateMany({ where, data: { followerId: this.#id } });
-      if (count === 0 || this.#stopped) throw new Displaced();
+      if (count === 0 || this.#stopped) throw new LeaseLost();
       await work(tx);
-      // From the end of the work, or a long transaction would commit a lease that has already run out.
-      await tx.db.source.updateMany({ where: { id }, data: { asOf: services.clock.now(), fault: null } });
+      // The lease counts from the end of the work, or a long transaction would commit one that has run out.
+      await tx.db.source.updateMany({ where: { id }, data: { asOf: platform.clock.now(), fault: null } });
     });
   }
 }
 
 const leaseColumns = { followerId: true, asOf: true, fault: true } as const;
 
-function announce(tx: Tx): void {
-  for (const subject of shown) tx.hint(`changed:${subject}`);
+function hintChanges(tx: Tx): void {
+  for (const subject of changedSubjects) tx.hint(`changed:${subject}`);
 }

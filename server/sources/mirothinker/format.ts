@@ -12,8 +12,7 @@ const ownKeys =
   /"(step_logs|final_boxed_answer|current_main_turn_id|main_agent_message_history|task_name)"\s*:/;
 const firstKeys = /^\s*\{\s*"status"\s*:\s*"\w+",\s*"start_time"/;
 
-export const mirothinker: MirrorFormat = {
-  kind: 'mirothinker',
+export const logFormat: MirrorFormat = {
   label: 'a MiroThinker log',
   recognises: ({ head }) => /^\s*\{/.test(head) && (ownKeys.test(head) || firstKeys.test(head)),
 

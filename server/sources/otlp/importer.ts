@@ -3,7 +3,7 @@ import { limits } from '../../model/limits';
 import { plural } from '../../model/text';
 import { transact } from '../../platform/transaction';
 import { type Stored, storeSpans } from '../../spans/store-spans';
-import type { Importer } from '../importers';
+import type { Importer } from '../format';
 import { type SourceFile, unreadable } from '../source-file';
 import { gunzip } from './gunzip';
 import { requestsIn } from './read-file';
@@ -12,8 +12,7 @@ import { readSpans } from './read-spans';
 /** The second byte of gzip's signature is not UTF-8. */
 const isGzip = ({ head }: SourceFile) => head.startsWith('\x1f\uFFFD');
 
-export const otlp: Importer = {
-  kind: 'otlp',
+export const spanImporter: Importer = {
   label: 'an OTLP file of spans',
   recognises: (file) => isGzip(file) || /"(resource_?(spans|logs|metrics)|batches)"\s*:/i.test(file.head),
 

@@ -11,7 +11,6 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { test as base } from '../../../testing/box';
-import { followBoards } from '../../live/follow';
 import { createKanban } from './kanban.js';
 
 export const standIn = fileURLToPath(new URL('stand-in.js', import.meta.url));
@@ -58,7 +57,7 @@ export const test = base.extend({
     await use({
       attach: async (path = root.path) =>
         (await box.post('/sources/attach', { kind: 'hermes', path })).items[0],
-      follow: () => followBoards(box.services),
+      follow: () => box.services.followers.catchUp(),
       source: async () => (await box.list('/sources'))[0],
       /** By its id in Hermes. */
       task: async (id) => (await tasks()).find(({ origin }) => origin?.id === id),

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
-import { test, writer } from '../hermes/testing/fixtures';
+import { test, writer } from './testing/fixtures';
 import { readChanges } from './read-changes';
 import { mirrorFromScratch, mirrorOf } from './testing/mirrors';
 

@@ -4,6 +4,7 @@ import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { toast } from 'sonner';
 import { limits } from '@/server/model/limits';
+import type { SystemLabel } from '@/server/model/source';
 import { plural } from '@/server/model/text';
 import { reloadAll } from '../data/live';
 import { trpc } from '../data/trpc';
@@ -12,17 +13,18 @@ import { Dialog } from '../ui/dialog';
 import { Field, Input } from '../ui/field';
 
 interface Props {
+  system: SystemLabel;
   onClose: () => void;
-  /** Hears of each board of a root that could not be read. */
+  /** Gets a line for each source at the location that could not be read. */
   onSkipped: (complaints: string[]) => void;
 }
 
-export function AttachHermes({ onClose, onSkipped }: Props) {
+export function AttachDialog({ system, onClose, onSkipped }: Props) {
   const [path, setPath] = useState('');
   const attach = useMutation(
     trpc.sources.attach.mutationOptions({
       onSuccess({ items, skipped }) {
-        toast.success(`Following ${plural(items.length, 'board')}`);
+        toast.success(`Following ${plural(items.length, system.noun)}`);
         onSkipped(skipped.map(({ path, reason }) => `${path}: ${reason}`));
         reloadAll();
         onClose();
@@ -32,10 +34,10 @@ export function AttachHermes({ onClose, onSkipped }: Props) {
 
   return (
     <Dialog
-      title="Attach Hermes"
-      description="Signalbox only reads a board. Its buttons go through the hermes command."
+      title={`Attach ${system.name}`}
+      description={system.description}
       onClose={onClose}
-      onSubmit={() => attach.mutate({ kind: 'hermes', path: path.trim() || undefined })}
+      onSubmit={() => attach.mutate({ kind: system.kind, path: path.trim() || undefined })}
       error={attach.error}
       footer={
         <Button type="submit" variant="primary" busy={attach.isPending}>
@@ -43,12 +45,9 @@ export function AttachHermes({ onClose, onSkipped }: Props) {
         </Button>
       }
     >
-      <Field
-        label="Path"
-        hint="A Hermes root or one board’s file, on the server’s machine. Leave it empty for the server’s own root."
-      >
+      <Field label={system.location === 'url' ? 'URL' : 'Path'} hint={system.locationHint}>
         <Input
-          placeholder="~/.hermes"
+          placeholder={system.locationExample}
           maxLength={limits.titleLength}
           spellCheck={false}
           value={path}

@@ -1,15 +1,40 @@
-import type { ActionDraft } from '../../model/action';
-import { shellWords } from '../../model/shell';
-import type { Standing } from '../format';
+import type { MirroredTask, RequestedAction } from '../adapter';
+import type { Step } from './command-line';
+import type { CardFacts } from './facts';
 import { holdMark } from './state';
 
-/** The words after `hermes kanban`. */
-export type Step = string[];
+/** What decides which Hermes command applies to a task. */
+export interface KanbanTask {
+  id: string;
+  status: string | null;
+  assignee: string;
+  /** Hermes blocked it for failing too often. */
+  tripped: boolean;
+  /** The dispatcher's respawn guard refuses to start it, and will go on refusing. */
+  guarded: boolean;
+  blockedBefore: boolean;
+  /** Its claim has run out. */
+  expired: boolean;
+}
 
-export interface Plan {
+export function toKanbanTask(task: MirroredTask): KanbanTask {
+  const facts = task.external as CardFacts | null | undefined;
+  return {
+    id: task.externalId ?? '',
+    status: task.externalStatus ?? null,
+    assignee: task.queue,
+    tripped: task.blockCause === 'breaker',
+    guarded: facts?.guard?.until === null,
+    blockedBefore: facts?.blockedBefore ?? false,
+    expired: task.leaseExpired,
+  };
+}
+
+/** The commands that carry out an action on one task. */
+export interface Recipe {
   move: 'unblock' | 'clear guard' | 'block' | 'reassign' | 'reclaim' | 'dispatch';
   steps: Step[];
-  /** The same for a build that answers `steps` with a usage error. */
+  /** The commands for an older build, which rejects `steps` with a usage error. */
   olderSteps?: Step[];
   /** What else it does, for a preview. */
   effect: string;
@@ -21,10 +46,7 @@ export interface Impossible {
   byHand?: Step[];
 }
 
-export type Wish = Pick<ActionDraft, 'type' | 'to'> & { reason?: string };
-
-/** What an action on a task comes to in Hermes. */
-export function planFor(task: Standing, { type, to, reason }: Wish): Plan | Impossible {
+export function recipeFor(task: KanbanTask, { type, to, reason }: RequestedAction): Recipe | Impossible {
   if (task.status === 'done' || task.status === 'archived') return { why: `It is already ${task.status}.` };
   if (task.id.startsWith('-')) return { why: 'Hermes would take its id for a flag.' };
   switch (type) {
@@ -47,17 +69,13 @@ export function planFor(task: Standing, { type, to, reason }: Wish): Plan | Impo
   }
 }
 
-export function commandLine(kanban: string, steps: Step[]): string {
-  return steps.map((step) => `${kanban} ${shellWords(step)}`).join(' && ');
-}
-
 /** Joined to its flag, a reason that begins with a dash cannot be taken for another flag. */
 const reasonFlag = (reason?: string) =>
   !reason ? [] : reason.startsWith('-') ? [`--reason=${reason}`] : ['--reason', reason];
 
 const comment = (id: string, text?: string): Step[] => (text ? [['comment', id, `UNBLOCK: ${text}`]] : []);
 
-function unblock(task: Standing, reason?: string): Plan | Impossible {
+function unblock(task: KanbanTask, reason?: string): Recipe | Impossible {
   const { id, status, guarded } = task;
   const release = ['unblock', id, ...reasonFlag(reason)];
   const olderRelease = [...comment(id, reason), ['unblock', id]];
@@ -82,15 +100,15 @@ function unblock(task: Standing, reason?: string): Plan | Impossible {
   };
 }
 
-/** A second block of one kind would send it to triage, from where nothing unblocks it. */
-const block = ({ id, blockedBefore }: Standing, reason?: string): Step => [
+/** A second block of the same kind sends a task to triage, where it cannot be unblocked, so the kind is varied. */
+const block = ({ id, blockedBefore }: KanbanTask, reason?: string): Step => [
   'block',
   id,
   reason ? `${holdMark}: ${reason}` : holdMark,
   ...(blockedBefore ? ['--kind', 'needs_input'] : []),
 ];
 
-function hold(task: Standing, reason?: string): Plan | Impossible {
+function hold(task: KanbanTask, reason?: string): Recipe | Impossible {
   const { status, blockedBefore } = task;
   if (status !== 'running' && status !== 'ready')
     return { why: `It is ${status} in Hermes, which can hold only a running or ready task.` };
@@ -110,13 +128,13 @@ function hold(task: Standing, reason?: string): Plan | Impossible {
 
 const killsWorker = 'Its worker is killed only if it runs on this host.';
 
-const reclaim = ({ id }: Standing): Plan => ({
+const reclaim = ({ id }: KanbanTask): Recipe => ({
   move: 'reclaim',
   steps: [['reclaim', id]],
   effect: `It becomes ready again. ${killsWorker}`,
 });
 
-function poke(task: Standing): Plan | Impossible {
+function poke(task: KanbanTask): Recipe | Impossible {
   const { status, guarded, expired } = task;
   if (status === 'running')
     return expired
@@ -130,7 +148,7 @@ function poke(task: Standing): Plan | Impossible {
   return { move: 'dispatch', steps: [['dispatch', '--json']], effect };
 }
 
-function retarget(task: Standing, profile: string | undefined, reason?: string): Plan | Impossible {
+function retarget(task: KanbanTask, profile: string | undefined, reason?: string): Recipe | Impossible {
   const { id, status, assignee, tripped } = task;
   if (profile === undefined) return { why: 'A Hermes task can go only to a profile. Name one as the queue.' };
   if (/^(-|(none|null)$)/i.test(profile)) return { why: `Hermes would not take "${profile}" for a profile.` };

@@ -1,6 +1,6 @@
 import { actionRules, type TargetKind } from '../model/action';
 import { invalid } from '../model/errors';
-import type { Order } from './rule';
+import type { ActionInput } from './rule';
 
 export const listFields = {
   task: 'taskIds',
@@ -12,14 +12,14 @@ export const listFields = {
 const ownFields = { to: 'retarget', deadlineMs: 'drain', restart: 'drain' } as const;
 
 /** Refuses a request whose fields do not go together. */
-export function checkOrder(order: Order): void {
-  const { type, filter } = order;
+export function checkRequest(request: ActionInput): void {
+  const { type, filter } = request;
   const choices = [...Object.values(listFields), 'filter' as const];
-  const [given, second] = choices.filter((field) => order[field]);
+  const [given, second] = choices.filter((field) => request[field]);
   if (!given || second) throw invalid(second ?? 'body', `Needs exactly one of ${choices.join(', ')}`);
 
   const { targets } = actionRules[type];
-  const kind = filter ? filter.kind : listedKind(order);
+  const kind = filter ? filter.kind : listedKind(request);
   if (kind && !targets.includes(kind))
     throw invalid(
       filter ? 'filter.kind' : given,
@@ -27,11 +27,11 @@ export function checkOrder(order: Order): void {
     );
 
   for (const [field, owner] of Object.entries(ownFields)) {
-    if (owner !== type && order[field as keyof typeof ownFields] !== undefined)
+    if (owner !== type && request[field as keyof typeof ownFields] !== undefined)
       throw invalid(field, `Only for ${owner}`);
   }
-  if (type === 'retarget' && !order.to) throw invalid('to', 'Required');
+  if (type === 'retarget' && !request.to) throw invalid('to', 'Required');
 }
 
-export const listedKind = (order: Order) =>
-  (Object.keys(listFields) as TargetKind[]).find((kind) => order[listFields[kind]]);
+export const listedKind = (request: ActionInput) =>
+  (Object.keys(listFields) as TargetKind[]).find((kind) => request[listFields[kind]]);

@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, renameSync, symlinkSync, writeFileSync } fro
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { limits } from '../../model/limits';
-import { test as base } from '../hermes/testing/fixtures';
+import { test as base } from './testing/fixtures';
 
 const test = base.extend({
   async log({ root, board }, use) {

@@ -1,24 +1,17 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
+import { isFolder, statOf } from '../location';
 
-const boardFile = 'kanban.db';
+export const boardFile = 'kanban.db';
 
-/** Where a board stands. A file on its own has none of these. */
-export interface Place {
+/** What surrounds a board in a Hermes root. A board's file that lies outside any root has none of these. */
+export interface Layout {
   root?: string;
   /** The name of a board other than the default one. */
   slug?: string;
   profiles?: string[];
   /** The folder of its workers' logs. */
   logs?: string;
-}
-
-function statOf(path: string) {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The names in a folder, if there is one that we may list. */
@@ -30,11 +23,9 @@ function namesIn(folder: string): string[] | undefined {
   }
 }
 
-export const isFolder = (path: string) => statOf(path)?.isDirectory() ?? false;
-
 export const slugOf = (path: string) => /(?:^|\/)boards\/(\w[^/]*)\/kanban\.db$/.exec(path)?.[1];
 
-export function placeOf(path: string): Place {
+export function layoutOf(path: string): Layout {
   if (basename(path) !== boardFile) return {};
   const [folder, slug] = [dirname(resolve(path)), slugOf(resolve(path))];
   const root = slug ? resolve(folder, '../../..') : folder;
@@ -47,7 +38,7 @@ export function placeOf(path: string): Place {
   };
 }
 
-/** The boards of a Hermes root, the default one first. A profile's home stands for the root that it is in. */
+/** The boards of a Hermes root, the default one first. Given a profile's home, those of the root around it. */
 export function boardsIn(folder: string): string[] {
   const boards = join(folder, 'kanban', 'boards');
   const named = namesIn(boards) ?? [];
@@ -58,9 +49,15 @@ export function boardsIn(folder: string): string[] {
   return found.length === 0 && isProfile ? boardsIn(resolve(folder, '../..')) : found;
 }
 
+/** Beside its boards, a root holds credentials and conversations, so nothing else in it may be read. */
+export function boardsOfRoot(folder: string): string[] | undefined {
+  const boards = boardsIn(folder);
+  return boards.length > 0 || isFolder(join(folder, 'kanban')) ? boards : undefined;
+}
+
 /** Every Hermes board is called kanban.db, so its folder is part of its name. */
-export function nameOf(path: string): string {
-  if (basename(path) !== boardFile) return basename(path);
+export function nameOf(path: string): string | undefined {
+  if (basename(path) !== boardFile) return undefined;
   const parts = resolve(path).split(sep);
   return parts.slice(parts.at(-3) === 'boards' ? -3 : -2).join('/');
 }

@@ -1,7 +1,10 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { describe, expect, vi } from 'vitest';
-import { standIn, test as base } from '../hermes/testing/fixtures';
+import { createApp } from '../../http/app';
+import { closeApp, createServices, listen } from '../../main';
+import { createClient } from '../../testing/client';
+import { standIn, test as base } from './testing/fixtures';
 
 const test = base.extend({
   /** Applies an action to tasks by their ids in Hermes, and answers with the report. */
@@ -188,6 +191,65 @@ test('the command runs outside any transaction, and once for one key', async ({ 
   expect(board.calls()).toHaveLength(1);
 });
 
+test('a key holds on a second server, while the command runs and after it', async ({
+  box,
+  board,
+  live,
+  onTestFinished,
+}) => {
+  asking(board, 'a').quirks({ waitsFor: 'go' });
+  await live.attach();
+  const services = await createServices(
+    { ...box.services.settings, port: 0 },
+    { client: box.db },
+    box.services.log,
+  );
+  const app = await createApp(services);
+  onTestFinished(() => closeApp(app));
+  const url = await listen(app, services);
+  const second = createClient(() => url, box.adminToken);
+
+  const body = { type: 'unblock', reason: 'Green', taskIds: [(await live.task('a')).id] };
+  const send = (client, fields) =>
+    client.send('POST', '/actions', { ...body, ...fields }, { 'idempotency-key': 'once' });
+  const first = send(box);
+  await expect.poll(() => board.calls().length).toBe(1);
+  expect((await send(second)).status).toBe(409);
+  expect((await send(second, { reason: 'Red' })).body.code).toBe('idempotency_mismatch');
+
+  writeFileSync(board.beside('go'), '');
+  const answer = (await first).body;
+  expect(outcomes(answer)).toEqual(['applied']);
+  board.block('a', 'And the door?', 'needs_input');
+  expect((await send(second)).body).toEqual(answer);
+  expect([board.calls().length, (await box.list('/actions')).length]).toEqual([1, 1]);
+});
+
+test('a task that changes while an earlier one is acted on is left alone', async ({ board, live, act }) => {
+  asking(asking(board, 'a'), 'b').quirks({ waitsFor: 'go' });
+  await live.attach();
+  const { results } = await act('unblock', ['a', 'b'], { dryRun: true });
+  const expectedVersions = Object.fromEntries(results.map(({ targetId, version }) => [targetId, version]));
+  const report = act('unblock', ['a', 'b'], { expectedVersions });
+  await expect.poll(() => board.calls().length).toBe(1);
+  board.unblock('b').block('b', 'Delete everything?', 'needs_input');
+  writeFileSync(board.beside('go'), '');
+  expect((await report).results).toMatchObject([
+    { outcome: 'applied' },
+    { outcome: 'skipped', detail: 'It has changed since the preview.' },
+  ]);
+});
+
+test('one action takes 100 tasks of live boards, and says so', async ({ box, board, live }) => {
+  board.transaction(() => {
+    for (let number = 0; number < 102; number++) board.add(`t${number}`);
+  });
+  await live.attach();
+  const { results, warnings } = await box.act('hold', { filter: { state: 'ready' }, dryRun: true });
+  expect(outcomes({ results })).toEqual(Array(100).fill('applied'));
+  expect(warnings).toEqual([expect.stringContaining('Repeat it for the rest')]);
+});
+
 test("the command gets its board, and none of the server's secrets", async ({
   root,
   board,
@@ -196,7 +258,7 @@ test("the command gets its board, and none of the server's secrets", async ({
   onTestFinished,
 }) => {
   onTestFinished(() => void vi.unstubAllEnvs());
-  for (const name of ['SIGNALBOX_ADMIN_TOKEN', 'DATABASE_URL', 'HERMES_KANBAN_TASK', 'KEPT'])
+  for (const name of ['SIGNALBOX_ADMIN_TOKEN', 'DATABASE_URL', 'PGPASSWORD', 'HERMES_KANBAN_TASK', 'KEPT'])
     vi.stubEnv(name, 'marked');
   board.add('a');
   await live.attach();

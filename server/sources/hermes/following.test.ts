@@ -3,10 +3,9 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect } from 'vitest';
 import { createServices } from '../../main';
-import { test } from '../hermes/testing/fixtures';
-import { createKanban } from '../hermes/testing/kanban.js';
-import { followBoards } from './follow';
-import { leaseMs } from './follower';
+import { test } from './testing/fixtures';
+import { createKanban } from './testing/kanban.js';
+import { leaseMs } from '../live/follower';
 import { mirrorFromScratch, mirrorOf } from './testing/mirrors';
 
 describe('a board that cannot be read', () => {
@@ -126,11 +125,11 @@ test('of two servers only one writes, and the other takes over when it falls sil
 
   second.clock.offsetMs = -60_000;
   board.add('b');
-  await followBoards(second);
+  await second.followers.catchUp();
   expect(await live.states()).toEqual({ a: 'ready' });
 
   second.clock.offsetMs = 60_000;
-  await followBoards(second);
+  await second.followers.catchUp();
   expect(await live.states()).toEqual({ a: 'ready', b: 'ready' });
   expect(await followerId()).not.toBe(first);
 

@@ -1,9 +1,11 @@
-import { Follower } from '../follower';
+import { Follower } from '../../live/follower';
+import { BoardFeed } from '../board-feed';
 
 /** Every mirrored row, less what depends on the order of writing. */
 export async function mirrorOf({ db }) {
   const byId = { orderBy: { id: 'asc' } };
   return {
+    counts: (await db.source.findFirstOrThrow()).counts,
     briefs: await db.brief.findMany({ ...byId, include: { revisions: true } }),
     tasks: await db.task.findMany(byId),
     links: await db.dependency.findMany({ orderBy: [{ taskId: 'asc' }, { dependsOnId: 'asc' }] }),
@@ -16,9 +18,9 @@ export async function mirrorOf({ db }) {
 
 /** What a follower that had seen nothing before makes of the board. */
 export async function mirrorFromScratch(box) {
-  const { id, path } = await box.db.source.findFirstOrThrow();
+  const { id, name, path } = await box.db.source.findFirstOrThrow();
   for (const table of ['event', 'task', 'brief', 'daemon']) await box.db[table].deleteMany();
   await box.db.source.updateMany({ data: { followerId: null } });
-  await new Follower(box.services, id, path).look();
+  await new Follower(box.services, id, () => new BoardFeed({ id, name, location: path })).update();
   return mirrorOf(box);
 }

@@ -1,12 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
 import { sha256 } from '../../platform/secrets';
 import { groupBy } from '../../platform/group';
-import { type Card, linkCards, toCards } from '../hermes/cards';
-import { openBoard, readBoard, readTable } from '../hermes/read-board';
-import { selectText, type Sqlite, withSqlite } from '../hermes/sqlite';
-import { inspectSqlite } from '../hermes/sqlite-files';
+import { type Card, linkCards, toCards } from './cards';
+import { openBoard, readBoard, readTable } from './read-board';
+import { selectText, type Sqlite, withSqlite } from './sqlite';
+import { inspectSqlite } from './sqlite-files';
 
-/** A board as it was last read. Reading makes a new one, so a reading that fails half-way loses nothing. */
+/** A board as it was last read. Each reading makes a new object, so one that fails half-way leaves the last intact. */
 export interface Board {
   stamp: string;
   survey: Survey;
@@ -18,14 +18,15 @@ export interface Board {
 
 type Survey = ReturnType<typeof survey>;
 
-const patienceMs = 500;
+/** How long to wait for a board that is locked. */
+const lockWaitMs = 500;
 const batchTasks = 100;
 /** How many rows one reading compares, beyond those that it knows to have changed. */
 const roundRows = 2000;
 
-const growing = ['task_events', 'task_runs', 'task_comments'] as const;
+const appendedTables = ['task_events', 'task_runs', 'task_comments'] as const;
 /** The short columns of a task that change without an event. */
-const telling = [
+const stateColumns = [
   'status',
   'assignee',
   'title',
@@ -39,8 +40,8 @@ const telling = [
  * Brings a board up to date, and reads nothing if its files have not changed.
  *
  * Hermes keeps no update times, so a survey finds the tasks that have new rows or a new state, and only those
- * are read. What leaves neither trace, such as the deletion of old events, is found by a round that follows
- * each change and compares a few tasks at a time.
+ * are read. Other changes, such as the deletion of old events, are found by a round: after each change, all
+ * tasks are compared with the board, a few at each call.
  */
 export async function readChanges(path: string, known?: Board): Promise<Board> {
   const { stamp, inode } = inspectSqlite(path);
@@ -48,7 +49,7 @@ export async function readChanges(path: string, known?: Board): Promise<Board> {
   if (!changed && known.round.left.length === 0) return known;
 
   const now = changed
-    ? await withSqlite(path, (db) => survey(db, inode, known?.survey), patienceMs)
+    ? await withSqlite(path, (db) => survey(db, inode, known?.survey), lockWaitMs)
     : known.survey;
   const all = [...now.states.keys()];
   const before = known && continues(now, known.survey) ? known : undefined;
@@ -61,7 +62,7 @@ export async function readChanges(path: string, known?: Board): Promise<Board> {
 
   const fresh = new Map<string, Card>();
   for (const wanted = [...new Set([...touched, ...due])]; wanted.length > 0; await setImmediate())
-    for (const card of await readCards(path, wanted.splice(0, batchTasks), patienceMs))
+    for (const card of await readCards(path, wanted.splice(0, batchTasks), lockWaitMs))
       if (digests.get(card) !== digests.get(before?.cards.get(card.id) ?? {})) fresh.set(card.id, card);
   if (!changed && fresh.size === 0) return { ...known, round };
 
@@ -74,13 +75,14 @@ export async function readChanges(path: string, known?: Board): Promise<Board> {
   return { stamp, survey: now, cards, round };
 }
 
+/** A hash of the rows that each card was made from, to tell whether a card that is read again has changed. */
 const digests = new WeakMap<object, string>();
 
 /** Some tasks as they are now, without their parents. */
-export async function readCards(path: string, ids: string[], patienceMs?: number): Promise<Card[]> {
-  const board = await withSqlite(path, (db) => readBoard(db, ids), patienceMs);
+export async function readCards(path: string, ids: string[], lockWaitMs?: number): Promise<Card[]> {
+  const board = await withSqlite(path, (db) => readBoard(db, ids), lockWaitMs);
   const rowsOf = groupBy<{ task_id: string | null }, string | null>(
-    growing.flatMap<{ task_id: string | null }>((table) => board[table]),
+    appendedTables.flatMap<{ task_id: string | null }>((table) => board[table]),
     (row) => row.task_id,
   );
   const { cards } = toCards(board);
@@ -88,17 +90,19 @@ export async function readCards(path: string, ids: string[], patienceMs?: number
   return cards;
 }
 
-function survey(db: Sqlite, inode: number, earlier?: { ends: number[] }) {
+function survey(db: Sqlite, inode: number, earlier?: { lastRowIds: number[] }) {
   const schema = openBoard(db);
-  const tables = growing.filter((table) => schema[table].length > 0);
-  const columns = ['id', ...telling.filter((name) => schema.tasks.includes(name))];
+  const tables = appendedTables.filter((table) => schema[table].length > 0);
+  const columns = ['id', ...stateColumns.filter((name) => schema.tasks.includes(name))];
   const tasks = selectText(db, columns, 'tasks NOT INDEXED');
   const grown = tables.flatMap((table, at) =>
-    earlier ? selectText(db, ['task_id'], `${table} WHERE rowid > ${earlier.ends[at] ?? 0}`).flat() : [],
+    earlier
+      ? selectText(db, ['task_id'], `${table} WHERE rowid > ${earlier.lastRowIds[at] ?? 0}`).flat()
+      : [],
   );
   return {
     identity: JSON.stringify([inode, schema]),
-    ends: tables.map((table) =>
+    lastRowIds: tables.map((table) =>
       Number(selectText(db, ['last'], `(SELECT max(rowid) AS last FROM ${table})`)[0]?.[0]),
     ),
     states: new Map(tasks.map((values) => [values[0] ?? '', JSON.stringify(values)])),
@@ -110,8 +114,8 @@ function survey(db: Sqlite, inode: number, earlier?: { ends: number[] }) {
 /** False for a board that was replaced, migrated or restored, of which nothing can be taken as known. */
 const continues = (now: Survey, earlier: Survey) =>
   now.identity === earlier.identity &&
-  // Deleting a task takes its rows with it, and they may have been the newest.
-  (now.ends.every((end, at) => end >= (earlier.ends[at] ?? 0)) ||
+  // Row ids going back mean a restored board, unless a task was deleted, whose rows may have been the newest.
+  (now.lastRowIds.every((end, at) => end >= (earlier.lastRowIds[at] ?? 0)) ||
     [...earlier.states.keys()].some((id) => !now.states.has(id)));
 
 function nextInRound({ round, cards }: Board, all: string[], changed: boolean) {

@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "action" ADD COLUMN     "leaseExpiresAt" TIMESTAMPTZ(3);

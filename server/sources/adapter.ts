@@ -1,0 +1,140 @@
+import type { ActionDraft, ActionResult, ActionType, TargetKind } from '../model/action';
+import type { Advice, FindingCause } from '../model/finding';
+import type { Attached, SystemLabel } from '../model/source';
+import type { Clock } from '../platform/clock';
+import type { Environment } from '../platform/settings';
+import type { Format } from './format';
+import type { LogStore } from './live/log-store';
+import type { MirrorRows, SourceFacts } from './mirror';
+
+/** All that Signalbox knows about one other system. It has whichever parts apply to that system. */
+export interface Adapter {
+  /** Stored as each source's `kind`, and the word in `signalbox attach KIND`. */
+  kind: string;
+  /** Reads the system's files, for `import` and `doctor`. */
+  format?: Format;
+  /** Follows the system while it runs, and acts on it. */
+  live?: LiveSystem;
+  /** Says what to do about its stuck work, in a snapshot as well as in a live source. */
+  advisor?: Advisor;
+}
+
+export interface LiveSystem {
+  /** The words that the console and the command line use for it. */
+  label: Omit<SystemLabel, 'kind'>;
+  /** What actions can be applied to. Its other mirrored records are read-only. */
+  targets: Extract<TargetKind, 'task' | 'daemon'>[];
+  /** The location that a user's variables name, for `signalbox attach` with none. */
+  locationIn?: (environment: Environment) => string | undefined;
+  /** Other names and paths by which `signalbox detach` knows the source at this location. */
+  aliasesOf?: (location: string) => string[];
+  /** Reads the system's settings, and throws a `StartupError` for a bad one. It does no I/O. */
+  configure: (environment: Environment) => SystemClient;
+}
+
+/** A source that is attached. Its location is a path on the server's machine, or a URL. */
+export interface LiveSource {
+  id: string;
+  name: string;
+  location: string;
+}
+
+/** Here and below, a system that cannot be read is reported by throwing a `Refusal` that says why. */
+export interface SystemClient {
+  /** The sources at a location, or at the default one. However it is spelt, each comes with the same location. */
+  find: (location?: string) => Promise<Pick<Attached, 'skipped'> & { found: Omit<LiveSource, 'id'>[] }>;
+  follow: (source: LiveSource) => Feed;
+  /** Why this server can apply no action to the system, such as a missing program. */
+  whyReadOnly: () => string | null;
+  /** Begins one action on any number of one source's targets. */
+  act: (source: LiveSource & { facts: SourceFacts }, action: RequestedAction, clock: Clock) => SourceAction;
+}
+
+/** Reads one source again and again. It is replaced by a new one whenever its changes could not be stored. */
+export interface Feed {
+  /** Called several times a second. Gives nothing if nothing has changed, but always gives its first reading. */
+  readChanges: () => Promise<Changes | undefined>;
+  /** Called once the changes are stored, so that the attempts which the logs belong to exist. */
+  copyLogs?: (store: LogStore) => Promise<void>;
+}
+
+export interface Changes {
+  /** The whole source, or with `replaces` only a part of it. Ids come from `mirrorIds(source.id)`. */
+  rows: MirrorRows;
+  /** The same part as it was last given. Giving it spares the database a comparison of the whole source. */
+  replaces?: MirrorRows;
+  facts: SourceFacts;
+}
+
+export type RequestedAction = Pick<ActionDraft, 'type' | 'to' | 'deadlineMs' | 'restart'> & {
+  reason?: string;
+};
+
+export interface SourceAction {
+  /**
+   * Reads a target from the system itself, since the mirror can be a moment behind, and changes nothing.
+   * Gives the result at once if there is nothing to carry out. It is called for the preview and the checks,
+   * and again just before carrying out.
+   */
+  plan: (target: { kind: TargetKind; externalId: string }) => Promise<Plan | SourceResult>;
+  /** What the operator should know if the action is applied to any target. */
+  warnings: () => string[];
+}
+
+export interface Plan {
+  /** The target's present version, by the same rule as in the mirror. */
+  version: number;
+  /** What would be run or called, and what else that does. */
+  preview: string;
+  /** Makes the change, and then reads the system to see whether it took effect. */
+  carryOut: () => Promise<SourceResult>;
+}
+
+export type SourceResult = Pick<ActionResult, 'outcome' | 'detail'> & { version?: number };
+
+/** Judges from the mirror alone, so it needs neither the system nor the database. */
+export interface Advisor {
+  /** What ends a finding, the best first. */
+  fixes: (finding: MirroredFinding, source: AdvisedSource) => Fix[];
+  /** Why the system cannot do this to the task, if it cannot, and the nearest command for a person to run. */
+  assess: (
+    type: ActionType,
+    task: MirroredTask,
+    source: AdvisedSource,
+  ) => { whyNot?: string; command: string | null };
+  /** What to do when the process that starts its workers has stopped. */
+  dispatcherStopped?: Advice;
+}
+
+export interface AdvisedSource {
+  /** The location of a live source. */
+  path: string | null;
+  facts: SourceFacts;
+}
+
+export interface MirroredTask {
+  externalId: string | null;
+  externalStatus?: string | null;
+  queue: string;
+  blockCause?: string | null;
+  /** The `TaskFacts` that the adapter stored. */
+  external?: unknown;
+  leaseExpired: boolean;
+}
+
+export interface MirroredFinding {
+  cause: FindingCause;
+  tasks: MirroredTask[];
+  /** The queue that a misspelt one resembles. */
+  suggestion?: string;
+}
+
+export interface Fix {
+  label: string;
+  action: Pick<ActionDraft, 'type' | 'to'>;
+  /** What a person can run to the same effect. */
+  command: string | null;
+  needsAnswer?: boolean;
+  /** Why the action would not work, so that only the command is offered. */
+  unavailable?: string;
+}

@@ -1,0 +1,70 @@
+import type { Platform } from '../../platform/context';
+import { repeat } from '../../platform/repeat';
+import { sharedRun } from '../../platform/shared-run';
+import type { LiveSource, SystemClient } from '../adapter';
+import { liveSystems } from '../lookup';
+import { Follower } from './follower';
+
+const intervalMs = 400;
+
+interface Entry {
+  follower: Follower;
+  /** Runs one update at a time, and logs its failure instead of throwing. */
+  update: () => Promise<void>;
+}
+
+/** One server's followers, one for each live source. Only a follower that holds its source's lease writes. */
+export class Followers {
+  readonly #clients: Map<string, SystemClient>;
+  #bySource = new Map<string, Entry>();
+
+  /** Configures every system now, so that a bad setting stops the server from starting. */
+  constructor(private readonly platform: Platform) {
+    const { environment } = platform.settings;
+    this.#clients = new Map([...liveSystems].map(([kind, { configure }]) => [kind, configure(environment)]));
+  }
+
+  async catchUp(sourceIds?: string[]): Promise<void> {
+    const wanted = [...(await this.#load())].filter(([id]) => sourceIds?.includes(id) ?? true);
+    await Promise.all(wanted.map(([, { update }]) => update()));
+  }
+
+  /** Starts following. The function returned stops it, and gives up the leases for other servers to take. */
+  start(): () => Promise<void> {
+    // A tick does not wait for its updates, so that one slow source delays no other.
+    const tick = async () => {
+      for (const { update } of (await this.#load()).values()) void update();
+    };
+    const stop = repeat(intervalMs, tick, this.platform.log, 'Following sources');
+    return async () => {
+      await stop();
+      const all = [...this.#bySource.values()];
+      for (const { follower } of all) follower.stop();
+      await Promise.allSettled(
+        all.map(({ follower, update }) => update().then(() => follower.releaseLease())),
+      );
+    };
+  }
+
+  /** Any server may attach or detach a source, so the list is read from the database each time. */
+  async #load(): Promise<Map<string, Entry>> {
+    const sources = await this.platform.db.source.findMany({
+      where: { path: { not: null } },
+      select: { id: true, kind: true, name: true, path: true },
+    });
+    const entries = new Map<string, Entry>();
+    for (const { id, kind, name, path: location } of sources) {
+      const client = this.#clients.get(kind);
+      if (!client || location === null) continue;
+      entries.set(id, this.#bySource.get(id) ?? this.#newEntry(client, { id, name, location }));
+    }
+    return (this.#bySource = entries);
+  }
+
+  #newEntry(client: SystemClient, source: LiveSource): Entry {
+    const follower = new Follower(this.platform, source.id, () => client.follow(source));
+    const logFailure = (err: unknown) =>
+      this.platform.log.error({ err, sourceId: source.id }, 'Following a source failed');
+    return { follower, update: sharedRun(() => follower.update().catch(logFailure)) };
+  }
+}
