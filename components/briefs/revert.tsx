@@ -8,6 +8,7 @@ import { reloadAll } from '../data/live';
 import { client } from '../data/trpc';
 import { FormButton } from '../ui/form-button';
 import { Diff } from './diff';
+import { NewerRevision } from './newer-revision';
 import { useCannotEdit } from './use-cannot-edit';
 import { type Brief, useRevision } from './use-revision';
 
@@ -24,22 +25,36 @@ export function Revert({ brief, to, onDone }: { brief: Brief; to: Revision; onDo
       description={`Its text becomes revision ${brief.revision + 1}, which later attempts are given. No revision is lost.`}
       submitLabel="Revert"
       disabledReason={cannotEdit ?? (same ? 'The brief has this text now.' : undefined)}
-      blank={{ reason: '' }}
-      submit={async ({ reason }) => {
-        const { revision } = await client.briefs.revert.mutate({ id: brief.id, revision: to.number, reason });
+      blank={{ reason: '', basis: newest?.number ?? brief.revision }}
+      submit={async ({ reason, basis }) => {
+        const { revision } = await client.briefs.revert
+          .mutate({ id: brief.id, revision: to.number, reason, expectedRevision: basis })
+          .finally(reloadAll);
         toast.success(`Revision ${revision} restores revision ${to.number}`);
-        reloadAll();
         onDone();
       }}
     >
-      {({ draft, change }) => (
+      {({ draft, change, clearError }) => (
         <>
           <ReasonField
             hint="Kept in the rollback history."
             value={draft.reason}
             onChange={(reason) => change({ reason })}
           />
-          {newest && <Diff before={newest} after={to} />}
+          {newest && draft.basis !== newest.number ? (
+            <NewerRevision
+              briefId={brief.id}
+              basis={draft.basis}
+              newest={newest}
+              advice="Reverting takes these changes back too."
+              onAccept={() => {
+                change({ basis: newest.number });
+                clearError();
+              }}
+            />
+          ) : (
+            newest && <Diff before={newest} after={to} />
+          )}
         </>
       )}
     </FormButton>

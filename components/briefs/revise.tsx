@@ -6,9 +6,9 @@ import { limits } from '@/server/model/limits';
 import { reloadAll } from '../data/live';
 import { client } from '../data/trpc';
 import { Button } from '../ui/button';
-import { Callout } from '../ui/callout';
 import { Field, Input } from '../ui/field';
 import { FormButton } from '../ui/form-button';
+import { NewerRevision } from './newer-revision';
 import { BodyField, TitleField } from './text-fields';
 import { useCannotEdit } from './use-cannot-edit';
 import { type Brief, useRevision } from './use-revision';
@@ -29,26 +29,29 @@ export function Revise({ brief }: { brief: Brief }) {
       submitLabel={`Save as revision ${newest.number + 1}`}
       disabledReason={cannotEdit}
       blank={{ title: newest.title, body: newest.body, note: '', basis: newest.number }}
-      submit={async ({ title, body, note }) => {
+      submit={async ({ title, body, note, basis }) => {
         if (title === newest.title && body === newest.body)
           throw new Error('Neither the title nor the text has changed.');
-        const { revision } = await client.briefs.revise.mutate({
-          id: brief.id,
-          title,
-          body,
-          note: note.trim() || undefined,
-        });
+        const { revision } = await client.briefs.revise
+          .mutate({ id: brief.id, title, body, note: note.trim() || undefined, expectedRevision: basis })
+          // After a refusal too, so that the revision which caused it is shown.
+          .finally(reloadAll);
         toast.success(`Saved as revision ${revision}`);
-        reloadAll();
       }}
     >
-      {({ draft, change }) => (
+      {({ draft, change, clearError }) => (
         <>
           {draft.basis !== newest.number && (
-            <Callout tone="warn" role="alert">
-              {newest.author} saved revision {newest.number} while you were editing revision {draft.basis}.
-              Saving replaces those changes with your text.
-            </Callout>
+            <NewerRevision
+              briefId={brief.id}
+              basis={draft.basis}
+              newest={newest}
+              advice="Your text will replace theirs, so copy in the changes that should stay."
+              onAccept={() => {
+                change({ basis: newest.number });
+                clearError();
+              }}
+            />
           )}
           <TitleField draft={draft} change={change} />
           <BodyField draft={draft} change={change} />

@@ -24,7 +24,7 @@ interface Props<Draft> {
   wide?: boolean;
   blank: Draft;
   submit: (draft: Draft) => Promise<unknown>;
-  children: (form: FormState<Draft>) => ReactNode;
+  children: (form: FormState<Draft> & { clearError: () => void }) => ReactNode;
 }
 
 /** A button and command that open a form. What was typed outlasts a stray Escape, until it is submitted. */
@@ -69,7 +69,11 @@ export function FormButton<Draft>(props: Props<Draft>) {
             </>
           }
         >
-          {props.children({ draft, change: (fields) => setTyped({ ...draft, ...fields }) })}
+          {props.children({
+            draft,
+            change: (fields) => setTyped({ ...draft, ...fields }),
+            clearError: () => error && reset(),
+          })}
         </Dialog>
       )}
     </>

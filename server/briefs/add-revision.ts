@@ -7,6 +7,7 @@ interface Text {
   body: string;
   note?: string;
   revertedTo?: number;
+  expectedRevision?: number;
 }
 
 export async function addRevision(tx: Tx, briefId: string, text: Text) {
@@ -15,7 +16,13 @@ export async function addRevision(tx: Tx, briefId: string, text: Text) {
   if (brief.sourceId)
     throw new Refusal('conflict', 'This brief mirrors another system, and is read-only here.');
 
-  const { title = brief.title, body, note = null, revertedTo } = text;
+  const { title = brief.title, body, note = null, revertedTo, expectedRevision = brief.revision } = text;
+  if (expectedRevision !== brief.revision)
+    throw new Refusal(
+      'conflict',
+      `Nothing was saved: the brief is at revision ${brief.revision}, and this was made from revision ${expectedRevision}.`,
+    );
+
   const revision = brief.revision + 1;
   await tx.db.briefRevision.create({
     data: { briefId, number: revision, title, body, note, revertedTo, author: tx.actor, createdAt: tx.now },

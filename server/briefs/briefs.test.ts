@@ -53,6 +53,26 @@ test('an attempt gets the newest revision, and a revert is a new one in the roll
   ]);
 });
 
+test('of revisions that were made from the same one, only the first is saved', async ({ box }) => {
+  const { id } = await box.post('/briefs', brief());
+  const answers = await Promise.all(
+    ['A', 'B', 'C'].map((body) => box.send('POST', `/briefs/${id}/revisions`, { body, expectedRevision: 1 })),
+  );
+  const [saved, ...refused] = answers.sort((one, other) => one.status - other.status);
+  expect(refused).toMatchObject(
+    Array(2).fill({
+      status: 409,
+      body: { code: 'conflict', detail: expect.stringContaining('at revision 2') },
+    }),
+  );
+
+  const revert = (expectedRevision) => box.post(`/briefs/${id}/revert`, { revision: 1, expectedRevision });
+  await expect(revert(1)).rejects.toMatchObject({ code: 'conflict' });
+  expect(await box.get(`/briefs/${id}`)).toMatchObject({ revision: 2, body: saved.body.body });
+  expect(await box.list('/rollbacks')).toEqual([]);
+  expect(await revert(2)).toMatchObject({ revision: 3, body: 'First' });
+});
+
 test.for([
   [[task('a', 'b'), task('b', 'a')], 'dependency_cycle', 'tasks[0].dependsOn'],
   [[task('a'), task('b', 'c')], 'invalid', 'tasks[1].dependsOn'],

@@ -12,7 +12,7 @@ export const revertBrief = verb({
   allow: ['operator'],
   input: ById.extend(Revert.shape),
   output: Brief,
-  run: (ctx, { id: briefId, revision: revertedTo, reason }) =>
+  run: (ctx, { id: briefId, revision: revertedTo, reason, expectedRevision }) =>
     commit(ctx, async (tx) => {
       const old = await tx.db.briefRevision.findUnique({
         where: { briefId_number: { briefId, number: revertedTo } },
@@ -24,6 +24,7 @@ export const revertBrief = verb({
         body: old.body,
         note: reason,
         revertedTo,
+        expectedRevision,
       });
       tx.record({ kind: 'brief.reverted', data: { ...added, revertedTo } }, { briefId });
       const detail = clip(

@@ -14,15 +14,23 @@ export const NewBrief = z.strictObject({
 });
 export type NewBrief = z.input<typeof NewBrief>;
 
+const ExpectedRevision = z
+  .int32()
+  .min(1)
+  .optional()
+  .describe('The revision that you read. If the brief has a newer one, the answer is 409');
+
 export const NewRevision = z.strictObject({
   title: Title.optional(),
   body: LongText,
   note: Prose.optional(),
+  expectedRevision: ExpectedRevision,
 });
 
 export const Revert = z.strictObject({
   revision: z.int32().min(1).describe('The revision whose text comes back'),
   reason: Prose.optional(),
+  expectedRevision: ExpectedRevision,
 });
 
 export const BriefSummary = z
