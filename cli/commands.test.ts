@@ -113,6 +113,12 @@ test('signal reaches each of the four addresses, and warns of an unknown name', 
   expect((await cli.run(['signal', 'note', '--to', 'wroker'])).stderr).toContain(
     'No daemon is called "wroker"',
   );
+  expect(
+    await cli.run(['signal', 'note', '--to', 'work', '--payload', '{"id": 1234567890123456789}']),
+  ).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('payload.id: The number 1234567890123456789'),
+  });
   expect(await cli.run(['signal', 'note', '--to', 'work', '--payload', '{n'])).toMatchObject(
     refusal('not JSON'),
   );

@@ -1,6 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import { isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { isPair, isScalar, isSeq, LineCounter, parseDocument, type Scalar, visit } from 'yaml';
 import type { NewBrief } from '../server/model/brief';
+import { numberFault } from '../server/model/json';
+import { isKept } from '../server/model/json-number';
 import { clip } from '../server/model/text';
 import { CommandError } from './command-error';
 
@@ -37,7 +39,14 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
 
 function readFields(yaml: string, name: string): Record<string, unknown> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(yaml, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
+  const document = parseDocument(yaml, {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    logLevel: 'error',
+    // JSON has no sets or bytes, and would turn a `!!set` into {}. Unresolved, each stays what was written.
+    resolveKnownTags: false,
+  });
   const [error] = document.errors;
   if (error) {
     const { line } = lineCounter.linePos(error.pos[0]);
@@ -54,6 +63,20 @@ function readFields(yaml: string, name: string): Record<string, unknown> {
     },
   });
 
+  visit(document, {
+    Scalar(place, node, above) {
+      if (typeof node.value !== 'number') return;
+      if (place === 'key') node.value = node.source;
+      else if (!isExact(node)) {
+        const { line } = lineCounter.linePos(node.range?.[0] ?? 0);
+        const field = above.filter(isPair).map(({ key }) => String(key));
+        throw new CommandError(
+          `${name}, line ${line}: ${field.join('.')}: ${numberFault(node.source ?? '')}, in quotes.`,
+        );
+      }
+    },
+  });
+
   let fields: unknown;
   try {
     // Through JSON, which is also where an alias that contains itself shows.
@@ -65,6 +88,9 @@ function readFields(yaml: string, name: string): Record<string, unknown> {
     throw new CommandError(`${name}: the front matter must be fields, such as "title: …".`);
   return fields;
 }
+
+/** YAML also writes whole numbers in hex and octal, and has `.inf` and `.nan`. */
+const isExact = ({ source = '' }: Scalar) => isKept(/^0[xo]/.test(source) ? String(BigInt(source)) : source);
 
 /** The first line with words in it, which is the heading where the text begins with one. */
 function titleOf(body: string): string {

@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command } from 'commander';
 import { addressWord } from './action-line';
 import { CommandError } from './command-error';
 import { connect } from './connect';
@@ -8,7 +8,7 @@ import { oneLine, print, printJson, warn } from './terminal';
 
 interface Flags {
   to: string;
-  payload?: unknown;
+  payload?: string;
   staleAfter?: number;
   expiresIn?: number;
   json?: boolean;
@@ -19,19 +19,20 @@ export const signalCommand = new Command('signal')
   .argument('<kind>', 'what it is about, such as "approved"')
   .argument('[message]', 'sent as the payload {"message": …}')
   .requiredOption('--to <address>', 'daemon:NAME, queue:NAME, task:TITLE, a bare name or an id')
-  .option('--payload <json>', 'any JSON, in place of a message', json)
+  .option('--payload <json>', 'any JSON, in place of a message')
   .option('--stale-after <duration>', 'flag it if it is not acknowledged by then (default: 5m)', durationMs)
   .option('--expires-in <duration>', 'end it if it is not acknowledged by then (default: never)', durationMs)
   .option('--json', 'print the signal as JSON')
   .action(async (kind: string, message: string | undefined, flags: Flags) => {
     if (message !== undefined && flags.payload !== undefined)
       throw new CommandError('Give a message or --payload, not both.');
+    const given = flags.payload === undefined ? undefined : await readPayload(flags.payload);
     const client = connect();
     const to = await findAddress(client, flags.to);
     const signal = await client.signals.send({
       kind,
       to,
-      payload: message === undefined ? flags.payload : { message },
+      payload: message === undefined ? given : { message },
       staleAfterMs: flags.staleAfter,
       expiresInMs: flags.expiresIn,
     });
@@ -44,10 +45,12 @@ export const signalCommand = new Command('signal')
       warn(`No daemon is called "${to.daemonName}" yet. The signal waits for one.`);
   });
 
-function json(text: string): unknown {
+async function readPayload(text: string): Promise<unknown> {
+  const { parseExact } = await import('../server/model/json');
   try {
-    return JSON.parse(text);
+    return parseExact(text, 'payload');
   } catch (error) {
-    throw new InvalidArgumentError(`It is not JSON: ${(error as Error).message}`);
+    const { message } = error as Error;
+    throw new CommandError(error instanceof SyntaxError ? `--payload is not JSON: ${message}` : message);
   }
 }

@@ -29,6 +29,33 @@ test.for([
   expect(readBrief(text, 'a.md', 'work')).toMatchObject({ title, tasks: [{ title, queue: 'work' }] });
 });
 
+const withPayload = (yaml) =>
+  readBrief(`---\ntasks:\n  - payload: ${yaml}\n---\n# A`, 'a.md').tasks[0].payload;
+
+test.for(['1234567890123456789', '1e999', '.inf', '-.Inf', '.nan', '0xFFFFFFFFFFFFFFFF'])(
+  'the number %s is refused by its line and field',
+  (number) => {
+    expect(() => withPayload(`{id: ${number}}`)).toThrow(
+      `a.md, line 3: tasks.payload.id: The number ${number} `,
+    );
+  },
+);
+
+test('other numbers, keys and tagged values stay what they were', () => {
+  expect(withPayload('[1.0, +1e3, .5, 0x1F, 0o17, "1234567890123456789"]')).toEqual([
+    1,
+    1000,
+    0.5,
+    31,
+    15,
+    '1234567890123456789',
+  ]);
+  expect(withPayload('{1234567890123456789: a, 1.10: !!set {b}}')).toEqual({
+    '1234567890123456789': 'a',
+    '1.10': { b: null },
+  });
+});
+
 test('a file as Windows or an editor saves it gives the same brief', async ({ cli }) => {
   const saved = [
     clean,

@@ -41,12 +41,54 @@ test('a brief is written, revised and reverted, and a real daemon is given the r
   await field(page, 'Payload').fill('{"pages": 2');
   await page.getByRole('button', { name: 'Add', exact: true }).click();
   await expect(page.getByRole('dialog').getByRole('alert')).toContainText('not valid JSON');
+  await field(page, 'Payload').fill('{"id": 1234567890123456789}');
+  await page.getByRole('button', { name: 'Add', exact: true }).click();
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText(
+    'payload.id: The number 1234567890123456789 cannot be kept',
+  );
   await field(page, 'Payload').fill('{"pages": 2}');
   await page.getByRole('button', { name: 'Add', exact: true }).click();
   await expect(page.getByRole('group', { name: 'Progress' })).toContainText('1 done');
   expect(await server.list('/tasks')).toMatchObject([
     { payload: { pages: 2 }, result: { output: expect.stringContaining('Launch on Monday.') } },
   ]);
+});
+
+test("a revision that would replace someone else's is refused, and the typed text goes on from theirs", async ({
+  page,
+  server,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/409/);
+  const { id } = await server.post('/briefs', { title: 'Launch', body: 'On Monday.' });
+  const newer = page.getByRole('region', { name: 'Newer revision' });
+  await visit(page, `/briefs/${id}`);
+  await page.getByRole('button', { name: 'Revise' }).click();
+  await field(page, 'Text').fill('On Monday, at noon.');
+  await server.post(`/briefs/${id}/revisions`, { body: 'On Friday.' });
+
+  await page.getByRole('button', { name: /^Save as/ }).click();
+  await expect(page.getByText('Nothing was saved')).toBeVisible();
+  await expect(newer.locator('del, ins')).toHaveText(['Monday', 'Friday']);
+  await expect(field(page, 'Text')).toHaveValue('On Monday, at noon.');
+  expect(await server.get(`/briefs/${id}`)).toMatchObject({ revision: 2, body: 'On Friday.' });
+  await expectAccessible(page);
+
+  await field(page, 'Text').fill('On Friday, at noon.');
+  await page.getByRole('button', { name: 'Go on from revision 2' }).click();
+  await page.getByRole('button', { name: 'Save as revision 3' }).click();
+  await expect(page.getByRole('region', { name: 'Text' })).toContainText('On Friday, at noon.');
+
+  await visit(page, `/briefs/${id}?tab=revisions&revision=1`);
+  await page.getByRole('button', { name: 'Revert to revision 1' }).click();
+  await field(page, 'Reason').fill('As first planned');
+  await server.post(`/briefs/${id}/revisions`, { body: 'On Sunday, at noon.' });
+  await page.keyboard.press('Enter');
+  await expect(page.getByText('Nothing was saved')).toBeVisible();
+  await expect(newer.locator('del, ins')).toHaveText(['Friday', 'Sunday']);
+  await page.getByRole('button', { name: 'Go on from revision 4' }).click();
+  await page.getByRole('button', { name: 'Revert', exact: true }).click();
+  await expect(page.getByRole('button', { name: /^Revision 5/ })).toContainText('As first planned');
 });
 
 test('the graph marks the blocking path through a long chain, and stays usable at 500 nodes', async ({

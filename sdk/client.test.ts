@@ -26,6 +26,22 @@ test('a refusal is typed, names the field, and is not repeated', async ({ client
   expect(network.paths).toHaveLength(1);
 });
 
+test.for([NaN, Infinity, -Infinity, 1n])(
+  '%s is refused by its field, and is not sent as null',
+  async (id, { client, network }) => {
+    await expect(
+      client
+        .with({ url: network.url })
+        .tasks.create({ title: 'A', queue: 'work', payload: { rows: [{}, { id }] } }),
+    ).rejects.toMatchObject({
+      name: 'SignalboxError',
+      code: 'invalid',
+      errors: [{ field: 'payload.rows[1].id' }],
+    });
+    expect(network.paths).toEqual([]);
+  },
+);
+
 test('a server that does not answer is unreachable', async ({ client, network }) => {
   network.fault = () => 'hang';
   const impatient = client.with({ url: network.url, timeoutMs: 50, retryForMs: 0 });

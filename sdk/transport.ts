@@ -6,6 +6,7 @@ import type { Problem } from '../server/model/errors';
 import type { Connection } from './connection';
 import { isTransient, SignalboxError } from './errors';
 import { pause } from './pause';
+import { toJson } from './to-json';
 
 export interface RequestOptions {
   /** How long to go on repeating a request that finds no server. 10 s by default. */
@@ -40,7 +41,7 @@ export async function request<Answer>(
   const url = new URL(options.url + apiPrefix + path);
   for (const [name, value] of Object.entries(query))
     if (value != null) url.searchParams.set(name, String(value));
-  const payload = method === 'POST' ? JSON.stringify(body ?? {}) : undefined;
+  const payload = method === 'POST' ? toJson(body ?? {}) : undefined;
   const headers = {
     authorization: `Bearer ${options.token}`,
     ...(payload && { 'content-type': 'application/json' }),

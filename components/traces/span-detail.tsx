@@ -3,6 +3,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
+import { parseExact } from '@/server/model/json';
 import type { Passage, SpanContents, SpanPart } from '@/server/model/span';
 import type { StepOf } from '@/server/model/step';
 import { trpc } from '../data/trpc';
@@ -139,10 +140,10 @@ function PassageView({ passage: { role, tool, text }, exact }: { passage: Passag
   );
 }
 
-/** A number of 16 digits might not survive parsing, so JSON that has one is shown as it was sent. */
+/** JSON with a number that parsing would change is shown as it was sent. */
 function parsed(text: string): unknown {
   try {
-    return /^\s*[[{]/.test(text) && !/[:,[]\s*-?\d{16}/.test(text) ? JSON.parse(text) : text;
+    return /^\s*[[{]/.test(text) ? parseExact(text) : text;
   } catch {
     return text;
   }

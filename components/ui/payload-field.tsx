@@ -1,3 +1,4 @@
+import { parseExact } from '@/server/model/json';
 import { Field, Textarea } from './field';
 
 /** Text that sets out to be JSON must be JSON, so that a slip is not sent on as a message. */
@@ -5,9 +6,10 @@ export function readPayload(typed: string): unknown {
   const text = typed.trim();
   if (!/^[[{]/.test(text)) return text ? { message: text } : undefined;
   try {
-    return JSON.parse(text);
+    return parseExact(text, 'payload');
   } catch (cause) {
-    throw new Error(`The payload is not valid JSON: ${(cause as Error).message}`, { cause });
+    if (!(cause instanceof SyntaxError)) throw cause;
+    throw new Error(`The payload is not valid JSON: ${cause.message}`, { cause });
   }
 }
 

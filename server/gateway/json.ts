@@ -1,3 +1,5 @@
+import { parseKeepingDigits } from '../model/json';
+
 // The gateway reads bodies only to record them, and must pass on what it does not understand. So these never throw.
 
 export type Fields = Record<string, unknown>;
@@ -11,7 +13,7 @@ export const text = (value: unknown): string => (typeof value === 'string' ? val
 
 export function parseFields(json: string): Fields | undefined {
   try {
-    const value: unknown = JSON.parse(json);
+    const value: unknown = parseKeepingDigits(json);
     return isFields(value) ? value : undefined;
   } catch {
     return undefined;

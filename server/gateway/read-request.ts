@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { invalid, Refusal } from '../model/errors';
+import { scanJson } from '../model/scan-json';
 import { clip } from '../model/text';
 import type { Services } from '../platform/context';
 import { readIdempotencyKey } from '../platform/idempotency-key';
@@ -51,7 +52,10 @@ export function readRequest({ settings }: Services, { method, url, headers, body
     const forwarded = [...endpoints.keys()].join(', ');
     throw new Refusal('not_found', `${method} ${clip(path, 100)} is not forwarded. These are: ${forwarded}.`);
   }
-  const json = body && parseFields(new TextDecoder().decode(body));
+  const source = new TextDecoder().decode(body);
+  // A body that is too dense to parse is refused, since it could not be checked for `background`.
+  scanJson(source);
+  const json = parseFields(source);
   if (json?.background === true)
     throw invalid('background', 'A background response would go on spending after its attempt has ended.');
 

@@ -127,6 +127,12 @@ test('a call is stopped when its attempt ends, and then not even a replay is giv
   expectError(await agent.ask(retry()), 409, 'lease_lost');
 });
 
+test('a request of millions of empty objects is refused', async ({ agent, upstream }) => {
+  const body = `{"background": true, "messages": [${'{},'.repeat(2_000_000)}{}]}`;
+  expectError(await agent.ask({}, { body }), 413, 'too_large');
+  expect(upstream.calls).toEqual([]);
+});
+
 test('a request may be 32 MiB, and an answer 64 MiB', async ({ agent, upstream }) => {
   const prompt = 'word '.repeat(((31 * MiB) / 5) | 0);
   expect(await agent.ask({}, { prompt })).toMatchObject({ status: 200 });

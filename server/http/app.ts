@@ -1,10 +1,10 @@
 import cookie from '@fastify/cookie';
-import { fastifyTRPCPlugin } from '@trpc/server/adapters/fastify';
 import Fastify, { type FastifyInstance, type FastifyRequest } from 'fastify';
 import { Refusal } from '../model/errors';
+import { parseExact } from '../model/json';
 import { limits } from '../model/limits';
 import type { Services } from '../platform/context';
-import { router } from '../trpc/router';
+import { decodeUtf8 } from '../platform/utf8';
 import { registerBackup } from './backup';
 import { registerGateway } from './gateway';
 import { guard } from './guard';
@@ -16,6 +16,7 @@ import { protect } from './protect';
 import { registerOpenApi, registerRest } from './rest';
 import { registerSignIn } from './sign-in';
 import { registerSingleSignOn } from './single-sign-on';
+import { trpc } from './trpc';
 import { upload } from './upload';
 
 export async function createApp(services: Services): Promise<FastifyInstance> {
@@ -56,14 +57,7 @@ export async function createApp(services: Services): Promise<FastifyInstance> {
     registerMetrics(guarded);
     await guarded.register(upload);
     guarded.all('/api/*', noSuchRoute);
-    await guarded.register(fastifyTRPCPlugin, {
-      prefix: '/api/trpc',
-      trpcOptions: {
-        router,
-        allowMethodOverride: true,
-        createContext: ({ req }: { req: FastifyRequest }) => req.ctx,
-      },
-    });
+    await guarded.register(trpc);
   });
   return app;
 }
@@ -79,8 +73,9 @@ function readJson(
 ): void {
   let json: unknown;
   try {
-    json = JSON.parse(new TextDecoder().decode(body) || '{}');
+    json = parseExact(decodeUtf8(body, 'The body') || '{}');
   } catch (error) {
+    if (error instanceof Refusal) return done(error);
     return done(new Refusal('malformed', `The body is not JSON: ${(error as Error).message}`));
   }
   done(null, json);

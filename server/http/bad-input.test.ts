@@ -100,9 +100,48 @@ test.for([
   ['{"title":', 400, 'malformed'],
   ['[]', 422, 'invalid'],
   [`{"title":"a","queue":"b","payload":${'['.repeat(100_000)}${']'.repeat(100_000)}}`, 422, 'invalid'],
+  [`{"title":"a","queue":"b","payload":[${'{},'.repeat(2_000_000)}{}]}`, 413, 'too_large'],
   [JSON.stringify({ title: 'x'.repeat(8 * 2 ** 20) }), 413, 'too_large'],
 ])('an unreadable body is a problem+json (%#)', async ([body, status, code], { box }) => {
   const answer = await box.send('POST', '/tasks', body);
   expect(answer).toMatchObject({ status, body: { status, code } });
   expect(answer.headers.get('content-type')).toContain('application/problem+json');
+});
+
+test.for(['/api/v1/tasks', '/api/trpc/briefs.addTask'])(
+  '%s keeps data as it was sent, or refuses it',
+  async (path, { box }) => {
+    async function post(payload, encoding = 'utf8') {
+      const response = await fetch(box.url + path, {
+        method: 'POST',
+        headers: { authorization: `Bearer ${box.adminToken}`, 'content-type': 'application/json' },
+        body: Buffer.from(`{"title": "a", "queue": "b", "payload": ${payload}}`, encoding),
+      });
+      return response.json();
+    }
+
+    expect(await post('{"id": 1234567890123456789}')).toMatchObject({
+      status: 422,
+      errors: [{ field: 'payload.id' }],
+    });
+    expect(await post('[0, 1e999]')).toMatchObject({ status: 422, errors: [{ field: 'payload[1]' }] });
+    expect(await post('"Café"', 'latin1')).toMatchObject({
+      status: 400,
+      detail: 'The body is not valid UTF-8.',
+    });
+    expect(await box.list('/tasks')).toEqual([]);
+
+    await post(
+      '[1.0, 1e3, 0.10000000000000001, 0.30000000000000004, 1234567890123456800, 1e308, 5e-324, "Café"]',
+    );
+    expect((await box.list('/tasks')).map(({ payload }) => payload)).toEqual([
+      [1, 1000, 0.1, 0.30000000000000004, 1234567890123456800, 1e308, 5e-324, 'Café'],
+    ]);
+  },
+);
+
+test('a batch with a million faults is refused with the first ten', async ({ box }) => {
+  const items = Array(1000).fill({ title: 'a', queue: 'b', dependsOn: Array(1000).fill(1) });
+  const { status, body } = await box.send('POST', '/tasks/batch', { items });
+  expect([status, body.errors.length, body.errors[9].field]).toEqual([422, 10, 'items[0].dependsOn[9]']);
 });

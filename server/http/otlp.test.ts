@@ -10,6 +10,17 @@ import { test } from '../testing/box';
 
 const binary = { 'content-type': 'application/x-protobuf' };
 
+/** Protobuf: these bytes as a field of a field of a field…, by their numbers. */
+const nested = (numbers, bytes) =>
+  numbers.reduceRight(
+    (inner, number) =>
+      protobuf.Writer.create()
+        .uint32((number << 3) | 2)
+        .bytes(inner)
+        .finish(),
+    bytes,
+  );
+
 describe.each([
   ['protobuf', ProtobufExporter, 'none'],
   ['protobuf', ProtobufExporter, 'gzip'],
@@ -114,6 +125,13 @@ test.for([
   [400, 'protobuf that is cut off', Uint8Array.of(0x0a, 0x05, 0x01), binary],
   [400, 'resources that are no list', '{"resourceSpans":5}', {}],
   [400, 'a body that is not gzip', '{}', { 'content-encoding': 'gzip' }],
+  [
+    400,
+    'JSON that is not UTF-8',
+    Buffer.from(JSON.stringify(request([span(1, { name: 'é' })])), 'latin1'),
+    {},
+  ],
+  [400, 'protobuf that is not UTF-8', nested([1, 2, 1, 1], Buffer.of(0xe9)), binary],
   [415, 'another type', '{}', { 'content-type': 'text/plain' }],
   [415, 'another compression', '{}', { 'content-encoding': 'zstd' }],
   [413, 'a large body', ' '.repeat(9 * 2 ** 20), {}],
@@ -128,6 +146,61 @@ test.for([
 ])('%i for %s', async ([status, , body, headers], { box }) => {
   expect((await postBytes(box, body, headers)).status).toBe(status);
   expect(await box.db.span.count()).toBe(0);
+});
+
+const empties = (number) => Buffer.alloc(4_000_000, Buffer.of((number << 3) | 2, 0));
+const emptyObjects = `[${'{},'.repeat(2_000_000)}{}]`;
+
+test.for([
+  ['resources', `{"resourceSpans":${emptyObjects}}`, {}],
+  ['attributes', `{"resourceSpans":[{"resource":{"attributes":${emptyObjects}}}]}`, {}],
+  ['values of an unknown field', `{"other":${emptyObjects}}`, {}],
+  ['resources in protobuf', empties(1), binary],
+  ['attributes in protobuf', nested([1, 2, 2], empties(9)), binary],
+  ['values of a list in protobuf', nested([1, 2, 2, 9, 2, 5], empties(1)), binary],
+])('millions of empty %s are refused before they are decoded', async ([, body, headers], { box }) => {
+  const response = await postBytes(box, gzipSync(body), { ...headers, 'content-encoding': 'gzip' });
+  expect([response.status, await response.text()]).toEqual([
+    413,
+    expect.stringContaining('objects and lists'),
+  ]);
+});
+
+test('64-bit values that are written as numbers keep every digit', async ({ box }) => {
+  const attributes = { odd: 1, round: 2 };
+  const body = JSON.stringify(request([span(1, { startTimeUnixNano: '1777555053000000300', attributes })]))
+    .replace('"1777555053000000300"', '1777555053000000300')
+    .replace('"intValue":"1"', '"intValue":1234567890123456789')
+    .replace('"intValue":"2"', '"intValue":1234567890123456800');
+  await postBytes(box, body);
+  expect(await box.get(`/spans/${traceId}-${hex(1)}`)).toMatchObject({
+    startTimeUnixNano: '1777555053000000300',
+    contents: { attributes: { odd: '1234567890123456789', round: '1234567890123456800' } },
+  });
+});
+
+test("a long number in a span's messages is shown with every digit", async ({ box }) => {
+  const call = '{"type":"tool_call","name":"get","arguments":{"id":1234567890123456789}}';
+  await postSpans(box, [span(1, { attributes: { 'gen_ai.input.messages': `[{"parts":[${call}]}]` } })]);
+  expect((await box.get(`/spans/${traceId}-${hex(1)}`)).contents.input).toMatchObject([
+    { tool: 'get', text: '{"id":"1234567890123456789"}' },
+  ]);
+});
+
+test('an attribute whose name says that it is a secret is masked', async ({ box }) => {
+  const secrets = [
+    'http.request.header.authorization',
+    'http.request.header.x-api-key',
+    'OPENAI_API_KEY',
+    'db.password',
+  ];
+  const others = { 'gen_ai.usage.input_tokens': 5, 'gen_ai.request.max_token': 9, 'cache.key': 'a' };
+  const each = (value) => Object.fromEntries(secrets.map((name) => [name, value]));
+  await postSpans(box, [span(1, { attributes: { ...each('hunter2'), ...others } })]);
+  expect((await box.get(`/spans/${traceId}-${hex(1)}`)).contents.attributes).toEqual({
+    ...each('[masked]'),
+    ...others,
+  });
 });
 
 test('a bad span is rejected alone', async ({ box }) => {

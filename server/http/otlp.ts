@@ -1,6 +1,7 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { ErrorCode, Problem } from '../model/errors';
 import type { Services } from '../platform/context';
+import { decodeUtf8 } from '../platform/utf8';
 import { authorise } from '../platform/verb';
 import { gunzip } from '../sources/otlp/gunzip';
 import { parseJson } from '../sources/otlp/json';
@@ -45,7 +46,7 @@ export function registerOtlp(app: FastifyInstance, services: Services): void {
       const decoded =
         word(request.headers['content-type']) === protobuf
           ? decodeRequest(body)
-          : parseJson(new TextDecoder().decode(body) || '{}', 'The body');
+          : parseJson(decodeUtf8(body, 'The body') || '{}', () => 'The body');
       return wrap(reply, 'Answer', await ingestSpans(request.ctx, decoded));
     });
     done();

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { shownFaults, upToFirstFaults } from './first-faults';
 
 export const errorCodes = {
   malformed: { status: 400, title: 'The request could not be read' },
@@ -54,17 +55,15 @@ export const notFound = (noun: string, id: string) => new Refusal('not_found', `
 export const invalid = (field: string, message: string, code: ErrorCode = 'invalid') =>
   new Refusal(code, `${field}: ${message}`, [{ field, message }]);
 
-const shownIssues = 10;
-
 /** Parses input, or refuses it in a way that names each field at fault. */
 export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(input, {
+  const parsed = schema.safeParse(upToFirstFaults(schema, input), {
     error: (issue) => (issue.code === 'invalid_type' && issue.input === undefined ? 'Required' : undefined),
   });
   if (parsed.success) return parsed.data;
 
   const { issues } = parsed.error;
-  const errors = issues.flatMap(fieldErrors).slice(0, shownIssues);
+  const errors = issues.flatMap(fieldErrors).slice(0, shownFaults);
   const tooLarge = issues.some((issue) => issue.code === 'custom' && issue.params?.tooLarge === true);
   const detail = errors.map(({ field, message }) => `${field}: ${message}`).join('; ');
   throw new Refusal(tooLarge ? 'too_large' : 'invalid', detail, errors);
@@ -74,7 +73,7 @@ function fieldErrors(issue: z.core.$ZodIssue): FieldError[] {
   if (issue.code !== 'unrecognized_keys') {
     return [{ field: z.core.toDotPath(issue.path) || 'body', message: issue.message }];
   }
-  return issue.keys.map((key) => ({
+  return issue.keys.slice(0, shownFaults).map((key) => ({
     field: z.core.toDotPath([...issue.path, key]),
     message: 'Unknown field',
   }));

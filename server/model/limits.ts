@@ -8,6 +8,12 @@ export const limits = {
   /** One payload, result, reply or brief. */
   valueBytes: MiB,
   jsonDepth: 64,
+  /** An empty object is 2 bytes to send and over 50 to hold, so past this many a body must be longer to match. */
+  freeContainers: 500_000,
+  bytesPerContainer: 16,
+  jsonValues: 16_000_000,
+  /** More than fit in one payload. */
+  objectFields: 200_000,
   batchItems: 1000,
   dependencies: 1000,
   pageItems: 500,
@@ -56,6 +62,8 @@ export const limits = {
   modelLeaseMs: 10_000,
   alerts: 50,
   importBytes: 128 * MiB,
+  /** How many times its own size a gzipped file may unpack to, once that is more than a request may be. */
+  importGrowth: 100,
   /** The console counts no further, so that a refresh never counts all history. */
   countedRows: 10_000,
 } as const;

@@ -54,10 +54,16 @@ const withOddValues = (text) =>
     return JSON.stringify(json);
   });
 
+/** Mostly letters, since almost any other byte leaves a text file with nothing to read past its first check. */
+const oddByte = fc.oneof(
+  { arbitrary: fc.integer({ min: 97, max: 122 }), weight: 3 },
+  { arbitrary: fc.nat(255), weight: 1 },
+);
+
 /** Only bytes in use are changed, since most of a small board is zeros. */
 const withOddBytes = (sound) =>
   fc
-    .tuple(edits(fc.nat(255)), fc.option(fc.noBias(fc.nat(sound.length)), { freq: 2, nil: undefined }))
+    .tuple(edits(oddByte), fc.option(fc.noBias(fc.nat(sound.length)), { freq: 2, nil: undefined }))
     .map(([changes, end]) => {
       const bytes = Buffer.from(sound);
       const used = [...bytes.keys()].filter((at) => bytes[at] !== 0);

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { parse } from '../model/errors';
+import { parseKeepingDigits } from '../model/json';
 import type { Attributes, Passage } from '../model/span';
 import type { SpanBody } from './incoming-span';
 
@@ -64,7 +66,7 @@ const passage = (role: string | null, value: unknown, tool: string | null = null
 /** An SDK cuts long attributes short, and what is then no longer JSON is shown as it is. */
 function structured(value: unknown, read: (json: unknown) => Passage[], role: string | null = null) {
   try {
-    return read(typeof value === 'string' ? JSON.parse(value) : value);
+    return read(typeof value === 'string' ? parseKeepingDigits(value) : value);
   } catch {
     return [passage(role, value)];
   }
@@ -74,13 +76,13 @@ const Parts = z.array(z.record(z.string(), z.unknown()));
 const Messages = z.array(z.looseObject({ role: z.string().nullish() }));
 
 const fromMessages = (json: unknown) =>
-  Messages.parse(json).flatMap(({ role = null, ...message }) => {
+  parse(Messages, json).flatMap(({ role = null, ...message }) => {
     const parts = message.parts ?? message.content ?? message;
     return Array.isArray(parts) ? fromParts(role, parts) : [passage(role, parts)];
   });
 
 const fromParts = (role: string | null, parts: unknown) =>
-  Parts.parse(parts).map((part) => {
+  parse(Parts, parts).map((part) => {
     if (part.type === 'tool_call') return passage(role, part.arguments, String(part.name));
     if (part.type === 'tool_call_response') return passage('tool', part.response ?? part.result);
     return passage(role, part.content ?? part.text ?? part);

@@ -75,5 +75,11 @@ test('a log that has grown keeps its rows, a repeat adds none, and half of one c
     status: 422,
     detail: expect.stringContaining('cut off'),
   });
+  const latin1 = await fetch(`${box.url}/api/v1/sources?name=run.json`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${box.adminToken}` },
+    body: Buffer.from(whole.replace('towers', 'tôwers'), 'latin1'),
+  });
+  expect((await latin1.json()).detail).toContain('not valid UTF-8');
   expect(await state()).toEqual(grown);
 });

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { plural } from '../../model/text';
 import { sha256 } from '../../platform/secrets';
+import { decodeUtf8 } from '../../platform/utf8';
 import type { MirrorFormat } from '../format';
 import { type Log, readLog } from './log';
 import { readRun } from './read-run';
@@ -17,7 +18,7 @@ export const logFormat: MirrorFormat = {
   recognises: ({ head }) => /^\s*\{/.test(head) && (ownKeys.test(head) || firstKeys.test(head)),
 
   async read(file, mask) {
-    const log = readLog(new TextDecoder().decode(await readFile(file.path)), mask);
+    const log = readLog(decodeUtf8(await readFile(file.path), 'The log'), mask);
     const run = readRun(log);
     return {
       // A benchmark starts the same task in several folders within one second.

@@ -1,9 +1,17 @@
 import { z } from 'zod';
+import { upToFirstFaults } from '../../model/first-faults';
+import { parseKeepingDigits } from '../../model/json';
 import { storable } from '../../platform/storable';
 import { unreadable } from '../source-file';
 
-const Text = z.string().catch('');
-const Fields = z.record(z.string(), z.unknown()).catch({});
+// Not `catch`, which describes each fault before it drops it, and takes seconds over a million of them.
+const Anything = z.unknown().optional();
+const Text = Anything.transform((value) => (typeof value === 'string' ? value : ''));
+const Fields = Anything.transform((value) =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+    ? (value as Record<string, unknown>)
+    : {},
+);
 
 /** MiroThinker writes UTC+8, and leaves the offset out. */
 const Time = Text.transform((text) => {
@@ -42,14 +50,15 @@ const nonFinite = /(?<=\s)(NaN|-?Infinity)(?=,?\r?\n)/g;
 export function readLog(text: string, mask = (text: string) => text): Log {
   let json: unknown;
   try {
-    json = JSON.parse(text.replace(nonFinite, '"$&"'));
+    json = parseKeepingDigits(text.replace(nonFinite, '"$&"'));
   } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
     throw unreadable(
-      `The log is cut off or is not JSON: ${(error as Error).message.replace(/\s+/g, ' ')}. MiroThinker rewrites a log while its run lasts, so try again.`,
+      `The log is cut off or is not JSON: ${error.message.replace(/\s+/g, ' ')}. MiroThinker rewrites a log while its run lasts, so try again.`,
     );
   }
 
-  const { data: log, error } = Log.safeParse(json);
+  const { data: log, error } = Log.safeParse(upToFirstFaults(Log, json));
   const snakeCase = log?.step_logs.length && log.step_logs.every((step) => /^\w+$/.test(step.step_name));
   if (snakeCase || (json as { task_name?: unknown } | null)?.task_name !== undefined)
     throw unreadable("It is a MiroFlow log. Its format is not MiroThinker's, and is not supported.");

@@ -187,3 +187,12 @@ test("Python's NaN and Infinity are read as text, and the same words in a text s
   const [{ turns }] = readRun(readLog(text.replace('111', 'NaN').replace('222', '-Infinity'))).agents;
   expect(turns[0].calls[0].arguments).toEqual({ ...given, low: 'NaN', high: '-Infinity' });
 });
+
+test('a number that a double cannot hold keeps its digits', () => {
+  const text = logText([answer(1), start('get_post', { id: 111 })]).replace('111', '1234567890123456789');
+  expect(readRun(readLog(text)).agents[0].turns[0].calls[0].arguments).toEqual({ id: '1234567890123456789' });
+});
+
+test('a flood of empty steps is refused before it is parsed', () => {
+  expect(() => readLog(`{"step_logs": [${'{},'.repeat(1_000_000)}{}]}`)).toThrow('objects and lists');
+});

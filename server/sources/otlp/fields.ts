@@ -6,11 +6,11 @@ export const Text = z
   .string()
   .nullish()
   .transform((text) => text ?? '');
-export const listOf = <Item extends z.ZodType>(item: Item) =>
-  z
-    .array(item)
-    .nullish()
-    .transform((items) => items ?? []);
+/** Its items are left unread, so that they can be counted first. */
+export const List = z
+  .custom<unknown[]>(Array.isArray, 'Must be a list')
+  .nullish()
+  .transform((items) => items ?? []);
 
 /** Hex by the standard, and base64 from protobuf's general JSON mapping. Their lengths tell them apart. */
 export function idOfLength(bytes: number) {
@@ -24,11 +24,12 @@ export function idOfLength(bytes: number) {
 /** Below the largest `bigint`, which falls in 2262. */
 export const Nanoseconds = z
   .union(
-    [z.string().regex(/^\d{1,20}$/), z.number().min(0).refine(Number.isInteger)],
+    [z.string().regex(/^\d{1,20}$/), z.number().min(0).max(1e20).refine(Number.isInteger)],
     'Must be nanoseconds since 1970',
   )
   .nullish()
-  .transform((value) => BigInt(value ?? 0))
+  // Past 2 ** 53 a number's binary value is not the digits that were written, which `String` gives back.
+  .transform((value) => BigInt(String(value ?? 0)))
   .refine((value) => value < 9n * 10n ** 18n, 'Must be nanoseconds since 1970');
 
 /** A number by the standard, and a name such as `SPAN_KIND_SERVER` in some exports. Unknown ones are the default. */
@@ -44,7 +45,7 @@ export const enumOf = <const Word extends string | null>(...words: [Word, ...Wor
 /** Each level of a value is three or four levels of OTLP, of which protobuf's decoders allow a hundred. */
 const deepest = 32;
 
-export const KeyValues = listOf(z.unknown()).transform((pairs, check) => {
+export const KeyValues = List.transform((pairs, check) => {
   try {
     return toAttributes(pairs, 0);
   } catch (error) {
@@ -63,11 +64,17 @@ interface AnyValue {
   kvlistValue?: { values?: unknown[] };
 }
 
+/** Instrumentations record headers and settings as they find them. A count of tokens is no secret. */
+const namesSecret =
+  /(?:^|[._-])(?:authorization|cookie|password|secret|(?:api|secret|private|access)[_-]?key|(?:access|auth|api|bearer|refresh|session)[_-]?token)$/i;
+
 // By hand, because there are tens of attributes to a span, and one that is odd should cost only itself.
 function toAttributes(pairs: unknown[], depth: number): Attributes {
   return Object.fromEntries(
     (pairs as ({ key?: unknown; value?: unknown } | null)[]).flatMap((pair) =>
-      typeof pair?.key === 'string' ? [[pair.key, toValue(pair.value, depth)]] : [],
+      typeof pair?.key === 'string'
+        ? [[pair.key, namesSecret.test(pair.key) ? '[masked]' : toValue(pair.value, depth)]]
+        : [],
     ),
   );
 }
@@ -83,7 +90,7 @@ function toValue(given: unknown, depth: number): unknown {
 
   const value = intValue ?? doubleValue ?? stringValue ?? boolValue ?? bytesValue ?? null;
   if (typeof value === 'object') return null;
-  if (intValue != null) return Number.isSafeInteger(Number(value)) ? Number(value) : value;
+  if (intValue != null) return Number.isSafeInteger(Number(value)) ? Number(value) : `${value as number}`;
   if (doubleValue != null) return Number.isFinite(Number(value)) ? Number(value) : `${value as number}`;
   return value;
 }

@@ -79,11 +79,22 @@ test('a file that is imported again adds only what is new, and a bad span is nam
   );
 });
 
+const fortyMillionResources = Buffer.concat([
+  gzipSync('{"resourceSpans":['),
+  ...Array(40).fill(gzipSync('{},'.repeat(1_000_000))),
+  gzipSync('{}]}'),
+]);
+
 test.for([
   ['The file is cut off', whole.slice(0, -20)],
   ['Line 2 is cut off', lines.join('\n').slice(0, -20)],
   ['cut off or is not gzip', gzipSync(whole).subarray(0, -20)],
   ['once decompressed', Buffer.concat(Array(4000).fill(gzipSync(Buffer.alloc(2 ** 20))))],
+  ['over 100 times its size', fortyMillionResources],
+  ['objects and lists', `{"resourceSpans":[${'{},'.repeat(2_000_000)}{}]}`],
+  ['objects and lists', `{"resourceSpans":[]}\n${`[${'{},'.repeat(100_000)}{}]\n`.repeat(20)}`],
+  ['200,000 requests', `{"resourceSpans":[]}\n${'{}\n'.repeat(200_000)}`],
+  ['not valid UTF-8', Buffer.from(whole.replace('span 1', 'Café'), 'latin1')],
   ['cycle', text(request([span(9), span(1, { parent: 2 }), span(2, { parent: 1 })]))],
   ['no OTLP spans', '{"resourceLogs":[]}'],
 ])('a file is refused whole: %s', async ([cause, body], { box }) => {

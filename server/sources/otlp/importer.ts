@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { limits } from '../../model/limits';
 import { plural } from '../../model/text';
 import { transact } from '../../platform/transaction';
+import { decodeUtf8 } from '../../platform/utf8';
 import { type Stored, storeSpans } from '../../spans/store-spans';
 import type { Importer } from '../format';
 import { type SourceFile, unreadable } from '../source-file';
@@ -35,7 +36,14 @@ export const spanImporter: Importer = {
 
 async function textOf(file: SourceFile): Promise<string> {
   const bytes = await readFile(file.path);
-  return new TextDecoder().decode(isGzip(file) ? await gunzip(bytes, limits.importBytes) : bytes);
+  return decodeUtf8(isGzip(file) ? await unpack(bytes) : bytes, 'The file');
+}
+
+function unpack(bytes: Buffer): Promise<Buffer> {
+  const maxBytes = Math.max(limits.requestBytes, limits.importGrowth * bytes.length);
+  if (maxBytes >= limits.importBytes) return gunzip(bytes, limits.importBytes);
+  const advice = ` That is over ${limits.importGrowth} times its size. If it is sound, import it decompressed.`;
+  return gunzip(bytes, maxBytes, advice);
 }
 
 function summaryOf({ added, repeated, traceIds }: Stored): string {

@@ -1,5 +1,6 @@
 import protobuf from 'protobufjs';
 import { Refusal } from '../../model/errors';
+import { containersAllowed, tooDense } from '../../model/scan-json';
 
 /** The fields of opentelemetry-proto and google.rpc that we read or write. A decoder skips all others. */
 const { root } = protobuf.parse(`
@@ -51,12 +52,38 @@ const { root } = protobuf.parse(`
 export function decodeRequest(bytes: Uint8Array): unknown {
   const type = root.lookupType('Request');
   try {
+    countMessages(type, bytes);
     return type.toObject(type.decode(bytes), { longs: String, bytes: String });
   } catch (error) {
+    if (error instanceof Refusal) throw error;
     throw new Refusal(
       'malformed',
       `The body is not an OTLP request in protobuf: ${(error as Error).message}`,
     );
+  }
+}
+
+const lengthPrefixed = 2;
+
+/** Refuses a body that is too dense before it is decoded, since decoding makes an object of every message. */
+function countMessages(request: protobuf.Type, bytes: Uint8Array): void {
+  const allowed = containersAllowed(bytes.length);
+  const reader = protobuf.Reader.create(bytes);
+  const open = [{ type: request, end: bytes.length }];
+  let count = 0;
+  for (let inner; (inner = open.at(-1));) {
+    if (reader.pos >= inner.end) {
+      open.pop();
+      continue;
+    }
+    const tag = reader.uint32();
+    const [number, wireType] = [tag >>> 3, tag & 7];
+    const type = inner.type.fieldsById[number]?.resolve().resolvedType;
+    if (type instanceof protobuf.Type && wireType === lengthPrefixed) {
+      if ((count += 1) > allowed) throw tooDense(allowed);
+      const length = reader.uint32();
+      open.push({ type, end: reader.pos + length });
+    } else reader.skipType(wireType);
   }
 }
 

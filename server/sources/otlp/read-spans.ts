@@ -5,11 +5,10 @@ import { idOfSpan } from '../../model/span';
 import { plural } from '../../model/text';
 import type { IncomingSpan, Rejection } from '../../spans/incoming-span';
 import { toTime } from '../../views/span';
-import { enumOf, idOfLength, KeyValues, listOf, Nanoseconds, Text } from './fields';
+import { enumOf, idOfLength, KeyValues, List, Nanoseconds, Text } from './fields';
 
 const [TraceId, SpanId] = [idOfLength(16), idOfLength(8)];
 const Present = z.string('Must not be empty or zero');
-const List = listOf(z.unknown());
 
 const Span = z.object({
   traceId: TraceId.pipe(Present),
@@ -52,14 +51,18 @@ export function readSpans(requests: unknown[]): { spans: IncomingSpan[]; rejecti
   const spend = budget();
   const groups = requests
     .map((request) => read(Request, request, 'The request'))
-    .flatMap(({ resourceSpans, batches }) => spend([...resourceSpans, ...batches], 'resource'))
+    .flatMap(({ resourceSpans, batches }) =>
+      [resourceSpans, batches].flatMap((list) => spend(list, 'resource')),
+    )
     .map((json) => read(ResourceSpans, json, 'A resource'))
     .flatMap(({ resource, scopeSpans, instrumentationLibrarySpans }) =>
-      spend([...scopeSpans, ...instrumentationLibrarySpans], 'scope').map((json) => {
-        const { scope, instrumentationLibrary, spans } = read(ScopeSpans, json, 'A scope');
-        const library = libraryOf(scope ?? instrumentationLibrary);
-        return { resource: resource?.attributes ?? {}, library, spans: spend(spans, 'span') };
-      }),
+      [scopeSpans, instrumentationLibrarySpans]
+        .flatMap((list) => spend(list, 'scope'))
+        .map((json) => {
+          const { scope, instrumentationLibrary, spans } = read(ScopeSpans, json, 'A scope');
+          const library = libraryOf(scope ?? instrumentationLibrary);
+          return { resource: resource?.attributes ?? {}, library, spans: spend(spans, 'span') };
+        }),
     );
 
   const spans: IncomingSpan[] = [];
