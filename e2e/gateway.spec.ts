@@ -19,8 +19,8 @@ test("a brief's token totals follow its model calls, and lead to them", async ({
   await expect(page.getByRole('region', { name: 'Details' })).toBeVisible();
   await expect(usage).toBeHidden();
 
-  await agent.ask();
-  await agent.ask({ 'x-stainless-retry-count': '1' });
+  await agent.ask({ 'idempotency-key': 'a' });
+  await agent.ask({ 'idempotency-key': 'a' });
   await expect(usage.locator('dd')).toHaveText(['11', '7', '2 in the trace', '1 retry, not billed again']);
   await expectAccessible(page);
 

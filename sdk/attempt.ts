@@ -5,6 +5,7 @@ import type { NewTask, Task } from '../server/model/task';
 import type { Client } from './client';
 import type { Holding } from './holding';
 import type { Inbox } from './inbox';
+import { keyedFetch } from './keyed-fetch';
 import { type Agent, runTurn, type StartChild, type Turn } from './turn';
 
 /** What an attempt needs of the daemon that runs it. */
@@ -102,9 +103,10 @@ export class Attempt implements Agent {
   gateway(
     provider: 'openai' | 'anthropic',
     upstream: string = provider,
-  ): { baseURL: string; apiKey: string } {
+  ): { baseURL: string; apiKey: string; fetch: typeof fetch } {
     const base = `${this.#host.client.url}/gateway/${encodeURIComponent(upstream)}`;
-    return { baseURL: provider === 'openai' ? `${base}/v1` : base, apiKey: this.claim.token };
+    const baseURL = provider === 'openai' ? `${base}/v1` : base;
+    return { baseURL, apiKey: this.claim.token, fetch: keyedFetch() };
   }
 
   turn<Value>(body: (turn: Turn) => Value | Promise<Value>): Promise<Value> {

@@ -79,10 +79,10 @@ test.runIf(serverUrl)(
     const [one, other] = [await sandbox.serve({ env }), await sandbox.serve({ env })];
     const agent = await startAgent(one, await one.task({ leaseMs: 600_000 }));
     const held = upstream.hold();
-    const original = agent.ask({}, { stream: true });
+    const original = agent.ask(keyed('a'), { stream: true });
     await (await held).stream();
 
-    const joined = await agent.open(retry(), { stream: true, url: other.url });
+    const joined = await agent.open(keyed('a'), { stream: true, url: other.url });
     expect(joined.headers.get('signalbox-decision')).toBe('coalesced');
     (await held).answer();
     expect(await joined.text()).toBe((await original).body);

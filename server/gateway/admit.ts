@@ -30,7 +30,7 @@ export function admit(ctx: Context, caller: Caller, request: ModelRequest): Prom
 
     const earlier = mayBeRetry(request)
       ? await tx.db.$queryRaw<Earlier[]>`
-          SELECT id, digest, first, state::text, "leaseExpiresAt" FROM model_call
+          SELECT id, digest, first, state::text, "leaseExpiresAt", abandoned FROM model_call
           WHERE "attemptId" = ${caller.id} AND thread = ${thread} ORDER BY "startedAt" DESC`
       : [];
     const verdict = decide(request, earlier, tx.now);
@@ -55,10 +55,13 @@ export function admit(ctx: Context, caller: Caller, request: ModelRequest): Prom
           first: verdict.first,
           opening,
           state: 'open',
+          abandoned: false,
           startedAt: tx.now,
           leaseExpiresAt: after(tx.now, limits.modelLeaseMs),
         },
       ]);
+    } else if (!request.keyed) {
+      await tx.db.$executeRaw`UPDATE model_call SET abandoned = false WHERE id = ${verdict.originalId}`;
     }
     return opening;
   });

@@ -1,6 +1,7 @@
 import { Refusal } from '../model/errors';
 import type { Context, Principal } from '../platform/context';
 import { admit, type Caller } from './admit';
+import { watchDelivery } from './delivery';
 import type { Flights } from './flights';
 import { follow } from './follow';
 import type { Head, Outlet } from './outlet';
@@ -26,10 +27,18 @@ export async function callModel(ctx: Context, flights: Flights, arrival: Arrival
     const begin = ({ status, headers }: Head) => outlet.begin({ status, headers: { ...headers, ...ours } });
 
     answered = await flights.fly(spanId, async (stopped) => {
-      const call = { request, opening, outlet: { ...outlet, begin }, stopped };
-      if (originalSpanId) return follow(ctx, call, originalSpanId);
-      await sample(ctx, call, flights.dispatcher);
-      return true;
+      const labelled = { ...outlet, begin };
+      const delivery = request.keyed
+        ? undefined
+        : watchDelivery(ctx, request, originalSpanId ?? spanId, labelled);
+      const call = { request, opening, outlet: delivery?.outlet ?? labelled, stopped };
+      try {
+        if (originalSpanId) return await follow(ctx, call, originalSpanId);
+        await sample(ctx, call, flights.dispatcher);
+        return true;
+      } finally {
+        await delivery?.finish();
+      }
     });
   }
 }

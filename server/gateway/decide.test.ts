@@ -1,6 +1,15 @@
 import { describe, expect } from 'vitest';
 import { startAgent } from './testing/agent';
-import { keyed, retry, test, watchForJoin } from './testing/fixtures';
+import {
+  abandon,
+  abandonAnswered,
+  keyed,
+  retry,
+  seenAbandoned,
+  test,
+  watchForJoin,
+} from './testing/fixtures';
+import { protocols } from './testing/protocols';
 
 const got = (decision, number) => ({ status: 200, decision, number });
 const failing = (call) => call.send(500, { error: { message: 'Oops' } });
@@ -46,15 +55,18 @@ describe('with a key', () => {
     ['version', { 'anthropic-version': '2023-06-01' }, {}],
     ['beta', { 'anthropic-beta': 'long-context' }, {}],
     ['OpenAI beta', { 'openai-beta': 'responses=v2' }, {}],
-  ])('another %s is refused, and without a key is another call', async ([, headers, other], { agent }) => {
-    await agent.ask(keyed('a'));
-    const refused = await agent.ask({ ...keyed('a'), ...headers }, other);
-    expect(refused.status).toBe(422);
-    expect(JSON.parse(refused.body).error.code).toBe('idempotency_mismatch');
+  ])(
+    'another %s is refused, and without a key is another call',
+    async ([, headers, other], { agent, upstream, box }) => {
+      await agent.ask(keyed('a'));
+      const refused = await agent.ask({ ...keyed('a'), ...headers }, other);
+      expect(refused.status).toBe(422);
+      expect(JSON.parse(refused.body).error.code).toBe('idempotency_mismatch');
 
-    await agent.ask();
-    expect(await agent.ask({ ...retry(), ...headers }, other)).toMatchObject(got('fresh', 3));
-  });
+      await abandonAnswered({ agent, upstream, box });
+      expect(await agent.ask({ ...retry(), ...headers }, other)).toMatchObject(got('fresh', 3));
+    },
+  );
 
   test('its answer never goes to a retry without one', async ({ agent }) => {
     await agent.ask(keyed('a'));
@@ -69,24 +81,76 @@ describe('without a key', () => {
     expect(await agent.ask(retry('many'))).toMatchObject(got('fresh', 3));
   });
 
-  test('the retry of the only such request is replayed, whatever its other headers', async ({ agent }) => {
-    await agent.ask({ 'x-stainless-timeout': '60' });
+  test('an answer whose client left goes to one retry, whatever its other headers', async ({
+    agent,
+    upstream,
+    box,
+  }) => {
+    await abandonAnswered({ agent, upstream, box }, { 'x-stainless-timeout': '60' });
     expect(await agent.ask({ ...retry(), 'x-stainless-timeout': '59' })).toMatchObject(got('replayed', 1));
-    expect(await agent.ask(retry(2))).toMatchObject(got('replayed', 1));
+    expect(await agent.ask(retry())).toMatchObject(got('ambiguous', 2));
+  });
+
+  test.for([false, true])(
+    'a retry whose original never arrived is not given a delivered answer, before or after a restart (stream: %s)',
+    async (stream, { agent, box }) => {
+      await agent.ask({}, { stream });
+      expect(await agent.ask(retry(), { stream })).toMatchObject(got('ambiguous', 2));
+      await box.restart();
+      expect(await agent.ask(retry(), { stream })).toMatchObject(got('ambiguous', 3));
+    },
+  );
+
+  test('a retry is not given an answer for which another client is waiting', async ({ agent, upstream }) => {
+    const held = upstream.hold();
+    const first = agent.ask();
+    await held;
+    expect(await agent.ask(retry())).toMatchObject(got('ambiguous', 2));
+    (await held).answer();
+    expect(await first).toMatchObject(got('fresh', 1));
+  });
+
+  test('a stream whose client left at its last event was delivered', async ({ agent, upstream }) => {
+    const [held, connection] = [upstream.hold(), new AbortController()];
+    const opened = agent.open({}, { stream: true, signal: connection.signal });
+    const call = await held;
+    await call.stream(protocols.chat.events(call.text).join(''));
+    let heard = '';
+    for await (const piece of (await opened).body)
+      if ((heard += Buffer.from(piece)).includes('[DONE]')) break;
+    connection.abort();
+
+    expect(await agent.ask(retry(), { stream: true })).toMatchObject(got('ambiguous', 2));
+    call.response.end();
+    expect(await agent.ask(retry(), { stream: true })).toMatchObject(got('ambiguous', 3));
+  });
+
+  test('a retry that leaves too passes the answer on to the next', async ({ agent, upstream, box }) => {
+    const call = await abandon({ agent, upstream, box });
+    const [joined, connection] = [await watchForJoin(box), new AbortController()];
+    const second = agent.ask(retry(), { signal: connection.signal }).catch(() => {});
+    await joined();
+    connection.abort();
+    await second;
+    await seenAbandoned(box);
+    call.answer();
+
+    expect(await agent.ask(retry(2))).toMatchObject({ status: 200, number: 1 });
   });
 
   test('a retry is fresh if its original failed, and the next retry gets its answer', async ({
     agent,
     upstream,
+    box,
   }) => {
     upstream.plan(failing);
     expect(await agent.ask()).toMatchObject({ status: 500, decision: 'fresh' });
-    expect(await agent.ask(retry())).toMatchObject(got('fresh', 2));
+    await abandonAnswered({ agent, upstream, box }, retry());
     expect(await agent.ask(retry(2))).toMatchObject(got('replayed', 2));
   });
 
-  test('a retry whose original never arrived counts as that original', async ({ agent }) => {
-    expect(await agent.ask(retry())).toMatchObject(got('fresh', 1));
+  test('a retry whose original never arrived counts as that original', async ({ agent, upstream, box }) => {
+    await abandonAnswered({ agent, upstream, box }, retry());
     expect(await agent.ask(retry(2))).toMatchObject(got('replayed', 1));
     expect(await agent.ask()).toMatchObject(got('fresh', 2));
     expect(await agent.ask(retry())).toMatchObject(got('ambiguous', 3));
@@ -113,33 +177,28 @@ describe.for([
   ['a mark', {}, retry()],
 ])('a retry with %s', ([, original, repeat]) => {
   test('joins its original in flight, from another server', async ({ agent, upstream, box, twin }) => {
-    const held = upstream.hold();
-    const first = agent.ask(original);
-    await held;
+    const call = await abandon({ agent, upstream, box }, original);
     const joined = await watchForJoin(box, twin.hints);
     const second = agent.ask(repeat, { url: twin.url });
     await joined();
-    (await held).answer();
+    call.answer();
 
-    expect(await second).toMatchObject({ ...got('coalesced', 1), body: (await first).body });
+    expect(await second).toMatchObject(got('coalesced', 1));
   });
 
   test('is sampled anew if its original fails while it waits', async ({ agent, upstream, box }) => {
-    const held = upstream.hold();
-    const first = agent.ask(original);
-    await held;
+    const call = await abandon({ agent, upstream, box }, original);
     const joined = await watchForJoin(box);
     const second = agent.ask(repeat);
     await joined();
-    failing(await held);
+    failing(call);
 
-    expect(await first).toMatchObject({ status: 500 });
     expect(await second).toMatchObject(got('fresh', 2));
     expect(await agent.calls()).toHaveLength(2);
   });
 
-  test('is replayed after a restart, and never to another attempt', async ({ agent, box }) => {
-    await agent.ask(original);
+  test('is replayed after a restart, and never to another attempt', async ({ agent, upstream, box }) => {
+    await abandonAnswered({ agent, upstream, box }, original);
     await box.restart();
 
     expect(await agent.ask(repeat)).toMatchObject(got('replayed', 1));

@@ -2,7 +2,7 @@ import { Refusal } from '../model/errors';
 import type { ModelCall } from '../platform/generated/client';
 import type { ModelRequest } from './read-request';
 
-export type Earlier = Pick<ModelCall, 'id' | 'digest' | 'first' | 'state' | 'leaseExpiresAt'>;
+export type Earlier = Pick<ModelCall, 'id' | 'digest' | 'first' | 'state' | 'leaseExpiresAt' | 'abandoned'>;
 
 export type Verdict =
   | { decision: 'fresh' | 'ambiguous'; first: boolean }
@@ -25,7 +25,11 @@ export function decide(request: ModelRequest, earlier: Earlier[], now: Date): Ve
     throw new Refusal('idempotency_mismatch', 'This Idempotency-Key was first used with another request.');
   if (callers > 1) return { decision: 'ambiguous', first: false };
 
-  const original = earlier.find((call) => !hasFailed(call, now));
-  if (!original) return { decision: 'fresh', first: false };
+  const sound = earlier.filter((call) => !hasFailed(call, now));
+  if (sound.length === 0) return { decision: 'fresh', first: false };
+  // Without a key, this may be the retry of a request that never arrived, and the earlier call another's.
+  // So it gets only an answer that nobody else has, or is waiting for.
+  const original = sound.find(({ abandoned }) => request.keyed || abandoned);
+  if (!original) return { decision: 'ambiguous', first: false };
   return { decision: original.state === 'open' ? 'coalesced' : 'replayed', originalId: original.id };
 }

@@ -82,7 +82,6 @@ test(
           const { callers, drawn } = await play(cast, steps, stream);
           const answersOf = ({ got }) =>
             new Set(got.filter(({ status }) => status === 200).map(({ number }) => number));
-          const traceable = (caller) => caller.hasKey || !caller.originalLost;
 
           for (const caller of callers) {
             for (const { decision } of caller.got) decisions.add(decision);
@@ -90,19 +89,15 @@ test(
               expect(upstream.calls[number - 1].body).toContain(caller.prompt);
             expect(caller.got.filter(({ status }) => status !== 200 && status !== 500)).toEqual([]);
 
-            // The stated limit: a retry with no key and no original passes for an identical caller's.
-            const strangers = callers.filter(
-              (other) => other !== caller && (caller.hasKey || (traceable(caller) && traceable(other))),
-            );
-            for (const other of strangers)
+            for (const other of callers.filter((other) => other !== caller))
               expect([...answersOf(caller)].filter((number) => answersOf(other).has(number))).toEqual([]);
 
             const alone = !callers.some((other) => other !== caller && other.prompt === caller.prompt);
-            if (caller.hasKey || alone) expect(answersOf(caller).size).toBeLessThanOrEqual(1);
+            if (caller.hasKey) expect(answersOf(caller).size).toBeLessThanOrEqual(1);
             const billed = drawn.filter(
               ({ body, response }) => body.includes(caller.prompt) && response.statusCode === 200,
             );
-            if (alone) expect(billed.length).toBeLessThanOrEqual(1);
+            if (alone && caller.hasKey) expect(billed.length).toBeLessThanOrEqual(1);
           }
         },
       ),

@@ -1,10 +1,10 @@
 import { expect, vi } from 'vitest';
 import { limits } from '../model/limits';
-import { retry, test } from './testing/fixtures';
+import { keyed, retry, test } from './testing/fixtures';
 
 test('a slow call outlasts its lease, which its process renews', async ({ agent, upstream, box }) => {
   const held = upstream.hold();
-  const answer = agent.ask();
+  const answer = agent.ask(keyed('a'));
   await held;
   await box.advance(2 * limits.modelLeaseMs);
   const now = box.services.clock.now();
@@ -13,7 +13,7 @@ test('a slow call outlasts its lease, which its process renews', async ({ agent,
   expect((await box.sweep()).counts.modelCallsLost).toBe(0);
   (await held).answer();
   await answer;
-  expect(await agent.ask(retry())).toMatchObject({ decision: 'replayed', number: 1 });
+  expect(await agent.ask(keyed('a'))).toMatchObject({ decision: 'replayed', number: 1 });
 });
 
 test('a shutdown waits for a call whose client has left, and the next server replays it', async ({

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { eventData } from '../model/event';
 import { startAgent } from './testing/agent';
-import { retry, test, upstreamKey } from './testing/fixtures';
+import { keyed, test, upstreamKey } from './testing/fixtures';
 import { toEvents } from './testing/protocols';
 
 const said = (role, text, tool = null) => ({ role, tool, text });
@@ -131,10 +131,10 @@ test('no secret is stored, and a replay is exact all the same', async ({ agent, 
   upstream.plan((call) =>
     call.send(200, { choices: [{ message: { role: 'assistant', content: secrets } }] }),
   );
-  const { body } = await agent.ask({}, { prompt: secrets });
+  const { body } = await agent.ask(keyed('a'), { prompt: secrets });
 
   expect(body).toContain(agent.claim.token);
-  expect(await agent.ask(retry(), { prompt: secrets })).toMatchObject({ decision: 'replayed', body });
+  expect(await agent.ask(keyed('a'), { prompt: secrets })).toMatchObject({ decision: 'replayed', body });
   const [{ stored }] = await box.db.$queryRaw`
     SELECT concat((SELECT json_agg(t) FROM model_call t), (SELECT json_agg(t) FROM model_excerpt t),
       (SELECT json_agg(t) FROM span_content t), (SELECT json_agg(t) FROM event t),
@@ -164,9 +164,9 @@ test("replay state goes with the attempt, and the words of a call with its span'
   agent,
   box,
 }) => {
-  await agent.ask();
+  await agent.ask(keyed('a'));
   await box.sweep();
-  expect(await agent.ask(retry())).toMatchObject({ decision: 'replayed' });
+  expect(await agent.ask(keyed('a'))).toMatchObject({ decision: 'replayed' });
 
   await box.end(agent.claim, 'complete');
   await box.sweep();
@@ -198,9 +198,9 @@ test("a brief's totals count each sample once", async ({ box, upstream }) => {
   }
 
   const [ownSpan, traceId] = ['a'.repeat(16), proxied.claim.traceparent.split('-')[1]];
-  await proxied.ask({ traceparent: `00-${traceId}-${ownSpan}-01` });
+  await proxied.ask({ ...keyed('a'), traceparent: `00-${traceId}-${ownSpan}-01` });
   await report(proxied, ownSpan, 11);
-  await proxied.ask(retry());
+  await proxied.ask(keyed('a'));
   await proxied.ask({}, { prompt: 'Other' });
   await report(proxied, 'b'.repeat(16), 11);
   upstream.plan(

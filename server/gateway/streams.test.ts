@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { expect } from 'vitest';
-import { retry, test } from './testing/fixtures';
+import { keyed, retry, test } from './testing/fixtures';
 import { protocols } from './testing/protocols';
 
 const stream = true;
@@ -19,9 +19,9 @@ function listen(response) {
   return { heard, whole: whole.catch((error) => error) };
 }
 
-async function begin({ agent, upstream }, init = {}) {
+async function begin({ agent, upstream }, init = {}, headers = {}) {
   const held = upstream.hold();
-  const opened = agent.open({}, { stream, ...init });
+  const opened = agent.open(headers, { stream, ...init });
   const call = await held;
   await call.stream();
   return { call, response: await opened };
@@ -41,11 +41,11 @@ test('a retry joins a stream from its beginning, hears it live, and a later one 
   agent,
   upstream,
 }) => {
-  const { call, response } = await begin({ agent, upstream });
+  const { call, response } = await begin({ agent, upstream }, {}, keyed('a'));
   const original = listen(response);
   await expect.poll(original.heard).toContain('Answer');
 
-  const joined = await agent.open(retry(), { stream });
+  const joined = await agent.open(keyed('a'), { stream });
   const joiner = listen(joined);
   expect(joined.headers.get('signalbox-decision')).toBe('coalesced');
   await expect.poll(joiner.heard).toContain('Answer');
@@ -58,7 +58,7 @@ test('a retry joins a stream from its beginning, hears it live, and a later one 
   const body = await original.whole;
   expect(body).toMatch(/é[^]*\[DONE\]/);
   expect(await joiner.whole).toBe(body);
-  const replay = await agent.ask(retry(2), { stream });
+  const replay = await agent.ask(keyed('a'), { stream });
   expect(replay).toMatchObject({ decision: 'replayed', body });
   expect(replay.headers.get('content-type')).toBe('text/event-stream');
   expect(upstream.calls).toHaveLength(1);
@@ -78,12 +78,12 @@ test('a stream goes on when its client hangs up', async ({ agent, upstream }) =>
 });
 
 test('a retry that joined a stream breaks off with it', async ({ agent, upstream }) => {
-  const { call, response } = await begin({ agent, upstream });
-  const listeners = [response, await agent.open(retry(), { stream })].map(listen);
+  const { call, response } = await begin({ agent, upstream }, {}, keyed('a'));
+  const listeners = [response, await agent.open(keyed('a'), { stream })].map(listen);
   call.cut();
 
   for (const { whole } of listeners) expect(await whole).toBeInstanceOf(Error);
-  expect(await agent.ask(retry(2), { stream })).toMatchObject({ decision: 'fresh', number: 2 });
+  expect(await agent.ask(keyed('a'), { stream })).toMatchObject({ decision: 'fresh', number: 2 });
 });
 
 test('a client that does not read holds the upstream back', async ({ agent, upstream, box }) => {
@@ -98,11 +98,11 @@ test('a client that does not read holds the upstream back', async ({ agent, upst
 });
 
 test('a client that does not read does not hold back its own retry', async ({ agent, upstream, box }) => {
-  const { call, response } = await begin({ agent, upstream });
+  const { call, response } = await begin({ agent, upstream }, {}, keyed('a'));
   await fill(call, box);
   call.answer();
 
-  expect(await agent.ask(retry(), { stream })).toMatchObject({ decision: 'coalesced', number: 1 });
+  expect(await agent.ask(keyed('a'), { stream })).toMatchObject({ decision: 'coalesced', number: 1 });
   await response.body.cancel();
 });
 

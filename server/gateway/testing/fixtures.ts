@@ -1,3 +1,4 @@
+import { expect } from 'vitest';
 import { createApp } from '../../http/app';
 import { closeApp, listen } from '../../main';
 import { Hints } from '../../platform/hints';
@@ -17,6 +18,28 @@ export async function watchForJoin(box, hints = box.services.hints) {
     await watch.wait(100_000, new AbortController().signal);
     watch.close();
   };
+}
+
+/** Sends a request, and hangs up once the upstream has it. Answers with the upstream's call, still unanswered. */
+export async function abandon({ agent, upstream, box }, headers = {}, request = {}) {
+  const [held, connection] = [upstream.hold(), new AbortController()];
+  const answer = agent.ask(headers, { ...request, signal: connection.signal }).catch(() => {});
+  const call = await held;
+  connection.abort();
+  await answer;
+  if (!headers['idempotency-key']) await seenAbandoned(box);
+  return call;
+}
+
+/** An SDK pauses before it retries, and in that time the server notices the hang-up. */
+export const seenAbandoned = (box) =>
+  expect.poll(() => box.db.modelCall.count({ where: { abandoned: true } })).toBeGreaterThan(0);
+
+/** A call that was answered and recorded after its client had left. */
+export async function abandonAnswered(fixtures, headers = {}, request = {}) {
+  const before = (await fixtures.agent.calls()).length;
+  (await abandon(fixtures, headers, request)).answer();
+  await expect.poll(fixtures.agent.calls).toHaveLength(before + 1);
 }
 
 export const test = base.extend({
