@@ -94,3 +94,25 @@ test('what an agent writes stays text, and ages follow the server’s clock', as
   await result.getByRole('button', { name: 'Show more' }).click();
   await expect(result).toContainText('The end');
 });
+
+test('a result that is too costly to read as Markdown is shown plain', async ({ page, server }) => {
+  const daemon = await server.daemon();
+  const result = page.getByRole('region', { name: 'Result' });
+  for (const output of ['*a **b '.repeat(4000) + 'b** a* '.repeat(4000), '>'.repeat(10_000)]) {
+    const task = await server.task();
+    await server.run(daemon, 'complete', { result: output });
+    await visit(page, `/tasks/${task.id}`);
+    await result.getByRole('button', { name: 'Show more' }).click();
+    await expect(result).toContainText(output.trim());
+    await expect(result.locator('em, strong, blockquote')).toHaveCount(0);
+  }
+
+  // As deep as is still read as Markdown.
+  const task = await server.task();
+  await server.run(daemon, 'complete', {
+    result: `${'>'.repeat(24)}${'*a '.repeat(349)}${'a* '.repeat(349)}`,
+  });
+  await visit(page, `/tasks/${task.id}`);
+  await result.getByRole('button', { name: 'Show more' }).click();
+  await expect(result.locator('em')).toHaveCount(349);
+});

@@ -12,6 +12,8 @@ export interface DiffLine {
 /** Past these, finding the changes would stall the page, and nobody would read them one by one. */
 const mostChangedLines = 2000;
 const mostChangedWords = 40;
+/** Many like lines make even a few changes slow to find. */
+const longestSearchMs = 500;
 
 /** The changed lines with three around them, or undefined if there are too many. */
 export function diffLines(before: string, after: string): DiffLine[] | undefined {
@@ -19,6 +21,7 @@ export function diffLines(before: string, after: string): DiffLine[] | undefined
   const patch = structuredPatch('', '', ended(before), ended(after), '', '', {
     context: 3,
     maxEditLength: mostChangedLines,
+    timeout: longestSearchMs,
   });
 
   return patch?.hunks.flatMap(({ lines, oldStart, newStart }) => {

@@ -1,6 +1,8 @@
+import { memo } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { plainText } from './escapes';
+import { isCheapMarkdown } from './markdown-cost';
 
 const components: Components = {
   a: ({ href, children }) =>
@@ -25,12 +27,14 @@ const components: Components = {
 const webOnly = (url: string) => (/^https?:\/\//i.test(url) ? url : undefined);
 
 /** Untrusted Markdown: HTML shows as text, images do not load, and links lead only to the web. */
-export function Markdown({ text }: { text: string }) {
+export const Markdown = memo(function Markdown({ text }: { text: string }) {
+  const plain = plainText(text);
+  if (!isCheapMarkdown(plain)) return <div className="wrap-anywhere whitespace-pre-wrap">{plain}</div>;
   return (
     <div className="markdown">
       <ReactMarkdown remarkPlugins={[remarkGfm]} components={components} urlTransform={webOnly}>
-        {plainText(text)}
+        {plain}
       </ReactMarkdown>
     </div>
   );
-}
+});

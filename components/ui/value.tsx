@@ -8,8 +8,6 @@ import { Markdown } from './markdown';
 
 const firstLength = 1500;
 const firstLines = 16;
-/** Parsing more Markdown than this would stall the page. */
-const markdownLength = 100_000;
 
 /** Puts only the beginning of a long text on the page, and more each time it is asked. */
 export function Fold({ text, children }: { text: string; children: (shown: string) => ReactNode }) {
@@ -47,15 +45,7 @@ export const Verbatim = ({ text }: { text: string }) => (
 );
 
 export const Prose = ({ text }: { text: string }) => (
-  <Fold text={text}>
-    {(shown) =>
-      shown.length > markdownLength ? (
-        <div className="wrap-anywhere whitespace-pre-wrap">{plainText(shown)}</div>
-      ) : (
-        <Markdown text={shown} />
-      )
-    }
-  </Fold>
+  <Fold text={text}>{(shown) => <Markdown text={shown} />}</Fold>
 );
 
 const entriesOf = (value: unknown): [string, unknown][] =>

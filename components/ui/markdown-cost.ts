@@ -1,0 +1,50 @@
+// The Markdown parser runs on the page's own thread and cannot be interrupted. Its time grows with the square of
+// several things, and its stack with nesting, so a text is measured first. Ordinary writing is far below each limit.
+
+const mostLength = 100_000;
+/** Quotes and lists inside one another. */
+const mostDepth = 24;
+/** Lines, quotes and list items in the whole text. */
+const mostBlocks = 3000;
+/** Punctuation in the whole text, each of which the parser stops at. */
+const mostPunctuation = 12_000;
+/** Each mark is matched against every other of its paragraph. This allows one paragraph of 700, or many smaller. */
+const mostMarkPairs = 700 ** 2;
+/** A table's short rows are filled up with empty cells. */
+const mostCells = 10_000;
+/** A word is searched for an address from each of its dots and dashes. */
+const mostWordCost = 2_000_000;
+
+const marks = /[*_~[\]`<]/g;
+const punctuation = /[!-/:-@[-`{-~]/g;
+/** A quote's or a list item's sign, or the indentation that continues an item. */
+const container = /[ \t]?(?:>|[-+*](?=\s|$)|\d{1,9}[.)](?=\s|$)|\[\^[^\]\s]{1,999}\]:)| {2}|\t/y;
+
+const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
+const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
+
+/** Whether the text can be shown as Markdown without stalling or failing the page. */
+export function isCheapMarkdown(text: string): boolean {
+  if (text.length > mostLength || count(text, punctuation) > mostPunctuation) return false;
+  const depths = text.split('\n').map(depthOf);
+  if (depths.some((depth) => depth > mostDepth) || depths.length + sum(depths) > mostBlocks) return false;
+
+  const paragraphs = text.split(/\n[ \t]*\n/);
+  return (
+    sum(paragraphs.map((paragraph) => count(paragraph, marks) ** 2)) <= mostMarkPairs &&
+    sum(paragraphs.map(cellsOf)) <= mostCells &&
+    sum(text.split(/\s/).map((word) => word.length * count(word, punctuation))) <= mostWordCost
+  );
+}
+
+function depthOf(line: string): number {
+  container.lastIndex = 0;
+  let depth = 0;
+  while (container.test(line)) depth += 1;
+  return depth;
+}
+
+function cellsOf(paragraph: string): number {
+  const rows = paragraph.split('\n');
+  return rows.length * Math.max(...rows.map((row) => count(row, /\|/g)));
+}
