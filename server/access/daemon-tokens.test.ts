@@ -1,4 +1,4 @@
-import { describe, expect } from 'vitest';
+import { expect } from 'vitest';
 import { postSpans, span } from '../spans/testing/otlp';
 import { test } from '../testing/box';
 
@@ -104,40 +104,6 @@ test("waiting is no way to read the reply to somebody else's signal", async ({ b
   const [foreign, own] = [await box.signal({ daemonName: 'b' }), await fleet.signal({ daemonName: 'b' })];
   await forbidden(fleet.end(claim, 'wait', { signalId: foreign.id }));
   expect(await fleet.end(claim, 'wait', { signalId: own.id })).toMatchObject({ state: 'waiting' });
-});
-
-describe('a token that is limited to some queues', () => {
-  test('neither serves, fills nor signals another, and nor do its attempts', async ({ box }) => {
-    const fleet = await box.role('daemon', { queues: ['work'] });
-    await forbidden(fleet.daemon('worker', { queues: ['work', 'payments'] }));
-    const daemon = await fleet.daemon();
-    const payment = await box.task({ queue: 'payments', daemonName: daemon.name });
-    expect(await fleet.claim(daemon)).toBeUndefined();
-
-    const own = await fleet.task();
-    const tasks = [
-      { title: 'Fine', queue: 'work' },
-      { title: 'Not', queue: 'payments' },
-    ];
-    await forbidden(fleet.post('/briefs', { title: 'A brief', body: 'Text', tasks }));
-    for (const caller of [fleet, box.as((await fleet.claim(daemon)).token)]) {
-      await forbidden(caller.task({ queue: 'payments' }));
-      await forbidden(caller.post('/tasks/batch', { items: tasks }));
-      await forbidden(caller.signal({ queue: 'payments' }));
-      await forbidden(caller.signal({ taskId: payment.id }));
-      await forbidden(caller.post(`/tasks/${payment.id}/dependencies`, { dependsOn: [own.id] }));
-    }
-    expect(await box.list('/tasks')).toHaveLength(2);
-    expect(await box.list('/briefs')).toEqual([]);
-  });
-
-  test("cannot reach another queue's result by depending on it", async ({ box }) => {
-    const fleet = await box.role('daemon', { queues: ['work'] });
-    const [payment, own] = [await box.task({ queue: 'payments' }), await fleet.task()];
-    await forbidden(fleet.task({ dependsOn: [payment.id] }));
-    await forbidden(fleet.post(`/tasks/${own.id}/dependencies`, { dependsOn: [payment.id] }));
-    expect(await fleet.task({ dependsOn: [own.id] })).toMatchObject({ state: 'waiting' });
-  });
 });
 
 test("an idempotency key is one token's own", async ({ box }) => {

@@ -1,5 +1,6 @@
 import { Daemon, isAlive, NewDaemon } from '../model/daemon';
 import { invalid } from '../model/errors';
+import { unfinishedStates } from '../model/task';
 import { commit } from '../platform/commit';
 import type { Principal } from '../platform/context';
 import { Prisma, type Daemon as Row } from '../platform/generated/client';
@@ -7,7 +8,8 @@ import type { Tx } from '../platform/transaction';
 import { verb } from '../platform/verb';
 import { aboutDaemon, lockDaemonNames, lockDaemons, ofDaemon } from '../transitions/daemon-rows';
 import { loadDaemon } from '../views/daemon';
-import { checkQueue, mayActAs } from '../views/reach';
+import { checkQueue, isLimited, outsideQueues, servesOnlyOwnQueues, sharesQueue } from '../views/queue-limit';
+import { mayActAs } from '../views/reach';
 import { closeInbox } from './close-inbox';
 
 export const registerDaemon = verb({
@@ -20,8 +22,7 @@ export const registerDaemon = verb({
       const { name, parentId } = request;
       const queues = [...new Set(request.queues)];
       for (const queue of queues) checkQueue(ctx.principal, 'queues', queue);
-      if (parentId && !(await tx.db.daemon.count({ where: { id: parentId, sourceId: null } })))
-        throw invalid('parentId', `There is no daemon ${parentId}`);
+      if (parentId) await checkParent(tx, ctx.principal, parentId);
 
       await lockDaemonNames(tx, [name]);
       const [predecessor] = await lockDaemons(
@@ -29,6 +30,7 @@ export const registerDaemon = verb({
         Prisma.sql`name = ${name} AND "supersededAt" IS NULL AND "sourceId" IS NULL`,
       );
       if (predecessor) await checkNameIsFree(tx, ctx.principal, predecessor);
+      else await checkNewName(tx, ctx.principal, name);
 
       const daemon = await tx.db.daemon.create({
         data: {
@@ -50,12 +52,41 @@ export const registerDaemon = verb({
     }),
 });
 
-/** An admin holds a name only while its daemon lives, so that a fleet can move to tokens of its own. */
+async function checkParent(tx: Tx, principal: Principal, id: string): Promise<void> {
+  const parent = await tx.db.daemon.findUnique({ where: { id, sourceId: null } });
+  if (!parent) throw invalid('parentId', `There is no daemon ${id}`);
+  if (!(await sharesQueue(tx.db, principal, parent)))
+    throw outsideQueues(principal, 'parentId', `daemon ${id} serves none of them`);
+}
+
+/**
+ * An admin holds a name only while its daemon lives, so that a fleet can move to tokens of its own. Whoever takes
+ * a name gets the signals that are sent to it, so a limited token takes none that served other queues.
+ */
 async function checkNameIsFree(tx: Tx, principal: Principal, predecessor: Row): Promise<void> {
-  if (mayActAs(principal, predecessor) || !predecessor.tokenId) return;
-  const holder = await tx.db.token.findUnique({ where: { id: predecessor.tokenId, revokedAt: null } });
+  if (mayActAs(principal, predecessor)) return;
+  const { id, name, tokenId } = predecessor;
+  // A daemon with no token was registered by an admin who used single sign-on.
+  const holder = tokenId
+    ? await tx.db.token.findUnique({ where: { id: tokenId, revokedAt: null } })
+    : { role: 'admin' };
   if (holder && (holder.role === 'daemon' || isAlive(predecessor)))
-    throw invalid('name', `Another token holds the name ${predecessor.name}`, 'forbidden');
+    throw invalid('name', `Another token holds the name ${name}`, 'forbidden');
+  if (!(await servesOnlyOwnQueues(tx.db, principal, id)))
+    throw outsideQueues(principal, 'name', `the last daemon named ${name} was not limited to them`);
+}
+
+/** What already waits for a name may be meant for a daemon of any queue that has yet to start. */
+async function checkNewName(tx: Tx, principal: Principal, name: string): Promise<void> {
+  if (!isLimited(principal)) return;
+  const id = { id: true };
+  if (await tx.db.signal.findFirst({ where: { toDaemonName: name, endedAt: null }, select: id })) {
+    const why = `a signal already waits for the name ${name}. Choose another name, or have the signal cancelled`;
+    throw outsideQueues(principal, 'name', why);
+  }
+  const pinned = { daemonName: name, sourceId: null, state: { in: [...unfinishedStates] } };
+  if (await tx.db.task.findFirst({ where: { ...pinned, queue: { notIn: principal.queues } }, select: id }))
+    throw outsideQueues(principal, 'name', `a task of another queue is pinned to the name ${name}`);
 }
 
 function inheritedDrain(predecessor?: Row) {

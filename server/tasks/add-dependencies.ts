@@ -10,7 +10,7 @@ import { linkTasks, lockLinks } from '../transitions/link-tasks';
 import { lockParents } from '../transitions/resolve-dependencies';
 import { settleTasks } from '../transitions/settle-tasks';
 import { lockTask, saveTasks } from '../transitions/task-rows';
-import { checkQueue, checkTasks } from '../views/reach';
+import { checkTasks } from '../views/reach';
 import { loadTask } from '../views/task';
 
 export const addDependencies = verb({
@@ -25,7 +25,6 @@ export const addDependencies = verb({
       const parents = await lockParents(tx, ctx.principal, dependsOn);
       const task = await lockTask(tx, id);
       await checkTasks(tx.db, ctx.principal, [id]);
-      checkQueue(ctx.principal, 'id', task.queue);
 
       const unknown = dependsOn.find((parentId) => !parents.has(parentId));
       if (unknown) throw invalid('dependsOn', `There is no task ${unknown}`);

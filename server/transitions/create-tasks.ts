@@ -6,7 +6,14 @@ import { jsonBytes, plural } from '../model/text';
 import type { Principal } from '../platform/context';
 import { insertAll } from '../platform/database';
 import type { Tx } from '../platform/transaction';
-import { checkQueue } from '../views/reach';
+import {
+  checkQueue,
+  isLimited,
+  mayJoinBrief,
+  newestDaemon,
+  outsideQueues,
+  sharesQueue,
+} from '../views/queue-limit';
 import { toTask } from '../views/task';
 import { callingAttempt } from './fence';
 import { announce, stateColumns } from './move-task';
@@ -29,6 +36,7 @@ export async function createTasks(
   }));
   for (const { path, queue } of drafts) checkQueue(principal, `${path}queue`, queue);
   await checkBriefs(tx, principal, drafts);
+  await checkPins(tx, principal, drafts);
   const parentsOf = await resolveDependencies(tx, principal, drafts);
 
   const rootId = creator ? (creator.task.rootId ?? creator.task.id) : null;
@@ -65,7 +73,8 @@ export async function createTasks(
   return created.map(({ task, payload }) => toTask(task, payload));
 }
 
-async function checkBriefs(tx: Tx, { attempt }: Principal, drafts: Draft[]): Promise<void> {
+async function checkBriefs(tx: Tx, principal: Principal, drafts: Draft[]): Promise<void> {
+  const { attempt } = principal;
   const named = new Map(drafts.map((draft) => [draft.briefId, draft.path]));
   for (const [id, path] of named) {
     if (!id) continue;
@@ -74,6 +83,18 @@ async function checkBriefs(tx: Tx, { attempt }: Principal, drafts: Draft[]): Pro
     const brief = await tx.db.brief.findUnique({ where: { id }, select: { sourceId: true } });
     if (!brief) throw invalid(`${path}briefId`, `There is no brief ${id}`);
     if (brief.sourceId) throw invalid(`${path}briefId`, 'A mirrored brief takes no tasks');
+    if (!(await mayJoinBrief(tx.db, principal, id)))
+      throw outsideQueues(principal, `${path}briefId`, `the brief ${id} has no task in them`);
+  }
+}
+
+/** A pinned task follows its daemon's work when that is re-targeted, and so could be carried into another queue. */
+async function checkPins(tx: Tx, principal: Principal, drafts: Draft[]): Promise<void> {
+  if (!isLimited(principal)) return;
+  for (const [name, path] of new Map(drafts.map((draft) => [draft.daemonName, draft.path]))) {
+    const daemon = name && (await newestDaemon(tx.db, name));
+    if (daemon && !(await sharesQueue(tx.db, principal, daemon)))
+      throw outsideQueues(principal, `${path}daemonName`, `${name} serves none of them`);
   }
 }
 

@@ -1,15 +1,24 @@
+import type { Outcome } from '../model/attempt';
 import { notFound, Refusal } from '../model/errors';
 import type { Principal } from '../platform/context';
 import { Prisma } from '../platform/generated/client';
 import { RecordedRefusal, type Tx } from '../platform/transaction';
+import { mayUseQueue } from '../views/queue-limit';
 import { mayActFor } from '../views/reach';
 import { aboutAttempt, lockAttempts, type LockedAttempt } from './attempt-rows';
+
+/** The endings that an attempt's holder reports. A repeat of the report is answered with the task as it is now. */
+const reported: (Outcome | null)[] = ['completed', 'failed', 'blocked', 'released', 'waiting'];
 
 /** An attempt that the caller may act for, open or not. */
 export async function lockAttempt(tx: Tx, principal: Principal, id: string): Promise<LockedAttempt> {
   const [attempt] = await lockAttempts(tx, Prisma.sql`a.id = ${id}`);
   if (!attempt) throw notFound('attempt', id);
-  if (mayActFor(principal, attempt)) return attempt;
+  if (mayActFor(principal, attempt)) {
+    if (reported.includes(attempt.outcome) && !mayUseQueue(principal, attempt.task.queue))
+      throw new Refusal('lease_lost', `Attempt ${id} has ended, and its task has moved to another queue.`);
+    return attempt;
+  }
   if (principal.attempt?.open === false)
     throw new Refusal('lease_lost', `Attempt ${principal.id} has ended.`);
   throw new Refusal('forbidden', `Attempt ${id} is not yours.`);

@@ -17,11 +17,11 @@ export interface Parent {
 /** A shared lock keeps a task from finishing before its new dependents can be seen. */
 export async function lockParents(tx: Tx, principal: Principal, ids: string[]): Promise<Map<string, Parent>> {
   if (ids.length === 0) return new Map();
+  const parents = await tx.db.$queryRaw<Parent[]>`
+    SELECT id, title, state FROM task WHERE id = ANY(${ids}::text[]) AND "sourceId" IS NULL ORDER BY id FOR SHARE`;
+  // Under the lock, so that none moves to another queue after the check.
   await checkTasks(tx.db, principal, ids);
-  return byId(
-    await tx.db.$queryRaw<Parent[]>`
-      SELECT id, title, state FROM task WHERE id = ANY(${ids}::text[]) AND "sourceId" IS NULL ORDER BY id FOR SHARE`,
-  );
+  return byId(parents);
 }
 
 /** Finds what each `dependsOn` names: the `ref` of a sibling, or else a task that exists. */
