@@ -1,6 +1,6 @@
 import * as oidc from 'openid-client';
 import type { OidcSettings } from '../platform/oidc-settings';
-import { claimAt, type Claims, nameOf } from './claims';
+import { claimAt, type Claims, mergeClaims, nameOf } from './claims';
 
 /** What the browser keeps while it is away at the provider, so that any server process can take it back. */
 export interface Checks {
@@ -47,7 +47,7 @@ export class IdentityProvider {
     const claims = tokens.claims() as Claims;
     const whole = claimAt(claims, this.settings.roleClaim) !== undefined && nameOf(claims);
     if (whole || !configuration.serverMetadata().userinfo_endpoint) return claims;
-    return { ...(await oidc.fetchUserInfo(configuration, tokens.access_token, claims.sub)), ...claims };
+    return mergeClaims(claims, await oidc.fetchUserInfo(configuration, tokens.access_token, claims.sub));
   }
 
   async #discover(): Promise<oidc.Configuration> {

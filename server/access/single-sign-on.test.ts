@@ -56,6 +56,7 @@ test('an admin with no token can still act as a daemon', async ({ box, browser, 
   await box.task();
   const { id } = await box.as().post('/daemons', { name: 'by-hand', queues: ['work'] }, browser.headers());
   expect((await box.as().post(`/daemons/${id}/poll`, {}, browser.headers())).claims).toHaveLength(1);
+  await expect((await box.role('daemon')).daemon('by-hand')).rejects.toThrow('Another token holds the name');
 });
 
 test('a sign-in that began before a restart finishes after it', async ({ box, browser }) => {
@@ -138,12 +139,42 @@ describe('with roles by address', () => {
     settings: { SIGNALBOX_OIDC_ROLE_CLAIM: 'email', SIGNALBOX_OIDC_ADMINS: 'ana@example.test' },
   });
   test.for([
-    [true, 'admin'],
-    [false, undefined],
-  ])('one that is verified: %s gives %s', async ([verified, role], { browser, idp }) => {
-    idp.person.email_verified = verified;
+    [{ email_verified: true }, 'admin'],
+    [{ email_verified: 'true' }, 'admin'],
+    [{ xms_edov: true }, 'admin'],
+    [{ xms_edov: '1' }, 'admin'],
+    [{}, undefined],
+    [{ email_verified: null }, undefined],
+    [{ email_verified: false }, undefined],
+    [{ email_verified: 'no' }, undefined],
+    [{ xms_edov: false }, undefined],
+    [{ email_verified: false, xms_edov: true }, undefined],
+  ])('one with %j gives %s', async ([flags, role], { browser, idp }) => {
+    Object.assign(idp.person, flags);
     await browser.follow(start);
     expect((await browser.me())?.role).toBe(role);
+  });
+
+  describe('where only UserInfo says that an address is verified', () => {
+    const inUserInfo = { email: '', email_verified: true };
+    const claims = (use) => ({
+      sub: 'u1',
+      ...(use === 'id_token' ? { email: 'ana@example.test' } : inUserInfo),
+    });
+    test.override({
+      providerOptions: {
+        conformIdTokenClaims: false,
+        findAccount: (_context, accountId) => ({ accountId, claims }),
+      },
+    });
+    test.for([
+      ['ana@example.test', 'admin'],
+      ['mallory@example.test', undefined],
+    ])("and names %s, the ID token's address gives %s", async ([email, role], { browser }) => {
+      inUserInfo.email = email;
+      await browser.follow(start);
+      expect((await browser.me())?.role).toBe(role);
+    });
   });
 });
 

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import { claimAt, nameOf, roleOf } from '../access/claims';
+import { claimAt, lacksVerification, nameOf, roleOf } from '../access/claims';
 import { IdentityProvider } from '../access/identity-provider';
 import { signInAs } from '../access/sessions';
 import type { Services } from '../platform/context';
@@ -55,7 +55,13 @@ export function registerSingleSignOn(app: FastifyInstance, services: Services): 
     const [name, role] = [nameOf(claims) ?? claims.sub, roleOf(claims, oidc)];
     if (!role) {
       const found = claimAt(claims, oidc.roleClaim) ?? null;
-      log.warn({ person: name, claim: oidc.roleClaim, found }, 'A person with no role tried to sign in');
+      const why = lacksVerification(claims, oidc.roleClaim)
+        ? `: their ${oidc.roleClaim} is not verified`
+        : '';
+      log.warn(
+        { person: name, claim: oidc.roleClaim, found },
+        `A person with no role tried to sign in${why}`,
+      );
       return backToSignIn(reply, 'no_role', away.next);
     }
     const session = await signInAs(services, { name, role }, browserOf(request));

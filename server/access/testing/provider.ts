@@ -29,7 +29,7 @@ export async function startProvider() {
         jwks: { keys: [key] },
         cookies: { keys: ['for tests'] },
         claims: {
-          email: ['email', 'email_verified'],
+          email: ['email', 'email_verified', 'xms_edov'],
           profile: ['preferred_username', 'roles', 'groups', 'realm_access'],
         },
         features: { devInteractions: { enabled: false } },
