@@ -46,13 +46,39 @@ export async function applyMigration(
   );
 }
 
+/** Those of an extension, such as PostGIS, are no sign of another program. */
+const tablesQuery = `
+  SELECT relname::text AS name FROM pg_class
+  WHERE relnamespace = to_regnamespace(quote_ident(current_schema())) AND relkind IN ('r', 'p', 'v', 'm', 'f')
+    AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = pg_class.oid AND deptype = 'e')
+  ORDER BY relname`;
+const shownTables = 5;
+
+/**
+ * The migrations that the schema has had. It is ours only if one of them is: another program may have tables
+ * with our names, and any that uses Prisma has the history table.
+ */
+async function readHistory(session: Session, known: { checksum: string }[]) {
+  const tables = ((await session.query(tablesQuery)).rows as { name: string }[]).map(({ name }) => name);
+  const { rows } = tables.includes('_prisma_migrations')
+    ? await session.query('SELECT migration_name AS name, checksum FROM _prisma_migrations')
+    : { rows: [] };
+  const applied = rows as { name: string; checksum: string }[];
+  if (applied.some((row) => known.some(({ checksum }) => checksum === row.checksum))) return applied;
+
+  const foreign = tables.filter((name) => name !== '_prisma_migrations' || applied.length > 0);
+  if (foreign.length === 0) return [];
+  const more = foreign.length > shownTables ? ` and ${foreign.length - shownTables} more` : '';
+  throw new StartupError(
+    `The database of DATABASE_URL holds another program's tables (${foreign.slice(0, shownTables).join(', ')}${more}), so nothing was written to it. Name an empty database, or unset DATABASE_URL to use the embedded one.`,
+  );
+}
+
 export async function migrate(session: Session): Promise<void> {
   await session.exec(`SELECT pg_advisory_lock(${migrationLockId})`);
   try {
-    await session.exec(historyTable);
-    const { rows } = await session.query('SELECT migration_name AS name, checksum FROM _prisma_migrations');
-    const applied = rows as { name: string; checksum: string }[];
     const known = readMigrations();
+    const applied = await readHistory(session, known);
 
     const stranger = applied.find(
       (row) => !known.some(({ name, checksum }) => name === row.name && checksum === row.checksum),

@@ -21,13 +21,18 @@ const configOf = (url: string): pg.PoolConfig => ({
 
 export async function openPostgres(url: string, log: Log): Promise<Database> {
   const config = configOf(url);
-  await withSession(url, migrate);
+  // Prisma's own statements would otherwise go to `public`, wherever the search path has put our tables.
+  const schema = await withSession(url, async (session) => {
+    await migrate(session);
+    const { rows } = await session.query('SELECT current_schema() AS name');
+    return (rows as [{ name: string }])[0].name;
+  });
 
   // A busy pool is a reason to queue, and not yet to fail.
   const pool = new pg.Pool({ ...config, connectionTimeoutMillis: 30_000 });
   const broke = (error: Error) => log.debug({ err: error }, 'A database connection broke');
   pool.on('error', broke).on('connect', (connection) => connection.on('error', broke));
-  const client = createClient(new PrismaPg(pool, { statementNameGenerator: statementNamer() }));
+  const client = createClient(new PrismaPg(pool, { schema, statementNameGenerator: statementNamer() }));
   let stopRelay: (() => Promise<void>) | undefined;
   return {
     kind: 'postgresql',
