@@ -1,5 +1,8 @@
 import { once } from 'node:events';
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { expect } from 'vitest';
 import { test } from './testing/fixtures';
 
@@ -28,6 +31,23 @@ test('a first start guides the user, and the commands find it with no settings',
   const { exitCode, stdout } = await second.kill('SIGINT');
   expect(exitCode).toBe(0);
   expect(stdout).not.toContain('--demo');
+});
+
+test('neither a shared data folder nor a log of the output leaves other users a lasting way in', async ({
+  sandbox,
+}) => {
+  const folder = join(sandbox.home, 'd');
+  mkdirSync(folder, { mode: 0o755 });
+  writeFileSync(join(folder, 'notes.txt'), '');
+  const { cli } = await sandbox.serve({ args: ['--data-dir', 'd'] });
+  const ours = readdirSync(folder).filter((name) => name !== 'notes.txt');
+  expect(ours).toContain('database');
+  expect(ours.filter((name) => statSync(join(folder, name)).mode & 0o077)).toEqual([]);
+
+  await cli.run(['backup', 'now.gz']);
+  const backup = gunzipSync(readFileSync(join(sandbox.home, 'now.gz'))).toString();
+  const link = JSON.parse(/^\{"table":"sign_in_link".*/m.exec(backup)[0]).row;
+  expect(Math.ceil((Date.parse(link.expiresAt) - Date.now()) / 60_000)).toBe(10);
 });
 
 test('a busy port, an unreachable database and a bad setting each get one line', async ({ sandbox }) => {

@@ -31,6 +31,8 @@ export interface Server {
 const clockIntervalMs = 5000;
 /** How long a request that is under way may hold up a shutdown. */
 const closeGraceMs = 5000;
+/** Output that goes to no terminal is usually kept in a log, which more people read than should be admins. */
+const loggedLinkLifeMs = 10 * 60_000;
 
 /** Opens the database, takes the port and starts the scheduled jobs. What fails half-way is undone. */
 export async function startServer(settings: Settings): Promise<Server> {
@@ -58,7 +60,10 @@ export async function startServer(settings: Settings): Promise<Server> {
     // Only now is the public URL known, which alerts link to.
     undo.push(scheduleAlerts(services), scheduleRetention(services));
 
-    const signInUrl = await transact(services, 'start-up', (tx) => createSignInLink(tx, adminToken.id));
+    const lifeMs = process.stdout.isTTY ? undefined : loggedLinkLifeMs;
+    const signInUrl = await transact(services, 'start-up', (tx) =>
+      createSignInLink(tx, adminToken.id, lifeMs),
+    );
     return { services, url, signInUrl, close };
   } catch (error) {
     await close();

@@ -27,10 +27,10 @@ export interface Person {
   role: Role;
 }
 
-export async function createSignInLink(tx: Tx, tokenId: string): Promise<string> {
+export async function createSignInLink(tx: Tx, tokenId: string, lifeMs = linkLifeMs): Promise<string> {
   const code = newSecret();
   await tx.db.signInLink.create({
-    data: { hash: hashFor(tx.settings, tokenId, code), tokenId, expiresAt: after(tx.now, linkLifeMs) },
+    data: { hash: hashFor(tx.settings, tokenId, code), tokenId, expiresAt: after(tx.now, lifeMs) },
   });
   return `${tx.settings.publicUrl}${signInLinkPath}?code=${code}`;
 }

@@ -1,5 +1,6 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { protectDataDir } from './private-files';
 import { StartupError } from './startup-error';
 
 /** The small files through which the command line finds the local server. */
@@ -8,6 +9,7 @@ type Note = 'admin-token' | 'url';
 export function createDataDir(dataDir: string): void {
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    protectDataDir(dataDir);
   } catch (error) {
     throw new StartupError(`Cannot use ${dataDir} as the data folder: ${(error as Error).message}`);
   }
@@ -25,7 +27,9 @@ export function writeNote(dataDir: string, note: Note, text: string): void {
   const path = join(dataDir, note);
   const draft = `${path}.${process.pid}`;
   try {
-    writeFileSync(draft, `${text}\n`, { mode: 0o600, flush: true });
+    // A file that is there already would keep its owner and its mode.
+    rmSync(draft, { force: true });
+    writeFileSync(draft, `${text}\n`, { flag: 'wx', mode: 0o600, flush: true });
     renameSync(draft, path);
   } catch (error) {
     throw new StartupError(`Cannot write to the data folder ${dataDir}: ${(error as Error).message}`);

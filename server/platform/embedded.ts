@@ -145,6 +145,8 @@ async function createFolder<Result>(
   const discard = () => fs.rmSync(draft, { recursive: true, force: true });
   discard();
   try {
+    // PGlite writes files that anyone may read, so it is the folder that keeps others out.
+    fs.mkdirSync(draft, { mode: 0o700 });
     const pglite = await PGlite.create(draft);
     const result = await fill(sessionOf(pglite)).finally(() => pglite.close());
     fs.renameSync(draft, folder);

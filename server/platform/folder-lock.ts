@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import Sqlite from 'libsql';
+import { makePrivate } from './private-files';
 import { StartupError } from './startup-error';
 
 /**
@@ -9,7 +10,10 @@ import { StartupError } from './startup-error';
  */
 export function lockFolder(dataDir: string): () => void {
   try {
-    const lock = new Sqlite(join(dataDir, 'lock'));
+    const path = join(dataDir, 'lock');
+    const lock = new Sqlite(path);
+    // Whoever can read the file can lock it, and so keep the server from starting.
+    makePrivate(path);
     lock.exec('PRAGMA busy_timeout = 500; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
     return () => void lock.close();
   } catch (error) {
