@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { expect } from 'vitest';
 import { test } from './testing/fixtures';
+import { root } from './testing/processes';
 
 const refusal = (message) => ({
   exitCode: 1,
@@ -13,17 +14,43 @@ const refusal = (message) => ({
 test('a restored server has the work of the backup, and takes its tokens', async ({ box, cli, sandbox }) => {
   const task = await box.task();
   const { token } = await box.post('/tokens', { name: 'on-call', role: 'viewer' });
+  await box.post('/tokens', { name: 'fleet', role: 'daemon', queues: ['build'] });
+  await box.post(`/tokens/${(await box.post('/tokens', { name: 'gone', role: 'admin' })).id}/revoke`);
   expect((await cli.run(['backup', 'night.gz'])).stdout).toMatch(/^Saved \d+ rows in night.gz/);
   const path = join(sandbox.home, 'night.gz');
   expect(statSync(path).mode & 0o777).toBe(0o600);
 
+  mkdirSync(join(sandbox.home, 'new'), { mode: 0o755 });
   const restore = await sandbox.run(['restore', '-', '--data-dir', 'new'], { input: readFileSync(path) });
   expect(restore.stdout).toMatch(/^Restored \d+ rows into .*new/);
+  expect(restore.stdout.match(/tok_.*/g).map((line) => line.split(/ +/).slice(1))).toEqual([
+    ['on-call', 'viewer'],
+    ['fleet', 'daemon', 'build'],
+  ]);
+  for (const name of ['new', 'new/database', 'new/lock'])
+    expect(statSync(join(sandbox.home, name)).mode & 0o077, name).toBe(0);
   expect(await sandbox.run(['restore', path, '--data-dir', 'new'])).toMatchObject(refusal('is not empty'));
 
-  const { url } = await sandbox.serve({ args: ['--data-dir', 'new'] });
+  const { url, cli: admin } = await sandbox.serve({ args: ['--data-dir', 'new'] });
   const { stdout } = await sandbox.against(url, token).run(['why', task.id, '--json']);
   expect(JSON.parse(stdout)).toMatchObject({ taskId: task.id });
+
+  expect((await admin.run(['status'])).stdout).toMatch(/^Alerts are paused[^]*signalbox alerts resume/);
+  expect(JSON.parse((await admin.run(['status', '--json'])).stdout)).toHaveProperty('alertPause.restoredAt');
+  expect((await admin.run(['alerts', 'resume'])).stdout).toBe('Alerts are resumed.');
+  expect((await admin.run(['status'])).stdout).not.toContain('paused');
+});
+
+test('a backup that the shell redirects into a file is closed to other users too', async ({
+  cli,
+  sandbox,
+}) => {
+  const script = 'umask 022; "$0" "$1" backup - > night.gz';
+  const shell = sandbox.spawn('sh', ['-c', script, process.execPath, join(root, 'bin/signalbox.js')], {
+    env: cli.env,
+  });
+  expect(await shell.exited).toMatchObject({ exitCode: 0 });
+  expect(statSync(join(sandbox.home, 'night.gz')).mode & 0o777).toBe(0o600);
 });
 
 test.for(['end', 'destroy'])(

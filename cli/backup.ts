@@ -1,8 +1,17 @@
-import { createReadStream, createWriteStream, renameSync, rmSync, statSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import {
+  createReadStream,
+  createWriteStream,
+  fchmodSync,
+  fstatSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { readBackup } from '../server/backup/format';
-import { restore } from '../server/backup/restore';
+import { restore, type Restored } from '../server/backup/restore';
 import { Refusal } from '../server/model/errors';
 import { plural } from '../server/model/text';
 import { readSettings } from '../server/platform/settings';
@@ -10,7 +19,7 @@ import { CommandError } from './command-error';
 import { connect } from './connect';
 import { fileFault } from './file-fault';
 import { stopSignal } from './stop-signal';
-import { print } from './terminal';
+import { columns, print } from './terminal';
 
 const download = () => connect().with({ timeoutMs: 600_000 }).backup();
 
@@ -18,6 +27,8 @@ export async function backUp(file: string): Promise<void> {
   try {
     if (file !== '-') return await saveAs(file);
     if (process.stdout.isTTY) throw new CommandError('A backup is not text. Name a file, or pipe it.');
+    // A shell makes the file behind `>` readable by all.
+    if (fstatSync(process.stdout.fd).isFile()) fchmodSync(process.stdout.fd, 0o600);
     await pipeline(await download(), process.stdout);
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
@@ -31,11 +42,11 @@ export async function backUp(file: string): Promise<void> {
 async function saveAs(file: string): Promise<void> {
   if (statSync(file, { throwIfNoEntry: false })?.isFile() === false)
     throw new CommandError(`${file} is not a plain file. Name one, or - for standard output.`);
-  const draft = `${file}.${process.pid}.partial`;
+  const draft = `${file}.${randomUUID()}.partial`;
   process.on('exit', () => rmSync(draft, { force: true }));
   void stopSignal(() => {}).then(() => process.exit(1));
 
-  await pipeline(await download(), createWriteStream(draft, { mode: 0o600, flush: true }));
+  await pipeline(await download(), createWriteStream(draft, { flags: 'wx', mode: 0o600, flush: true }));
   const { header, rows } = await readBackup(createReadStream(draft));
   const count = await Readable.from(rows).reduce((count: number) => count + 1, 0);
   renameSync(draft, file);
@@ -47,13 +58,32 @@ export async function restoreFrom(file: string, flags: { dataDir?: string }): Pr
   const settings = readSettings({ DATABASE_URL, SIGNALBOX_DATA_DIR: flags.dataDir ?? SIGNALBOX_DATA_DIR });
   const name = file === '-' ? 'Standard input' : file;
   try {
-    const { rows, takenAt } = await restore(file === '-' ? process.stdin : createReadStream(file), settings);
+    const restored = await restore(file === '-' ? process.stdin : createReadStream(file), settings);
     const target = settings.databaseUrl ? 'the database of DATABASE_URL' : settings.dataDir;
-    print(`Restored ${plural(rows, 'row')} into ${target}, as of ${takenAt}.`);
+    print(...report(restored, target));
   } catch (error) {
     if (error instanceof Refusal) throw new CommandError(`${name}: ${error.message} Nothing was restored.`);
     if ((error as NodeJS.ErrnoException).syscall)
       throw new CommandError(`${name} cannot be read: ${fileFault(error)}.`);
     throw error;
   }
+}
+
+function report({ rows, takenAt, tokens, foreignTables }: Restored, target: string): string[] {
+  const lines = [`Restored ${plural(rows, 'row')} into ${target}, as of ${takenAt}.`];
+  if (foreignTables.length > 0)
+    lines.push(`Left out the tables of another program: ${foreignTables.join(', ')}.`);
+  lines.push(
+    '',
+    'Alerts, and actions on live boards, are paused. If this copy replaces the original, start it and run:',
+    '  signalbox alerts resume',
+    '',
+  );
+  if (tokens.length === 0) return [...lines, 'The backup brings back no token.'];
+  const table = tokens.map(({ id, name, role, queues }) => [id, name, role, queues.join(', ')]);
+  return [
+    ...lines,
+    'These tokens work in the copy, even if they were revoked after the backup. "signalbox token revoke" ends one.',
+    ...columns([['ID', 'NAME', 'ROLE', 'QUEUES'], ...table]).map((line) => `  ${line}`),
+  ];
 }

@@ -3,6 +3,7 @@ import { version } from '../package.json';
 import { SignalboxError } from '../sdk/errors';
 import { StartupError } from '../server/platform/startup-error';
 import { actionCommands } from './action-commands';
+import { alertsCommand } from './alerts-command';
 import { backupCommands } from './backup-commands';
 import { CommandError } from './command-error';
 import { daemonCommand } from './daemon/daemon-command';
@@ -20,7 +21,7 @@ const groups: Record<string, Command[]> = {
   'Look:': statusCommands,
   'Act:': actionCommands,
   'Other systems:': sourceCommands,
-  'Administer:': [tokenCommand, ...backupCommands],
+  'Administer:': [tokenCommand, ...backupCommands, alertsCommand],
 };
 
 const program = new Command('signalbox')

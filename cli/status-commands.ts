@@ -1,17 +1,31 @@
 import { Command } from 'commander';
+import type { AlertPause } from '../server/model/alert';
 import { plural } from '../server/model/text';
 import { connect } from './connect';
 import { findTarget } from './find-target';
 import { formatExplanation, formatFindings } from './print-findings';
-import { print, printJson } from './terminal';
+import { paint, print, printJson } from './terminal';
 
 const statusCommand = new Command('status')
   .description('Show what is stuck and why, with the command that fixes each cause')
   .option('--json', 'print the findings as JSON')
   .action(async ({ json }: { json?: boolean }) => {
-    const findings = await connect().findings.list();
-    if (json) return printJson(findings);
+    const client = connect();
+    const findings = await client.findings.list();
+    const { pause } = await client.get<AlertPause>('/alerts/pause');
+    if (json) return printJson({ ...findings, ...(pause && { alertPause: pause }) });
 
+    if (pause) {
+      print(
+        paint(
+          'yellow',
+          `Alerts are paused, because this is a restored copy of the backup of ${pause.backupTakenAt}.`,
+        ),
+        'If it replaces the original, an admin resumes them:',
+        paint('cyan', '  signalbox alerts resume'),
+        '',
+      );
+    }
     const { items, total, stoppedCount } = findings;
     if (total === 0) return print('Nothing is stuck.');
     const stopping = stoppedCount > 0 ? `, stopping ${plural(stoppedCount, 'task')}` : '';

@@ -9,6 +9,7 @@ import { plural } from '@/server/model/text';
 import { reloadAll } from '../data/live';
 import { useNeedsRole } from '../data/me';
 import { client, trpc } from '../data/trpc';
+import { RestoreNotice } from '../triage/restore-notice';
 import { Age } from '../ui/age';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
@@ -77,6 +78,7 @@ export function Alerts() {
         </Button>
       }
     >
+      <RestoreNotice className="border-b p-3" />
       {needsRole ? (
         <Notice icon={Bell} title="Only an admin can see where alerts go" />
       ) : (

@@ -12,6 +12,7 @@ import { Page, Section } from '../ui/page';
 import { Findings } from './findings';
 import { FirstSteps } from './first-steps';
 import { Queues } from './queues';
+import { RestoreNotice } from './restore-notice';
 import { SourceFilter, useSources } from './source-filter';
 
 function headline({ total, stoppedCount }: FindingList): string | undefined {
@@ -35,6 +36,7 @@ export function Triage({ runbook }: { runbook: Record<string, string> }) {
   if (counts?.untouched && !findings.data?.total) {
     return (
       <Page title="Triage">
+        <RestoreNotice className="px-gutter py-3" />
         <FirstSteps />
       </Page>
     );
@@ -46,6 +48,7 @@ export function Triage({ runbook }: { runbook: Record<string, string> }) {
       summary={findings.data && headline(findings.data)}
       actions={<SourceFilter value={sourceId} onChange={(id) => void setSourceId(id)} />}
     >
+      <RestoreNotice className="border-b px-gutter py-3" />
       <Loaded query={findings}>
         {(list) => (
           <>

@@ -10,6 +10,7 @@ interface Props {
   label: string;
   /** What it is done to. */
   name: string;
+  variant?: 'ghost' | 'primary';
   disabledReason?: string | undefined;
   run: () => Promise<unknown>;
   /** What will follow. */
@@ -17,13 +18,13 @@ interface Props {
 }
 
 /** A button for something that cannot be undone, which therefore asks first. */
-export function ConfirmButton({ label, name, disabledReason, run, children }: Props) {
+export function ConfirmButton({ label, name, variant = 'ghost', disabledReason, run, children }: Props) {
   const [asking, setAsking] = useState(false);
   const { mutate, isPending, error } = useMutation({ mutationFn: run, onSuccess: () => setAsking(false) });
   return (
     <>
       <Button
-        variant="ghost"
+        variant={variant}
         aria-label={`${label} ${name}`}
         disabledReason={disabledReason}
         onClick={() => setAsking(true)}

@@ -12,6 +12,7 @@ import type { Plan, SourceAction, SourceResult } from '../sources/adapter';
 import { liveSystemOf } from '../sources/lookup';
 import type { SourceFacts } from '../sources/mirror';
 import { keepRefusal } from '../sources/source-file';
+import { isPausedByRestore } from '../views/restore-pause';
 import { appliedOf, type TargetResult } from './audit';
 import type { ActionInput } from './rule';
 import { type Selected, selectTargets } from './select-targets';
@@ -86,7 +87,11 @@ function beginAction(
 }
 
 /** The source's plan for one target, with its texts made fit to store. A source that cannot be read fails the target. */
-export async function planFor({ mask }: Context, target: LiveTarget): Promise<Plan | SourceResult> {
+export async function planFor({ db, mask }: Context, target: LiveTarget): Promise<Plan | SourceResult> {
+  if (await isPausedByRestore(db)) {
+    const detail = 'This is a restored copy, which changes no live source until an admin resumes alerts.';
+    return { outcome: 'skipped', detail };
+  }
   const clean = (text: string) => clip(storable(text, mask));
   const cleanResult = (result: SourceResult) => ({ ...result, detail: clean(result.detail) });
 

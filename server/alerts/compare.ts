@@ -8,6 +8,7 @@ import { insertAll } from '../platform/database';
 import type { Alert } from '../platform/generated/client';
 import { storable } from '../platform/storable';
 import { transact, type Tx } from '../platform/transaction';
+import { isPausedByRestore } from '../views/restore-pause';
 import { compose, type News } from './compose';
 
 /** Of each kind, for one destination in one pass. The rest follow in the next, the worst first. */
@@ -21,7 +22,7 @@ export async function compareFindings(services: Services, intervalMs: number): P
   const due = await services.db.alert.findMany({
     where: { disabledAt: null, comparedAt: { lte: before(services.clock.now(), 0.9 * intervalMs) } },
   });
-  if (due.length === 0) return;
+  if (due.length === 0 || (await isPausedByRestore(services.db))) return;
   // An imported snapshot is history: its findings did not just open, and will never clear.
   const roots = (await currentDiagnosis(services)).roots.filter(
     ({ snapshot }) => snapshot.source?.path !== null,

@@ -2,6 +2,7 @@ import { after } from '../platform/clock';
 import type { Services } from '../platform/context';
 import type { Alert, AlertMessage } from '../platform/generated/client';
 import { transact } from '../platform/transaction';
+import { isPausedByRestore } from '../views/restore-pause';
 import { shownUrl } from './alert-view';
 import { post, type Posted, postTimeoutMs } from './post';
 
@@ -14,6 +15,7 @@ const leaseMs = 2 * postTimeoutMs;
 export async function dueAlerts({ db, clock }: Services): Promise<string[]> {
   const rows = await db.$queryRaw<{ alertId: string }[]>`
     SELECT DISTINCT "alertId" FROM alert_message WHERE "nextTryAt" <= ${clock.now()}::timestamptz`;
+  if (rows.length === 0 || (await isPausedByRestore(db))) return [];
   return rows.map(({ alertId }) => alertId);
 }
 
@@ -47,7 +49,8 @@ async function takeNext({ db, clock }: Services, alertId: string): Promise<Taken
   return message;
 }
 
-async function record(services: Services, { id, alertId, tries, url }: Taken, posted: Posted): Promise<void> {
+async function record(services: Services, message: Taken, posted: Posted): Promise<void> {
+  const { id, alertId, findingKey, tries, url } = message;
   const { error, gone, quietMs } = posted;
   const retryMs = error && !gone && 1000 * (retrySeconds[tries - 1] ?? 0);
 
@@ -64,7 +67,7 @@ async function record(services: Services, { id, alertId, tries, url }: Taken, po
       });
     }
     // A failure counts only while this try holds the lease. A delivery counts whenever it happened.
-    await db.alertMessage.updateMany({
+    const { count } = await db.alertMessage.updateMany({
       where: error ? { id, tries, nextTryAt: { not: null } } : { id },
       data: {
         error,
@@ -72,6 +75,11 @@ async function record(services: Services, { id, alertId, tries, url }: Taken, po
         nextTryAt: retryMs ? after(now, Math.max(retryMs, quietMs ?? 0)) : null,
       },
     });
+    // The destination never heard of this finding. Forgetting that it was told announces it anew if it is still open.
+    if (count > 0 && error && !retryMs && message.type === 'finding.opened' && findingKey) {
+      const later = await db.alertMessage.count({ where: { alertId, findingKey, id: { gt: id } } });
+      if (later === 0) await db.alertNotice.deleteMany({ where: { alertId, findingKey } });
+    }
     hint('changed:alerts');
   });
 

@@ -82,7 +82,10 @@ test('410 turns a destination off, until a test succeeds', async ({ box, receive
   expect(receiver.types().slice(1)).toEqual(['alert.test', 'finding.opened', 'finding.opened']);
 });
 
-test('a message is given up after eleven tries', async ({ box, receiver }) => {
+test('a message is given up after eleven tries, and a finding that is still open is announced anew', async ({
+  box,
+  receiver,
+}) => {
   const { id } = await box.post('/alerts', { url: receiver.url });
   receiver.script.push(...Array(20).fill([503]));
   await ask(box);
@@ -92,6 +95,11 @@ test('a message is given up after eleven tries', async ({ box, receiver }) => {
   expect(await box.list(`/alerts/${id}/messages`)).toMatchObject([
     { state: 'failed', tries: 11, nextTryAt: null },
   ]);
+
+  receiver.script.length = 0;
+  await passes(box, 4);
+  const again = receiver.received.slice(11).filter(({ json }) => json.data.cause === 'question');
+  expect(again).toMatchObject([{ json: { type: 'finding.opened' } }]);
 });
 
 test('a try that stalls is taken over when its lease ends, and its late failure changes nothing', async ({

@@ -1,50 +1,30 @@
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readdirSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { gunzipSync, gzipSync } from 'node:zlib';
-import { describe, expect, onTestFinished } from 'vitest';
+import { describe, expect } from 'vitest';
 import { play } from '../../cli/demo/play';
 import { startScriptedModel } from '../../cli/demo/scripted-model';
-import { Client } from '../../sdk';
-import { openEmbedded } from '../platform/embedded';
-import { createLog } from '../platform/log';
 import { readMigrations } from '../platform/migrate';
-import { openPostgres, withSession } from '../platform/postgres';
+import { withSession } from '../platform/postgres';
 import { test } from '../testing/box';
-import { createDatabase, serverUrl } from '../testing/postgres';
+import { serverUrl } from '../testing/postgres';
 import { readBackup } from './format';
 import { restore } from './restore';
 import { takeBackup } from './take-backup';
+import {
+  clientOf,
+  download,
+  fileOf,
+  linesOf,
+  newDatabase,
+  newFolder,
+  newTarget,
+  restored,
+} from './testing/targets';
 
-const log = createLog('error');
-const clientOf = (box) => new Client({ url: box.url, token: box.adminToken });
-const download = async (box) => buffer(await clientOf(box).backup());
 const backUp = (box, services) =>
   takeBackup({ ...box.services, ...services, principal: { standing: 'admin' } });
-const linesOf = (file) => gunzipSync(file).toString().trimEnd().split('\n');
-const fileOf = (lines) => gzipSync(`${lines.join('\n')}\n`);
-
-function newFolder() {
-  const parent = mkdtempSync(join(tmpdir(), 'signalbox-test-'));
-  onTestFinished(() => rmSync(parent, { recursive: true }));
-  return { parent, dataDir: join(parent, 'data') };
-}
-const newDatabase = async () => ({ databaseUrl: await createDatabase() });
-/** Of the kind that this run is on. */
-const newTarget = serverUrl ? newDatabase : newFolder;
-
-/** Restores, and opens the result as a server would. */
-async function restored(file, target) {
-  await restore(Readable.from([file]), target);
-  const { client, close } = await (target.databaseUrl
-    ? openPostgres(target.databaseUrl, log)
-    : openEmbedded(target.dataDir, log));
-  onTestFinished(close);
-  return client;
-}
 
 /** Every row of every table in PostgreSQL's own notation, which owes nothing to the backup's, and every constraint. */
 async function contentsOf(db) {
@@ -91,12 +71,13 @@ describe('a backup of the demo', () => {
     for (const name of ['turn', 'call', 'rollback', 'signal', 'wait', 'action', 'span', 'saved_answer'])
       expect(original[name], name).not.toEqual([]);
 
-    const embedded = await restored(await download(box), newFolder());
-    expect(await contentsOf(embedded)).toEqual(original);
+    const paused = { ...original, sign_in_link: [], restore_pause: [expect.any(String)] };
+    const { client: embedded } = await restored(await download(box), newFolder());
+    expect(await contentsOf(embedded)).toEqual(paused);
     const copies = [embedded];
     if (serverUrl) {
-      copies.push(await restored(await buffer(backUp(box, { db: embedded })), await newDatabase()));
-      expect(await contentsOf(copies[1])).toEqual(original);
+      copies.push((await restored(await buffer(backUp(box, { db: embedded })), await newDatabase())).client);
+      expect(await contentsOf(copies[1])).toEqual(paused);
     }
 
     for (const db of copies) {
@@ -169,7 +150,7 @@ describe('a file written by hand in the first format, at the first migration', (
   const end = '{"end":true,"rows":1}';
   const whole = fileOf([header(), row, end]);
 
-  test('restores after a failed try, is upgraded at the next start, and is never overwritten', async () => {
+  test('restores after a failed try, is upgraded, and is never overwritten', async () => {
     const target = await newTarget();
     const orphan = '{"table":"dependency","row":{"taskId":"a","dependsOnId":"b"}}';
     for (const [file, message] of [
@@ -183,10 +164,18 @@ describe('a file written by hand in the first format, at the first migration', (
       ).toEqual([]);
     }
 
-    const db = await restored(whole, target);
+    const { client: db } = await restored(whole, target);
     await expect(restore(Readable.from([whole]), target)).rejects.toThrow('is not empty');
     expect(await db.queue.findMany()).toMatchObject([{ name: 'work', streakTaskIds: ['a'], version: 7 }]);
     expect(await db.$queryRaw`SELECT id FROM _prisma_migrations`).toHaveLength(readMigrations().length);
+  });
+
+  test("leaves out, and names, another program's table that shared the schema", async () => {
+    const file = fileOf([header(), '{"table":"orders","row":{"id":1}}', row, '{"end":true,"rows":2}']);
+    expect(await restore(Readable.from([file]), await newTarget())).toMatchObject({
+      rows: 1,
+      foreignTables: ['orders'],
+    });
   });
 
   test.for([

@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import type { Token } from '../model/access';
 import { Refusal } from '../model/errors';
 import { applyMigration, migrationLockId, readMigrations, type Session } from '../platform/migrate';
 import type { Settings } from '../platform/settings';
@@ -8,40 +9,72 @@ import { carriedAs, type Table, tablesQuery } from './tables';
 
 const batchLength = 2 ** 20;
 
-/** Fills an empty database from a backup, wholly or not at all. The next start applies any newer migrations. */
+export interface Restored {
+  takenAt: string;
+  rows: number;
+  /** Those that work in the copy. The start-up admin token is not in a backup. */
+  tokens: Pick<Token, 'id' | 'name' | 'role' | 'queues'>[];
+  /** Tables that shared the original's schema, and that were left out. */
+  foreignTables: string[];
+}
+
+/** Fills an empty database from a backup and brings it to the newest migration, wholly or not at all. */
 export async function restore(
   file: Readable,
   { databaseUrl, dataDir }: Pick<Settings, 'databaseUrl' | 'dataDir'>,
-): Promise<{ takenAt: string; rows: number }> {
+): Promise<Restored> {
   const { header, rows } = await readBackup(file);
-  const migrations = migrationsOf(header);
+  const { takenAt } = header;
+  const { earlier, later } = migrationsAround(header);
 
   // A failure ends the session, and with it the transaction.
-  async function fill(session: Session): Promise<number> {
+  async function fill(session: Session): Promise<Restored> {
     try {
       await session.exec(`BEGIN; SELECT pg_advisory_xact_lock(${migrationLockId})`);
       await demandEmpty(session);
-      for (const migration of migrations) await applyMigration(session, migration);
-      const count = await withoutForeignKeys(session, () => load(session, rows));
+      for (const migration of earlier) await applyMigration(session, migration);
+      const loaded = await withoutForeignKeys(session, () => load(session, rows));
+      for (const migration of later) await applyMigration(session, migration);
+      await markAsCopy(session, takenAt);
+      const tokens = await liveTokens(session);
       await session.exec('COMMIT');
-      return count;
+      return { ...loaded, takenAt, tokens };
     } catch (error) {
       if (error instanceof Refusal || error instanceof StartupError) throw error;
       throw new StartupError(`Nothing was restored: ${(error as Error).message}`);
     }
   }
 
-  const count = databaseUrl
-    ? await (await import('../platform/postgres')).withSession(databaseUrl, fill)
-    : await (await import('../platform/embedded')).createEmbedded(dataDir, fill);
-  return { takenAt: header.takenAt, rows: count };
+  return databaseUrl
+    ? (await import('../platform/postgres')).withSession(databaseUrl, fill)
+    : (await import('../platform/embedded')).createEmbedded(dataDir, fill);
 }
 
-function migrationsOf({ migrations }: Header) {
-  const known = readMigrations().slice(0, migrations.length);
+/** The migrations that the backup's rows were written under, and those that have come since. */
+function migrationsAround({ migrations }: Header) {
+  const known = readMigrations();
   const stranger = migrations.find(({ checksum }, index) => checksum !== known[index]?.checksum);
   if (stranger) throw unreadable(`It needs a newer Signalbox, which knows the migration ${stranger.name}.`);
-  return known;
+  return { earlier: known.slice(0, migrations.length), later: known.slice(migrations.length) };
+}
+
+/**
+ * Pauses whatever reaches outside. It also signs everyone out: a session may have been ended since the backup,
+ * or a link used, and unlike a token each is easy to get again.
+ */
+async function markAsCopy(session: Session, takenAt: string): Promise<void> {
+  await session.exec('DELETE FROM restore_pause; DELETE FROM session; DELETE FROM sign_in_link');
+  await session.query(
+    'INSERT INTO restore_pause (id, "backupTakenAt", "restoredAt") VALUES (1, $1::text::timestamptz, now())',
+    [takenAt],
+  );
+}
+
+async function liveTokens(session: Session): Promise<Restored['tokens']> {
+  const { rows } = await session.query(`
+    SELECT id, name, role::text, coalesce(queues, '{}') AS queues FROM token
+    WHERE "revokedAt" IS NULL AND hash IS NOT NULL ORDER BY id`);
+  return rows as Restored['tokens'];
 }
 
 async function demandEmpty(session: Session): Promise<void> {
@@ -63,15 +96,19 @@ async function withoutForeignKeys<Result>(session: Session, work: () => Promise<
   return result;
 }
 
-async function load(session: Session, rows: AsyncIterable<Row>): Promise<number> {
+async function load(session: Session, rows: AsyncIterable<Row>) {
   const tables = (await session.query(tablesQuery)).rows as Table[];
   // Whatever a migration inserts is in the backup too.
   await session.exec(`TRUNCATE ${tables.map(({ name }) => `"${name}"`).join(', ')}`);
 
   let count = 0;
+  const foreignTables = new Set<string>();
   for await (const batch of batchesOf(rows)) {
     const table = tables.find(({ name }) => name === batch.table);
-    if (!table) throw unreadable(`It has rows of "${batch.table}", which is no table of Signalbox.`);
+    if (!table) {
+      foreignTables.add(batch.table);
+      continue;
+    }
     await session.query(insertInto(table), [`[${batch.rows.join()}]`]);
     count += batch.rows.length;
   }
@@ -84,7 +121,7 @@ async function load(session: Session, rows: AsyncIterable<Row>): Promise<number>
         ]);
     await session.exec(`ANALYZE "${table.name}"`);
   }
-  return count;
+  return { rows: count, foreignTables: [...foreignTables] };
 }
 
 function insertInto({ name, columns }: Table): string {

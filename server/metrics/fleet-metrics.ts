@@ -5,6 +5,7 @@ import { Finding, FindingCause } from '../model/finding';
 import type { RetentionPass } from '../model/retention';
 import type { Context } from '../platform/context';
 import { listQueues } from '../queues/list-queues';
+import { isPausedByRestore } from '../views/restore-pause';
 
 type Sample = [value: number, labels: Record<string, string>];
 type Report = (name: string, help: string, samples: number | Sample[]) => void;
@@ -129,6 +130,11 @@ async function jobs(ctx: Context, report: Report) {
     'alert_destinations_disabled',
     'Destinations that answered 410.',
     await db.alert.count({ where: { disabledAt: { not: null } } }),
+  );
+  report(
+    'alerts_paused',
+    '1 from a restore until alerts are resumed.',
+    (await isPausedByRestore(db)) ? 1 : 0,
   );
 
   const pass = (await db.retention.findFirst())?.lastPass as RetentionPass | null | undefined;

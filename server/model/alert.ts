@@ -52,3 +52,20 @@ export type Alert = z.infer<typeof Alert>;
 export const CreatedAlert = Alert.extend({
   secret: z.string().describe('Verifies the signatures. Shown only this once'),
 });
+
+export const AlertPause = z.object({
+  pause: z
+    .object({
+      backupTakenAt: Time,
+      restoredAt: Time,
+      destinationCount: z.int(),
+      pendingCount: z.int().describe('Messages that waited in the backup, and are sent on resuming'),
+      liveSourceCount: z.int(),
+    })
+    .nullable()
+    .describe('Set from a restore until an admin resumes alerts'),
+});
+export type AlertPause = z.infer<typeof AlertPause>;
+
+export const ResumedAlerts = z.object({ resumed: z.boolean().describe('False if they were not paused') });
+export type ResumedAlerts = z.infer<typeof ResumedAlerts>;

@@ -11,10 +11,13 @@ import { createMoves } from './moves';
 
 const adminToken = 'the-admin-token';
 
-/** A real server on a loopback port and an empty database. Its clock can be moved, and it sweeps only when asked. */
-export async function startBox(environment = {}) {
+/**
+ * A real server on a loopback port, with an empty database unless it is given one. Its clock can be moved, and it
+ * sweeps only when asked.
+ */
+export async function startBox(environment = {}, given = undefined) {
   const log = createLog('error');
-  const database = await emptyDatabase(log);
+  const database = given ?? (await emptyDatabase(log));
   const settings = readSettings({
     PORT: '0',
     SIGNALBOX_DATA_DIR: tmpdir(),

@@ -96,6 +96,8 @@ export const routes = [
   ['POST /api/v1/sessions/:id/revoke', admins],
   ['POST /api/v1/alerts', admins],
   ['GET /api/v1/alerts', admins],
+  ['GET /api/v1/alerts/pause', viewers],
+  ['POST /api/v1/alerts/resume', admins],
   ['GET /api/v1/alerts/:id/messages', admins],
   ['POST /api/v1/alerts/:id/test', admins],
   ['POST /api/v1/alerts/:id/remove', admins],
@@ -131,7 +133,7 @@ export const procedures = [
     daemons.fleet daemons.get daemons.generations daemons.lineage
     reviews.list reviews.counts traces.waterfall traces.ofSpans rollbacks.streaks rollbacks.counts
     steps.attempt steps.turn steps.call steps.span steps.event
-    actions.list actions.get actions.results sources.list sources.systems retention.get`,
+    actions.list actions.get actions.results sources.list sources.systems retention.get alerts.pause`,
   ),
   ...each(reviewers, `reviews.give`),
   ...each(
@@ -143,6 +145,6 @@ export const procedures = [
     admins,
     `sources.attach sources.remove retention.run
     tokens.list tokens.create tokens.revoke sessions.list sessions.revoke
-    alerts.list alerts.messages alerts.create alerts.test alerts.remove`,
+    alerts.list alerts.messages alerts.create alerts.test alerts.remove alerts.resume`,
   ),
 ];
