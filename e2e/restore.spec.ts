@@ -37,15 +37,12 @@ test('Triage says that a restored copy is silent, until an admin resumes its ale
   await expect(page.getByRole('list', { name: 'Findings' })).toContainText('Which ledger?');
   await expect(notice).toContainText('this is a restored copy');
   await expectAccessible(page);
-  await page.screenshot({ path: '/tmp/access-triage.png' });
   await page.setViewportSize({ width: 390, height: 844 });
   await expectNoSidewaysScroll(page);
-  await page.screenshot({ path: '/tmp/access-phone.png' });
   expect(receiver.received).toEqual([]);
 
   await resume.click();
   await expect(page.getByRole('dialog')).toContainText('Findings will be sent to 1 destination.');
-  await page.screenshot({ path: '/tmp/access-dialog.png' });
   await page.getByRole('dialog').getByRole('button', { name: 'Resume' }).click();
   await expect(notice).toBeHidden();
   await expect.poll(() => receiver.types()).toContain('finding.opened');
