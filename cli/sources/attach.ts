@@ -59,8 +59,7 @@ export async function detach(word: string | undefined): Promise<void> {
 }
 
 function isCalled({ id, kind, name, path }: Source, word: string): boolean {
-  // A snapshot has no path, but its name is the end of the one that it was read from.
-  const aliases = liveSystems.get(kind)?.aliasesOf?.(path ?? name) ?? [];
+  const aliases = liveSystems.get(kind)?.aliasesOf?.({ name, path }) ?? [];
   return [id, name, path, ...aliases].some((known) => known === word || known === realPath(word));
 }
 

@@ -22,7 +22,9 @@ interface Options {
   json?: boolean;
 }
 
-/** Diagnoses every source at the location, and answers with the exit code. One that cannot be read is named. */
+/**
+ * Diagnoses every source at the location, and answers with the exit code. One that cannot be read is named.
+ */
 export async function doctor(given: string, options: Options): Promise<number> {
   const { settings, sources } = await prepare(given);
   const diagnoses: Diagnosis[] = [];

@@ -5,7 +5,10 @@ import { isFolder } from '../../server/sources/location';
 
 const importable = /\.(db|sqlite3?|json|jsonl|ndjson|gz)$/i;
 
-/** The files to import from a folder, at any depth. A file that is named directly is taken whatever it is called. */
+/**
+ * The files to import from a folder, at any depth. A file that is named directly is taken whatever it is
+ * called.
+ */
 export function findFiles(path: string): string[] {
   if (!isFolder(path)) return [path];
   // A system's own folder may also hold credentials, so only the files that its adapter names are sent.

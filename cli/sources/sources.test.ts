@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { standIn, withRoot } from '../../server/sources/hermes/testing/fixtures';
+import { createKanban } from '../../server/sources/hermes/testing/kanban.js';
 import { test as base } from '../testing/fixtures';
 
 const test = base.extend(withRoot);
@@ -124,6 +125,18 @@ test('an imported board is read-only, and is judged as of its last event', async
   ]);
   const { results } = await box.post('/actions', { ...findings[0].remedies[0].action, reason: 'Because' });
   expect(results).toMatchObject([{ outcome: 'skipped' }]);
+});
+
+test('detach takes a system for its only live source, and not for a snapshot with a like name', async ({
+  cli,
+  box,
+  root,
+  board,
+}) => {
+  await cli.run(['import', createKanban(join(root.path, 'hermes/kanban.db')).add('a').path]);
+  await box.post('/sources/attach', { kind: 'hermes', path: board.path });
+  expect((await cli.run(['detach', 'hermes'])).stdout).toMatch(/^Detached/);
+  expect(await box.list('/sources')).toMatchObject([{ name: 'hermes/kanban.db', live: false }]);
 });
 
 test('a real server follows an attached root by itself, acts on it, and goes on after it is killed', async ({

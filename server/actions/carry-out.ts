@@ -26,9 +26,9 @@ const started = (preview: string): Progress => ({
 });
 
 /**
- * Has the live sources carry out their part of an action whose audit entry is already committed. No transaction
- * can cover another system, so the entry is amended before and after each step. Wherever the server stops, the
- * entry then says what was done, what was started and what was not tried.
+ * Has the live sources carry out their part of an action whose audit entry is already committed. No
+ * transaction can cover another system, so the entry is amended before and after each step. Wherever the
+ * server stops, the entry then says what was done, what was started and what was not tried.
  */
 export async function carryOut(
   ctx: Context,
@@ -67,7 +67,10 @@ export async function carryOut(
   });
 }
 
-/** Renews the action's lease during the work, which lets any server tell a running action from an abandoned one. */
+/**
+ * Renews the action's lease during the work, which lets any server tell a running action from an abandoned
+ * one.
+ */
 async function whileRunning(
   { db, clock, log }: Context,
   id: string,

@@ -86,7 +86,7 @@ function beginAction(
   return liveSystemOf(kind).configure(settings.environment).act(source, request, clock);
 }
 
-/** The source's plan for one target, with its texts made fit to store. A source that cannot be read fails the target. */
+/** The source's plan for one target, with its texts made fit to store. An unreadable source fails it. */
 export async function planFor({ db, mask }: Context, target: LiveTarget): Promise<Plan | SourceResult> {
   if (await isPausedByRestore(db)) {
     const detail = 'This is a restored copy, which changes no live source until an admin resumes alerts.';

@@ -6,8 +6,8 @@ import { fitResults } from './audit';
 import { resultColumns } from './audit-entry';
 
 /**
- * The answer to a request whose `Idempotency-Key` has been used before. The report that was saved under the key
- * dates from before any live source did its part, so the results are read from the audit entry.
+ * The answer to a request whose `Idempotency-Key` has been used before. The report that was saved under the
+ * key dates from before any live source did its part, so the results are read from the audit entry.
  */
 export function repeatReport(
   services: Services,

@@ -60,7 +60,10 @@ const queue: Rule<Queue, Pause> = {
   },
 };
 
-/** Lets a task run once although its queue is paused, so that a fix can be tried before the whole queue is resumed. */
+/**
+ * Lets a task run once although its queue is paused, so that a fix can be tried before the whole queue is
+ * resumed.
+ */
 const task: Rule<LockedTask, Unblocked | { attemptCount: number }> = {
   whyNot: (task) =>
     task.blockCause && task.blockCause !== 'breaker' && task.blockCause !== 'attempt_budget'

@@ -40,7 +40,10 @@ export interface UndoItem<Row, Memo> {
   memo: Memo;
 }
 
-/** What one type of action does to one kind of target. `apply` and `undo` give one effect for each row, in the same order. */
+/**
+ * What one type of action does to one kind of target. `apply` and `undo` give one effect for each row, in the
+ * same order.
+ */
 export interface Rule<Row, Memo = never> {
   /** Why the action has nothing to do for this target. */
   whyNot?(row: Row, request: ActionInput): string | undefined;

@@ -5,7 +5,10 @@ import { groupBy } from '../platform/group';
 import { heldUpBehind } from '../views/held-up';
 import { appliedOf, type TargetResult } from './audit';
 
-/** The verb of a preview, the verb of a report, and the words that lead to the count of dependent tasks, if that is given. */
+/**
+ * The verb of a preview, the verb of a report, and the words that lead to the count of dependent tasks, if
+ * that is given.
+ */
 const words: Record<AuditEntry['type'], [will: string, did: string, behind?: string]> = {
   drain: ['Drains', 'Drained'],
   retarget: ['Re-targets', 'Re-targeted'],
@@ -25,10 +28,8 @@ export async function summarise(
   dryRun: boolean,
   results: TargetResult[],
 ): Promise<string> {
-  const [finished, pending] = [
-    results.filter(({ pending }) => !pending),
-    results.filter(({ pending }) => pending),
-  ];
+  const pending = results.filter((result) => result.pending);
+  const finished = results.filter((result) => !result.pending);
   const done = await summariseFinished(db, type, dryRun, finished);
   if (!pending[0]) return done;
   const open = `No outcome is recorded for ${plural(pending.length, pending[0].targetKind)}.`;

@@ -26,8 +26,8 @@ export interface LiveSystem {
   targets: Extract<TargetKind, 'task' | 'daemon'>[];
   /** The location that a user's variables name, for `signalbox attach` with none. */
   locationIn?: (environment: Environment) => string | undefined;
-  /** Other names and paths by which `signalbox detach` knows the source at this location. */
-  aliasesOf?: (location: string) => string[];
+  /** Other names and paths by which `signalbox detach` knows a source. A snapshot has no path. */
+  aliasesOf?: (source: { name: string; path: string | null }) => string[];
   /** Reads the system's settings, and throws a `StartupError` for a bad one. It does no I/O. */
   configure: (environment: Environment) => SystemClient;
 }
@@ -41,7 +41,9 @@ export interface LiveSource {
 
 /** Here and below, a system that cannot be read is reported by throwing a `Refusal` that says why. */
 export interface SystemClient {
-  /** The sources at a location, or at the default one. However it is spelt, each comes with the same location. */
+  /**
+   * The sources at a location, or at the default one. However it is spelt, each comes with the same location.
+   */
   find: (location?: string) => Promise<Pick<Attached, 'skipped'> & { found: Omit<LiveSource, 'id'>[] }>;
   follow: (source: LiveSource) => Feed;
   /** Why this server can apply no action to the system, such as a missing program. */
@@ -52,7 +54,9 @@ export interface SystemClient {
 
 /** Reads one source again and again. It is replaced by a new one whenever its changes could not be stored. */
 export interface Feed {
-  /** Called several times a second. Gives nothing if nothing has changed, but always gives its first reading. */
+  /**
+   * Called several times a second. Gives nothing if nothing has changed, but always gives its first reading.
+   */
   readChanges: () => Promise<Changes | undefined>;
   /** Called once the changes are stored, so that the attempts which the logs belong to exist. */
   copyLogs?: (store: LogStore) => Promise<void>;

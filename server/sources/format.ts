@@ -23,7 +23,10 @@ interface FileKind {
 
 /** A format that holds tasks. Reading it needs no database, so `doctor` can use it too. */
 export interface MirrorFormat extends FileKind {
-  /** Throws `unreadable` for a damaged file. Text must be masked before it is clipped, or half a secret could stay. */
+  /**
+   * Throws `unreadable` for a damaged file. Text must be masked before it is clipped, or half a secret could
+   * stay.
+   */
   read: (file: SourceFile, mask?: (text: string) => string) => Promise<ParsedFile>;
 }
 

@@ -35,7 +35,10 @@ const taskDefaults = {
 const daemonDefaults = { labels: {}, drainRestart: false, toldState: 'active', rowVersion: 1 };
 const attemptDefaults = { leaseMs: 0, confirmed: true, logBytes: 0, turnCount: 0 };
 
-/** Each table comes after those that it refers to. Events are written separately, because the database numbers them. */
+/**
+ * Each table comes after those that it refers to. Events are written separately, because the database numbers
+ * them.
+ */
 export const mirrorTables: MirrorTable[] = [
   {
     name: 'brief',

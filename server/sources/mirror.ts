@@ -8,11 +8,16 @@ import type { IncomingSpan } from '../spans/incoming-span';
 type Row<Model, Needed extends keyof Model, Loose extends keyof Model = never> = Pick<Model, Needed> &
   Partial<Omit<Model, Needed | Loose | 'sourceId'> & Record<Loose, unknown>>;
 
-/** What findings need to know about a mirrored task, beyond our columns. An adapter may add facts of its own. */
+/**
+ * What findings need to know about a mirrored task, beyond our columns. An adapter may add facts of its own.
+ */
 export interface TaskFacts {
   /** The source refuses to start it. Without an `until`, it will go on refusing. Times are ISO 8601. */
   guard?: { reason: string; refusals: number; since: string; until: string | null };
-  /** It has been blocked like this and restarted before, so its being blocked does not show that a loop is over. */
+  /**
+   * It has been blocked like this and restarted before, so its being blocked does not show that a loop is
+   * over.
+   */
   bounces?: boolean;
   /** Its rollbacks reached the source's own limit, whatever state it ended in. */
   rollbackLimitReached?: boolean;
@@ -125,7 +130,9 @@ export const countsOf = (rows: MirrorRows): SourceCounts => ({
 
 export const noCounts = countsOf(noRows());
 
-/** Finished tasks that still deserve a finding: a log can claim success for a run that went round in circles. */
+/**
+ * Finished tasks that still deserve a finding: a log can claim success for a run that went round in circles.
+ */
 export function suspectTaskIds({ tasks, rollbacks }: MirrorRows): string[] {
   const spiralled = new Set(rollbacks.filter((row) => row.falseDuplicate).map((row) => row.taskId));
   return tasks

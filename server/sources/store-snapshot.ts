@@ -53,7 +53,9 @@ export async function lockSources(tx: Tx): Promise<void> {
   for (const subject of subjects) tx.hint(`changed:${subject}`);
 }
 
-/** The source that this file was imported as before. A name alone proves nothing, since many files share one. */
+/**
+ * The source that this file was imported as before. A name alone proves nothing, since many files share one.
+ */
 async function earlierImport(db: Db, kind: string, name: string, marks: string[]) {
   const given = new Set(marks);
   const candidates = await db.source.findMany({

@@ -66,13 +66,16 @@ export async function writeRows(db: Db, sourceId: string, mirror: MirrorRows): P
 const events: MirrorTable = {
   name: 'event',
   key: ['externalId'],
-  // A trace is in the order of insertion, so an event that now belongs to another task is deleted and inserted again.
+  // A trace is in the order of insertion, so an event that now belongs to another task is deleted and
+  // inserted again.
   unique: ['taskId'],
   owned: (sourceId) => Prisma.sql`t."sourceId" = ${sourceId}`,
   rows: (mirror) => mirror.events,
 };
 
-/** Deletes the source's rows that are not in `mirror`. With `earlier`, only the rows in that are considered. */
+/**
+ * Deletes the source's rows that are not in `mirror`. With `earlier`, only the rows in that are considered.
+ */
 export async function pruneRows(
   db: Db,
   sourceId: string,

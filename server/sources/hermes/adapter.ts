@@ -1,15 +1,17 @@
-import { basename, dirname } from 'node:path';
 import type { Adapter } from '../adapter';
 import { advisor } from './advisor';
 import { BoardAction } from './board-action';
 import { BoardFeed } from './board-feed';
 import { findBoards } from './find-boards';
 import { boardFormat } from './format';
-import { boardFile, slugOf } from './layout';
+import { aliasesOf } from './layout';
 import { whyNoCommand } from './run-hermes';
 import { readHermesSettings, rootIn } from './settings';
 
-/** Hermes Agent's kanban. Each board is an SQLite file, which is read directly and changed by the `hermes` command. */
+/**
+ * Hermes Agent's kanban. Each board is an SQLite file, which is read directly and changed by the `hermes`
+ * command.
+ */
 export const hermes: Adapter = {
   kind: 'hermes',
   format: boardFormat,
@@ -26,7 +28,7 @@ export const hermes: Adapter = {
     },
     targets: ['task'],
     locationIn: rootIn,
-    aliasesOf: (path) => (basename(path) === boardFile ? [dirname(path), slugOf(path) ?? []].flat() : []),
+    aliasesOf,
     configure(environment) {
       const settings = readHermesSettings(environment);
       return {

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { isFolder, statOf } from '../location';
 
-export const boardFile = 'kanban.db';
+const boardFile = 'kanban.db';
 
 /** What surrounds a board in a Hermes root. A board's file that lies outside any root has none of these. */
 export interface Layout {
@@ -60,4 +60,10 @@ export function nameOf(path: string): string | undefined {
   if (basename(path) !== boardFile) return undefined;
   const parts = resolve(path).split(sep);
   return parts.slice(parts.at(-3) === 'boards' ? -3 : -2).join('/');
+}
+
+/** A board is also known by its slug, and by the folder that holds it. */
+export function aliasesOf({ name, path }: { name: string; path: string | null }): string[] {
+  const folder = path !== null && basename(path) === boardFile ? dirname(path) : undefined;
+  return [slugOf(name), folder].filter((alias) => alias !== undefined);
 }

@@ -11,8 +11,8 @@ export function fruitlessStreak(card: Card, attempts: MirrorAttempt[]): MirrorAt
   const [first, last] = [streak[0]?.endedAt, streak.at(-1)?.endedAt];
   if (!first || !last) return [];
 
-  // One unblock after the last attempt is taken for a person's fix, and ends the streak. Hermes does not record who
-  // unblocked, so repeated unblocks may come from a script that is part of the loop.
+  // One unblock after the last attempt is taken for a person's fix, and ends the streak. Hermes does not
+  // record who unblocked, so repeated unblocks may come from a script that is part of the loop.
   const [unblock, ...others] = card.events.filter(({ kind, at }) => kind === 'unblocked' && at >= first);
   return unblock && others.length === 0 && unblock.at >= last ? [] : streak;
 }
@@ -20,7 +20,10 @@ export function fruitlessStreak(card: Card, attempts: MirrorAttempt[]): MirrorAt
 /** The outcomes of a run that leave its task waiting for somebody. */
 const parkingOutcomes = new Set(['blocked', 'review_requested', 'scheduled']);
 
-/** Whether the task keeps being parked and restarted: three of its last five runs parked it as the last did. Our own hold does not count. */
+/**
+ * Whether the task keeps being parked and restarted: three of its last five runs parked it as the last did.
+ * Our own hold does not count.
+ */
 export function bounces({ blockReason }: Pick<MirrorTask, 'blockReason'>, streak: MirrorAttempt[]): boolean {
   const last = streak.at(-1)?.externalStatus ?? '';
   if (!blockReason || blockReason.startsWith(holdMark) || !parkingOutcomes.has(last)) return false;
@@ -35,7 +38,9 @@ const guardDurationsMs = new Map([
   ['recent_success', 60 * minuteMs],
   ['active_pr', 24 * 60 * minuteMs],
 ]);
-/** Hermes can be configured with longer guards, so one gets this much more time before it counts as permanent. */
+/**
+ * Hermes can be configured with longer guards, so one gets this much more time before it counts as permanent.
+ */
 const graceMs = 30 * minuteMs;
 
 const endsGuard = new Set(['claimed', 'assigned', 'unblocked', 'promoted', 'promoted_manual', 'status']);

@@ -1,7 +1,9 @@
 import { unreadable } from '../source-file';
 import { selectText, type Sqlite, sqlText } from './sqlite';
 
-/** The tables and columns that are read. `kanban_notify_subs` is left out because it holds people's chat ids. */
+/**
+ * The tables and columns that are read. `kanban_notify_subs` is left out because it holds people's chat ids.
+ */
 const wanted = {
   tasks: [
     'id',
@@ -115,6 +117,7 @@ export function readTable<Table extends TableName>(db: Sqlite, schema: Schema, t
     if (given.length > 0) row.others = Object.fromEntries(given);
     return row as RawRow<Table>;
   });
-  // Sorted in the order of writing, because many events share a second, and old boards have ids that do not sort.
+  // Sorted in the order of writing, because many events share a second, and old boards have ids that do not
+  // sort.
   return rows.sort((a, b) => a.rowid - b.rowid);
 }

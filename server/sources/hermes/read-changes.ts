@@ -6,7 +6,10 @@ import { openBoard, readBoard, readTable } from './read-board';
 import { selectText, type Sqlite, withSqlite } from './sqlite';
 import { inspectSqlite } from './sqlite-files';
 
-/** A board as it was last read. Each reading makes a new object, so one that fails half-way leaves the last intact. */
+/**
+ * A board as it was last read. Each reading makes a new object, so one that fails half-way leaves the last
+ * intact.
+ */
 export interface Board {
   stamp: string;
   survey: Survey;

@@ -100,7 +100,10 @@ function unblock(task: KanbanTask, reason?: string): Recipe | Impossible {
   };
 }
 
-/** A second block of the same kind sends a task to triage, where it cannot be unblocked, so the kind is varied. */
+/**
+ * A second block of the same kind sends a task to triage, where it cannot be unblocked, so the kind is
+ * varied.
+ */
 const block = ({ id, blockedBefore }: KanbanTask, reason?: string): Step => [
   'block',
   id,

@@ -13,11 +13,15 @@ export interface Exit {
 }
 
 /**
- * `dispatch` starts agents, which inherit the command's environment, so the server's settings and the ways into
- * its database are withheld. So are the variables of a Hermes worker, under which Hermes refuses these commands.
+ * `dispatch` starts agents, which inherit the command's environment, so the server's settings and the ways
+ * into its database are withheld. So are the variables of a Hermes worker, under which Hermes refuses these
+ * commands.
  */
 const withheld = /^(SIGNALBOX_|DATABASE_URL$|PG[A-Z]+$|PORT$|HERMES_KANBAN_(TASK|RUN_ID|BOARD|DB|HOME)$)/;
-/** How long output is still read after the command has exited. A worker that it started may hold the pipes for hours. */
+/**
+ * How long output is still read after the command has exited. A worker that it started may hold the pipes for
+ * hours.
+ */
 const drainOutputMs = 200;
 
 /** Relative entries of PATH are left out, so that the server's working folder cannot supply the program. */

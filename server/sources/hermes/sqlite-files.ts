@@ -8,7 +8,9 @@ const indexHeaderBytes = 48;
 
 export type SqliteFiles = ReturnType<typeof inspect>;
 
-/** What the headers and sizes of a database's files tell, read without SQLite. It costs the same at any size. */
+/**
+ * What the headers and sizes of a database's files tell, read without SQLite. It costs the same at any size.
+ */
 export function inspectSqlite(path: string): SqliteFiles {
   try {
     return inspect(realpathSync(path));

@@ -5,7 +5,10 @@ import type { MirrorTask } from '../mirror';
 import { type Card, lastEvent } from './cards';
 import { field, latest, parseTime, parseWhole } from './values';
 
-/** Hermes calls both a question and a hold `blocked`. A block whose reason begins like this is one of our holds. */
+/**
+ * Hermes calls both a question and a hold `blocked`. A block whose reason begins like this is one of our
+ * holds.
+ */
 export const holdMark = 'On hold (Signalbox)';
 
 type State = Pick<MirrorTask, 'state' | 'stateSince' | 'blockCause' | 'blockReason' | 'blockedAt'>;
@@ -29,7 +32,10 @@ export const failuresOf = ({ row }: Card) => parseWhole(row.consecutive_failures
 const lastMove = ({ events }: Card) => events.findLast(({ kind }) => !incidental.has(kind));
 const lastChange = (card: Card) => lastMove(card)?.at ?? card.createdAt;
 
-/** Hermes has no row versions. Ours is a hash of the task's state, so it can be worked out again from the board. */
+/**
+ * Hermes has no row versions. Ours is a hash of the task's state, so it can be worked out again from the
+ * board.
+ */
 export function versionOf(card: Card): number {
   const { status, assignee } = card.row;
   return parseInt(sha256(JSON.stringify([status, assignee, lastMove(card)?.key])).slice(0, 7), 16);

@@ -81,7 +81,8 @@ export function translate(cards: Card[], layout: Layout, ids: MirrorIds, earlier
 export function toRows({ byCard, ...rest }: Translation, other?: Translation): Omit<Mirror, 'warnings'> {
   const translated = [...byCard].flatMap(([card, rows]) => (other?.byCard.get(card) === rows ? [] : rows));
 
-  // Events of different tasks are merged by time. Those of one task keep the board's order, even if their times disagree.
+  // Events of different tasks are merged by time. Those of one task keep the board's order, even if their
+  // times disagree.
   const events = translated
     .flatMap(({ events }) => {
       let sortMs = 0;

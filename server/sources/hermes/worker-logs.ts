@@ -11,7 +11,10 @@ interface Watched {
   attemptId: string;
 }
 
-/** Each pass checks the logs of all running workers and of this many that ended last. The other logs take turns. */
+/**
+ * Each pass checks the logs of all running workers and of this many that ended last. The other logs take
+ * turns.
+ */
 const recentLogs = 50;
 const othersAtOnce = 50;
 
@@ -80,7 +83,8 @@ export class WorkerLogs {
     const skipped = Math.max(0, size - from - 2 * limits.logEndBytes);
     const head = await readRange(path, from, skipped > 0 ? from + limits.logEndBytes : from);
     let tail = await readRange(path, from + head.length + skipped, size);
-    // The last line of a growing file waits, since it may end in half a character or in half a secret, which no mask finds.
+    // The last line of a growing file waits, since it may end in half a character or in half a secret, which
+    // no mask finds.
     if (!unchanged) tail = tail.subarray(0, tail.lastIndexOf('\n') + 1);
     const readBytes = from + head.length + skipped + tail.length;
     if (readBytes === from) return from === size;

@@ -3,7 +3,10 @@ import { type MirrorRows, noRows } from '../mirror';
 
 type Row = Record<string, unknown>;
 
-/** `added` has the rows that are new or changed. `removed` has those that are gone, and the old form of the changed. */
+/**
+ * `added` has the rows that are new or changed. `removed` has those that are gone, and the old form of the
+ * changed.
+ */
 export function differences(before: MirrorRows, after: MirrorRows) {
   const [added, removed] = [noRows(), noRows()];
   for (const name of Object.keys(added) as (keyof MirrorRows)[]) {

@@ -15,7 +15,9 @@ import { differences, isEmpty } from './differences';
 import { LogStore } from './log-store';
 
 const renewMs = 1000;
-/** A source that no server has read for this long passes to any that can read it, or is marked as unreadable. */
+/**
+ * A source that no server has read for this long passes to any that can read it, or is marked as unreadable.
+ */
 export const leaseMs = 4000;
 /** A long history is written in batches, because on PGlite an open transaction makes every request wait. */
 const eventsAtOnce = 2000;

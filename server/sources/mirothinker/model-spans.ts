@@ -8,7 +8,10 @@ import type { RunWriter } from './run-writer';
 
 const toNs = (time: Date) => BigInt(time.getTime()) * 1_000_000n;
 
-/** The spans that the run would have sent if it had been instrumented. They carry its tokens, discarded or not. */
+/**
+ * The spans that the run would have sent if it had been instrumented. They carry its tokens, discarded or
+ * not.
+ */
 export function modelSpans(
   { env_info }: Log,
   { modelCalls }: Run,

@@ -37,7 +37,10 @@ function exchangesOf(messages: History['message_history']): Exchange[] {
   return exchanges;
 }
 
-/** The history holds the kept turns in order. Where the two disagree this stops, so that no turn gets another's text. */
+/**
+ * The history holds the kept turns in order. Where the two disagree this stops, so that no turn gets
+ * another's text.
+ */
 function addTexts({ turns, summedUp }: Agent, exchanges: Exchange[]): void {
   const kept = turns.filter(({ state }) => state === 'kept');
   for (const [index, turn] of kept.entries()) {
@@ -62,8 +65,8 @@ export const isFaulty = ({ error, output }: Call) =>
   error !== null || (typeof output === 'string' && faultOf(output) !== null);
 
 /**
- * At its limit MiroThinker accepts a bad tool result without logging that, and versions before December 2025 had
- * no limit. Either way the turn after the last allowed rollback went wrong too.
+ * At its limit MiroThinker accepts a bad tool result without logging that, and versions before December 2025
+ * had no limit. Either way the turn after the last allowed rollback went wrong too.
  */
 function unloggedLimit({ turns }: Agent, allowed: number): Agent['limit'] {
   const answered = turns.filter(({ state }) => state !== 'failed');

@@ -16,7 +16,9 @@ const turnStates = {
   failed: 'rolled_back',
 } as const;
 const label = (text: string) => clip(text, limits.nameLength);
-/** The model writes its calls into its answer as markup. They have rows of their own, so they are cut from it. */
+/**
+ * The model writes its calls into its answer as markup. They have rows of their own, so they are cut from it.
+ */
 const withoutMarkup = (text: string) => text.replace(/<use_mcp_tool>[^]*|<\/?think>/g, '').trim();
 
 /**
@@ -131,7 +133,9 @@ export class RunWriter {
     return { callId, ok, output: excerpt(output) };
   }
 
-  /** MiroThinker gives the next turn no feedback, and a turn that only failed is not in the rollback history. */
+  /**
+   * MiroThinker gives the next turn no feedback, and a turn that only failed is not in the rollback history.
+   */
   private writeRollback({ rollback, text }: Turn, at: Date, turnRef: TurnRef, daemon: MirrorDaemon): void {
     const facts = rollback ?? { cause: 'abandoned', detail: text ?? '', streak: 0, falseDuplicate: false };
     const data = { ...facts, detail: clip(facts.detail) };
