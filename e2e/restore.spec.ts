@@ -19,6 +19,9 @@ const test = base.extend({
   },
 });
 
+// It starts two servers, with a restore between them.
+test.slow();
+
 test('Triage says that a restored copy is silent, until an admin resumes its alerts', async ({
   page,
   server,

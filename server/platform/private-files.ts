@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 
 /** What Signalbox keeps in a data folder. */
-const entries = ['database', 'database.new', 'lock', 'admin-token', 'url'];
+const entries = ['database', 'database.new', 'lock', 'admin-token', 'daemon-token', 'url'];
 const stickyBit = 0o1000;
 
 /** Takes every permission from other users. */
