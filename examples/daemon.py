@@ -56,24 +56,44 @@ def work(claim, aborted):
 
 
 def run(daemon_id, claim):
-    attempt_id = claim["attemptId"]
+    attempt_id, lease = claim["attemptId"], claim["leaseMs"] / 1000
     ended, aborted = threading.Event(), threading.Event()
+    safe_until = 0
 
-    def renew_lease():
-        while not ended.wait(min(claim["leaseMs"] / 3000, 5)):
-            if attempt_id in post(f"/daemons/{daemon_id}/heartbeat", {"attemptIds": [attempt_id]})["abort"]:
+    def renew_lease(tries):
+        """The lease counts from when the heartbeat was sent. The work has to stop a little before it ends."""
+        nonlocal safe_until
+        sent = time.monotonic()
+        orders = post(f"/daemons/{daemon_id}/heartbeat", {"attemptIds": [attempt_id]}, tries)
+        if orders and attempt_id in orders["abort"]:
+            aborted.set()
+        elif orders:
+            safe_until = sent + lease * 5 / 6
+
+    def keep_renewing():
+        while not ended.wait(min(lease / 3, 5)):
+            renew_lease(tries=1)
+
+    def abort_when_unsure():
+        while not ended.wait(safe_until - time.monotonic()):
+            if time.monotonic() >= safe_until:
                 return aborted.set()
 
-    threading.Thread(target=renew_lease, daemon=True).start()
+    # Before the work too, since the claim may have been long on its way.
+    while time.monotonic() >= safe_until and not aborted.is_set():
+        renew_lease(tries=sys.maxsize)
+    for guard in keep_renewing, abort_when_unsure:
+        threading.Thread(target=guard, daemon=True).start()
     try:
-        ending, body = "complete", {"result": work(claim, aborted)}
+        ending, body = "complete", {"result": None if aborted.is_set() else work(claim, aborted)}
     except Exception as error:
         ending, body = "fail", {"error": f"{type(error).__name__}: {error}"}
+    if aborted.is_set():
+        ending, body = "release", {"reason": "The work was aborted."}
     try:
-        if not aborted.is_set():
-            post(f"/attempts/{attempt_id}/{ending}", body)
+        post(f"/attempts/{attempt_id}/{ending}", body)
     except Refused as refusal:
-        # The task is someone else's by now.
+        # The server had ended the attempt. It now knows that the work has stopped, and that the task may run elsewhere.
         if refusal.code != "lease_lost":
             raise
     finally:

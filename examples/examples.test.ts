@@ -83,6 +83,6 @@ test('the example brief runs to its end', async ({ box, cli }) => {
   await cli.run(['submit', '--queue', 'demo', join(root, 'examples/brief.md')]);
   await expect.poll(async () => (await box.list('/tasks?state=done')).length).toBe(3);
   expect((await box.list('/tasks'))[0].result.output).toMatch(
-    /^# Write a guide to restoring a backup\n\nOne page/,
+    /^## Brief\n\n`+\n# Write a guide to restoring a backup\n\nOne page/m,
   );
 });

@@ -89,7 +89,7 @@ async function serve() {
 }
 
 async function daemon() {
-  const completed = printed(start('daemon', '--queue', 'demo', '--', 'cat'), /Completed/);
+  const completed = printed(start('daemon', '--queue', 'demo', '--unconfined', '--', 'cat'), /Completed/);
   await Promise.all([completed, $({ input: '# Say hello' })`${signalbox} submit --queue demo -`]);
 }
 

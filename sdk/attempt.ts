@@ -1,10 +1,10 @@
 import type { Claim, WaitFor } from '../server/model/attempt';
 import type { Daemon } from '../server/model/daemon';
-import type { NewSignal, Signal } from '../server/model/signal';
+import { isOpen, type NewSignal, type Signal } from '../server/model/signal';
 import type { NewTask, Task } from '../server/model/task';
 import type { Client } from './client';
-import type { Holding } from './holding';
-import type { Inbox } from './inbox';
+import type { Holding, Suspendable } from './holding';
+import { ignoreMovedOn, type Inbox } from './inbox';
 import { keyedFetch } from './keyed-fetch';
 import { type Agent, runTurn, type StartChild, type Turn } from './turn';
 
@@ -35,7 +35,7 @@ export class Attempt implements Agent {
   constructor(
     holding: Holding,
     host: Host,
-    /** The signals that it began with. They are acknowledged when it completes or waits. */
+    /** The signals that it began with. They are acknowledged together with its result, or its wait. */
     readonly signals: Signal[],
   ) {
     this.#holding = holding;
@@ -49,7 +49,7 @@ export class Attempt implements Agent {
     this.feedback = this.claim.feedback;
   }
 
-  /** Aborts when the attempt is revoked, times out or must be given back. Pass it to all that is slow. */
+  /** Aborts when the attempt is revoked, times out, cannot renew its lease or must be given back. Pass it to all that is slow. */
   get abortSignal(): AbortSignal {
     return this.#holding.abortSignal;
   }
@@ -88,15 +88,24 @@ export class Attempt implements Agent {
     return this.client.signals.send(signal);
   }
 
-  /** Hears each later signal once, until the function that it returns is called. */
-  onSignal(listener: (signal: Signal) => void): () => void {
-    return this.#holding.listen(listener);
+  /**
+   * Hears each later signal once, until the function that it returns is called. What it has heard is acknowledged
+   * like the signals that the attempt began with, unless `acknowledge` is false.
+   */
+  onSignal(listener: (signal: Signal) => void, { acknowledge = true } = {}): () => void {
+    return this.#holding.signals.listen({ hear: listener, acknowledge });
   }
 
   /** Acknowledges a signal now and with a reply, and not only when the attempt ends. */
-  reply(signal: Signal, reply?: unknown): Promise<void> {
-    this.#holding.given.set(signal.id, { ...signal, state: 'acked' });
-    return this.#host.inbox.acknowledge(signal, reply);
+  async reply(signal: Signal, reply?: unknown): Promise<void> {
+    if (!isOpen(signal)) return;
+    await this.client.signals.ack(signal.id, this.daemon.id, reply).catch(ignoreMovedOn);
+    this.#host.inbox.forget([signal.id]);
+  }
+
+  /** For work in other processes: while the lease is in doubt that is suspended, and the attempt is not aborted. */
+  supervise(work: Suspendable): void {
+    this.#holding.supervise(work);
   }
 
   /** Where to point a model's SDK, so that its calls go through the gateway and into the trace. */

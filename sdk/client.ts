@@ -112,8 +112,8 @@ export class Client {
       this.get<attempt.Log>(at`/attempts/${id}/logs`, query),
     log: (id: string, text: string) => this.post<unknown>(at`/attempts/${id}/logs`, { text }),
     progress: (id: string, note: string) => this.#repeatable<unknown>(at`/attempts/${id}/progress`, { note }),
-    complete: (id: string, result?: unknown) =>
-      this.#repeatable<Task>(at`/attempts/${id}/complete`, { result }),
+    complete: (id: string, result?: unknown, signalIds?: string[]) =>
+      this.#repeatable<Task>(at`/attempts/${id}/complete`, { result, signalIds }),
     fail: (id: string, error: string) => this.#repeatable<Task>(at`/attempts/${id}/fail`, { error }),
     block: (id: string, reason: string) => this.#repeatable<Task>(at`/attempts/${id}/block`, { reason }),
     release: (id: string, body?: In<typeof attempt.Release>) =>
@@ -129,7 +129,8 @@ export class Client {
       this.post<daemon.PollAnswer>(at`/daemons/${id}/poll`, body),
     heartbeat: (id: string, attemptIds: string[]) =>
       this.#repeatable<daemon.HeartbeatAnswer>(at`/daemons/${id}/heartbeat`, { attemptIds }),
-    stop: (id: string) => this.#repeatable<daemon.Daemon>(at`/daemons/${id}/stop`),
+    stop: (id: string, body?: In<typeof daemon.Goodbye>) =>
+      this.#repeatable<daemon.Daemon>(at`/daemons/${id}/stop`, body),
     get: (id: string) => this.get<daemon.Daemon>(at`/daemons/${id}`),
     list: (query?: In<typeof daemon.DaemonQuery>) => this.list<daemon.Daemon>('/daemons', query),
     lineage: async (id: string) => (await this.get<Items<daemon.Daemon>>(at`/daemons/${id}/lineage`)).items,

@@ -12,9 +12,13 @@ export interface Connection {
 
 const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
-export function findConnection(given: Partial<Connection>): Connection {
+export const defaultDataDir = () => join(homedir(), '.signalbox');
+export const localDataDir = () => process.env.SIGNALBOX_DATA_DIR || defaultDataDir();
+
+/** `role` says which of the local server's tokens to fall back on. */
+export function findConnection(given: Partial<Connection>, role: 'admin' | 'daemon' = 'admin'): Connection {
   const { env } = process;
-  const dataDir = env.SIGNALBOX_DATA_DIR || join(homedir(), '.signalbox');
+  const dataDir = localDataDir();
   const localUrl = () => readNote(dataDir, 'url') ?? 'http://127.0.0.1:4700';
 
   const url = (given.url || env.SIGNALBOX_URL || localUrl()).trim().replace(/(\/api\/v1)?\/*$/, '');
@@ -23,10 +27,18 @@ export function findConnection(given: Partial<Connection>): Connection {
 
   // The local admin token is never offered to another machine.
   const isLocal = () => loopback.test(new URL(url).hostname) || url === localUrl();
-  const token =
-    given.token ||
-    env.SIGNALBOX_TOKEN ||
-    (isLocal() && (env.SIGNALBOX_ADMIN_TOKEN || readNote(dataDir, 'admin-token')));
+  function localToken(): string | undefined {
+    if (env.SIGNALBOX_ATTEMPT_ID)
+      throw new SignalboxError(
+        'unauthenticated',
+        "A daemon's command must use its own SIGNALBOX_TOKEN, which is not set.",
+      );
+    if (role === 'admin') return env.SIGNALBOX_ADMIN_TOKEN || readNote(dataDir, 'admin-token');
+    // A server in a container listens on this machine too, and has its data folder elsewhere.
+    const isOfDataDir = url === localUrl() || !env.SIGNALBOX_ADMIN_TOKEN;
+    return (isOfDataDir && readNote(dataDir, 'daemon-token')) || env.SIGNALBOX_ADMIN_TOKEN;
+  }
+  const token = given.token || env.SIGNALBOX_TOKEN || (isLocal() && localToken());
   if (!token) {
     const orServe = isLocal() ? `, or run "signalbox serve", which keeps one in ${dataDir}` : '';
     throw new SignalboxError('unauthenticated', `No token for ${url}. Set SIGNALBOX_TOKEN${orServe}.`);

@@ -112,7 +112,7 @@ describe('work', () => {
     await start({ concurrency: 2, heartbeatMs: 3_600_000, run: ({ abortSignal }) => aborted(abortSignal) });
     const long = await box.task({ leaseMs: 3_600_000 });
     await expect.poll(() => outcomes(box, long)).toEqual([null]);
-    const short = await box.task({ leaseMs: 600 });
+    const short = await box.task({ leaseMs: 2400 });
     await expect.poll(() => outcomes(box, short)).toEqual([null]);
 
     const seen = new Set();
@@ -179,6 +179,92 @@ describe('work', () => {
     network.fault = () => undefined;
     await expect.poll(() => outcomes(box, task)).toEqual(['released', 'completed']);
   });
+});
+
+describe('one runner at a time', () => {
+  test('a handler is aborted before a lease that cannot be renewed ends', async ({ box, start, network }) => {
+    const gaveUp = gate();
+    const task = await box.task({ leaseMs: 3000 });
+    await start({
+      url: network.url,
+      async run({ abortSignal }) {
+        network.fault = () => 'hang';
+        await aborted(abortSignal);
+        gaveUp.open({ at: box.services.clock.now(), reason: abortSignal.reason.message });
+      },
+    });
+    const { at, reason } = await gaveUp.opened;
+    expect(reason).toContain('could not renew the lease of 3 s');
+    expect(+at).toBeLessThan(Date.parse((await box.read(task)).attempts[0].leaseExpiresAt));
+  });
+
+  test('a revoked handler that hangs keeps its task, but neither its place nor its daemon', async ({
+    box,
+    start,
+  }) => {
+    const finish = gate();
+    const hung = await box.task({ title: 'Hangs' });
+    const daemon = await start({
+      run: ({ task }) => task.attemptCount === 1 && task.title === 'Hangs' && finish.opened,
+    });
+    await expect.poll(() => outcomes(box, hung)).toEqual([null]);
+    await box.act('retarget', { taskIds: [hung.id], to: { queue: 'work' } });
+    const other = await box.task();
+    await expect.poll(() => outcomes(box, other)).toEqual(['completed']);
+    expect(await outcomes(box, hung)).toEqual(['revoked']);
+
+    await box.act('drain', { daemonIds: [daemon.id], restart: true });
+    await daemon.finished;
+    expect(await box.claim(await box.daemon('next'))).toBeUndefined();
+  });
+
+  test('a revoked task runs again as soon as its handler has returned', async ({ box, start }) => {
+    const task = await box.task({ leaseMs: 3_600_000 });
+    await start({ run: ({ task, abortSignal }) => task.attemptCount === 1 && aborted(abortSignal) });
+    await expect.poll(() => outcomes(box, task)).toEqual([null]);
+    await box.act('retarget', { taskIds: [task.id], to: { queue: 'work' } });
+    await expect.poll(() => outcomes(box, task)).toEqual(['revoked', 'completed']);
+  });
+
+  test.for(['revoked', 'too large'])(
+    'a signal reaches the retry of an attempt whose result was %s',
+    async (fate, { box, start }) => {
+      const task = await box.task();
+      const signal = await box.signal({ taskId: task.id }, { payload: 'Use eu-west' });
+      await start({
+        heartbeatMs: 60_000,
+        async run({ task, signals }) {
+          if (task.attemptCount > 1) return signals.map(({ payload }) => payload);
+          if (fate === 'too large') return 'x'.repeat(2 ** 20);
+          await box.act('retarget', { taskIds: [task.id], to: { queue: 'work' } });
+        },
+      });
+      await expect.poll(() => box.read(task)).toMatchObject({ state: 'done', result: ['Use eu-west'] });
+      expect((await box.read(signal)).state).toBe('acked');
+    },
+  );
+});
+
+test("what a handler says is masked with its environment's secrets", async ({
+  box,
+  start,
+  onTestFinished,
+}) => {
+  const key = 'a-key-of-the-host';
+  vi.stubEnv('SEARCH_API_KEY', key);
+  vi.stubEnv('ROUTING_KEY', 'payments');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const task = await box.task();
+  await start({
+    async run(attempt) {
+      for (const character of key) attempt.write(character);
+      await attempt.spawn({ title: key, queue: 'payments' });
+      return { used: [key] };
+    },
+  });
+  await expect.poll(async () => (await box.read(task)).result).toEqual({ used: ['[masked]'] });
+  expect((await box.get(`/attempts/${(await box.read(task)).attempts[0].id}/logs`)).text).toBe('[masked]');
+  expect(await box.list('/tasks?queue=payments')).toMatchObject([{ title: '[masked]' }]);
 });
 
 describe('leaving', () => {

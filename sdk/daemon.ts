@@ -2,13 +2,16 @@ import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import type { Daemon } from '../server/model/daemon';
 import { limits } from '../server/model/limits';
+import { Masker } from '../server/model/masker';
+import { secretsIn } from '../server/model/secrets';
 import { duration } from '../server/model/text';
 import { Client } from './client';
+import { findConnection } from './connection';
 import { Contact } from './contact';
 import type { DaemonOptions } from './daemon-options';
 import { messageOf } from './errors';
 import { pause } from './pause';
-import { Shift } from './shift';
+import { Poller } from './poller';
 import type { StartChild } from './turn';
 
 export interface RunningDaemon {
@@ -39,7 +42,8 @@ export function startDaemon(options: DaemonOptions): RunningDaemon {
   if (!Number.isInteger(concurrency) || concurrency < 0 || concurrency > 10 * limits.batchItems)
     throw new RangeError(`concurrency must be a whole number from 0 to 10000, not ${concurrency}.`);
 
-  const base = options.client ?? new Client();
+  const base = options.client ?? new Client(findConnection({}, 'daemon'));
+  const masker = new Masker(secretsIn(process.env));
   const [stopper, hurry, closer] = [new AbortController(), new AbortController(), new AbortController()];
   const gone = AbortSignal.any([closer.signal, ...(options.abortSignal ? [options.abortSignal] : [])]);
   const stopping = AbortSignal.any([stopper.signal, gone]);
@@ -47,10 +51,10 @@ export function startDaemon(options: DaemonOptions): RunningDaemon {
   setMaxListeners(0, gone);
   const onNotice = (message: string) => void (gone.aborted || notice(message));
 
-  let shift: Shift | undefined;
+  let poller: Poller | undefined;
   let farewellMs = longestFarewellMs;
   const abortAll = (outcome: 'released' | 'lost', reason: string) => {
-    for (const holding of shift?.leases.all() ?? []) holding.abort(outcome, reason);
+    for (const holding of poller?.leases.all() ?? []) holding.abort(outcome, reason);
   };
   const contact = new Contact(
     maxOfflineMs,
@@ -90,16 +94,27 @@ export function startDaemon(options: DaemonOptions): RunningDaemon {
       `Registered as ${daemon.name}, generation ${daemon.generation} (${daemon.id}), at ${client.url}.`,
     );
     const heartbeatMs = Math.min(options.heartbeatMs ?? 5000, maxOfflineMs / 3);
-    shift = new Shift(daemon, { ...options, client, concurrency, heartbeatMs, onNotice, startChild });
-    await shift.work(stopping);
+    poller = new Poller(daemon, {
+      ...options,
+      client: client.with({ mask: masker.mask }),
+      concurrency,
+      heartbeatMs,
+      onNotice,
+      startChild,
+      masker,
+    });
+    await poller.work(stopping);
 
     void stop();
-    await Promise.race([shift.idle(), pause(Infinity, hurry.signal)]);
+    await Promise.race([poller.idle(), pause(Infinity, hurry.signal)]);
     if (gone.aborted) return;
     abortAll('released', 'Its daemon stopped before it had finished.');
-    await Promise.race([shift.idle(), pause(farewellMs / 2, gone)]);
+    await Promise.race([poller.idle(), pause(farewellMs / 2, gone)]);
+    const stillRunning = poller.leases
+      .all()
+      .flatMap((holding) => (holding.stopNow() ? [] : holding.claim.attemptId));
     const goodbye = client.with({ retryForMs: 0, timeoutMs: farewellMs / 2, onContact: undefined });
-    await goodbye.daemons.stop(daemon.id).then(
+    await goodbye.daemons.stop(daemon.id, { stillRunning }).then(
       () => onNotice('Stopped.'),
       (error: unknown) => onNotice(`Stopped without the server knowing. ${messageOf(error)}`),
     );
@@ -108,7 +123,7 @@ export function startDaemon(options: DaemonOptions): RunningDaemon {
   const finished = live().finally(() => {
     closer.abort();
     abortAll('lost', 'Its daemon has gone.');
-    shift?.leases.close();
+    poller?.leases.close();
     contact.close();
   });
 

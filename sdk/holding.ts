@@ -1,7 +1,10 @@
 import type { Claim, WaitFor } from '../server/model/attempt';
-import type { Signal } from '../server/model/signal';
+import type { Masker } from '../server/model/masker';
+import { duration } from '../server/model/text';
+import { AttemptSignals } from './attempt-signals';
 import type { Client } from './client';
 import { hasCode } from './errors';
+import { Lease, monotonicMs } from './lease';
 import { Outbox } from './outbox';
 
 export type Ending =
@@ -13,27 +16,46 @@ export type Ending =
   /** The server has ended it already, so there is nothing to report. */
   | { outcome: 'lost'; reason: string };
 
-/** The daemon's side of one open attempt. A handler sees it only through `Attempt`. */
+/** Work in other processes. It can be suspended while its lease is in doubt, where a handler has to be aborted. */
+export interface Suspendable {
+  /** It may run until this time of `monotonicMs`, and must then be suspended until it is given a later one. */
+  runUntil: (time: number) => void;
+  /** Ends it before this returns. */
+  kill: () => void;
+}
+
+/** The daemon's side of one attempt. A handler sees it only through `Attempt`. */
 export class Holding {
   readonly startedAt = new Date();
+  readonly lease: Lease;
+  readonly signals = new AttemptSignals((problem) => this.output().write(`${problem}\n`));
   lastOutputAt: Date | null = null;
   /** The first ending that was chosen. It wins over whatever the handler returns or throws after it. */
   ending: Ending | undefined;
-  /** The signals that the handler was given, by id. */
-  readonly given = new Map<string, Signal>();
 
-  readonly #unread = new Map<string, Signal>();
-  readonly #listeners = new Set<(signal: Signal) => void>();
   readonly #aborter = new AbortController();
+  readonly #loser = new AbortController();
   #outbox: Outbox | undefined;
+  #working = false;
+  #work: Suspendable | undefined;
+  #lapse: NodeJS.Timeout | undefined;
 
   constructor(
     readonly claim: Claim,
+    askedAt: number,
     private readonly client: Client,
-  ) {}
+    readonly masker: Masker,
+  ) {
+    this.lease = new Lease(claim.leaseMs, askedAt);
+  }
 
   get abortSignal(): AbortSignal {
     return this.#aborter.signal;
+  }
+
+  /** Aborts once the server is known to have ended the attempt. */
+  get lostSignal(): AbortSignal {
+    return this.#loser.signal;
   }
 
   /** Tells the handler to give up. An ending that it had reached before still stands. */
@@ -41,12 +63,50 @@ export class Holding {
     if (outcome === 'lost') this.ending = { outcome, reason };
     else this.ending ??= { outcome, reason, retryAfterMs: 0 };
     this.#aborter.abort(new DOMException(reason, 'AbortError'));
+    if (outcome === 'lost') this.#loser.abort();
+  }
+
+  /**
+   * Runs the handler for as long as the lease is certain. A claim from a poll that was sent long ago waits for a
+   * heartbeat first, since it may have lain unread while its lease ran out and another daemon took the task.
+   */
+  async whileLeased<Result>(handler: () => Result): Promise<Awaited<Result>> {
+    await new Promise<void>((resolve) => {
+      const lateAt = this.lease.renewalDueAt;
+      this.lease.follow(() => {
+        const renewed = this.lease.renewalDueAt > lateAt;
+        if (monotonicMs() < (renewed ? this.lease.safeUntil : lateAt)) resolve();
+      });
+      if (this.abortSignal.aborted) resolve();
+      this.abortSignal.addEventListener('abort', () => resolve());
+    });
+    this.abortSignal.throwIfAborted();
+
+    this.#working = true;
+    this.lease.follow(() => this.#enforceLease());
+    try {
+      return await handler();
+    } finally {
+      this.#working = false;
+      clearTimeout(this.#lapse);
+    }
+  }
+
+  supervise(work: Suspendable): void {
+    this.#work = work;
+    this.#enforceLease();
+  }
+
+  /** Kills what can be killed, and answers with whether the work has stopped. */
+  stopNow(): boolean {
+    this.#work?.kill();
+    return !this.#working || Boolean(this.#work);
   }
 
   /** The outbox, noting that the attempt had something to say. */
   output(): Outbox {
     this.lastOutputAt = new Date();
-    return (this.#outbox ??= new Outbox(this.client, this.claim.attemptId, (error) => {
+    return (this.#outbox ??= new Outbox(this.client, this.claim.attemptId, this.masker, (error) => {
       if (hasCode(error, 'lease_lost')) this.abort('lost', error.message);
     }));
   }
@@ -55,22 +115,14 @@ export class Holding {
     await this.#outbox?.flush();
   }
 
-  /** A signal counts as given only once a listener has had it. */
-  offer(signal: Signal): void {
-    if (this.given.has(signal.id) || this.ending) return;
-    if (this.#listeners.size === 0) return void this.#unread.set(signal.id, signal);
-    try {
-      for (const listener of this.#listeners) listener(signal);
-      this.given.set(signal.id, signal);
-    } catch (error) {
-      this.output().write(`The listener failed on signal ${signal.id}: ${String(error)}\n`);
-    }
-  }
-
-  listen(listener: (signal: Signal) => void): () => void {
-    this.#listeners.add(listener);
-    for (const signal of this.#unread.values()) this.offer(signal);
-    this.#unread.clear();
-    return () => void this.#listeners.delete(listener);
+  #enforceLease(): void {
+    clearTimeout(this.#lapse);
+    if (!this.#working) return;
+    if (this.#work) return this.#work.runUntil(this.lease.safeUntil);
+    const reason = `Its daemon could not renew the lease of ${duration(this.lease.lengthMs)} in time.`;
+    this.#lapse = setTimeout(
+      () => this.abort('released', reason),
+      this.lease.safeUntil - monotonicMs(),
+    ).unref();
   }
 }

@@ -1,14 +1,18 @@
-import type { Signal } from '../server/model/signal';
+import { isOpen, pokeKind, type Signal } from '../server/model/signal';
 import type { Client } from './client';
-import type { DaemonOptions, PokeReport } from './daemon-options';
 import { hasCode, messageOf } from './errors';
 import type { Holding } from './holding';
 import type { Leases } from './leases';
+import type { PokeReport, SignalHandlers } from './signal-handlers';
 
 const rememberedSignals = 10_000;
 
-const isOpen = ({ state }: Signal) => state === 'pending' || state === 'delivered';
-const isPoke = (signal: Signal) => signal.kind === 'poke' && isOpen(signal);
+const isPoke = (signal: Signal) => signal.kind === pokeKind && isOpen(signal);
+
+/** A signal that was re-targeted, cancelled or acknowledged meanwhile is no longer this daemon's concern. */
+export function ignoreMovedOn(error: unknown): void {
+  if (!hasCode(error, 'conflict')) throw error;
+}
 
 /** Takes a daemon's signals to whoever handles them, drops repeats, and acknowledges. */
 export class Inbox {
@@ -22,7 +26,7 @@ export class Inbox {
     private readonly client: Client,
     private readonly daemonId: string,
     private readonly leases: Leases,
-    private readonly options: Pick<DaemonOptions, 'onSignal' | 'onPoke'>,
+    private readonly options: SignalHandlers,
     private readonly notice: (message: string) => void,
   ) {}
 
@@ -36,12 +40,14 @@ export class Inbox {
     if (isPoke(signal)) return this.#handle(signal, () => onPoke(signal, this.#report()));
     if ('taskId' in to) {
       // With no such attempt here, the server offers it to the task's next.
-      for (const holding of this.leases.all()) if (holding.claim.task.id === to.taskId) holding.offer(signal);
-    } else if (typeof onSignal === 'function' || this.#replies.has(signal.id)) {
-      this.#handle(signal, () => typeof onSignal === 'function' && onSignal(signal));
+      for (const holding of this.#running())
+        if (holding.claim.task.id === to.taskId) holding.signals.offer(signal);
+    } else if (typeof onSignal === 'function') {
+      this.#handle(signal, () => onSignal(signal));
     } else if (onSignal === 'attempts') {
       this.#kept.set(signal.id, signal);
-      for (const holding of this.leases.all()) holding.offer(signal);
+      for (const holding of this.#running())
+        if (this.#mayHave(holding, signal)) holding.signals.offer(signal);
     }
   }
 
@@ -50,19 +56,25 @@ export class Inbox {
     const { signals } = holding.claim;
     for (const poke of signals.filter(isPoke)) this.receive(poke);
     if (this.#kept.size > 0) await this.#dropMovedOn();
-    const given = [...signals.filter((signal) => !isPoke(signal)), ...this.#kept.values()];
-    for (const signal of given) holding.given.set(signal.id, signal);
+    const kept = [...this.#kept.values()].filter((signal) => this.#mayHave(holding, signal));
+    const given = [...signals.filter((signal) => !isPoke(signal)), ...kept];
+    holding.signals.beginWith(given);
     return given.sort((a, b) => a.createdAt.localeCompare(b.createdAt));
   }
 
-  async acknowledge(signal: Signal, reply?: unknown): Promise<void> {
-    if (!isOpen(signal)) return;
-    this.#kept.delete(signal.id);
-    this.#remember(signal.id, Promise.resolve(reply));
-    await this.client.signals.ack(signal.id, this.daemonId, reply).catch((error: unknown) => {
-      // It was re-targeted, cancelled or acknowledged meanwhile, which is not this daemon's concern.
-      if (!hasCode(error, 'conflict')) throw error;
-    });
+  /** These have been acknowledged by an attempt. */
+  forget(ids: string[]): void {
+    for (const id of ids) this.#kept.delete(id);
+  }
+
+  #running(): Holding[] {
+    return this.leases.all().filter(({ ending }) => !ending);
+  }
+
+  /** A queue's signal is meant for one worker, so it is with one attempt at a time. */
+  #mayHave(holding: Holding, { id, to }: Signal): boolean {
+    const hasIt = (other: Holding) => other !== holding && !other.lostSignal.aborted && other.signals.has(id);
+    return !('queue' in to && this.leases.all().some(hasIt));
   }
 
   #handle(signal: Signal, handler: () => unknown): void {
@@ -70,7 +82,7 @@ export class Inbox {
     this.#remember(signal.id, reply);
     const work = reply
       .then(
-        (value) => this.acknowledge(signal, value),
+        (value) => this.client.signals.ack(signal.id, this.daemonId, value).then(() => {}, ignoreMovedOn),
         (error: unknown) => {
           this.#replies.delete(signal.id);
           throw error;
@@ -87,12 +99,12 @@ export class Inbox {
     if (this.#replies.size > rememberedSignals) this.#replies.delete(oldest);
   }
 
-  /** While the daemon was idle, a kept signal may have been re-targeted or cancelled, or have expired. */
+  /** While the daemon was idle, a kept signal may have ended, been re-targeted or gone to another daemon. */
   async #dropMovedOn(): Promise<void> {
     for (const kept of [...this.#kept.values()]) {
-      const now = await this.client.signals.get(kept.id).catch(() => kept);
-      const moved = JSON.stringify(now.to) !== JSON.stringify(kept.to);
-      if (!isOpen(now) || moved || (now.holderId ?? this.daemonId) !== this.daemonId)
+      const now = await this.client.signals.get(kept.id).catch(() => undefined);
+      const moved = JSON.stringify(now?.to) !== JSON.stringify(kept.to);
+      if (!now || !isOpen(now) || moved || (now.holderId ?? this.daemonId) !== this.daemonId)
         this.#kept.delete(kept.id);
     }
   }

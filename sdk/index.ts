@@ -4,8 +4,9 @@ export { hasCode, SignalboxError, type SignalboxErrorCode } from './errors';
 export { type Agent, type Turn, TurnError } from './turn';
 
 export type { Attempt } from './attempt';
-export type { DaemonOptions, PokeReport } from './daemon-options';
+export type { DaemonOptions } from './daemon-options';
 export type { Ending } from './holding';
+export type { PokeReport } from './signal-handlers';
 
 export type { ActionReport, ActionRequest, AuditEntry } from '../server/model/action';
 export type { Claim } from '../server/model/attempt';

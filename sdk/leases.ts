@@ -1,16 +1,23 @@
 import type { Orders } from '../server/model/daemon';
 import type { Client } from './client';
 import type { Holding } from './holding';
+import { beatsPerLease, monotonicMs } from './lease';
 
-/** A lease survives the loss of one heartbeat, and the lateness of the next. */
-const beatsPerLease = 3;
-
-/** The attempts that a daemon holds. One heartbeat renews all, as often as the shortest lease needs. */
+/**
+ * The attempts that a daemon is running. One heartbeat renews all, as often as the shortest lease needs.
+ * An attempt that the server has ended is still named until its work has stopped: leaving it out, once a heartbeat
+ * has been told to abort it, is how the server learns that the task may run elsewhere.
+ */
 export class Leases {
   readonly #held = new Set<Holding>();
+  readonly #aborted = new WeakSet<Holding>();
+  readonly #stopped = new WeakSet<Holding>();
   readonly #client: Client;
+  /** How many attempts it has let go of, and of how many the server has heard. */
+  readonly #letGo = { count: 0, heard: 0 };
   #timer: NodeJS.Timeout | undefined;
   #dueAt = Infinity;
+  #closed = false;
 
   constructor(
     client: Client,
@@ -22,52 +29,67 @@ export class Leases {
     this.#client = client.with({ retryForMs: 0, timeoutMs: 10_000 });
   }
 
-  get size(): number {
-    return this.#held.size;
-  }
-
   all(): Holding[] {
     return [...this.#held];
   }
 
   hold(holding: Holding): void {
     this.#held.add(holding);
-    this.#schedule(holding.claim.leaseMs);
+    this.#beatWithin(holding.lease.renewalDueAt - monotonicMs());
   }
 
+  /** Its work has stopped, and its ending has been reported if there was one to report. */
   drop(holding: Holding): void {
-    this.#held.delete(holding);
+    if (!holding.lostSignal.aborted) return void this.#held.delete(holding);
+    this.#stopped.add(holding);
+    this.#beatWithin(0);
   }
 
   close(): void {
+    this.#closed = true;
     this.#held.clear();
     clearTimeout(this.#timer);
   }
 
-  #schedule(leaseMs: number): void {
-    const intervalMs = Math.min(leaseMs / beatsPerLease, this.longestIntervalMs);
-    const dueAt = performance.now() + intervalMs;
-    if (dueAt >= this.#dueAt) return;
+  #beatWithin(ms: number): void {
+    const delayMs = Math.max(0, Math.min(ms, this.longestIntervalMs));
+    const dueAt = monotonicMs() + delayMs;
+    if (dueAt >= this.#dueAt || this.#closed) return;
     this.#dueAt = dueAt;
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => void this.#beat(), intervalMs);
+    this.#timer = setTimeout(() => void this.#beat(), delayMs);
   }
 
   async #beat(): Promise<void> {
     this.#dueAt = Infinity;
-    const open = this.all().filter(({ ending }) => ending?.outcome !== 'lost');
-    if (open.length === 0) return;
+    for (const holding of this.#held) {
+      if (!this.#aborted.has(holding) || !this.#stopped.has(holding)) continue;
+      this.#held.delete(holding);
+      this.#letGo.count++;
+    }
+    const [named, letGoCount, askedAt] = [this.all(), this.#letGo.count, monotonicMs()];
+    if (named.length === 0 && letGoCount === this.#letGo.heard) return;
     // Before this one is answered, so that one slow answer does not cost a lease.
-    this.#schedule(Math.min(...open.map(({ claim }) => claim.leaseMs)));
+    this.#beatWithin(Math.min(...named.map(({ lease }) => lease.lengthMs)) / beatsPerLease);
 
-    const attemptIds = open.map(({ claim }) => claim.attemptId);
+    const attemptIds = named.map(({ claim }) => claim.attemptId);
     const answer = await this.#client.daemons.heartbeat(this.daemonId, attemptIds).catch(() => undefined);
     if (!answer) return;
-    const lost = new Set(answer.abort);
-    for (const holding of open) {
-      if (lost.has(holding.claim.attemptId))
-        holding.abort('lost', 'The server ended the attempt: it was revoked, or its time ran out.');
+    this.#letGo.heard = Math.max(this.#letGo.heard, letGoCount);
+    const ended = new Set(answer.abort);
+    for (const holding of named) {
+      if (ended.has(holding.claim.attemptId)) this.#lose(holding);
+      else holding.lease.renew(askedAt);
     }
     this.onOrders(answer);
+  }
+
+  #lose(holding: Holding): void {
+    this.#aborted.add(holding);
+    if (!holding.lostSignal.aborted)
+      holding.abort('lost', 'The server ended the attempt: it was revoked, or its time ran out.');
+    if (this.#stopped.has(holding)) this.#beatWithin(0);
+    // A handler that never returns is not named for ever: once the lease is over, the server no longer waits for it.
+    if (monotonicMs() > holding.lease.safeUntil + holding.lease.lengthMs) this.#held.delete(holding);
   }
 }

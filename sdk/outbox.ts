@@ -1,4 +1,5 @@
 import { limits } from '../server/model/limits';
+import { MaskedStream, type Masker } from '../server/model/masker';
 import type { Client } from './client';
 import { pause } from './pause';
 
@@ -14,15 +15,24 @@ export class Outbox {
   /** Past a backlog that the server would not keep anyway, only the newest text is held, here. */
   #overflow: { text: string; dropped: number } | undefined;
   #sending: Promise<void> | undefined;
-  #hurry = new AbortController();
+  readonly #hurry = new AbortController();
+  readonly #stream: MaskedStream;
 
   constructor(
     private readonly client: Client,
     private readonly attemptId: string,
+    masker: Masker,
     private readonly onError: (error: unknown) => void,
-  ) {}
+  ) {
+    this.#stream = new MaskedStream(masker);
+  }
 
   write(text: string): void {
+    this.#add(this.#stream.write(text));
+  }
+
+  #add(text: string): void {
+    if (!text) return;
     if (this.#text.length >= keptLength) this.#overflow ??= { text: '', dropped: 0 };
     if (this.#overflow) this.#overflow.text += text;
     else this.#text += text;
@@ -41,6 +51,7 @@ export class Outbox {
 
   /** Resolves when all has been sent. An attempt that has ended takes no more. */
   async flush(): Promise<void> {
+    this.#add(this.#stream.end());
     this.#hurry.abort();
     await this.#sending;
   }
@@ -68,7 +79,7 @@ export class Outbox {
   }
 }
 
-/** At the end of a line where there is one, since the server cannot mask a token that comes in two halves. */
+/** At the end of a line where there is one, and never inside a surrogate pair. */
 function cutPoint(text: string): number {
   if (text.length <= chunkLength) return text.length;
   const splitsPair = (text.codePointAt(chunkLength - 1) ?? 0) > 0xffff;

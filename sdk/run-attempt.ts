@@ -12,35 +12,36 @@ type Runner = Host & Pick<DaemonOptions, 'run' | 'onEnd'> & { settler: Settler }
 export async function runAttempt(runner: Runner, holding: Holding): Promise<void> {
   const attempt = new Attempt(holding, runner, await runner.inbox.give(holding));
   try {
-    holding.abortSignal.throwIfAborted();
-    const result = await runner.run(attempt);
+    const result = await holding.whileLeased(() => runner.run(attempt));
     holding.ending ??= { outcome: 'completed', result };
   } catch (error) {
-    holding.ending ??= failure(messageOf(error));
+    holding.ending ??= { outcome: 'failed', error: messageOf(error) };
   }
 
   const { ending } = holding;
   await holding.flush();
-  // Before the ending, because finishing a task cancels its open signals.
-  if (ending.outcome === 'completed' || ending.outcome === 'waiting')
-    for (const signal of holding.given.values()) await runner.inbox.acknowledge(signal).catch(() => {});
-
-  const reported = await report(runner, attempt.id, ending).catch((error: unknown) =>
-    report(runner, attempt.id, failure(`It could not be reported as ${ending.outcome}: ${messageOf(error)}`)),
-  );
+  const reported = await report(runner, holding, ending).catch((cause: unknown) => {
+    const error = `It could not be reported as ${ending.outcome}: ${messageOf(cause)}`;
+    return report(runner, holding, { outcome: 'failed', error });
+  });
+  if (reported.outcome === 'completed' || reported.outcome === 'waiting')
+    runner.inbox.forget(holding.signals.usedIds);
   runner.onEnd?.(attempt, reported);
 }
 
-const words = (text: string) => clip(text, limits.errorLength);
-const failure = (error: string): Ending => ({ outcome: 'failed', error: words(error) });
-
-async function report({ client, settler }: Runner, attemptId: string, ending: Ending): Promise<Ending> {
+async function report({ client, settler }: Runner, holding: Holding, ending: Ending): Promise<Ending> {
   const { attempts } = client;
+  const { attemptId } = holding.claim;
+  const { usedIds } = holding.signals;
+  const used = usedIds.length > 0 ? { signalIds: usedIds.slice(0, limits.batchItems) } : {};
+  // Masked first, since half a secret would no longer be recognised.
+  const words = (text: string) => clip(holding.masker.mask(text), limits.errorLength);
   try {
-    if (ending.outcome === 'completed' || ending.outcome === 'failed')
-      await settler.settle({ attemptId, ...ending });
+    if (ending.outcome === 'completed') await settler.settle({ attemptId, ...ending, ...used });
+    else if (ending.outcome === 'failed')
+      await settler.settle({ attemptId, outcome: 'failed', error: words(ending.error) });
     else if (ending.outcome === 'blocked') await attempts.block(attemptId, words(ending.reason));
-    else if (ending.outcome === 'waiting') await attempts.wait(attemptId, ending.for);
+    else if (ending.outcome === 'waiting') await attempts.wait(attemptId, { ...ending.for, ...used });
     else if (ending.outcome === 'released')
       await attempts.release(attemptId, {
         retryAfterMs: ending.retryAfterMs,

@@ -14,6 +14,8 @@ export interface RequestOptions {
   /** How long one try may go without a byte from the server. 60 s by default. */
   timeoutMs?: number;
   signal?: AbortSignal;
+  /** Hides secrets in the texts of a request. */
+  mask?: (text: string) => string;
   /** Hears of every try: with the error if the server was away, and with nothing if it answered. */
   onContact?: (error?: SignalboxError) => void;
 }
@@ -41,7 +43,7 @@ export async function request<Answer>(
   const url = new URL(options.url + apiPrefix + path);
   for (const [name, value] of Object.entries(query))
     if (value != null) url.searchParams.set(name, String(value));
-  const payload = method === 'POST' ? toJson(body ?? {}) : undefined;
+  const payload = method === 'POST' ? toJson(body ?? {}, options.mask) : undefined;
   const headers = {
     authorization: `Bearer ${options.token}`,
     ...(payload && { 'content-type': 'application/json' }),

@@ -1,17 +1,17 @@
 import type { AddressInfo } from 'node:net';
 import type { FastifyInstance } from 'fastify';
-import { adminSecret, adminToken, storeAdminToken } from './access/admin-token';
+import { adminSecret, adminToken, localDaemonSecret, storeStartUpTokens } from './access/admin-token';
 import { createSignInLink } from './access/sessions';
 import { scheduleAlerts } from './alerts/schedule';
 import { createApp } from './http/app';
+import { Masker } from './model/masker';
 import { Clock } from './platform/clock';
 import type { Platform, Services } from './platform/context';
 import { createDataDir, writeNote } from './platform/data-dir';
 import type { Database } from './platform/database';
 import { Hints } from './platform/hints';
-import { createLog, type Log, secretsOf } from './platform/log';
+import { createLog, type Log } from './platform/log';
 import { repeat } from './platform/repeat';
-import { masker } from './platform/secrets';
 import type { Settings } from './platform/settings';
 import { StartupError } from './platform/startup-error';
 import { transact } from './platform/transaction';
@@ -42,7 +42,7 @@ export async function startServer(settings: Settings): Promise<Server> {
   };
 
   try {
-    const log = createLog(settings.logLevel, secretsOf(settings));
+    const log = createLog(settings.logLevel, settings.secrets);
     createDataDir(settings.dataDir);
     const database = await openDatabase(settings, log);
     undo.push(database.close);
@@ -56,6 +56,7 @@ export async function startServer(settings: Settings): Promise<Server> {
     const app = await createApp(services);
     const url = await listen(app, services);
     undo.push(() => closeApp(app));
+    writeNote(settings.dataDir, 'daemon-token', localDaemonSecret(services.settings.adminToken));
     writeNote(settings.dataDir, 'url', url);
     // Only now is the public URL known, which alerts link to.
     undo.push(scheduleAlerts(services), scheduleRetention(services));
@@ -79,17 +80,19 @@ async function openDatabase({ databaseUrl, dataDir }: Settings, log: Log): Promi
 
 export async function createServices(settings: Settings, database: Database, log: Log) {
   const secret = adminSecret(settings);
+  const masker = new Masker([secret, ...settings.secrets]);
   const platform: Platform = {
     db: database.client,
     clock: await new Clock().follow(database.client),
     hints: new Hints(),
     log,
     settings: { ...settings, adminToken: secret, publicUrl: settings.publicUrl ?? '' },
-    mask: masker([secret, ...[...settings.upstreams.values()].flatMap(({ key }) => key ?? [])]),
+    masker,
+    mask: masker.mask,
   };
   const services = { ...platform, followers: new Followers(platform) };
   await database.share?.(services.hints);
-  await storeAdminToken(services);
+  await storeStartUpTokens(services);
   return services;
 }
 

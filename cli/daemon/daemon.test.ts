@@ -2,13 +2,17 @@ import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { isRunning, node, pidsOfStubborn, sh, stubborn, work } from '../testing/commands';
+import {
+  commandPids,
+  isRunning,
+  node,
+  pidsOfStubborn,
+  resultOf,
+  sh,
+  stubborn,
+  work,
+} from '../testing/commands';
 import { test } from '../testing/fixtures';
-
-async function resultOf(box, task) {
-  await expect.poll(async () => (await box.read(task)).state).toBe('done');
-  return (await box.read(task)).result;
-}
 
 describe('what the command is given', () => {
   test('the prompt holds the brief, the task, results, feedback and signals', async ({ box, cli }) => {
@@ -24,16 +28,19 @@ describe('what the command is given', () => {
       result: { output: '```\nfound\n' },
     });
     await box.act('unblock', { taskIds: [tasks[1].id], reason: 'Go ahead' });
-    await box.signal({ taskId: tasks[1].id }, { payload: 'A hint' });
+    const signal = await box.signal({ taskId: tasks[1].id }, { payload: 'A hint' });
     const daemon = await cli.daemon(work, ['cat']);
 
     const { output } = await resultOf(box, tasks[1]);
-    expect(output).toMatch(
-      /^# The brief\n\nIts \*body\*\.\n\n## Task: The second\n\n```json\n{\n {2}"n": 1\n}\n```/,
+    expect(output).toContain('## Brief\n\n```\n# The brief\n\nIts *body*.\n```');
+    expect(output).toContain(
+      '## Task\n\n```\nThe second\n```\n\nIts payload:\n\n```json\n{\n  "n": 1\n}\n```',
     );
-    expect(output).toContain('### The first\n\n````\n```\nfound\n````');
-    expect(output).toMatch(/## Feedback\n\n### From the operator\n\n.*Go ahead/);
-    expect(output).toContain('## Signals\n\n### note, from admin\n\n```\nA hint\n```');
+    expect(output).toContain('```\nThe first\n```\n\nIts result:\n\n````\n```\nfound\n````');
+    expect(output).toContain('## Feedback\n\n### From the operator\n\n> Go ahead');
+    expect(output).toContain(
+      `## Signals\n\n### ${signal.id}\n\n\`\`\`\nnote, from admin\n\`\`\`\n\nIts payload:\n\n\`\`\`\nA hint\n\`\`\``,
+    );
     expect((await box.read(daemon)).name).toBe(`${hostname()}-work`);
   });
 
@@ -75,10 +82,7 @@ describe('what the command is given', () => {
 
 describe('how it ends', () => {
   test('each exit code has its outcome', async ({ box, cli }) => {
-    await cli.daemon(
-      work,
-      sh('code=$(sed -n "s/^# Task: //p"); echo out; echo "said $code" >&2; exit $code'),
-    );
+    await cli.daemon(work, sh('code=$(grep -x "[0-9][0-9]*"); echo out; echo "said $code" >&2; exit $code'));
     const tasks = [];
     for (const title of ['0', '75', '78', '3']) tasks.push(await box.task({ title, retryDelayMs: 600_000 }));
 
@@ -109,10 +113,23 @@ describe('how it ends', () => {
     expect([text.slice(0, 5), text.slice(-4)]).toEqual(['first', 'last']);
   });
 
-  test('what a command leaves behind is killed when it exits', async ({ box, cli }) => {
-    await cli.daemon(work, sh('sleep 600 & echo $!'));
-    const { output } = await resultOf(box, await box.task());
-    await expect.poll(() => isRunning(output.trim())).toBe(false);
+  test('what a command leaves behind is killed when it exits', async ({ box, cli, sandbox }) => {
+    await cli.daemon(work, sh('sleep 600 & kill -0 $! && echo left'));
+    expect(await resultOf(box, await box.task())).toEqual({ output: 'left\n' });
+    await expect.poll(() => commandPids(sandbox)).toEqual([]);
+  });
+
+  test('but not before it has passed on the last of the output', async ({ box, cli }) => {
+    await cli.daemon(work, sh('(sleep 0.2; echo late) & echo early'));
+    expect(await resultOf(box, await box.task())).toEqual({ output: 'early\nlate\n' });
+  });
+
+  test('a command that a signal kills is said to have been killed', async ({ box, cli }) => {
+    await cli.daemon(work, sh('kill -KILL $$'));
+    const task = await box.task({ failureLimit: 1 });
+    await expect
+      .poll(async () => (await box.read(task)).lastError)
+      .toMatch(/^The command was killed by SIGKILL/);
   });
 
   test('a revoked attempt has its whole group killed', async ({ box, cli, sandbox }) => {
@@ -129,7 +146,7 @@ describe('how it ends', () => {
     const pids = await pidsOfStubborn(sandbox);
     await daemon.kill('SIGKILL');
     await expect.poll(() => pids.filter(isRunning)).toEqual([]);
-    await expect.poll(() => readdirSync(sandbox.home)).toEqual(['pids']);
+    await expect.poll(() => readdirSync(sandbox.home)).toEqual(['stubborn']);
   });
 });
 
@@ -157,11 +174,11 @@ describe('signals', () => {
       id: signal.id,
       payload: { n: 1 },
     });
-    expect((await box.read(signal)).state).toBe('acked');
+    expect((await box.read(signal)).state).toBe('delivered');
   });
 
   test('one for an idle daemon goes to each next command, until one exits 0', async ({ box, cli }) => {
-    await cli.daemon([...work, '--name', 'idle'], sh('tee prompt; ! grep -q "Task: fail" prompt'));
+    await cli.daemon([...work, '--name', 'idle'], sh('tee prompt; ! grep -q -x fail prompt'));
     const signal = await box.signal({ daemonName: 'idle' }, { kind: 'kept' });
     const withdrawn = await box.signal({ daemonName: 'idle' }, { kind: 'withdrawn' });
     await expect.poll(() => box.read(withdrawn)).toMatchObject({ state: 'delivered' });
@@ -172,7 +189,7 @@ describe('signals', () => {
     expect((await box.read(signal)).state).toBe('delivered');
 
     const { output } = await resultOf(box, await box.task());
-    expect(output.match(/### \w+/g)).toEqual(['### kept']);
+    expect(output.match(/\w+, from admin/g)).toEqual(['kept, from admin']);
     expect((await box.read(signal)).state).toBe('acked');
     expect((await resultOf(box, await box.task())).output).not.toContain('kept');
   });

@@ -74,9 +74,9 @@ test('it rides out a killed server, and aborts its commands when that stays away
   );
   await server.cli.daemon([...work, '--max-offline', '3s'], stubborn);
   const task = await server.task({ queue: 'patient' });
+  await expect.poll(() => existsSync(join(sandbox.home, 'begun'))).toBe(true);
   await server.task();
   const pids = await pidsOfStubborn(sandbox);
-  await expect.poll(() => existsSync(join(sandbox.home, 'begun'))).toBe(true);
 
   await server.kill('SIGKILL');
   writeFileSync(join(sandbox.home, 'go'), '');

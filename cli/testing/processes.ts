@@ -7,9 +7,13 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { createClient } from '../../server/testing/client';
 import { createMoves } from '../../server/testing/moves';
+import { tryNamespaces } from '../daemon/runner/namespaces';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 const bin = join(root, 'bin/signalbox.js');
+
+/** Where namespaces are forbidden, the tests' daemons run unconfined, and those of confinement are skipped. */
+export const canConfine = 'confine' in tryNamespaces();
 
 const inherited = Object.fromEntries(
   Object.entries(process.env).filter(
@@ -62,7 +66,12 @@ export function createSandbox(signalbox = [bin]) {
     return running;
   }
 
-  const start = (args, options) => spawn(process.execPath, [...signalbox, ...args], options);
+  /** `within` is a command that runs another, in the surroundings that the test needs. */
+  function start(args, { within, ...options } = {}) {
+    const flags = args[0] === 'daemon' && !canConfine && !within ? ['--unconfined'] : [];
+    const [program, ...rest] = [...(within ?? []), process.execPath, ...signalbox, ...args.toSpliced(1, 0, ...flags)];
+    return spawn(program, rest, options);
+  }
 
   /** The commands, pointed at one server. */
   function against(url, token) {
@@ -93,6 +102,7 @@ export function createSandbox(signalbox = [bin]) {
       ...running,
       ...client,
       ...createMoves(client),
+      as: (other) => createClient(() => url, other),
       cli: against(url, token),
       url,
       token,

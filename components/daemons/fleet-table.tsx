@@ -27,7 +27,10 @@ function doing(daemon: FleetRow): ReactNode {
         silent for <Age time={lastSeenAt} until={asOf} />
       </>
     );
-  if (state === 'draining') return `waits for ${plural(nameHolding, 'attempt')}`;
+  if (state === 'draining')
+    return nameHolding > 0
+      ? `waits for ${plural(nameHolding, 'attempt')}`
+      : 'stopping what was taken from it';
   if (state === 'drained') return drain?.reason;
   if (state !== 'active') return endingOf(daemon)?.why;
   if (holding === 0 || !lastAttempt) return queues.length > 0 ? 'idle' : 'serves no queue';

@@ -66,7 +66,9 @@ export function Standing({ daemon }: { daemon: Daemon }) {
   if (!drain) return null;
 
   const lead =
-    state === 'draining' ? (
+    state === 'draining' && holdings.total === 0 ? (
+      'The drain waits for it to let go: work that was taken from it may still be running.'
+    ) : state === 'draining' ? (
       <>
         The drain waits for {plural(holdings.total, 'attempt')} to end
         {drain.deadlineAt ? (

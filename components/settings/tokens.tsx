@@ -18,7 +18,7 @@ import { type Column, Table } from '../ui/table';
 import { NewToken } from './new-token';
 import { Setting } from './setting';
 
-const startUpTokenId = 'tok_admin';
+const startUpTokenIds = ['tok_admin', 'tok_local'];
 
 export function Tokens() {
   const { tokenId } = useMe();
@@ -66,7 +66,9 @@ export function Tokens() {
             label="Revoke"
             name={name}
             disabledReason={
-              id === startUpTokenId ? 'To replace it, change SIGNALBOX_ADMIN_TOKEN and restart.' : undefined
+              startUpTokenIds.includes(id)
+                ? 'To replace it, change SIGNALBOX_ADMIN_TOKEN and restart.'
+                : undefined
             }
             run={() => client.tokens.revoke.mutate({ id }).then(reloadAll)}
           >

@@ -9,6 +9,20 @@ import type { Settings } from '../platform/settings';
  */
 export const adminToken = { id: 'tok_admin', name: 'admin', role: 'admin' as const, queues: [] };
 
+/** The token that a daemon on the server's machine uses when it is given none. It goes with the admin token. */
+export const localDaemonToken = {
+  id: 'tok_local',
+  name: 'local-daemons',
+  role: 'daemon' as const,
+  queues: [],
+};
+
+export const startUpTokens = [adminToken, localDaemonToken];
+
+/** Made from the admin's secret, so that servers which share that agree on it, and so that replacing that replaces it. */
+export const localDaemonSecret = (adminSecret: string) =>
+  `sbx_${sha256(`daemon\n${adminSecret}`).slice(0, 48)}`;
+
 /** The secret from the settings, or else the data folder's, which is made at the first start. */
 export function adminSecret({ adminToken, dataDir }: Settings): string {
   const known = adminToken ?? readNote(dataDir, 'admin-token');
@@ -25,6 +39,9 @@ export const hashFor = (settings: Services['settings'], tokenId: string | null, 
 export const possibleHashes = (settings: Services['settings'], secret: string) =>
   [null, adminToken.id].map((tokenId) => hashFor(settings, tokenId, secret));
 
-export async function storeAdminToken({ db, clock }: Services): Promise<void> {
-  await db.token.createMany({ data: { ...adminToken, createdAt: clock.now() }, skipDuplicates: true });
+export async function storeStartUpTokens({ db, clock }: Services): Promise<void> {
+  await db.token.createMany({
+    data: startUpTokens.map((token) => ({ ...token, createdAt: clock.now() })),
+    skipDuplicates: true,
+  });
 }

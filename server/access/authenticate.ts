@@ -2,7 +2,7 @@ import { Refusal } from '../model/errors';
 import type { Principal, Services } from '../platform/context';
 import type { Prisma, Token } from '../platform/generated/client';
 import { attemptIdOf, sha256 } from '../platform/secrets';
-import { adminToken, possibleHashes } from './admin-token';
+import { adminToken, localDaemonSecret, localDaemonToken, possibleHashes } from './admin-token';
 
 export interface Credential {
   kind: 'token' | 'session';
@@ -34,6 +34,7 @@ interface AttemptHolder {
 export async function authenticateToken({ db, settings }: Services, secret: string): Promise<Principal> {
   const hash = sha256(secret);
   if (hash === sha256(settings.adminToken)) return principalOf(adminToken, secret);
+  if (hash === sha256(localDaemonSecret(settings.adminToken))) return principalOf(localDaemonToken, secret);
 
   const id = attemptIdOf(secret);
   if (id) {

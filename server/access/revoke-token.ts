@@ -4,7 +4,7 @@ import { ById } from '../model/fields';
 import { commit } from '../platform/commit';
 import { verb } from '../platform/verb';
 import { toToken } from '../views/token';
-import { adminToken } from './admin-token';
+import { startUpTokens } from './admin-token';
 
 export const revokeToken = verb({
   summary: 'Revoke a token, with its sessions and the tokens of its attempts',
@@ -13,10 +13,10 @@ export const revokeToken = verb({
   output: Token,
   run: (ctx, { id }) =>
     commit(ctx, async (tx) => {
-      if (id === adminToken.id) {
+      if (startUpTokens.some((token) => token.id === id)) {
         throw new Refusal(
           'conflict',
-          'To replace the start-up admin token, change SIGNALBOX_ADMIN_TOKEN or delete admin-token from the data folder, and restart.',
+          'To replace the start-up admin token, and with it the local daemons’, change SIGNALBOX_ADMIN_TOKEN or delete admin-token from the data folder, and restart.',
         );
       }
       await tx.db.token.updateMany({ where: { id, revokedAt: null }, data: { revokedAt: tx.now } });

@@ -53,7 +53,13 @@ export async function release(tx: Tx, tasks: LockedTask[], reason: string): Prom
   });
   await addFeedback(
     tx,
-    released.map(({ task, memo }) => ({ id: memo.feedbackId, task, kind: 'unblock', text: reason })),
+    released.map(({ task, memo }) => ({
+      id: memo.feedbackId,
+      task,
+      kind: 'unblock',
+      text: reason,
+      question: memo.block?.cause === 'question' ? memo.block.reason : null,
+    })),
   );
   await settleTasks(tx, tasks);
   return released.map(({ task, memo }) => ({ detail: `Now ${describeState(task)}.`, memo }));

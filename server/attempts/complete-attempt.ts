@@ -9,5 +9,5 @@ export const completeAttempt = verb({
   allow: ['daemon', 'attempt'],
   input: ById.extend(Completion.shape),
   output: Task,
-  run: (ctx, { id, result }) => reportEnding(ctx, id, 'completed', () => ({ result })),
+  run: (ctx, { id, ...completion }) => reportEnding(ctx, id, 'completed', () => completion),
 });

@@ -1,12 +1,14 @@
 import type { Outcome } from '../model/attempt';
 import type { Task } from '../model/task';
 import { commit } from '../platform/commit';
-import type { Context } from '../platform/context';
+import type { Context, Principal } from '../platform/context';
+import { Prisma } from '../platform/generated/client';
 import type { Tx } from '../platform/transaction';
 import type { LockedAttempt } from '../transitions/attempt-rows';
 import { actorOf } from '../transitions/daemon-rows';
 import { endAttempts, type Ending } from '../transitions/end-attempts';
 import { fence, lockAttempt } from '../transitions/fence';
+import { letGo } from '../transitions/let-go';
 import { loadTask } from '../views/task';
 
 type Details = Omit<Ending, 'attempt' | 'outcome'>;
@@ -29,11 +31,17 @@ export function reportEnding(
   return commit(ctx, async (tx) => {
     const attempt = await lockAttempt(tx, ctx.principal, id);
     if (attempt.outcome !== outcome) {
-      fence(attempt, calls[outcome]);
+      fence(attempt, calls[outcome], (tx) => reportedLate(tx, ctx.principal, [id]));
       await endAttempts(tx, [
         { attempt, outcome, actor: actorOf(attempt.daemon), ...(await details(attempt, tx)) },
       ]);
     }
     return loadTask(tx.db, attempt.task.id);
   });
+}
+
+/** A daemon that reports an ending has stopped the work. An agent that reports with its own token is still running. */
+export async function reportedLate(tx: Tx, principal: Principal, attemptIds: string[]): Promise<void> {
+  if (!principal.attempt && attemptIds.length > 0)
+    await letGo(tx, Prisma.sql`a.id = ANY(${attemptIds}::text[])`);
 }

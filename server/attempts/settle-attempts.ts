@@ -10,6 +10,7 @@ import { actorOf } from '../transitions/daemon-rows';
 import { endAttempts, type Ending } from '../transitions/end-attempts';
 import { recordRefusal } from '../transitions/fence';
 import { mayActFor } from '../views/reach';
+import { reportedLate } from './ending';
 
 export const settleAttempts = verb({
   summary: 'Complete or fail many attempts at once',
@@ -24,14 +25,14 @@ export const settleAttempts = verb({
       const attempts = byId(await lockAttempts(tx, Prisma.sql`a.id = ANY(${ids}::text[])`));
       const endings: Ending[] = [];
 
-      const answers = settlements.map(({ attemptId, outcome, result, error }): Settled => {
+      const answers = settlements.map(({ attemptId, outcome, result, error, signalIds }): Settled => {
         const attempt = attempts.get(attemptId);
         if (!attempt) return { attemptId, ok: false, code: 'not_found' };
         if (!mayActFor(ctx.principal, attempt)) return { attemptId, ok: false, code: 'forbidden' };
         if (attempt.outcome === null) {
           // Set here already, since the batch may name the attempt again.
           attempt.outcome = outcome;
-          endings.push({ attempt, outcome, result, error, actor: actorOf(attempt.daemon) });
+          endings.push({ attempt, outcome, result, error, signalIds, actor: actorOf(attempt.daemon) });
         }
         if (attempt.outcome === outcome) return { attemptId, ok: true };
         recordRefusal(tx, attempt, 'settle');
@@ -39,6 +40,8 @@ export const settleAttempts = verb({
       });
 
       await endAttempts(tx, endings);
+      const late = answers.filter(({ code }) => code === 'lease_lost').map(({ attemptId }) => attemptId);
+      await reportedLate(tx, ctx.principal, late);
       return { items: answers };
     });
   },

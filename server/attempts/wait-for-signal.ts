@@ -18,7 +18,7 @@ export const waitForSignal = verb({
   allow: ['daemon', 'attempt'],
   input: ById.extend(WaitFor.shape),
   output: Task,
-  run(ctx, { id: attemptId, kind, signalId, timeoutMs }) {
+  run(ctx, { id: attemptId, kind, signalId, timeoutMs, signalIds }) {
     if (!kind === !signalId) throw invalid('kind', 'Give either kind or signalId');
 
     return reportEnding(ctx, attemptId, 'waiting', async ({ task }, tx) => {
@@ -31,6 +31,7 @@ export const waitForSignal = verb({
       });
       recordVerdict(tx, { attemptId, ...verdict }, task);
       return {
+        signalIds,
         error: kind ? `Waits for a “${kind}” signal.` : `Waits for the acknowledgement of ${signalId}.`,
       };
     });

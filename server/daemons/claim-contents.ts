@@ -1,8 +1,8 @@
 import type { Claim } from '../model/attempt';
-import type { FeedbackKind, GivenFeedback } from '../model/feedback';
+import type { GivenFeedback } from '../model/feedback';
 import { limits } from '../model/limits';
 import { jsonBytes } from '../model/text';
-import { type Daemon, Prisma, type Signal } from '../platform/generated/client';
+import { type Daemon, type Feedback, Prisma, type Signal } from '../platform/generated/client';
 import { byId, groupBy, idsOf } from '../platform/group';
 import { fitting } from '../platform/paging';
 import type { Tx } from '../platform/transaction';
@@ -65,8 +65,8 @@ async function dependenciesOf(tx: Tx, taskIds: string[]) {
 
 /** Newest first: what people said, the last failure, and the last few rollbacks. */
 async function feedbackOf(tx: Tx, taskIds: string[]) {
-  const rows = await tx.db.$queryRaw<{ id: string; taskId: string; kind: FeedbackKind; text: string }[]>`
-    SELECT id, "taskId", kind, text FROM (
+  const rows = await tx.db.$queryRaw<Pick<Feedback, 'id' | 'taskId' | 'kind' | 'text' | 'question'>[]>`
+    SELECT id, "taskId", kind, text, question FROM (
       SELECT *, row_number() OVER (PARTITION BY "taskId", kind ORDER BY id DESC) AS place
       FROM feedback WHERE "taskId" = ANY(${taskIds}::text[]) AND text <> ''
     ) f

@@ -63,7 +63,7 @@ function draft(tx: Tx, task: Claimable, contents: Contents) {
   task.attemptCount++;
   task.budgetUsed++;
   task.trial = false;
-  task.notBefore = null;
+  task.notBefore = task.stoppingAttemptId = task.stoppingUntil = null;
   task.questioned = contents.dependencies.some((dependency) => dependency.rejected);
 
   const attemptId = tx.newId('attempt');

@@ -6,7 +6,7 @@ import type { Tx } from '../platform/transaction';
 import { delivered, saveDeliveries } from '../transitions/offer-signals';
 import { lockOpenSignals, unexpired } from '../transitions/signal-rows';
 import { signalBytes, toSignal, withValues } from '../views/signal';
-import { addressedTo } from './eligible';
+import { addressedTo } from './addressed-to';
 
 /** Hands over the signals that are due for a daemon, oldest first. */
 export async function deliverSignals(tx: Tx, daemon: Daemon, roomBytes: number): Promise<Signal[]> {

@@ -41,7 +41,8 @@ test('a deadline hands a hung task to another daemon, and counts no failure', as
 
   await box.advance(31_000);
   await box.sweep();
-  expect(await box.heartbeat(hung, claim)).toMatchObject({ state: 'drained', abort: [claim.attemptId] });
+  expect(await box.heartbeat(hung, claim)).toMatchObject({ state: 'draining', abort: [claim.attemptId] });
+  expect(await box.heartbeat(hung)).toMatchObject({ state: 'drained' });
   expect((await box.claim(other)).task).toMatchObject({ id: task.id, consecutiveFailures: 0 });
   expect((await box.read(task)).attempts[0].outcome).toBe('revoked');
 });

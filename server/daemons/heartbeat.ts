@@ -1,8 +1,10 @@
 import { Heartbeat, HeartbeatAnswer } from '../model/daemon';
 import { ById } from '../model/fields';
 import { commit } from '../platform/commit';
+import { Prisma } from '../platform/generated/client';
 import { idsOf } from '../platform/group';
 import { verb } from '../platform/verb';
+import { letGo } from '../transitions/let-go';
 import { checkIn } from './check-in';
 
 export const heartbeat = verb({
@@ -12,7 +14,14 @@ export const heartbeat = verb({
   output: HeartbeatAnswer,
   run: (ctx, { id, attemptIds }) =>
     commit(ctx, async (tx) => {
-      const { orders } = await checkIn(tx, ctx.principal, id, 'heartbeat');
+      let { orders } = await checkIn(tx, ctx.principal, id, 'heartbeat');
+      // Only after an abort does leaving an attempt out mean anything: a heartbeat can cross a claim on its way.
+      const freed = await letGo(
+        tx,
+        Prisma.sql`a."daemonId" = ${id} AND a."abortSent" AND a.id <> ALL(${attemptIds}::text[])`,
+      );
+      // That may have been the last thing that a drain waited for.
+      if (freed.length > 0) ({ orders } = await checkIn(tx, ctx.principal, id, 'heartbeat'));
       if (attemptIds.length === 0) return { ...orders, abort: [] };
 
       const rows = await tx.db.$queryRaw<{ id: string }[]>`
@@ -22,6 +31,12 @@ export const heartbeat = verb({
           ORDER BY "taskId" FOR NO KEY UPDATE))
         RETURNING id`;
       const renewed = new Set(idsOf(rows));
-      return { ...orders, abort: attemptIds.filter((attemptId) => !renewed.has(attemptId)) };
+      const abort = attemptIds.filter((attemptId) => !renewed.has(attemptId));
+      if (abort.length > 0)
+        await tx.db.attempt.updateMany({
+          where: { id: { in: abort }, daemonId: id, abortSent: false },
+          data: { abortSent: true },
+        });
+      return { ...orders, abort };
     }),
 });

@@ -1,7 +1,7 @@
 import { type Daemon, Prisma } from '../platform/generated/client';
 import type { Tx } from '../platform/transaction';
 import { type LockedTask, taskColumns } from '../transitions/task-rows';
-import { openQueuesOf, readyFor } from './eligible';
+import { claimable, servedBy } from '../views/claimable';
 
 export type Claimable = LockedTask & {
   payload: unknown;
@@ -19,15 +19,15 @@ export function lockClaimable(
   limit: number,
   roomBytes: number,
 ): Promise<Claimable[]> {
+  const { openQueues, inOpenQueue, onTrial } = servedBy(daemon);
   const next = (where: Prisma.Sql) => Prisma.sql`
     SELECT t.* FROM task t
-    WHERE ${where} AND ${readyFor(daemon)} AND (t."notBefore" > ${tx.now}::timestamptz) IS NOT TRUE
+    WHERE ${where} AND ${claimable(tx.now)}
     ORDER BY t.priority DESC, t.id LIMIT ${limit} FOR NO KEY UPDATE SKIP LOCKED`;
 
   return tx.db.$queryRaw<Claimable[]>`
-    WITH open AS (SELECT ${openQueuesOf(daemon)} AS names),
-    queued AS (SELECT t.* FROM open, unnest(names) name, LATERAL (${next(Prisma.sql`t.queue = name`)}) t),
-    on_trial AS (${next(Prisma.sql`t.trial AND t.queue = ANY(${daemon.queues}::text[]) AND t.queue <> ALL((SELECT names FROM open)::text[])`)}),
+    WITH queued AS (SELECT t.* FROM unnest(${openQueues}) served, LATERAL (${next(inOpenQueue(Prisma.sql`served`))}) t),
+    on_trial AS (${next(onTrial)}),
     weighed AS MATERIALIZED (
       SELECT t.*,
         coalesce((SELECT octet_length(r.body) FROM brief b

@@ -1,4 +1,4 @@
-import { Daemon } from '../model/daemon';
+import { Daemon, Goodbye } from '../model/daemon';
 import { ById } from '../model/fields';
 import { commit } from '../platform/commit';
 import { Prisma } from '../platform/generated/client';
@@ -6,15 +6,16 @@ import { verb } from '../platform/verb';
 import { lockAttempts } from '../transitions/attempt-rows';
 import { aboutDaemon, actorOf, lockDaemons, ofDaemon, ownDaemon } from '../transitions/daemon-rows';
 import { endAttempts } from '../transitions/end-attempts';
+import { letGo } from '../transitions/let-go';
 import { loadDaemon } from '../views/daemon';
 import { closeInbox } from './close-inbox';
 
 export const stopDaemon = verb({
   summary: 'Say goodbye, and release whatever the daemon holds',
   allow: ['daemon'],
-  input: ById,
+  input: ById.extend(Goodbye.shape),
   output: Daemon,
-  run: (ctx, { id }) =>
+  run: (ctx, { id, stillRunning }) =>
     commit(ctx, async (tx) => {
       const daemon = ownDaemon(ctx.principal, id, (await lockDaemons(tx, Prisma.sql`id = ${id}`))[0]);
       if (!daemon.stoppedAt) {
@@ -24,8 +25,9 @@ export const stopDaemon = verb({
         const ending = { outcome: 'released', error: 'Its daemon stopped.', actor: actorOf(daemon) } as const;
         await endAttempts(
           tx,
-          held.map((attempt) => ({ attempt, ...ending })),
+          held.map((attempt) => ({ attempt, ...ending, stillRunning: stillRunning.includes(attempt.id) })),
         );
+        await letGo(tx, Prisma.sql`a."daemonId" = ${id} AND a.id <> ALL(${stillRunning}::text[])`);
         await closeInbox(tx, daemon, 'cancelled');
       }
       return loadDaemon(tx.db, id);

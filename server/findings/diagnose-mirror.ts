@@ -18,7 +18,7 @@ import { toFinding } from './to-finding';
 
 const taskBlanks = {
   daemonName: null,
-  notBefore: null,
+  obstacle: null,
   blockCause: null,
   blockReason: null,
   trial: false,
@@ -46,7 +46,7 @@ export function diagnoseMirror(
     .map((task): TaskRow => {
       const ended = attemptsOf.get(task.id)?.filter(({ outcome }) => outcome);
       const loopSince = ended?.at(-(task.fruitlessAttempts ?? 0))?.startedAt ?? null;
-      return { ...taskBlanks, ...task, sourceId: label.id, loopSince };
+      return { ...taskBlanks, ...task, sourceId: label.id, dueAt: task.stateSince, loopSince };
     });
   const waiting = new Set(
     tasks.filter(({ state }) => state === 'waiting' || state === 'blocked').map(({ id }) => id),

@@ -1,14 +1,15 @@
-import { duration, plural } from '../model/text';
+import { plural } from '../model/text';
+import { faultOf, gist, quoted, times } from '../model/words';
+import { explainObstacle } from '../views/claimable';
 import { occupiedWith } from './causes/backlog';
 import { absenceFor } from './causes/no-daemon';
-import { eligible, isDeferred, isServed, readySince } from './eligibility';
+import { eligible, isDeferred, isServed } from './eligibility';
 import type { SignalRow } from './open-work';
 import type { OpenTask, Snapshot } from './snapshot';
-import { age, ago, faultOf, gist, listed, quoted, times } from './words';
+import { age, ago, listed } from './words';
 
 /** Whether a person chose that it should not move. */
-export const isParked = (task: OpenTask, { pauseOf }: Snapshot) =>
-  task.blockCause === 'hold' || (task.state === 'ready' && !task.trial && pauseOf.has(task.queue));
+export const isParked = (task: OpenTask) => task.blockCause === 'hold' || task.obstacle?.name === 'paused';
 
 /** What a task is doing or waiting for, on its own account. */
 export function doing(task: OpenTask, snapshot: Snapshot): string {
@@ -32,19 +33,12 @@ function waiting({ ahead, wait, awaited }: OpenTask, snapshot: Snapshot): string
 }
 
 function ready(task: OpenTask, snapshot: Snapshot): string {
-  const { queue, notBefore, lastError, consecutiveFailures, external } = task;
-  const pause = snapshot.pauseOf.get(queue);
-  if (pause && !task.trial) return `Ready, but queue ${quoted(queue)} is paused: ${faultOf(pause.reason)}`;
-  if (notBefore && notBefore > snapshot.now) {
-    const left = duration(notBefore.getTime() - snapshot.now.getTime());
-    return consecutiveFailures > 0
-      ? `It runs again in ${left}, after failing ${times(consecutiveFailures)}: ${faultOf(lastError)}`
-      : `It is not due for another ${left}.`;
-  }
+  const { obstacle, external } = task;
+  if (obstacle) return explainObstacle(task, obstacle, snapshot.now);
   if (external?.guard && (external.guard.until === null || isDeferred(task, snapshot)))
     return `Ready, but the dispatcher is holding it back (${external.guard.reason}).`;
 
-  const lead = `Ready for ${age(snapshot, readySince(task))}.`;
+  const lead = `Ready for ${age(snapshot, task.dueAt)}.`;
   if (!isServed(task, snapshot))
     return `${lead} ${absenceFor(task, snapshot).summary.replace(/[^?]$/, '$&.')}`;
   if (snapshot.dispatcher) return `${lead} It starts at the dispatcher's next tick with a place free.`;

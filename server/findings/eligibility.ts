@@ -2,9 +2,6 @@ import { isActive, serves } from '../model/daemon';
 import type { DaemonRow } from './open-work';
 import type { OpenTask, Snapshot } from './snapshot';
 
-export const readySince = ({ stateSince, notBefore }: OpenTask) =>
-  notBefore && notBefore > stateSince ? notBefore : stateSince;
-
 export const addressOf = ({ queue, daemonName }: OpenTask) => JSON.stringify([queue, daemonName]);
 
 /** The source is putting it off for a while, and will start it by itself. */
@@ -15,10 +12,7 @@ export function isDeferred({ external }: OpenTask, { now }: Snapshot): boolean {
 
 /** Whether it has lacked nothing but a daemon for over `ms`. */
 export const claimableFor = (ms: number, task: OpenTask, snapshot: Snapshot) =>
-  task.state === 'ready' &&
-  (task.trial || !snapshot.pauseOf.has(task.queue)) &&
-  !isDeferred(task, snapshot) &&
-  snapshot.ageMs(readySince(task)) > ms;
+  task.state === 'ready' && !task.obstacle && !isDeferred(task, snapshot) && snapshot.ageMs(task.dueAt) > ms;
 
 /** The daemons that would be allowed to claim it if they were active. */
 export function candidates(task: OpenTask, { daemonByName, daemonsOfQueue }: Snapshot): DaemonRow[] {

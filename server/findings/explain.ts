@@ -1,10 +1,10 @@
 import type { Explanation, Link } from '../model/finding';
+import { quoted } from '../model/words';
 import { originOf } from '../views/origin';
 import { doing, isParked, signalDoing } from './doing';
 import type { SignalRow } from './open-work';
 import type { Ranked } from './rank';
 import type { OpenTask, Snapshot } from './snapshot';
-import { quoted } from './words';
 
 /** A long chain keeps this many links at each end. */
 const endLinks = 10;
@@ -24,7 +24,7 @@ export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
   const reached = [...cameFrom.keys()];
   const end =
     reached.find((task) => rootOf.has(task)) ??
-    reached.find((task) => isParked(task, snapshot)) ??
+    reached.find((task) => isParked(task)) ??
     reached.find((task) => task.state !== 'waiting' || task.ahead.length === 0);
   // Tasks that wait for each other can only do so through a signal, which goes stale in time.
   const last = end ?? reached.find(({ awaited }) => awaited) ?? start;
@@ -44,13 +44,7 @@ export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
   const lead = root ? 'Held up behind' : 'Waiting for';
   const explanation: Omit<Explanation, 'finding'> = {
     taskId: start.id,
-    verdict: root
-      ? rootOf.has(start)
-        ? 'stuck'
-        : 'held_up'
-      : isParked(last, snapshot)
-        ? 'parked'
-        : 'moving',
+    verdict: root ? (rootOf.has(start) ? 'stuck' : 'held_up') : isParked(last) ? 'parked' : 'moving',
     summary: last === start ? why : `${lead} ${quoted(last.title)}. ${why}`,
     chain,
     omittedLinks,

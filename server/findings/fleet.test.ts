@@ -198,6 +198,10 @@ test('an overdue drain can revoke the rest', async ({ box, triage }) => {
 
   await triage.press(await triage.only('drain_overdue'));
   await triage.expectNone();
+  expect((await box.read(daemon)).state).toBe('draining');
+  await box.advance(24 * 86_400_000);
+  await box.sweep();
+  await box.heartbeat(daemon);
   expect((await box.read(daemon)).state).toBe('drained');
 });
 

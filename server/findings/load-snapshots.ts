@@ -3,6 +3,7 @@ import { Prisma } from '../platform/generated/client';
 import { groupBy } from '../platform/group';
 import type { SourceFacts } from '../sources/mirror';
 import { readOnlyReason } from '../sources/read-only';
+import { dueAt, firstObstacle } from '../views/claimable';
 import { loadLastAttempts, loadOpenAttempts } from './load-attempts';
 import { loadFleet } from './load-fleet';
 import { type DependencyRow, noFleet, rhythmAttempts, type RollbackRow, type TaskRow } from './open-work';
@@ -29,9 +30,10 @@ export async function loadSnapshots(db: Db, settings: FindingSettings, now: Date
   const judged = Prisma.sql`(${unfinished} OR t.id = ANY(${suspects}::text[]))`;
 
   const tasks = await db.$queryRaw<TaskRow[]>`
-    SELECT t.id, t.title, t.queue, t."daemonName", t.state::text, t."stateSince", t."notBefore", t."blockCause"::text,
+    SELECT t.id, t.title, t.queue, t."daemonName", t.state::text, t."stateSince", t."blockCause"::text,
       t."blockReason", t.trial, t."consecutiveFailures", t."attemptCount", t."budgetUsed", t."fruitlessAttempts",
       t."lastError", t."rootId", t."sourceId", t."externalId", t."externalStatus", t.external,
+      ${firstObstacle(now)} AS obstacle, ${dueAt} AS "dueAt",
       CASE WHEN t."fruitlessAttempts" >= ${crashLoopAttempts} THEN (
         SELECT "startedAt" FROM attempt WHERE "taskId" = t.id AND outcome IS NOT NULL
         ORDER BY number DESC OFFSET t."fruitlessAttempts" - 1 LIMIT 1

@@ -1,6 +1,7 @@
 import type { Outcome } from '../model/attempt';
 import type * as Table from '../platform/generated/client';
 import type { SourceFacts, TaskFacts } from '../sources/mirror';
+import type { FoundObstacle } from '../views/claimable';
 
 export type TaskRow = Pick<
   Table.Task,
@@ -10,7 +11,6 @@ export type TaskRow = Pick<
   | 'daemonName'
   | 'state'
   | 'stateSince'
-  | 'notBefore'
   | 'blockCause'
   | 'blockReason'
   | 'trial'
@@ -25,6 +25,10 @@ export type TaskRow = Pick<
   | 'externalStatus'
 > & {
   external: TaskFacts | null;
+  /** What keeps a ready task from being claimed. */
+  obstacle: FoundObstacle | null;
+  /** When a ready task became due, or will. */
+  dueAt: Date;
   /** When the attempts that gave no result began, if there are enough of them for a loop. */
   loopSince: Date | null;
 };

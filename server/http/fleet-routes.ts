@@ -1,3 +1,4 @@
+import { getExposure } from '../access/get-exposure';
 import { getDaemon } from '../daemons/get-daemon';
 import { getLineage } from '../daemons/get-lineage';
 import { heartbeat } from '../daemons/heartbeat';
@@ -16,6 +17,7 @@ import { create, get, post, type Route } from './route';
 export const fleetRoutes: Route[] = [
   create('/daemons', registerDaemon),
   get('/daemons', listDaemons),
+  get('/daemons/exposure', getExposure),
   get('/daemons/:id', getDaemon),
   get('/daemons/:id/lineage', getLineage),
   post('/daemons/:id/poll', poll),

@@ -67,3 +67,9 @@ export const CreatedToken = Token.extend({
   signInUrl: z.string().nullable().describe("A one-time link into the console, for a person's role"),
 });
 export type CreatedToken = z.infer<typeof CreatedToken>;
+
+export const Exposure = z.object({
+  dataDir: z.string().describe("The server's data folder, which a daemon on its machine hides"),
+  isAdmin: z.boolean().describe("Whether the caller's own token is an admin's"),
+});
+export type Exposure = z.infer<typeof Exposure>;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { GivenFeedback } from './feedback';
-import { DeadlineMs, Id, Name, Origin, Time, Value } from './fields';
+import { DeadlineMs, Id, Ids, Name, Origin, Time, Value } from './fields';
 import { limits } from './limits';
 import { Signal } from './signal';
 import { Task } from './task';
@@ -20,6 +20,13 @@ export type Outcome = z.infer<typeof Outcome>;
 
 /** Whether it counts toward the breaker. */
 export const isFailure = (outcome: Outcome | null) => failures.some((failure) => failure === outcome);
+
+/** Whether the server ended it, where its daemon had reported nothing. */
+export const wasTakenAway = (outcome: Outcome) =>
+  outcome === 'revoked' ||
+  outcome === 'timed_out' ||
+  outcome === 'lease_expired' ||
+  outcome === 'undelivered';
 
 export const AttemptSummary = z
   .object({
@@ -93,7 +100,11 @@ export interface Given {
 /** An agent's own words, of any length: too long an error must not become a second error. */
 const Report = z.string().refine((text) => text.trim() !== '', 'Must not be blank');
 
-export const Completion = z.strictObject({ result: Value.optional() });
+const UsedSignals = Ids.optional().describe(
+  'Signals to acknowledge if this ending is accepted, and only then',
+);
+
+export const Completion = z.strictObject({ result: Value.optional(), signalIds: UsedSignals });
 export const Failure = z.strictObject({ error: Report });
 export const Question = z.strictObject({ reason: Report });
 export const Release = z.strictObject({
@@ -108,6 +119,7 @@ export const WaitFor = z.strictObject({
   kind: Name.optional().describe('A signal of this kind, addressed to the task'),
   signalId: Id.optional().describe('The acknowledgement of this signal'),
   timeoutMs: DeadlineMs.min(1).optional(),
+  signalIds: UsedSignals,
 });
 export type WaitFor = z.infer<typeof WaitFor>;
 export const Progress = z.strictObject({ note: Report });
@@ -117,6 +129,7 @@ export const Settlement = z.strictObject({
   outcome: z.enum(['completed', 'failed']),
   result: Value.optional(),
   error: Report.optional(),
+  signalIds: UsedSignals,
 });
 export type Settlement = z.infer<typeof Settlement>;
 export const Settlements = z.strictObject({ items: z.array(Settlement).max(limits.batchItems) });

@@ -100,11 +100,21 @@ export type Orders = z.infer<typeof Orders>;
 export const PollAnswer = Orders.extend({ claims: z.array(Claim), signals: z.array(Signal) });
 export type PollAnswer = z.infer<typeof PollAnswer>;
 
+const AttemptIds = z
+  .array(Id)
+  .max(10 * limits.batchItems)
+  .default([]);
+
 export const Heartbeat = z.strictObject({
-  attemptIds: z
-    .array(Id)
-    .max(10 * limits.batchItems)
-    .default([]),
+  attemptIds: AttemptIds.describe(
+    'All that it is running. Leaving out an aborted one says that it has stopped',
+  ),
+});
+
+export const Goodbye = z.strictObject({
+  stillRunning: AttemptIds.describe(
+    'Attempts that it could not stop. Their tasks wait for the lease to run out',
+  ),
 });
 
 export const HeartbeatAnswer = Orders.extend({

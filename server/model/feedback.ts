@@ -26,6 +26,7 @@ export const Feedback = z
     kind: FeedbackKind,
     verdict: Verdict.nullable(),
     text: z.string(),
+    question: z.string().optional().describe('The question that it answers'),
     author: z.string(),
     attemptId: z.string().nullable().describe('The attempt that it is about'),
     eventId: z.string().nullable().describe('The step of the trace that it is about'),
@@ -36,7 +37,7 @@ export const Feedback = z
 export type Feedback = z.infer<typeof Feedback>;
 
 /** Feedback as a claim or a turn carries it. */
-export const GivenFeedback = Feedback.pick({ id: true, source: true, text: true });
+export const GivenFeedback = Feedback.pick({ id: true, source: true, text: true, question: true });
 export type GivenFeedback = z.infer<typeof GivenFeedback>;
 
 export const EventId = z.string().regex(/^\d{1,18}$/, 'Not the id of an event');

@@ -11,7 +11,8 @@ export const Queue = z
     name: z.string(),
     sourceId: z.string().nullable().describe('Set on the queue of a mirrored system'),
     counts: z.record(z.enum(unfinishedStates), z.int()),
-    waitingSince: Time.nullable().describe('When its longest-waiting ready task became claimable'),
+    claimable: z.int().describe('How many of its ready tasks lack nothing but a daemon'),
+    waitingSince: Time.nullable().describe('When its longest-waiting ready task became due'),
     activeDaemons: z.int(),
     pause: z.object({ cause: z.enum(['breaker', 'operator']), reason: z.string(), since: Time }).nullable(),
     history: z

@@ -63,7 +63,10 @@ export const NewSignal = z.strictObject({
 });
 export type NewSignal = z.input<typeof NewSignal>;
 
-export const Acknowledgement = z.strictObject({ daemonId: Id, reply: Value.optional() });
+export const Acknowledgement = z.strictObject({
+  daemonId: Id.optional().describe("The daemon that was given it. An attempt's token needs none"),
+  reply: Value.optional(),
+});
 
 export const SignalFilter = z.strictObject({
   state: z.enum(['open', 'ended', ...SignalState.options]).optional(),

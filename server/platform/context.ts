@@ -1,4 +1,5 @@
 import type { Standing } from '../model/access';
+import type { Masker } from '../model/masker';
 import type { Clock } from './clock';
 import type { PrismaClient } from './generated/client';
 import type { Hints } from './hints';
@@ -14,6 +15,7 @@ export interface Platform {
   log: Log;
   /** With the admin token and the public URL filled in. */
   settings: Settings & { adminToken: string; publicUrl: string };
+  masker: Masker;
   mask: (text: string) => string;
 }
 

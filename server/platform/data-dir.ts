@@ -4,7 +4,7 @@ import { protectDataDir } from './private-files';
 import { StartupError } from './startup-error';
 
 /** The small files through which the command line finds the local server. */
-type Note = 'admin-token' | 'url';
+type Note = 'admin-token' | 'daemon-token' | 'url';
 
 export function createDataDir(dataDir: string): void {
   try {

@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { test } from '../../cli/testing/fixtures';
 import { createBrowser } from '../access/testing/browser';
 import { startReceiver } from '../alerts/testing/receiver';
-import { createLog, secretsOf } from './log';
+import { createLog } from './log';
 import { newSecret } from './secrets';
 import { readSettings } from './settings';
 
@@ -15,7 +15,7 @@ test('a line holds no secret, wherever it is put, and none of what hangs on an e
     SIGNALBOX_OIDC_CLIENT_SECRET: 'client-secret',
   });
   const lines = [];
-  const log = createLog('info', secretsOf(settings), { write: (line) => lines.push(JSON.parse(line)) });
+  const log = createLog('info', settings.secrets, { write: (line) => lines.push(JSON.parse(line)) });
   const err = Object.assign(new Error('Not with"a\\quote', { cause: new Error('nor client-secret') }), {
     code: 'E1',
     client: { key: 'unknown to us' },

@@ -1,5 +1,5 @@
 import pino from 'pino';
-import { masker } from './secrets';
+import { Masker } from '../model/masker';
 import type { Settings } from './settings';
 
 export type Log = pino.Logger;
@@ -17,7 +17,7 @@ export function createLog(
       formatters: { level: (label) => ({ level: label }) },
       serializers: { err: describe },
       // On the finished line, so that no field is overlooked.
-      hooks: { streamWrite: masker(secrets.map((secret) => JSON.stringify(secret).slice(1, -1))) },
+      hooks: { streamWrite: new Masker(secrets).mask },
     },
     destination,
   );
@@ -28,11 +28,4 @@ function describe(error: unknown): object {
   if (!(error instanceof Error)) return { message: String(error) };
   const { type, message, stack } = pino.stdSerializers.err(error);
   return { type, code: (error as NodeJS.ErrnoException).code, message, stack };
-}
-
-export function secretsOf({ adminToken, databaseUrl = '', oidc, upstreams }: Settings): string[] {
-  const keys = [...upstreams.values()].map(({ key }) => key);
-  return [adminToken, URL.parse(databaseUrl)?.password, oidc?.clientSecret, ...keys].flatMap(
-    (secret) => secret || [],
-  );
 }

@@ -1,26 +1,15 @@
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto';
+import { issuedToken } from '../model/secrets';
 
 export const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');
-
-/** Every secret that we issue has this shape, so that it can be masked wherever it turns up. */
-const issuedSecret = /sbx_(?:att_[0-9a-z]{26}_)?[0-9a-f]{48}/g;
 
 /** An attempt's token holds the attempt's id, which spares an index on the busiest table. */
 export const newSecret = (attemptId?: string) =>
   `sbx_${attemptId ? `${attemptId}_` : ''}${randomBytes(24).toString('hex')}`;
 
-export const looksIssued = (secret: string) => secret.match(issuedSecret)?.[0] === secret;
+export const looksIssued = (secret: string) => secret.match(issuedToken)?.[0] === secret;
 
 export const attemptIdOf = (secret: string) => /^sbx_(att_[0-9a-z]{26})_/.exec(secret)?.[1];
-
-/** Masking a shorter secret would garble ordinary words. */
-const shortestMasked = 8;
-
-/** Hides the secrets that we issued, and those of the settings. */
-export function masker(configured: string[]): (text: string) => string {
-  const secrets = [issuedSecret, ...configured.filter((secret) => secret.length >= shortestMasked)];
-  return (text) => secrets.reduce<string>((text, secret) => text.replaceAll(secret, '[masked]'), text);
-}
 
 const [cipher, nonceBytes, tagBytes] = ['aes-256-gcm', 12, 16] as const;
 const keyFrom = (secret: string) => createHash('sha256').update(`seal:${secret}`).digest();

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { onlyServerSecrets, secretsIn } from '../model/secrets';
 import { commaList } from './comma-list';
 import { oidcVariables, toOidc } from './oidc-settings';
 import { StartupError } from './startup-error';
@@ -80,6 +81,8 @@ export function readSettings(environment: Environment) {
     /** For the adapters of sources, which each read their own variables. */
     environment: given,
     thresholds: toThresholds(env),
+    /** The values to mask. */
+    secrets: secretsIn(onlyServerSecrets(given)),
     logLevel: env.SIGNALBOX_LOG_LEVEL,
     /** Set by `serve --demo`, so that the console can say that nothing in it is real. */
     demo: false,

@@ -35,7 +35,7 @@ export class RecordedRefusal extends Refusal {
   constructor(
     code: ErrorCode,
     message: string,
-    readonly record: (tx: Tx) => void,
+    readonly record: (tx: Tx) => void | Promise<void>,
   ) {
     super(code, message);
   }

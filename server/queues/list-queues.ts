@@ -5,6 +5,7 @@ import type { Db } from '../platform/database';
 import { sharedRead } from '../platform/shared-run';
 import { snapshot } from '../platform/transaction';
 import { verb } from '../platform/verb';
+import { claimable, dueAt } from '../views/claimable';
 import { active } from '../views/daemon';
 import { historyOf, lastHour } from './history';
 
@@ -21,6 +22,7 @@ interface Depth {
   name: string;
   state: (typeof unfinishedStates)[number];
   count: number;
+  claimable: number;
   since: Date | null;
 }
 
@@ -29,15 +31,26 @@ async function loadQueues(db: Db, now: Date): Promise<Queue[]> {
   function queue(name: string, sourceId: string | null = null): Queue {
     const key = `${sourceId ?? ''} ${name}`;
     const counts = { blocked: 0, waiting: 0, ready: 0, running: 0 };
-    const blank = { name, sourceId, counts, waitingSince: null, activeDaemons: 0, pause: null, history: [] };
+    const blank = {
+      name,
+      sourceId,
+      counts,
+      claimable: 0,
+      waitingSince: null,
+      activeDaemons: 0,
+      pause: null,
+      history: [],
+    };
     return queues.get(key) ?? (queues.set(key, blank), blank);
   }
 
   const depths = await db.$queryRaw<Depth[]>`
-    SELECT "sourceId", queue AS name, state, count(*)::int, min(greatest("stateSince", "notBefore")) AS since
-    FROM task WHERE state IN ('blocked', 'waiting', 'ready', 'running') GROUP BY 1, 2, 3`;
-  for (const { name, sourceId, state, count, since } of depths) {
+    SELECT "sourceId", queue AS name, state, count(*)::int, min(${dueAt}) AS since,
+      count(*) FILTER (WHERE ${claimable(now)})::int AS claimable
+    FROM task t WHERE state IN ('blocked', 'waiting', 'ready', 'running') GROUP BY 1, 2, 3`;
+  for (const { name, sourceId, state, count, claimable, since } of depths) {
     queue(name, sourceId).counts[state] = count;
+    queue(name, sourceId).claimable += claimable;
     if (state === 'ready' && since && since <= now) queue(name, sourceId).waitingSince = since.toISOString();
   }
 

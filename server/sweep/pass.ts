@@ -10,6 +10,7 @@ import { transact } from '../platform/transaction';
 import { enforceDrainDeadlines } from './enforce-drain-deadlines';
 import { expireAttempts } from './expire-attempts';
 import { expireSignals } from './expire-signals';
+import { expireStopping } from './expire-stopping';
 import { expireWaits } from './expire-waits';
 import { failLostModelCalls } from './fail-lost-model-calls';
 import { flagStaleSignals } from './flag-stale-signals';
@@ -22,6 +23,7 @@ const steps = [
   markLostDaemons,
   expireAttempts,
   enforceDrainDeadlines,
+  expireStopping,
   expireWaits,
   flagStaleSignals,
   pokeForStaleSignals,
@@ -41,7 +43,7 @@ export async function sweep(services: Services, actor: string, stopping?: AbortS
   async function exhaust(step: Step, resumedAt: Date): Promise<void> {
     for (let afterId = ''; !stopping?.aborted;) {
       const ids = await transact(services, 'sweep', (tx) => step.run(tx, { resumedAt, afterId }));
-      counts[step.counts] += ids.length;
+      if (step.counts) counts[step.counts] += ids.length;
       if (ids.length < batchRows) return;
       afterId = ids.at(-1) ?? '';
       // PGlite never yields by itself, and the API has to go on answering.

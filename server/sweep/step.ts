@@ -13,7 +13,8 @@ export interface Batch {
 
 /** One kind of overdue thing. `run` handles one batch, and answers with the ids that it handled, in order. */
 export interface Step {
-  counts: keyof SweepCounts;
+  /** Left out for housekeeping, which a pass does not report. */
+  counts?: keyof SweepCounts;
   run: (tx: Tx, batch: Batch) => Promise<string[]>;
 }
 

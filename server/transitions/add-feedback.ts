@@ -7,6 +7,7 @@ interface Note {
   task: { id: string; briefId: string | null };
   kind: FeedbackKind;
   text: string;
+  question?: string | null;
   attemptId?: string | null;
   scope?: string;
   eventId?: string;
@@ -21,6 +22,7 @@ export async function addFeedback(tx: Tx, notes: Note[]): Promise<Feedback[]> {
       task,
       kind,
       text,
+      question = null,
       attemptId = null,
       scope = null,
       eventId = null,
@@ -31,7 +33,18 @@ export async function addFeedback(tx: Tx, notes: Note[]): Promise<Feedback[]> {
     const data = { feedbackId: id, source, kind, text, attemptId, eventId, spanId };
     tx.record({ kind: 'feedback.given', data }, { task, actor: author });
     const step = { eventId: eventId === null ? null : BigInt(eventId), spanId: spanId ?? null };
-    return { id, taskId: task.id, kind, text, author, attemptId, scope, ...step, createdAt: tx.now };
+    return {
+      id,
+      taskId: task.id,
+      kind,
+      text,
+      question,
+      author,
+      attemptId,
+      scope,
+      ...step,
+      createdAt: tx.now,
+    };
   });
   if (rows.length > 0) await tx.db.feedback.createMany({ data: rows });
   return rows;

@@ -11,9 +11,11 @@ export interface LockedAttempt {
   outcome: Outcome | null;
   queue: string;
   turnCount: number;
+  /** In ISO 8601. */
+  leaseExpiresAt: string;
   timedOut: boolean;
   /** Its daemon has sent heartbeats since the claim, and none named it. */
-  unheardOf: boolean;
+  undelivered: boolean;
   daemon: { id: string; name: string; generation: number; tokenId: string | null; active: boolean };
   task: LockedTask;
 }
@@ -23,8 +25,9 @@ export async function lockAttempts(tx: Tx, where: Prisma.Sql, limit?: number): P
   const rows = await tx.db.$queryRaw<(LockedTask & { attempt: Omit<LockedAttempt, 'task'> })[]>`
     SELECT ${taskColumns}, json_build_object(
       'id', a.id, 'number', a.number, 'outcome', a.outcome, 'queue', a.queue, 'turnCount', a."turnCount",
+      'leaseExpiresAt', a."leaseExpiresAt",
       'timedOut', (a."timeoutAt" <= least(a."leaseExpiresAt", ${tx.now}::timestamptz)) IS TRUE,
-      'unheardOf', (NOT a.confirmed AND d."lastHeartbeatAt" > a."startedAt") IS TRUE,
+      'undelivered', (NOT a.confirmed AND d."lastHeartbeatAt" > a."startedAt") IS TRUE,
       'daemon', json_build_object(
         'id', d.id, 'name', d.name, 'generation', d.generation, 'tokenId', d."tokenId", 'active', ${active})
     ) AS attempt

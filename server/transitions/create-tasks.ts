@@ -133,6 +133,8 @@ const toRow = (tx: Tx, draft: Draft, placement: Placement, rootId: string | null
   ...stateColumns(placement, tx.now),
   notBefore: draft.notBefore ? new Date(draft.notBefore) : null,
   trial: false,
+  stoppingAttemptId: null,
+  stoppingUntil: null,
   failureLimit: draft.failureLimit,
   maxAttempts: draft.maxAttempts,
   retryDelayMs: draft.retryDelayMs,

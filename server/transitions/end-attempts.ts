@@ -1,4 +1,4 @@
-import { isFailure, type Outcome } from '../model/attempt';
+import { isFailure, type Outcome, wasTakenAway } from '../model/attempt';
 import { limits } from '../model/limits';
 import { backOffMs, blocked, type Placement } from '../model/settle';
 import { clip, excerpt, jsonBytes } from '../model/text';
@@ -7,9 +7,11 @@ import { writeBack } from '../platform/database';
 import { Prisma } from '../platform/generated/client';
 import { byId } from '../platform/group';
 import type { Tx } from '../platform/transaction';
+import { acknowledgeUsed } from './acknowledge';
 import { addFeedback } from './add-feedback';
 import { aboutAttempt, lockAttempts, type LockedAttempt } from './attempt-rows';
 import { afterFinishing } from './finish-tasks';
+import { awaitLetGo } from './let-go';
 import { moveTask } from './move-task';
 import { feedQueueBreakers } from './queue-breaker';
 import { abandonTurns } from './roll-back-turn';
@@ -25,6 +27,10 @@ export interface Ending {
   /** Where the task goes, if not where the one rule would put it. */
   placement?: Placement;
   retryAfterMs?: number;
+  /** Its daemon says that the work has not stopped yet. That is assumed of an attempt that is taken away. */
+  stillRunning?: boolean;
+  /** The signals that it used, which are acknowledged together with this ending. */
+  signalIds?: string[];
   /** Who ended it, where that is more exact than the caller's credential. */
   actor?: string;
 }
@@ -39,6 +45,8 @@ export async function endAttempts(tx: Tx, endings: Ending[]): Promise<void> {
     tasks.filter((task) => task.state === 'running'),
   );
   await saveTasks(tx, tasks);
+  // Before the tasks finish, since that cancels their open signals.
+  await acknowledgeUsed(tx, endings);
   const done = tasks.filter((task) => task.state === 'done');
   await afterFinishing(tx, done, 'done');
   await feedQueueBreakers(tx, endings);
@@ -84,6 +92,7 @@ async function closeAttempts(tx: Tx, endings: Ending[]): Promise<void> {
     const { attempt, outcome } = ending;
     attempt.outcome = outcome;
     recordEnding(tx, ending);
+    if (ending.stillRunning || wasTakenAway(outcome)) awaitLetGo(tx, attempt);
     const placement = account(tx, ending);
     if (placement) moveTask(tx, attempt.task, placement);
     // Its poll may be waiting to report that it is drained, or free to exit.

@@ -25,10 +25,17 @@ export async function lockAttempt(tx: Tx, principal: Principal, id: string): Pro
 }
 
 /** The fence: nothing is written in the name of an attempt that has ended. */
-export function fence(attempt: LockedAttempt, call: string): LockedAttempt {
+export function fence(
+  attempt: LockedAttempt,
+  call: string,
+  onRefusal?: (tx: Tx) => Promise<unknown>,
+): LockedAttempt {
   if (attempt.outcome === null) return attempt;
   const message = `Attempt ${attempt.id} has ended as ${attempt.outcome}. Stop working on it.`;
-  throw new RecordedRefusal('lease_lost', message, (tx) => recordRefusal(tx, attempt, call));
+  throw new RecordedRefusal('lease_lost', message, async (tx) => {
+    recordRefusal(tx, attempt, call);
+    await onRefusal?.(tx);
+  });
 }
 
 export function recordRefusal(tx: Tx, attempt: LockedAttempt, call: string): void {

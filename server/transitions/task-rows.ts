@@ -17,6 +17,8 @@ const changing = [
   'blockReason',
   'blockedAt',
   'trial',
+  'stoppingAttemptId',
+  'stoppingUntil',
   'consecutiveFailures',
   'attemptCount',
   'budgetUsed',

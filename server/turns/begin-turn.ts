@@ -76,8 +76,8 @@ async function begin(
 
 /** What a discarded turn was told is told again, since the model's memory of that turn went with it. */
 async function newFeedback(tx: Tx, attempt: LockedAttempt, scope: string) {
-  const rows = await tx.db.$queryRaw<Pick<Feedback, 'id' | 'kind' | 'text'>[]>`
-    SELECT f.id, f.kind, f.text FROM attempt a JOIN feedback f ON f."taskId" = a."taskId"
+  const rows = await tx.db.$queryRaw<Pick<Feedback, 'id' | 'kind' | 'text' | 'question'>[]>`
+    SELECT f.id, f.kind, f.text, f.question FROM attempt a JOIN feedback f ON f."taskId" = a."taskId"
     WHERE a.id = ${attempt.id} AND f."createdAt" >= a."startedAt" AND f.text <> ''
       AND (f.kind NOT IN ('rollback', 'failure') OR (f."attemptId" = a.id AND f.scope = ${scope}))
       AND NOT a.given -> 'feedbackIds' @> to_jsonb(f.id)

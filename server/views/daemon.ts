@@ -7,10 +7,15 @@ import { originOf } from './origin';
 
 const { sql } = Prisma;
 
-/** Whether any generation of the name of `daemon d` holds a lease. */
+/** The daemon of each attempt that has ended, and that may still be running there. */
+const stoppingOn = sql`
+  SELECT a."daemonId" FROM task t, LATERAL (SELECT "daemonId" FROM attempt WHERE id = t."stoppingAttemptId" OFFSET 0) a
+  WHERE t."stoppingAttemptId" IS NOT NULL`;
+
+/** Whether any generation of the name of `daemon d` holds a lease, or has yet to let go of one. */
 export const nameHoldsLease = sql`EXISTS (
-  SELECT FROM attempt a JOIN daemon holder ON holder.id = a."daemonId"
-  WHERE a.outcome IS NULL AND holder.name = d.name AND holder."sourceId" IS NULL)`;
+  SELECT FROM (SELECT "daemonId" FROM attempt WHERE outcome IS NULL UNION ALL ${stoppingOn}) a
+  JOIN daemon holder ON holder.id = a."daemonId" WHERE holder.name = d.name AND holder."sourceId" IS NULL)`;
 
 /** `isAlive`, as a condition on `daemon d`. */
 export const alive = sql`d."supersededAt" IS NULL AND d."stoppedAt" IS NULL AND d."lostAt" IS NULL`;

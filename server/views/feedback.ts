@@ -1,10 +1,16 @@
 import { type Feedback, type GivenFeedback, sourceOfFeedback, Verdict } from '../model/feedback';
 import type { Feedback as Row } from '../platform/generated/client';
 
-export const toGivenFeedback = ({ id, kind, text }: Pick<Row, 'id' | 'kind' | 'text'>): GivenFeedback => ({
+export const toGivenFeedback = ({
+  id,
+  kind,
+  text,
+  question,
+}: Pick<Row, 'id' | 'kind' | 'text' | 'question'>): GivenFeedback => ({
   id,
   source: sourceOfFeedback[kind],
   text,
+  ...(question !== null && { question }),
 });
 
 export const toFeedback = (row: Row): Feedback => ({

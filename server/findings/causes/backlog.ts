@@ -1,8 +1,9 @@
-import { addressOf, claimableFor, eligible, isOverdue, isServed, readySince } from '../eligibility';
+import { quoted } from '../../model/words';
+import { addressOf, claimableFor, eligible, isOverdue, isServed } from '../eligibility';
 import { hold, startDaemon } from '../proposals';
 import { byTask, earliest, type Proposal, type Rule } from '../rule';
 import type { OpenTask, Snapshot } from '../snapshot';
-import { age, agree, named, quoted } from '../words';
+import { age, agree, named } from '../words';
 
 /** A daemon between two tasks is still busy. Without this the finding would open and clear all day. */
 const betweenTasksMs = 10_000;
@@ -31,7 +32,7 @@ const longReady = byTask(
   (tasks, snapshot) => {
     const [first] = tasks;
     const { queue, daemonName } = first;
-    const since = earliest(tasks, readySince);
+    const since = earliest(tasks, ({ dueAt }) => dueAt);
     const held = (occupiedWith(first, snapshot) ?? []).toSorted((a, b) => +a.stateSince - +b.stateSince);
     const unpin: Proposal = {
       label: `Unpin, for any daemon of ${queue}`,

@@ -1,7 +1,8 @@
+import { faultOf, quoted, times } from '../../model/words';
 import { cancel, unblock } from '../proposals';
 import { byTask } from '../rule';
 import type { OpenTask } from '../snapshot';
-import { faultOf, listed, named, quoted, times } from '../words';
+import { listed, named } from '../words';
 
 const errorOf = ({ sourceId, lastError, blockReason }: OpenTask) =>
   sourceId ? blockReason : (lastError ?? blockReason);

@@ -1,10 +1,11 @@
 import { limits } from '../../model/limits';
 import { duration, plural } from '../../model/text';
+import { faultOf, quoted } from '../../model/words';
 import type { AttemptRow } from '../open-work';
 import { cancel, hold, unblock } from '../proposals';
 import { byTask, earliest, type Rule, sum } from '../rule';
 import type { OpenTask, Snapshot } from '../snapshot';
-import { agree, faultOf, named, quoted } from '../words';
+import { agree, named } from '../words';
 
 /** Longer than any back-off. */
 const quietMs = 1.5 * limits.retryDelayMs;
@@ -26,7 +27,7 @@ function stillCycles(task: OpenTask, { now, source, pauseOf }: Snapshot): boolea
   }
   if (state === 'blocked' ? !external?.bounces : task.ahead.length > 0 || task.wait) return false;
   if (pauseOf.has(task.queue) || external?.guard?.until === null) return false;
-  if (task.notBefore && task.notBefore > now) return true;
+  if (task.dueAt > now) return true;
 
   // A snapshot cannot tell what happened after its last event.
   const knownUntil = source && source.asOf < now ? source.asOf : now;

@@ -2,11 +2,12 @@ import { daemonState } from '../../model/daemon';
 import { limits } from '../../model/limits';
 import { pokeKind } from '../../model/signal';
 import { plural } from '../../model/text';
+import { quoted } from '../../model/words';
 import { groupBy } from '../../platform/group';
 import type { DaemonRow, SignalRow } from '../open-work';
 import { earliest, type Proposal, type Rule } from '../rule';
 import type { OpenTask, Snapshot } from '../snapshot';
-import { ago, agree, listed, quoted } from '../words';
+import { ago, agree, listed } from '../words';
 
 interface Loss {
   daemon: DaemonRow;

@@ -1,6 +1,7 @@
+import { quoted } from '../../model/words';
 import { cancel } from '../proposals';
 import { byTask } from '../rule';
-import { agree, named, quoted } from '../words';
+import { agree, named } from '../words';
 
 export const dependencyCancelled = byTask(
   (task) => (task.blockCause === 'dependency_cancelled' ? (task.cancelledDependency?.id ?? '') : undefined),

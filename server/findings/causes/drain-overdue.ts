@@ -1,6 +1,7 @@
 import { isAlive } from '../../model/daemon';
+import { gist } from '../../model/words';
 import type { Root, Rule } from '../rule';
-import { age, gist, named } from '../words';
+import { age, named } from '../words';
 
 export const drainOverdue: Rule = (snapshot) =>
   snapshot.daemons.flatMap((daemon): Root[] => {

@@ -1,5 +1,6 @@
+import { faultOf, times } from '../../model/words';
 import { byTask, earliest, sum } from '../rule';
-import { agree, faultOf, named, times } from '../words';
+import { agree, named } from '../words';
 
 export const guarded = byTask(
   ({ state, external, lastError }, { signature }) =>

@@ -1,11 +1,12 @@
 import { daemonState, isAlive } from '../../model/daemon';
+import { quoted } from '../../model/words';
 import { groupBy } from '../../platform/group';
-import { addressOf, candidates, claimableFor, isServed, readySince, servedQueues } from '../eligibility';
+import { addressOf, candidates, claimableFor, isServed, servedQueues } from '../eligibility';
 import { nearest } from '../nearest';
 import { hold, startDaemon } from '../proposals';
 import { byTask, earliest, type Proposal, type Root } from '../rule';
 import type { OpenTask, Snapshot } from '../snapshot';
-import { age, agree, listed, named, quoted } from '../words';
+import { age, agree, listed, named } from '../words';
 
 type Absence = Pick<Root, 'summary' | 'remedies' | 'suggestion' | 'daemons'> & { detail?: string };
 
@@ -68,7 +69,7 @@ export const noDaemon = byTask(
       : undefined,
   (tasks, snapshot) => {
     const [first] = tasks;
-    const since = earliest(tasks, readySince);
+    const since = earliest(tasks, ({ dueAt }) => dueAt);
     const { detail, remedies, ...absence } = absenceFor(first, snapshot);
     const start = {
       text: 'Start a daemon that can take it.',

@@ -1,8 +1,9 @@
+import { gist } from '../../model/words';
 import { addressOf } from '../eligibility';
 import { requeue } from '../proposals';
 import { byTask, earliest } from '../rule';
 import type { OpenTask, Snapshot } from '../snapshot';
-import { age, ago, agree, gist, named } from '../words';
+import { age, ago, agree, named } from '../words';
 
 const quietSince = ({ attempt, stateSince }: OpenTask) =>
   attempt?.progressAt ?? attempt?.startedAt ?? stateSince;

@@ -1,6 +1,7 @@
+import { gist, quoted } from '../../model/words';
 import { cancel } from '../proposals';
 import { byTask } from '../rule';
-import { agree, gist, named, quoted } from '../words';
+import { agree, named } from '../words';
 
 export const question = byTask(
   // Word for word, since one answer goes to all, and "Delete invoice 4711?" is not "Delete invoice 4712?".

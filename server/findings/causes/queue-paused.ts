@@ -1,8 +1,9 @@
 import { plural } from '../../model/text';
+import { faultOf, quoted } from '../../model/words';
 import { groupBy } from '../../platform/group';
 import { withTrial } from '../proposals';
 import type { Rule } from '../rule';
-import { ago, faultOf, quoted } from '../words';
+import { ago } from '../words';
 
 export const queuePaused: Rule = (snapshot, tasks) => {
   const pauses = snapshot.pauses.filter(({ cause }) => cause === 'breaker');

@@ -1,9 +1,10 @@
 import { plural } from '../../model/text';
+import { gist } from '../../model/words';
 import { groupBy } from '../../platform/group';
 import { cancel, unblock } from '../proposals';
 import { byTask } from '../rule';
 import type { OpenTask } from '../snapshot';
-import { agree, gist, listed, named } from '../words';
+import { agree, listed, named } from '../words';
 
 const lastDetail = ({ rollbacks, blockReason }: OpenTask) => rollbacks.at(-1)?.detail ?? blockReason;
 

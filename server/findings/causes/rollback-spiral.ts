@@ -1,8 +1,9 @@
 import { plural } from '../../model/text';
+import { gist } from '../../model/words';
 import { hold, unblock } from '../proposals';
 import { byTask, earliest } from '../rule';
 import type { OpenTask } from '../snapshot';
-import { agree, gist, named } from '../words';
+import { agree, named } from '../words';
 
 const falseDuplicates = ({ rollbacks }: OpenTask) => rollbacks.filter(({ falseDuplicate }) => falseDuplicate);
 

@@ -2,7 +2,7 @@ import { shellWords } from '../../model/shell';
 import { plural } from '../../model/text';
 import { isUrl } from '../../sources/location';
 import { advisorOf } from '../../sources/lookup';
-import { claimableFor, isOverdue, isServed, readySince } from '../eligibility';
+import { claimableFor, isOverdue, isServed } from '../eligibility';
 import type { Rule } from '../rule';
 import type { OpenTask } from '../snapshot';
 import { age, ago } from '../words';
@@ -38,7 +38,7 @@ const dispatcherStopped: Rule = (snapshot, tasks) => {
           `${plural(overdue.length, 'expired claim was', 'expired claims were')} neither renewed nor reclaimed.`,
         neglected.length > 0 && `${plural(neglected.length, 'task')} could start, and nothing has tried.`,
       ],
-      since: seenAt ?? readySince(first),
+      since: seenAt ?? first.dueAt,
       tasks: neglected,
       remedies: [],
       advice: advisorOf(source.kind)?.dispatcherStopped,

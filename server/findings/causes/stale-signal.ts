@@ -1,6 +1,7 @@
 import { daemonState, isActive, isAlive } from '../../model/daemon';
 import { type Address, pokeKind } from '../../model/signal';
 import { plural } from '../../model/text';
+import { gist, quoted, times } from '../../model/words';
 import { groupBy } from '../../platform/group';
 import { servedQueues } from '../eligibility';
 import { nearest } from '../nearest';
@@ -8,7 +9,7 @@ import type { SignalRow } from '../open-work';
 import { cancel, startDaemon } from '../proposals';
 import { byTask, earliest, type Proposal, type Root, type Rule, type Some, sum } from '../rule';
 import type { Snapshot } from '../snapshot';
-import { age, agree, gist, listed, named, quoted, times } from '../words';
+import { age, agree, listed, named } from '../words';
 import { isLost } from './daemon-lost';
 
 /** What is wrong with a recipient, as the end of a sentence about its signals. */

@@ -1,5 +1,6 @@
+import { gist } from '../../model/words';
 import type { Rule } from '../rule';
-import { age, gist } from '../words';
+import { age } from '../words';
 
 export const sweepOverdue: Rule = (snapshot) => {
   const { sweptAt, resumedAt, sweepError } = snapshot;

@@ -1,8 +1,9 @@
 import { shellWords } from '../../model/shell';
+import { quoted } from '../../model/words';
 import { nearest } from '../nearest';
 import { cancel, hold } from '../proposals';
 import { byTask, earliest } from '../rule';
-import { age, agree, named, quoted } from '../words';
+import { age, agree, named } from '../words';
 
 export const waitOverdue = byTask(
   ({ state, wait }, { ageMs, thresholds }) =>

@@ -64,10 +64,11 @@ export const routes = [
   ['POST /api/v1/daemons/:id/stop', daemons],
   ['GET /api/v1/daemons', viewers],
   ['GET /api/v1/daemons/:id', [...viewers, 'daemon']],
+  ['GET /api/v1/daemons/exposure', daemons],
   ['GET /api/v1/daemons/:id/lineage', viewers],
 
   ['POST /api/v1/signals', creators],
-  ['POST /api/v1/signals/:id/ack', daemons],
+  ['POST /api/v1/signals/:id/ack', holders],
   ['GET /api/v1/signals', viewers],
   ['GET /api/v1/signals/:id', [...viewers, 'daemon']],
   ['POST /api/v1/sweeps', operators],

@@ -24,8 +24,20 @@ function withClaim(step) {
   };
 }
 
+const workOf = (world, daemon) => [...world.working.values()].filter((work) => work.daemon === daemon);
+
+/** A daemon's work goes on until it stops it, or to the very end of the lease that it last renewed. */
+function startWork(world, daemon, { attemptId, task, leaseMs }, since) {
+  for (const other of world.working.values())
+    assert(
+      other.taskId !== task.id || other.since + leaseMs <= world.now(),
+      `${task.id} has two runners at once`,
+    );
+  world.working.set(attemptId, { attemptId, taskId: task.id, daemon, since });
+}
+
 async function poll(world) {
-  const daemon = someDaemon(world);
+  const [daemon, askedAt] = [someDaemon(world), world.now()];
   const answer = await world.askKeyed('daemon', 'POST /daemons/:id/poll', {
     id: daemon.id,
     maxTasks: world.pick([0, 1, 1, 3]),
@@ -34,7 +46,8 @@ async function poll(world) {
     answer.state === 'active' || answer.claims.length === 0,
     `A daemon that is ${answer.state} got work`,
   );
-  if (world.chance(0.05)) return;
+  if (world.chance(0.05) || daemon.stopped) return;
+  for (const claim of answer.claims) startWork(world, daemon, claim, askedAt);
   daemon.claims.push(...answer.claims.map((claim) => ({ ...claim, committed: new Set(), turn: null })));
   daemon.inbox.push(...answer.signals, ...answer.claims.flatMap(({ signals }) => signals));
 }
@@ -42,9 +55,16 @@ async function poll(world) {
 async function heartbeat(world) {
   const daemon = someDaemon(world);
   const attemptIds = daemon.claims.map(({ attemptId }) => attemptId);
+  const askedAt = world.now();
   const { abort } = await world.ask('daemon', 'POST /daemons/:id/heartbeat', { id: daemon.id, attemptIds });
+  for (const work of workOf(world, daemon)) {
+    if (abort.includes(work.attemptId)) work.toldToAbort = true;
+    else if (attemptIds.includes(work.attemptId)) work.since = askedAt;
+  }
   // One that ignores the order will report late.
-  if (world.chance(0.7)) daemon.claims = daemon.claims.filter(({ attemptId }) => !abort.includes(attemptId));
+  if (world.chance(0.3)) return;
+  daemon.claims = daemon.claims.filter(({ attemptId }) => !abort.includes(attemptId));
+  for (const attemptId of abort) world.working.delete(attemptId);
 }
 
 const endings = [
@@ -70,12 +90,21 @@ async function end(world, claim, daemon) {
   const [call, bodyOf] = world.pick(endings);
   // One that forgets that it has reported will report again, perhaps otherwise.
   if (world.chance(0.9)) daemon.claims = daemon.claims.filter((held) => held !== claim);
+  world.working.delete(claim.attemptId);
+  const signalIds = claim.signals.map(({ id }) => id);
+  const used = call === 'complete' || call === 'wait' ? { signalIds } : {};
+  const acknowledged = () =>
+    world.services.db.signal.count({ where: { id: { in: signalIds }, state: 'acked' } });
+  const before = await acknowledged();
   const task = await world.ask(
     'daemon',
     `POST /attempts/:id/${call}`,
-    { id: claim.attemptId, ...bodyOf(world, claim) },
+    { id: claim.attemptId, ...bodyOf(world, claim), ...used },
     late,
   );
+  // With several lanes, another may have acknowledged one meanwhile.
+  if (!task && !world.racing)
+    assert.equal(await acknowledged(), before, 'A signal was lost with a refused ending');
   if (task && call === 'complete') world.accepted.set(claim.attemptId, claim.attemptId);
 }
 
@@ -87,6 +116,7 @@ async function settle(world, _, daemon) {
         ? { attemptId, outcome: 'completed', result: attemptId }
         : { attemptId, outcome: 'failed', error: '401 bad key' },
     );
+  for (const { attemptId } of items) world.working.delete(attemptId);
   const answer = await world.ask('daemon', 'POST /attempts/settle', { items });
   for (const [index, { attemptId, ok }] of answer.items.entries())
     if (ok && items[index].outcome === 'completed') world.accepted.set(attemptId, attemptId);
@@ -141,13 +171,23 @@ async function acknowledge(world) {
 function stall(world, claim, daemon) {
   daemon.claims = daemon.claims.filter((held) => held !== claim);
   world.stalled.push(claim);
+  // Falling silent about an attempt that it was told to abort is its word that the work has stopped.
+  if (world.working.get(claim.attemptId)?.toldToAbort || world.racing) world.working.delete(claim.attemptId);
 }
 
 const reportLate = (world) =>
   world.stalled.length > 2 ? end(world, world.stalled.shift(), { claims: [] }) : poll(world);
 
-const crash = (world) => void Object.assign(someDaemon(world), { claims: [], inbox: [] });
-const stop = (world) => world.ask('daemon', 'POST /daemons/:id/stop', { id: someDaemon(world).id });
+function crash(world) {
+  const daemon = Object.assign(someDaemon(world), { claims: [], inbox: [] });
+  for (const { attemptId } of workOf(world, daemon)) world.working.delete(attemptId);
+}
+
+function stop(world) {
+  const daemon = Object.assign(someDaemon(world), { stopped: true });
+  const stillRunning = workOf(world, daemon).map(({ attemptId }) => attemptId);
+  return world.ask('daemon', 'POST /daemons/:id/stop', { id: daemon.id, stillRunning });
+}
 
 export const daemonSteps = [
   [14, poll],

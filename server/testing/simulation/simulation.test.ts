@@ -53,6 +53,22 @@ const faults = {
     ],
     ['transitions/end-attempts.ts', 'stored.outcome IS NULL', 'true'],
   ],
+  'a claim that does not wait for the last runner': [
+    'two runners at once',
+    ['transitions/let-go.ts', 'if (until > tx.now)', 'if (false)'],
+  ],
+  'an acknowledgement apart from its ending': [
+    'lost with a refused ending',
+    [
+      'attempts/ending.ts',
+      '(tx) => reportedLate(tx, ctx.principal, [id])',
+      `async (tx) => {
+        await reportedLate(tx, ctx.principal, [id]);
+        const { acknowledgeUsed } = await import('../transitions/acknowledge');
+        if (outcome === 'completed') await acknowledgeUsed(tx, [{ attempt, ...details(attempt, tx) }]);
+      }`,
+    ],
+  ],
 };
 
 test.for(Object.keys(faults))('the simulation catches %s', slow, async (name, { onTestFinished }) => {

@@ -40,6 +40,8 @@ export function createWorld(services, seed) {
     /** Each generation that was ever registered, with the claims and signals that it believes it holds. */
     daemons: [],
     stalled: [],
+    /** The work that daemons are really doing, whatever the server thinks, by attempt. */
+    working: new Map(),
     tasks: [],
     signals: [],
     actions: [],

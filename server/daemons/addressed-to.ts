@@ -3,14 +3,6 @@ import { type Daemon, Prisma } from '../platform/generated/client';
 
 const { sql } = Prisma;
 
-/** `serves`, less the queue, as a condition on `task t`. It is written to match the index `task_claimable`. */
-export const readyFor = (daemon: Daemon) =>
-  sql`t.state = 'ready' AND t."sourceId" IS NULL AND coalesce(t."daemonName", ${daemon.name}) = ${daemon.name}`;
-
-/** A daemon's queues that are not paused, as an array. */
-export const openQueuesOf = (daemon: Daemon) => sql`ARRAY(
-  SELECT unnest(${daemon.queues}::text[]) EXCEPT SELECT name FROM queue WHERE "pausedAt" IS NOT NULL)`;
-
 /** Whether `signal s` is this daemon's to take. One that has been replaced still hears of the tasks it holds. */
 export function addressedTo(daemon: Daemon): Prisma.Sql {
   const addresses = [
@@ -18,6 +10,10 @@ export function addressedTo(daemon: Daemon): Prisma.Sql {
   ];
   if (isAlive(daemon))
     addresses.push(sql`s."toDaemonId" = ${daemon.id} OR s."toDaemonName" = ${daemon.name}`);
-  if (isActive(daemon)) addresses.push(sql`s."toQueue" = ANY(${daemon.queues}::text[])`);
+  if (isActive(daemon)) {
+    // A busy holder may have passed the signal to an agent, which acknowledges it only when it ends.
+    addresses.push(sql`s."toQueue" = ANY(${daemon.queues}::text[]) AND (s."holderId" = ${daemon.id}
+      OR NOT EXISTS (SELECT FROM attempt WHERE "daemonId" = s."holderId" AND outcome IS NULL))`);
+  }
   return sql`(${Prisma.join(addresses, ' OR ')})`;
 }

@@ -1,12 +1,15 @@
-import { setImmediate } from 'node:timers/promises';
+import { once } from 'node:events';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { Claim } from '../server/model/attempt';
 import type { Daemon, DaemonState, Orders } from '../server/model/daemon';
 import { limits } from '../server/model/limits';
+import type { Masker } from '../server/model/masker';
 import type { Client } from './client';
 import type { DaemonOptions } from './daemon-options';
 import { hasCode, messageOf } from './errors';
 import { Holding } from './holding';
 import { Inbox } from './inbox';
+import { monotonicMs } from './lease';
 import { Leases } from './leases';
 import { pause } from './pause';
 import { runAttempt } from './run-attempt';
@@ -16,6 +19,8 @@ import type { StartChild } from './turn';
 /** Under the 30 s at which many proxies cut a quiet connection. */
 const pollWaitMs = 25_000;
 const restMs = 1000;
+/** How long work that the server has ended keeps its place, if it does not stop sooner. */
+const windDownMs = 2000;
 
 const stateNotices: Record<DaemonState, string> = {
   active: 'Active: claiming tasks.',
@@ -26,13 +31,14 @@ const stateNotices: Record<DaemonState, string> = {
   stopped: 'The server has it as stopped.',
 };
 
-export type ShiftOptions = Pick<DaemonOptions, 'run' | 'onSignal' | 'onPoke' | 'onEnd'> &
+export type PollerOptions = Pick<DaemonOptions, 'run' | 'onSignal' | 'onPoke' | 'onEnd'> &
   Required<Pick<DaemonOptions, 'client' | 'concurrency' | 'heartbeatMs' | 'onNotice'>> & {
     startChild: StartChild;
+    masker: Masker;
   };
 
 /** The work of one registered generation: it polls, and runs what it claims. */
-export class Shift {
+export class Poller {
   readonly leases: Leases;
   readonly #inbox: Inbox;
   readonly #runner;
@@ -42,7 +48,7 @@ export class Shift {
 
   constructor(
     private readonly daemon: Daemon,
-    private readonly options: ShiftOptions,
+    private readonly options: PollerOptions,
   ) {
     const { client, heartbeatMs, onNotice } = options;
     this.leases = new Leases(client, daemon.id, heartbeatMs, (orders) => this.#obey(orders));
@@ -70,8 +76,8 @@ export class Shift {
         });
     };
 
-    while (!signal.aborted && !(this.#orders.exit && this.leases.size === 0)) {
-      const free = Math.min(this.options.concurrency - this.leases.size, limits.batchItems);
+    while (!signal.aborted && !(this.#orders.exit && this.#running.size === 0)) {
+      const free = Math.min(this.options.concurrency - this.#running.size, limits.batchItems);
       if (!open.claims && free > 0) start('claims', free);
       else if (!open.claims && !open.signals) start('signals', 0);
       await new Promise<void>((resolve) => (this.#wake = resolve));
@@ -82,15 +88,16 @@ export class Shift {
     over.abort();
   }
 
-  /** Resolves when every attempt has been reported and every signal handled. */
+  /** Resolves when every attempt has been reported or lost, and every signal handled. */
   async idle(): Promise<void> {
     await Promise.all([...this.#running, this.#inbox.idle()]);
   }
 
   async #poll(client: Client, maxTasks: number, signal: AbortSignal): Promise<void> {
     try {
+      const askedAt = monotonicMs();
       const answer = await client.daemons.poll(this.daemon.id, { maxTasks, waitMs: pollWaitMs });
-      for (const claim of answer.claims) this.#begin(claim);
+      for (const claim of answer.claims) this.#begin(claim, askedAt);
       for (const received of answer.signals) this.#inbox.receive(received);
       this.#obey(answer);
       // A daemon that should exit is answered at once, each time.
@@ -102,18 +109,20 @@ export class Shift {
     }
   }
 
-  #begin(claim: Claim): void {
-    const holding = new Holding(claim, this.options.client);
+  #begin(claim: Claim, askedAt: number): void {
+    const { client, masker, onNotice } = this.options;
+    const holding = new Holding(claim, askedAt, client, masker);
     this.leases.hold(holding);
-    const running = runAttempt(this.#runner, holding)
-      .catch((error: unknown) =>
-        this.options.onNotice(`${claim.attemptId} went unreported: ${messageOf(error)}`),
-      )
-      .finally(() => {
-        this.leases.drop(holding);
-        this.#running.delete(running);
-        this.#wake();
-      });
+    const reported = runAttempt(this.#runner, holding)
+      .catch((error: unknown) => onNotice(`${claim.attemptId} went unreported: ${messageOf(error)}`))
+      .finally(() => this.leases.drop(holding));
+    const givenUp = once(holding.lostSignal, 'abort').then(() =>
+      setTimeout(windDownMs, undefined, { ref: false }),
+    );
+    const running = Promise.race([reported, givenUp]).finally(() => {
+      this.#running.delete(running);
+      this.#wake();
+    });
     this.#running.add(running);
   }
 

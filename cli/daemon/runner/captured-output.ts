@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { limits } from '../../server/model/limits';
-import { jsonBytes } from '../../server/model/text';
+import { limits } from '../../../server/model/limits';
+import { jsonBytes } from '../../../server/model/text';
 
 const keptLength = limits.valueBytes;
 const reasonLength = 2000;

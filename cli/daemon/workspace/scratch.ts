@@ -1,0 +1,29 @@
+import { lstatSync, mkdirSync, mkdtempSync, rmdirSync, rmSync } from 'node:fs';
+import { tmpdir, userInfo } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { CommandError } from '../../command-error';
+
+/**
+ * A folder for one attempt's files, which hold its token. All of a user's are side by side in one parent, so that
+ * confinement can hide the others from a command, whichever daemon they belong to.
+ */
+export function createScratch(): string {
+  const uid = process.getuid?.() ?? userInfo().uid;
+  const parent = resolve(tmpdir(), `signalbox-attempts-${uid}`);
+  mkdirSync(parent, { recursive: true, mode: 0o700 });
+  const stats = lstatSync(parent);
+  if (!stats.isDirectory() || stats.uid !== uid || stats.mode & 0o077)
+    throw new CommandError(`${parent} is not this user's own private folder. Remove it, or set TMPDIR.`);
+  return mkdtempSync(join(parent, 'attempt-'));
+}
+
+export const removeScratch = (path: string) => rmSync(path, { recursive: true, force: true, maxRetries: 2 });
+
+/** For a daemon that is leaving. It stays while another daemon's attempts are in it. */
+export function removeParentOf(scratch: string): void {
+  try {
+    rmdirSync(dirname(scratch));
+  } catch {
+    // It is in use, or gone already.
+  }
+}

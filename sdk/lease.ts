@@ -1,0 +1,43 @@
+/** A clock that never jumps, and that all the processes of a machine share. */
+export const monotonicMs = () => Number(process.hrtime.bigint()) / 1e6;
+
+/** A lease survives the loss of one heartbeat, and the lateness of the next. */
+export const beatsPerLease = 3;
+/** Work is stopped this long before its lease ends, or a sixth of a shorter lease before. */
+const longestMarginMs = 5000;
+
+/**
+ * What a daemon can be sure of about one lease. It counts from when a request was sent, and not from its answer,
+ * which may have been a long time on its way.
+ */
+export class Lease {
+  #since: number;
+  #listener: (() => void) | undefined;
+
+  constructor(
+    readonly lengthMs: number,
+    askedAt: number,
+  ) {
+    this.#since = askedAt;
+  }
+
+  /** The time by which work must have stopped, unless the lease is renewed. */
+  get safeUntil(): number {
+    return this.#since + this.lengthMs - Math.min(this.lengthMs / 6, longestMarginMs);
+  }
+
+  get renewalDueAt(): number {
+    return this.#since + this.lengthMs / beatsPerLease;
+  }
+
+  renew(askedAt: number): void {
+    this.#since = Math.max(this.#since, askedAt);
+    this.#listener?.();
+  }
+
+  /** Calls the listener now and after each renewal, in place of the last one. */
+  follow(listener: () => void): void {
+    this.#listener = listener;
+    listener();
+  }
+}
