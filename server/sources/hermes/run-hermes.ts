@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { delimiter, isAbsolute } from 'node:path';
 import which from 'which';
+import { withoutServerSecrets } from '../../model/secrets';
 import { clip } from '../../model/text';
 import type { HermesSettings } from './settings';
 
@@ -17,7 +18,7 @@ export interface Exit {
  * into its database are withheld. So are the variables of a Hermes worker, under which Hermes refuses these
  * commands.
  */
-const withheld = /^(SIGNALBOX_|DATABASE_URL$|PG[A-Z]+$|PORT$|HERMES_KANBAN_(TASK|RUN_ID|BOARD|DB|HOME)$)/;
+const withheld = /^(SIGNALBOX_|PG[A-Z]+$|PORT$|HERMES_KANBAN_(TASK|RUN_ID|BOARD|DB|HOME)$)/;
 /**
  * How long output is still read after the command has exited. A worker that it started may hold the pipes for
  * hours.
@@ -41,7 +42,9 @@ export function runHermes(
   args: string[],
   variables: Record<string, string>,
 ): Promise<Exit> {
-  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !withheld.test(name)));
+  const inherited = Object.fromEntries(
+    Object.entries(withoutServerSecrets(process.env)).filter(([name]) => !withheld.test(name)),
+  );
   return new Promise<Exit>((resolve, reject) => {
     const child = spawn(findProgram(command) ?? command, args, {
       env: { ...inherited, ...variables } as NodeJS.ProcessEnv,

@@ -122,6 +122,22 @@ async function settle(world, _, daemon) {
     if (ok && items[index].outcome === 'completed') world.accepted.set(attemptId, attemptId);
 }
 
+/** An operator signals the task and takes it away, just as its daemon finishes with that signal. */
+async function endAsItIsTaken(world, claim, daemon) {
+  const to = { taskId: claim.task.id };
+  const signal = await world.ask('operator', 'POST /signals', { kind: 'note', to, staleAfterMs: 30_000 });
+  world.signals.push(signal.id);
+  claim.signals.push(signal);
+  const retarget = {
+    type: 'retarget',
+    taskIds: [to.taskId],
+    to: { queue: claim.task.queue },
+    reason: 'Hung',
+  };
+  if (world.chance(0.7)) await world.ask('operator', 'POST /actions', retarget);
+  await end(world, claim, daemon);
+}
+
 /** Several in a row, as an agent takes them, so that a discarded turn's key is soon tried again. */
 async function turns(world, claim) {
   if (claim.busy) return;
@@ -193,6 +209,7 @@ export const daemonSteps = [
   [14, poll],
   [6, heartbeat],
   [8, withClaim(end)],
+  [2, withClaim(endAsItIsTaken)],
   [5, withClaim(stall)],
   [2, reportLate],
   [1, withClaim(settle)],
