@@ -11,8 +11,10 @@ import { createDataDir, writeNote } from './platform/data-dir';
 import type { Database } from './platform/database';
 import { Hints } from './platform/hints';
 import { createLog, type Log } from './platform/log';
+import { createOutbound } from './platform/outbound';
 import { repeat } from './platform/repeat';
 import type { Settings } from './platform/settings';
+import { SharedReads } from './platform/shared-run';
 import { StartupError } from './platform/startup-error';
 import { transact } from './platform/transaction';
 import { scheduleRetention } from './retention/schedule';
@@ -48,6 +50,7 @@ export async function startServer(settings: Settings): Promise<Server> {
     undo.push(database.close);
 
     const services = await createServices(settings, database, log);
+    undo.push(() => services.outbound.destroy());
     undo.push(repeat(clockIntervalMs, () => services.clock.follow(services.db), log, 'Reading the clock'));
 
     undo.push(await scheduleSweep(services));
@@ -80,17 +83,20 @@ async function openDatabase({ databaseUrl, dataDir }: Settings, log: Log): Promi
 
 export async function createServices(settings: Settings, database: Database, log: Log) {
   const secret = adminSecret(settings);
-  const masker = new Masker([secret, ...settings.secrets]);
   const platform: Platform = {
     db: database.client,
     clock: await new Clock().follow(database.client),
     hints: new Hints(),
     log,
     settings: { ...settings, adminToken: secret, publicUrl: settings.publicUrl ?? '' },
-    masker,
-    mask: masker.mask,
+    masker: new Masker([secret, ...settings.secrets]),
   };
-  const services = { ...platform, followers: new Followers(platform) };
+  const services = {
+    ...platform,
+    sharedReads: new SharedReads(platform),
+    outbound: createOutbound(settings),
+    followers: new Followers(platform),
+  };
   await database.share?.(services.hints);
   await storeStartUpTokens(services);
   return services;

@@ -5,6 +5,7 @@ import clsx from 'clsx';
 import { KeyRound, Plus } from 'lucide-react';
 import { useState } from 'react';
 import type { Token } from '@/server/model/access';
+import { isStartUpToken } from '@/server/model/access';
 import { reloadAll } from '../data/live';
 import { useMe, useNeedsRole } from '../data/me';
 import { client, trpc } from '../data/trpc';
@@ -17,8 +18,6 @@ import { Paged, paging } from '../ui/paged';
 import { type Column, Table } from '../ui/table';
 import { NewToken } from './new-token';
 import { Setting } from './setting';
-
-const startUpTokenIds = ['tok_admin', 'tok_local'];
 
 export function Tokens() {
   const { tokenId } = useMe();
@@ -66,9 +65,7 @@ export function Tokens() {
             label="Revoke"
             name={name}
             disabledReason={
-              startUpTokenIds.includes(id)
-                ? 'To replace it, change SIGNALBOX_ADMIN_TOKEN and restart.'
-                : undefined
+              isStartUpToken(id) ? 'To replace it, change SIGNALBOX_ADMIN_TOKEN and restart.' : undefined
             }
             run={() => client.tokens.revoke.mutate({ id }).then(reloadAll)}
           >

@@ -1,3 +1,4 @@
+import { startUpTokenIds } from '../model/access';
 import type { Services } from '../platform/context';
 import { readNote, writeNote } from '../platform/data-dir';
 import { newSecret, sha256 } from '../platform/secrets';
@@ -7,17 +8,15 @@ import type { Settings } from '../platform/settings';
  * The start-up admin token. Its secret stays out of the database, so changing the setting or deleting the
  * file replaces it. It has a row only for sessions and daemons to refer to.
  */
-export const adminToken = { id: 'tok_admin', name: 'admin', role: 'admin' as const, queues: [] };
+export const adminToken = { id: startUpTokenIds.admin, name: 'admin', role: 'admin' as const, queues: [] };
 
 /** The token that a daemon on the server's machine uses when it is given none. It goes with the admin token. */
 export const localDaemonToken = {
-  id: 'tok_local',
+  id: startUpTokenIds.localDaemons,
   name: 'local-daemons',
   role: 'daemon' as const,
   queues: [],
 };
-
-export const startUpTokens = [adminToken, localDaemonToken];
 
 /** Made from the admin's secret, so that servers which share that agree on it, and so that replacing that replaces it. */
 export const localDaemonSecret = (adminSecret: string) =>
@@ -41,7 +40,7 @@ export const possibleHashes = (settings: Services['settings'], secret: string) =
 
 export async function storeStartUpTokens({ db, clock }: Services): Promise<void> {
   await db.token.createMany({
-    data: startUpTokens.map((token) => ({ ...token, createdAt: clock.now() })),
+    data: [adminToken, localDaemonToken].map((token) => ({ ...token, createdAt: clock.now() })),
     skipDuplicates: true,
   });
 }

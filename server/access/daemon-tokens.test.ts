@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { postSpans, span } from '../spans/testing/otlp';
 import { test } from '../testing/box';
+import { localDaemonSecret } from './admin-token';
 
 const forbidden = (call) => expect(call).rejects.toMatchObject({ status: 403, code: 'forbidden' });
 
@@ -110,4 +111,16 @@ test("an idempotency key is one token's own", async ({ box }) => {
   const create = (client) =>
     client.post('/tasks', { title: 'A task', queue: 'work' }, { 'idempotency-key': 'k' });
   expect((await create(await box.role('daemon'))).id).not.toBe((await create(await box.role('daemon'))).id);
+});
+
+test("the local daemons' token takes over an admin's names, and leaves its own to a fleet once they stop", async ({
+  box,
+}) => {
+  const [local, fleet] = [box.as(localDaemonSecret(box.adminToken)), await box.role('daemon')];
+  await box.daemon('worker');
+  const second = await local.daemon('worker');
+  await expect(fleet.daemon('worker')).rejects.toMatchObject({ code: 'forbidden' });
+  await local.post(`/daemons/${second.id}/stop`);
+  expect(await fleet.daemon('worker')).toMatchObject({ generation: 3 });
+  await expect(local.daemon('worker')).rejects.toMatchObject({ code: 'forbidden' });
 });

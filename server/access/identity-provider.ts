@@ -1,4 +1,5 @@
 import * as oidc from 'openid-client';
+import { type Dispatcher, fetch, type RequestInit } from 'undici';
 import type { OidcSettings } from '../platform/oidc-settings';
 import { claimAt, type Claims, mergeClaims, nameOf } from './claims';
 
@@ -17,6 +18,7 @@ export class IdentityProvider {
 
   constructor(
     private readonly settings: OidcSettings,
+    private readonly dispatcher: Dispatcher,
     private readonly callbackUrl: () => string,
   ) {}
 
@@ -55,6 +57,12 @@ export class IdentityProvider {
     const authentication = clientSecret ? withSecret(clientSecret) : oidc.None();
     return (this.#configuration = await oidc.discovery(new URL(issuer), clientId, undefined, authentication, {
       timeout: timeoutSeconds,
+      // undici's types for a request and an answer differ from the DOM's in name only.
+      [oidc.customFetch]: (url, options) =>
+        fetch(url, {
+          ...(options as RequestInit),
+          dispatcher: this.dispatcher,
+        }) as Promise<unknown> as Promise<Response>,
       // The settings allow plain HTTP only on loopback.
       execute: issuer.startsWith('http:') ? [oidc.allowInsecureRequests] : [],
     }));

@@ -1,10 +1,9 @@
-import { Token } from '../model/access';
+import { isStartUpToken, Token } from '../model/access';
 import { notFound, Refusal } from '../model/errors';
 import { ById } from '../model/fields';
 import { commit } from '../platform/commit';
 import { verb } from '../platform/verb';
 import { toToken } from '../views/token';
-import { startUpTokens } from './admin-token';
 
 export const revokeToken = verb({
   summary: 'Revoke a token, with its sessions and the tokens of its attempts',
@@ -13,7 +12,7 @@ export const revokeToken = verb({
   output: Token,
   run: (ctx, { id }) =>
     commit(ctx, async (tx) => {
-      if (startUpTokens.some((token) => token.id === id)) {
+      if (isStartUpToken(id)) {
         throw new Refusal(
           'conflict',
           'To replace the start-up admin token, and with it the local daemons’, change SIGNALBOX_ADMIN_TOKEN or delete admin-token from the data folder, and restart.',

@@ -87,12 +87,12 @@ function beginAction(
 }
 
 /** The source's plan for one target, with its texts made fit to store. An unreadable source fails it. */
-export async function planFor({ db, mask }: Context, target: LiveTarget): Promise<Plan | SourceResult> {
+export async function planFor({ db, masker }: Context, target: LiveTarget): Promise<Plan | SourceResult> {
   if (await isPausedByRestore(db)) {
     const detail = 'This is a restored copy, which changes no live source until an admin resumes alerts.';
     return { outcome: 'skipped', detail };
   }
-  const clean = (text: string) => clip(storable(text, mask));
+  const clean = (text: string) => clip(storable(text, masker.mask));
   const cleanResult = (result: SourceResult) => ({ ...result, detail: clean(result.detail) });
 
   const plan = await target.action.plan(target).catch(keepRefusal);

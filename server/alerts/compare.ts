@@ -2,6 +2,7 @@ import { currentDiagnosis, toFindings } from '../findings/current-diagnosis';
 import type { Ranked } from '../findings/rank';
 import { severityOf } from '../findings/to-finding';
 import type { Finding } from '../model/finding';
+import type { Masker } from '../model/masker';
 import { before } from '../platform/clock';
 import type { Services } from '../platform/context';
 import { insertAll } from '../platform/database';
@@ -35,13 +36,13 @@ export async function compareFindings(services: Services, intervalMs: number): P
         where: { id: alert.id, disabledAt: null, comparedAt: alert.comparedAt },
         data: { comparedAt: new Date(Math.max(tx.now.getTime(), alert.comparedAt.getTime() + 1)) },
       });
-      if (count > 0) await compare(tx, alert, roots, services.mask);
+      if (count > 0) await compare(tx, alert, roots, services.masker);
     });
   }
 }
 
 /** A change is news only when two passes in a row agree on it, so that a flicker wakes nobody. */
-async function compare(tx: Tx, alert: Alert, roots: Ranked[], mask: Services['mask']): Promise<void> {
+async function compare(tx: Tx, alert: Alert, roots: Ranked[], { mask }: Masker): Promise<void> {
   const { db } = tx;
   const alertId = alert.id;
   const notices = await db.$queryRaw<{ key: string; told: boolean; missing: boolean }[]>`

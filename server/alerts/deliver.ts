@@ -24,7 +24,7 @@ export async function deliver(services: Services, alertId: string, stopping?: Ab
   while (!stopping?.aborted) {
     const message = await takeNext(services, alertId);
     if (!message) return;
-    const posted = await post(message, message, stopping);
+    const posted = await post(services.outbound, message, message, stopping);
     await record(services, message, posted);
     if (posted.error) return;
   }

@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
-import { request } from 'undici';
+import { type Dispatcher, request } from 'undici';
 import type { Alert, AlertMessage } from '../platform/generated/client';
 
 export const secretPrefix = 'whsec_';
@@ -18,6 +18,7 @@ export interface Posted {
 
 /** One try at a Standard Webhook. A redirect is not followed, and only the answer's status is kept. */
 export async function post(
+  dispatcher: Dispatcher,
   { url, secret }: Pick<Alert, 'url' | 'secret'>,
   { id, body }: Pick<AlertMessage, 'id' | 'body'>,
   stopping?: AbortSignal,
@@ -36,7 +37,13 @@ export async function post(
   const timeout = AbortSignal.timeout(postTimeoutMs);
   try {
     const signal = AbortSignal.any(stopping ? [timeout, stopping] : [timeout]);
-    const { statusCode, ...answer } = await request(url, { method: 'POST', headers, body, signal });
+    const { statusCode, ...answer } = await request(url, {
+      method: 'POST',
+      headers,
+      body,
+      signal,
+      dispatcher,
+    });
     await answer.body.dump().catch(() => {});
     if (statusCode < 300) return { error: null };
     return {

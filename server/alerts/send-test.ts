@@ -17,7 +17,7 @@ export const sendTest = verb({
     const alert = await findAlert(ctx.db, id);
     const news = { type: 'alert.test', actor: ctx.principal.actor } as const;
     const message = { id: newId('message', now), ...compose(alert, news, now, ctx.settings.publicUrl) };
-    const { error } = await post(alert, message, ctx.signal);
+    const { error } = await post(ctx.outbound, alert, message, ctx.signal);
 
     return commit(ctx, async (tx) => {
       await findAlert(tx.db, id);

@@ -1,3 +1,4 @@
+import { isStartUpToken } from '../model/access';
 import { Daemon, isAlive, NewDaemon } from '../model/daemon';
 import { invalid } from '../model/errors';
 import { unfinishedStates } from '../model/task';
@@ -60,17 +61,18 @@ async function checkParent(tx: Tx, principal: Principal, id: string): Promise<vo
 }
 
 /**
- * An admin holds a name only while its daemon lives, so that a fleet can move to tokens of its own. Whoever takes
+ * A fleet's token holds a name until it is revoked. An admin and the local daemons' token hold one only while its
+ * daemon lives, and not against each other, so that a fleet can move to tokens of its own. Whoever takes
  * a name gets the signals that are sent to it, so a limited token takes none that served other queues.
  */
 async function checkNameIsFree(tx: Tx, principal: Principal, predecessor: Row): Promise<void> {
   if (mayActAs(principal, predecessor)) return;
   const { id, name, tokenId } = predecessor;
   // A daemon with no token was registered by an admin who used single sign-on.
-  const holder = tokenId
-    ? await tx.db.token.findUnique({ where: { id: tokenId, revokedAt: null } })
-    : { role: 'admin' };
-  if (holder && (holder.role === 'daemon' || isAlive(predecessor)))
+  const holder = tokenId && (await tx.db.token.findUnique({ where: { id: tokenId } }));
+  const isFleetToken = holder && holder.role === 'daemon' && !isStartUpToken(holder.id);
+  const isHeld = isFleetToken || (isAlive(predecessor) && !isStartUpToken(principal.id));
+  if (isHeld && !(holder && holder.revokedAt))
     throw invalid('name', `Another token holds the name ${name}`, 'forbidden');
   if (!(await servesOnlyOwnQueues(tx.db, principal, id)))
     throw outsideQueues(principal, 'name', `the last daemon named ${name} was not limited to them`);

@@ -1,6 +1,6 @@
 import type { Finding } from '../model/finding';
+import type { Platform, Services } from '../platform/context';
 import type { Db } from '../platform/database';
-import { sharedRead } from '../platform/shared-run';
 import { snapshot } from '../platform/transaction';
 import { groupBy } from '../platform/group';
 import { diagnose } from './diagnose';
@@ -17,10 +17,12 @@ export interface Diagnosis {
 }
 
 /** The state of all open work, read after this call began. */
-export const currentDiagnosis = sharedRead(async ({ db, clock, settings }): Promise<Diagnosis> => {
+export const currentDiagnosis = ({ sharedReads }: Services) => sharedReads.join(readDiagnosis);
+
+async function readDiagnosis({ db, clock, settings }: Platform): Promise<Diagnosis> {
   const snapshots = await snapshot({ db }, (db) => loadSnapshots(db, settings, clock.now()));
   return { snapshots, roots: rank(snapshots.flatMap(diagnose)) };
-});
+}
 
 /** History is read only here, for the findings that will be shown. */
 export async function toFindings(db: Db, roots: Ranked[]): Promise<Finding[]> {

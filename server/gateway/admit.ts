@@ -67,9 +67,9 @@ export function admit(ctx: Context, caller: Caller, request: ModelRequest): Prom
   });
 }
 
-function describe({ mask }: Context, caller: Caller, request: ModelRequest) {
+function describe({ masker }: Context, caller: Caller, request: ModelRequest) {
   const { upstream, path, endpoint, json = {}, traceparent } = request;
-  const label = (words: string, length?: number) => clip(storable(words, mask), length) || null;
+  const label = (words: string, length?: number) => clip(storable(words, masker.mask), length) || null;
   const traceId = traceIdOf(caller.id);
   const [, parentTraceId, parentSpanId] = /^00-(\w{32})-([0-9a-f]{16})-/.exec(traceparent) ?? [];
   return {

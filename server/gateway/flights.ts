@@ -1,7 +1,8 @@
-import { Agent } from 'undici';
+import type { Dispatcher } from 'undici';
 import { limits } from '../model/limits';
 import { after } from '../platform/clock';
 import type { Services } from '../platform/context';
+import { createOutbound } from '../platform/outbound';
 import { repeat } from '../platform/repeat';
 import { Failure } from './failure';
 
@@ -11,14 +12,17 @@ const graceMs = 4000;
 
 /** The calls that this process has under way. It keeps their leases, and stops those that must not go on. */
 export class Flights {
-  readonly dispatcher: Agent;
+  readonly dispatcher: Dispatcher;
   readonly #underWay = new Map<string, { stop: AbortController; landed: Promise<unknown> }>();
   readonly #stopRenewing: () => Promise<void>;
   #closed = false;
 
   constructor(readonly services: Services) {
     const silenceMs = services.settings.gatewayTimeoutMs;
-    this.dispatcher = new Agent({ headersTimeout: silenceMs, bodyTimeout: silenceMs });
+    this.dispatcher = createOutbound(services.settings, {
+      headersTimeout: silenceMs,
+      bodyTimeout: silenceMs,
+    });
     this.#stopRenewing = repeat(renewalMs, () => this.#renew(), services.log, "Renewing model calls' leases");
   }
 

@@ -35,7 +35,7 @@ export async function follow(ctx: Context, call: Call, originalId: string): Prom
     reading: tape.head && readAnswer(request.endpoint, tape.head, tape.whole()),
     hungUp: outlet.hungUp.aborted,
   };
-  await transact(ctx, ctx.principal.actor, (tx) => recordCall(tx, ctx.mask, opening, ending));
+  await transact(ctx, ctx.principal.actor, (tx) => recordCall(tx, ctx.masker, opening, ending));
   (state === 'answered' ? outlet.end : outlet.cut)();
   return true;
 }

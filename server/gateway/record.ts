@@ -1,4 +1,5 @@
 import { limits } from '../model/limits';
+import type { Masker } from '../model/masker';
 import { gatewayService, type ModelCalled } from '../model/model-call';
 import type { Attributes } from '../model/span';
 import { clip } from '../model/text';
@@ -39,11 +40,11 @@ const principal: Principal = { standing: 'admin', actor: 'gateway', id: '', queu
 const resource = { 'service.name': gatewayService };
 
 /** Puts a call in the trace: a span with its contents, and an event. */
-export async function recordCall(tx: Tx, mask: Mask, opening: Opening, ending: Ending): Promise<void> {
+export async function recordCall(tx: Tx, masker: Masker, opening: Opening, ending: Ending): Promise<void> {
   const { about, parentSpanId, operation, request, ...known } = opening;
   const { reading, endedAt, firstByteAt } = ending;
   const [traceId = '', spanId = ''] = known.spanId.split('-');
-  const excerpt = (words: string) => clip(storable(words, mask)) || null;
+  const excerpt = (words: string) => clip(storable(words, masker.mask)) || null;
   const sinceStart = (time: Date) => Math.max(0, time.getTime() - Date.parse(known.startedAt));
   const data: ModelCalled = {
     ...known,
@@ -56,8 +57,8 @@ export async function recordCall(tx: Tx, mask: Mask, opening: Opening, ending: E
   };
 
   const startNs = BigInt(Date.parse(data.startedAt)) * 1_000_000n;
-  const attributes = { ...factsOf(operation, data, ending), ...bodiesOf(mask, ending) };
-  await storeSpans(tx, { principal, mask }, [
+  const attributes = { ...factsOf(operation, data, ending), ...bodiesOf(masker, ending) };
+  await storeSpans(tx, { principal, masker }, [
     {
       traceId,
       spanId,
@@ -78,8 +79,6 @@ export async function recordCall(tx: Tx, mask: Mask, opening: Opening, ending: E
   tx.record({ kind: 'model.called', data }, about);
   if (about.task?.briefId) tx.hint('changed:briefs');
 }
-
-type Mask = (text: string) => string;
 
 function factsOf(operation: string, data: ModelCalled, { hungUp }: Ending): Attributes {
   // With a model's name, a count of tokens would pass for a model call.
@@ -102,7 +101,7 @@ function factsOf(operation: string, data: ModelCalled, { hungUp }: Ending): Attr
 
 const encodedFile = /^(data:[^,]*,)?[A-Za-z0-9+/]+=*$/;
 
-function bodiesOf(mask: Mask, { request, reading }: Ending): Attributes {
+function bodiesOf({ mask }: Masker, { request, reading }: Ending): Attributes {
   /** Vectors and attached files are most of the bytes, and nobody reads them. */
   function lighten(key: string, value: unknown): unknown {
     if (key === 'embedding') return '[vector]';

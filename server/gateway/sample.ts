@@ -33,7 +33,7 @@ export async function sample(ctx: Context, call: Call, dispatcher: Dispatcher): 
   if (!isStream(head)) {
     outlet.begin(head);
     // Providers quote the key that they refuse.
-    const shown = succeeded(head) ? bytes : Buffer.from(ctx.mask(bytes.toString('latin1')), 'latin1');
+    const shown = succeeded(head) ? bytes : Buffer.from(ctx.masker.mask(bytes.toString('latin1')), 'latin1');
     void outlet.write(shown, stopped);
   }
   // PGlite never yields, and the client's bytes would wait for it.
@@ -111,7 +111,7 @@ function land(ctx: Context, opening: Opening, ending: Ending, tape: Tape): Promi
     // The sweep took this process for dead, and has recorded the call.
     if (landed === 0) return;
     if (!ending.error) await tape.saveRest(tx.db);
-    await recordCall(tx, ctx.mask, opening, ending);
+    await recordCall(tx, ctx.masker, opening, ending);
     tx.hint(`call:${tape.callId}`);
   });
 }

@@ -10,7 +10,7 @@ const passed =
   /^(content-type|retry-after(-ms)?|x-should-retry|(x-)?request-id|(x-ratelimit|openai|anthropic)-.+)$/;
 
 export async function ask(
-  { mask }: Services,
+  { masker }: Services,
   { upstream, outbound: { url, ...outbound } }: ModelRequest,
   dispatcher: Dispatcher,
   signal: AbortSignal,
@@ -31,7 +31,10 @@ export async function ask(
     throw new Failure(502, 'upstream_redirect', message, false);
   }
   const kept = [...headers].filter(([name]) => passed.test(name));
-  const head = { status, headers: Object.fromEntries(kept.map(([name, value]) => [name, mask(value)])) };
+  const head = {
+    status,
+    headers: Object.fromEntries(kept.map(([name, value]) => [name, masker.mask(value)])),
+  };
   return { head, body: (body as AsyncIterable<Uint8Array> | null) ?? [] };
 }
 

@@ -24,7 +24,7 @@ export function registerSingleSignOn(app: FastifyInstance, services: Services): 
   const { settings, log } = services;
   const { oidc } = settings;
   if (!oidc) return;
-  const provider = new IdentityProvider(oidc, () => settings.publicUrl + callbackPath);
+  const provider = new IdentityProvider(oidc, services.outbound, () => settings.publicUrl + callbackPath);
   const awayCookie = () => `${cookieName(services)}_oidc`;
   const options = () => ({ ...cookieOptions(services), path: singleSignOnPath, maxAge: awaySeconds });
 

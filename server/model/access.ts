@@ -68,6 +68,10 @@ export const CreatedToken = Token.extend({
 });
 export type CreatedToken = z.infer<typeof CreatedToken>;
 
+/** The two tokens that a server makes by itself. They cannot be revoked, and are replaced together. */
+export const startUpTokenIds = { admin: 'tok_admin', localDaemons: 'tok_local' };
+export const isStartUpToken = (id: string) => Object.values(startUpTokenIds).includes(id);
+
 export const Exposure = z.object({
   dataDir: z.string().describe("The server's data folder, which a daemon on its machine hides"),
   isAdmin: z.boolean().describe("Whether the caller's own token is an admin's"),

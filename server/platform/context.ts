@@ -1,3 +1,4 @@
+import type { Dispatcher } from 'undici';
 import type { Standing } from '../model/access';
 import type { Masker } from '../model/masker';
 import type { Clock } from './clock';
@@ -5,6 +6,7 @@ import type { PrismaClient } from './generated/client';
 import type { Hints } from './hints';
 import type { Log } from './log';
 import type { Settings } from './settings';
+import type { SharedReads } from './shared-run';
 
 /** The database, and what every transaction needs beside it. */
 export interface Platform {
@@ -16,11 +18,13 @@ export interface Platform {
   /** With the admin token and the public URL filled in. */
   settings: Settings & { adminToken: string; publicUrl: string };
   masker: Masker;
-  mask: (text: string) => string;
 }
 
 /** What one server process has. */
 export interface Services extends Platform {
+  sharedReads: SharedReads<Platform>;
+  /** Carries every outgoing call, through a proxy where the settings name one. */
+  outbound: Dispatcher;
   /** `catchUp` reads these live sources now, or all. One that another server follows is left to that server. */
   followers: { catchUp: (sourceIds?: string[]) => Promise<void> };
 }
@@ -45,14 +49,4 @@ export interface Context extends Services {
   /** Aborts when the caller hangs up or the server shuts down; and, with a refusal, when its credential ends. */
   signal: AbortSignal;
   idempotency?: { key: string; path: string; digest: string };
-}
-
-/** Makes a value once for each server. A server is known by its clock, which outlasts the context of each call. */
-export function perServer<Value>(create: (services: Services) => Value): (services: Services) => Value {
-  const values = new WeakMap<Clock, Value>();
-  return (services) => {
-    const value = values.get(services.clock) ?? create(services);
-    values.set(services.clock, value);
-    return value;
-  };
 }

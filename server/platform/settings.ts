@@ -11,6 +11,13 @@ import { readUpstreams } from './upstreams';
 export const whole = (min: number, max = 2 ** 31 - 1) =>
   z.coerce.number(`must be a whole number from ${min} to ${max}`).int().min(min).max(max);
 
+/** As with curl, the scheme may be left out. */
+const ProxyUrl = z
+  .string()
+  .transform((text) => (text.includes('://') ? text : `http://${text}`))
+  .pipe(z.url({ protocol: /^(https?|socks5)$/, error: 'must be an http, https or socks5 URL' }))
+  .optional();
+
 const Variables = z.object({
   PORT: whole(0, 65_535).default(4700),
   SIGNALBOX_HOST: z.string().default('127.0.0.1'),
@@ -36,6 +43,12 @@ const Variables = z.object({
   SIGNALBOX_DAEMON_TIMEOUT_MS: whole(100).default(60_000),
   SIGNALBOX_OTLP_MAX_MIB: whole(1, 64).default(8),
   SIGNALBOX_GATEWAY_TIMEOUT_MS: whole(100).default(15 * 60_000),
+  http_proxy: ProxyUrl,
+  HTTP_PROXY: ProxyUrl,
+  https_proxy: ProxyUrl,
+  HTTPS_PROXY: ProxyUrl,
+  no_proxy: z.string().optional(),
+  NO_PROXY: z.string().optional(),
   ...thresholdVariables,
   SIGNALBOX_LOG_LEVEL: z
     .enum(['silent', 'error', 'warn', 'info', 'debug'], 'must be silent, error, warn, info or debug')
@@ -81,6 +94,11 @@ export function readSettings(environment: Environment) {
     /** For the adapters of sources, which each read their own variables. */
     environment: given,
     thresholds: toThresholds(env),
+    proxy: {
+      http: env.http_proxy ?? env.HTTP_PROXY,
+      https: env.https_proxy ?? env.HTTPS_PROXY,
+      except: env.no_proxy ?? env.NO_PROXY,
+    },
     /** The values to mask. */
     secrets: secretsIn(onlyServerSecrets(given)),
     logLevel: env.SIGNALBOX_LOG_LEVEL,

@@ -1,5 +1,3 @@
-import { perServer, type Services } from './context';
-
 /**
  * Lets concurrent callers share one run of `work`. Nobody joins a run that has already begun, since that may
  * have read before a write which the caller has seen acknowledged: all who arrive meanwhile share the next.
@@ -24,8 +22,16 @@ export function sharedRun<Result>(work: () => Promise<Result>): () => Promise<Re
   };
 }
 
-/** A read that all callers of one server share in that way. */
-export function sharedRead<Result>(read: (services: Services) => Promise<Result>) {
-  const runOf = perServer((services) => sharedRun(() => read(services)));
-  return (services: Services) => runOf(services)();
+/** One server's costly reads, each of which its callers share in that way. */
+export class SharedReads<Source> {
+  readonly #runs = new Map<unknown, () => Promise<unknown>>();
+
+  constructor(private readonly source: Source) {}
+
+  /** Reads are told apart by their functions. None is given its caller, so none can depend on who asks. */
+  join<Result>(read: (source: Source) => Promise<Result>): Promise<Result> {
+    const run = this.#runs.get(read) ?? sharedRun(() => read(this.source));
+    this.#runs.set(read, run);
+    return run() as Promise<Result>;
+  }
 }

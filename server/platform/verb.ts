@@ -28,7 +28,7 @@ export function verb<Input extends z.ZodObject, Output extends z.ZodType>({
 }): Verb<Input, Output> {
   const call = async (ctx: Context, input: unknown) => {
     authorise(ctx, contract.allow);
-    return run(ctx, parse(contract.input, storable(input ?? {}, ctx.mask)));
+    return run(ctx, parse(contract.input, storable(input ?? {}, ctx.masker.mask)));
   };
   return Object.assign(call, contract);
 }

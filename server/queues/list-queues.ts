@@ -1,8 +1,8 @@
 import { items, Nothing } from '../model/fields';
 import { Queue } from '../model/queue';
 import type { unfinishedStates } from '../model/task';
+import type { Platform } from '../platform/context';
 import type { Db } from '../platform/database';
-import { sharedRead } from '../platform/shared-run';
 import { snapshot } from '../platform/transaction';
 import { verb } from '../platform/verb';
 import { claimable, dueAt } from '../views/claimable';
@@ -14,8 +14,10 @@ export const listQueues = verb({
   allow: ['viewer'],
   input: Nothing,
   output: items(Queue),
-  run: sharedRead((ctx) => snapshot(ctx, async (db) => ({ items: await loadQueues(db, ctx.clock.now()) }))),
+  run: async ({ sharedReads }) => ({ items: await sharedReads.join(readQueues) }),
 });
+
+const readQueues = (platform: Platform) => snapshot(platform, (db) => loadQueues(db, platform.clock.now()));
 
 interface Depth {
   sourceId: string | null;

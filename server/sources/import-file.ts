@@ -23,7 +23,7 @@ interface Upload {
 /** Takes its input as a stream, where other verbs take JSON, so that a file is never held in memory whole. */
 export async function importFile(ctx: Context, { query, body, bytes }: Upload): Promise<Imported> {
   authorise(ctx, ['admin']);
-  const { name } = parse(ImportQuery, storable(query, ctx.mask));
+  const { name } = parse(ImportQuery, storable(query, ctx.masker.mask));
   checkSize(bytes);
 
   const folder = await mkdtemp(join(tmpdir(), 'signalbox-upload-'));

@@ -19,14 +19,14 @@ export async function storeSnapshot(
   file: SourceFile,
 ): Promise<Omit<Imported, 'format'>> {
   const { name } = file;
-  const parsed = await read(file, ctx.mask);
-  const marks = storable(parsed.marks, ctx.mask);
+  const parsed = await read(file, ctx.masker.mask);
+  const marks = storable(parsed.marks, ctx.masker.mask);
 
   return transact(ctx, ctx.principal.actor, async (tx) => {
     await lockSources(tx);
     const earlier = await earlierImport(tx.db, kind, name, marks);
     const id = earlier ?? tx.newId('source');
-    const mirror = storable(parsed.toMirror(mirrorIds(id)), ctx.mask);
+    const mirror = storable(parsed.toMirror(mirrorIds(id)), ctx.masker.mask);
     const data = {
       name,
       marks,

@@ -19,12 +19,12 @@ export interface Stored {
 /** Adds spans in any order. The cost follows these spans and their ancestors, and not the size of their traces. */
 export async function storeSpans(
   tx: Tx,
-  { principal, mask }: Pick<Context, 'principal' | 'mask'>,
+  { principal, masker }: Pick<Context, 'principal' | 'masker'>,
   incoming: IncomingSpan[],
 ): Promise<Stored> {
   const rejections: Rejection[] = [];
   const homeOf = await joinAttempts(tx.db, principal, traceIdsOf(incoming));
-  const prepare = spanPreparer(mask);
+  const prepare = spanPreparer(masker.mask);
   const allowed = incoming.flatMap((span) => {
     const home = homeOf(span.traceId);
     if (!('forbidden' in home)) return prepare(span, home);

@@ -1,5 +1,6 @@
 import { type Opening, recordCall } from '../gateway/record';
 import { limits } from '../model/limits';
+import { Masker } from '../model/masker';
 import { before } from '../platform/clock';
 import { Prisma } from '../platform/generated/client';
 import { batchRows, pastGrace, type Step } from './step';

@@ -1,13 +1,11 @@
 import { type Subject, subjects } from '../model/subjects';
-import { paceOf } from './pace';
 import { procedure } from './procedures';
 
 const idleMs = 5000;
 
 /** Tells a console what to reload, and the database's time. With nothing changed it still ticks. */
 export const changes = procedure.subscription(async function* ({ ctx }) {
-  const { hints, clock, signal } = ctx;
-  const pace = paceOf(ctx);
+  const { hints, clock, signal, pace } = ctx;
   pace.consoles++;
   const watch = hints.watch(subjects.map((subject) => `changed:${subject}` as const));
   try {

@@ -1,5 +1,4 @@
 import { setTimeout } from 'node:timers/promises';
-import { perServer } from '../platform/context';
 
 /** However busy the fleet, a console hears from us no more often than this, and no less often than that. */
 const [shortestRestMs, longestRestMs] = [400, 10_000];
@@ -8,7 +7,7 @@ const [shortestRestMs, longestRestMs] = [400, 10_000];
  * Keeps a crowd of consoles from taking the server away from the daemons. After their reloads have kept it busy,
  * all rest for several times as long, and then reload together, which lets them share their reads.
  */
-class Pace {
+export class Pace {
   consoles = 0;
   #reading = 0;
   #busySince = 0;
@@ -36,5 +35,3 @@ class Pace {
       await setTimeout(ms, undefined, { signal }).catch(() => {});
   }
 }
-
-export const paceOf = perServer(() => new Pace());

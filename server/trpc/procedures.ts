@@ -4,9 +4,9 @@ import { errorCodes, Refusal } from '../model/errors';
 import type { Context } from '../platform/context';
 import { refusalOf } from '../platform/refusal-of';
 import { authorise, type Verb } from '../platform/verb';
-import { paceOf } from './pace';
+import type { Pace } from './pace';
 
-export const trpc = initTRPC.context<Context>().create({
+export const trpc = initTRPC.context<Context & { pace: Pace }>().create({
   isDev: false,
   sse: { ping: { enabled: true, intervalMs: 3000 }, client: { reconnectAfterInactivityMs: 8000 } },
   errorFormatter: ({ shape, error }) => ({
@@ -57,7 +57,7 @@ function typed<Input extends z.ZodObject>() {
 }
 
 export const query = <Input extends z.ZodObject, Output extends z.ZodType>(verb: Verb<Input, Output>) =>
-  typed<Input>().query(({ ctx, input }) => paceOf(ctx).read(() => verb(ctx, input)));
+  typed<Input>().query(({ ctx, input }) => ctx.pace.read(() => verb(ctx, input)));
 
 export const mutation = <Input extends z.ZodObject, Output extends z.ZodType>(verb: Verb<Input, Output>) =>
   typed<Input>().mutation(({ ctx, input }) => verb(ctx, input));

@@ -103,7 +103,7 @@ export class Follower {
   }
 
   #markUnreadable({ asOf }: Pick<Source, 'asOf'>, fault: string): Promise<void> {
-    const data = storable({ fault }, this.platform.mask);
+    const data = storable({ fault }, this.platform.masker.mask);
     return transact(this.platform, 'follower', async (tx) => {
       // If `asOf` has moved, another server has read the source meanwhile, and this changes nothing.
       await tx.db.source.updateMany({ where: { id: this.sourceId, asOf }, data });
@@ -123,7 +123,7 @@ export class Follower {
       for (const name of Object.keys(counts) as (keyof SourceCounts)[])
         counts[name] += this.#stored.counts[name] - gone[name];
     }
-    const clean = <Value>(value: Value) => storable(value, this.platform.mask);
+    const clean = <Value>(value: Value) => storable(value, this.platform.masker.mask);
     const { events, ...records } = clean(added);
     await this.#write(
       async (tx) => {

@@ -21,7 +21,7 @@ export interface LogAddition {
 /** Where a feed puts its workers' logs. Text and position commit together, so nothing is copied twice. */
 export class LogStore {
   constructor(
-    private readonly platform: Pick<Platform, 'db' | 'mask'>,
+    private readonly platform: Pick<Platform, 'db' | 'masker'>,
     private readonly sourceId: string,
     private readonly write: (work: (tx: Tx) => Promise<void>) => Promise<void>,
   ) {}
@@ -35,7 +35,7 @@ export class LogStore {
 
   append(name: string, attemptId: string, addition: LogAddition, reached: LogPosition): Promise<void> {
     const { sourceId } = this;
-    const { head, skippedBytes, tail } = storable(addition, this.platform.mask);
+    const { head, skippedBytes, tail } = storable(addition, this.platform.masker.mask);
     const position = { inode: reached.file, readBytes: reached.readBytes };
     return this.write(async (tx) => {
       const where = { id: attemptId };
