@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import importX from 'eslint-plugin-import-x';
 import reactHooks from 'eslint-plugin-react-hooks';
@@ -7,20 +8,65 @@ import typescript from 'typescript-eslint';
 
 const tests = ['**/*.test.ts', '**/testing/**', 'e2e/**', '*.config.ts'];
 
-/** Forbids, in `files`, every import that matches one of the patterns. Types may cross any layer. */
-const layer = (files, message, ...patterns) => ({
-  files,
-  ignores: tests,
-  rules: {
-    '@typescript-eslint/no-restricted-imports': [
-      'error',
-      { patterns: patterns.map((regex) => ({ regex, message, allowTypeImports: true })) },
+/** Each folder of the server may import only those before it. */
+const layers = ['model', 'platform', 'engine', 'provenance', 'sources', 'triage', 'screens', 'admin', 'api'];
+/** What the engine's verbs share, in the same kind of order. Its other folders hold the verbs of one noun each. */
+const shared = ['readers', 'authorisation', 'transitions'];
+const nouns = readdirSync(new URL('server/engine', import.meta.url)).filter((name) => !shared.includes(name));
+
+const under = (parent, names) => names.map((name) => `${parent}/${name}`);
+const forbid = (target, from, message, except) => ({ target, from, message, except });
+/** Forbids each folder those that follow it, and all of them `last`. */
+const inOrder = (folders, last) =>
+  folders.map((folder, index) =>
+    forbid(
+      folder,
+      [...folders.slice(index + 1), ...last],
+      `It stands above ${folder}: see docs/architecture.md.`,
+    ),
+  );
+
+const zones = [
+  ...inOrder(under('server', layers), ['server/main.ts', 'server/testing']),
+  ...inOrder(under('server/engine', shared), under('server/engine', nouns)),
+  ...nouns.map((noun) =>
+    forbid(
+      `server/engine/${noun}`,
+      under(
+        'server/engine',
+        nouns.filter((other) => other !== noun),
+      ),
+      'A verb never imports another. Share a move in transitions/, and a read in readers/.',
+    ),
+  ),
+  forbid(
+    ['server/api', 'server/main.ts'],
+    ['server/platform/generated', 'server/engine/transitions'],
+    'A transport calls verbs, and never queries.',
+  ),
+  forbid('server', ['app', 'components', 'cli', 'sdk'], 'The server knows none of its clients.'),
+  forbid(['app', 'components'], 'server', "The browser takes only the model and the router's type.", [
+    'model',
+    'api/trpc/router.ts',
+  ]),
+  forbid(['app', 'components'], ['cli', 'sdk'], 'The console has a client of its own.'),
+  forbid('sdk', 'server', 'The SDK knows only the HTTP API.', ['model']),
+  forbid('sdk', ['cli', 'app', 'components'], 'The SDK stands below the commands.'),
+  forbid(
+    'cli',
+    [
+      'app',
+      'components',
+      ...under('server', ['engine', 'provenance', 'screens', 'api', 'platform/generated']),
     ],
-  },
-});
-/** Any sibling folder but these. */
-const siblingsBut = (...allowed) => `^(\\.\\./)+(?!\\.\\.|(${allowed.join('|')})/)[^/]+/`;
-const serverButModel = '(^|/)server/(?!model/)';
+    'A command works through the HTTP API, unless it is one that needs no server.',
+  ),
+  forbid('cli/daemon', 'server', 'A daemon knows only the HTTP API.', ['model', 'platform/package-root.ts']),
+  ...inOrder(under('cli/daemon', ['workspace', 'runner']), [
+    'cli/daemon/wrapper.ts',
+    'cli/daemon/daemon-command.ts',
+  ]),
+];
 
 export default defineConfig(
   globalIgnores([
@@ -47,32 +93,19 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     plugins: { 'import-x': importX },
     settings: importX.flatConfigs.typescript.settings,
-    rules: { 'import-x/no-cycle': ['error', { ignoreExternal: true }] },
+    rules: { 'import-x/no-restricted-paths': ['error', { zones }] },
   },
   // Vitest and Playwright want a fixture's first argument destructured, even when it needs nothing.
   { files: tests, rules: { 'no-empty-pattern': 'off' } },
   { files: ['{app,components}/**'], extends: [reactHooks.configs.flat.recommended] },
-
-  layer(
-    ['server/**'],
-    'Only main.ts knows the transports.',
-    '\\.\\./(http|trpc)/',
-    '(^|/)(app|components|cli)/',
-  ),
-  layer(
-    ['server/{briefs,tasks,attempts,daemons,signals,turns,traces,spans,queues,actions,sweep}/**'],
-    'A verb never imports another verb. Shared moves live in transitions/, shared reads in views/.',
-    siblingsBut('model', 'platform', 'transitions', 'views', 'findings', 'sources', 'actions', 'gateway'),
-  ),
-  layer(['server/transitions/**'], 'Moves stand below the verbs.', siblingsBut('model', 'platform', 'views')),
-  layer(['server/views/**'], 'Views stand below the verbs.', siblingsBut('model', 'platform')),
-  layer(['server/platform/**'], 'The platform knows only the model.', siblingsBut('model')),
-  layer(['server/model/**'], 'The model is pure, and runs in the browser too.', '^\\.\\./', '^node:'),
-  layer(
-    ['server/{http,trpc}/**', 'server/main.ts'],
-    'A transport calls verbs, and never queries.',
-    '/(generated|transitions)/',
-  ),
-  layer(['{app,components}/**'], "The browser takes only the model and the router's type.", serverButModel),
-  layer(['sdk/**'], 'The SDK knows only the HTTP API.', serverButModel),
+  {
+    files: ['server/model/**'],
+    ignores: tests,
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^node:', message: 'The model runs in the browser too.' }] },
+      ],
+    },
+  },
 );

@@ -10,8 +10,8 @@ import {
 } from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { readBackup } from '../server/backup/format';
-import { restore, type Restored } from '../server/backup/restore';
+import { readBackup } from '../server/admin/backup/format';
+import { restore, type Restored } from '../server/admin/backup/restore';
 import { Refusal } from '../server/model/errors';
 import { plural } from '../server/model/text';
 import { readSettings } from '../server/platform/settings';

@@ -1,5 +1,5 @@
-import { startAgent } from '../server/gateway/testing/agent';
-import { startUpstream } from '../server/gateway/testing/upstream';
+import { startAgent } from '../server/provenance/gateway/testing/agent';
+import { startUpstream } from '../server/provenance/gateway/testing/upstream';
 import { test as base, expect, expectAccessible, visit } from './fixtures';
 
 const test = base.extend({

@@ -1,4 +1,4 @@
-import { startReceiver } from '../server/alerts/testing/receiver';
+import { startReceiver } from '../server/triage/alerts/testing/receiver';
 import { expect, expectAccessible, expectNoSidewaysScroll, signIn, test as base, visit } from './fixtures';
 
 const test = base.extend({

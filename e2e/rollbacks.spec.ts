@@ -1,3 +1,4 @@
+import { request, span, tokens } from '../server/provenance/spans/testing/otlp';
 import {
   answer,
   badScrape,
@@ -8,7 +9,6 @@ import {
   session,
   sub,
 } from '../server/sources/mirothinker/testing/script';
-import { request, span, tokens } from '../server/spans/testing/otlp';
 import { expect, expectAccessible, expectNoSidewaysScroll, test, toasts, visit } from './fixtures';
 
 const file = (name, text) => ({ name, mimeType: 'application/json', buffer: Buffer.from(text) });

@@ -1,6 +1,6 @@
 import { Webhook } from 'standardwebhooks';
-import { startProvider } from '../server/access/testing/provider';
-import { startReceiver } from '../server/alerts/testing/receiver';
+import { startProvider } from '../server/admin/access/testing/provider';
+import { startReceiver } from '../server/triage/alerts/testing/receiver';
 import { expect, expectAccessible, test as base, toasts, visit } from './fixtures';
 
 const test = base.extend({

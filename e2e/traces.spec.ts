@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { span } from '../server/spans/testing/otlp';
-import { sendSpans, wrongAnswer } from '../server/traces/testing/story';
+import { span } from '../server/provenance/spans/testing/otlp';
+import { sendSpans, wrongAnswer } from '../server/provenance/traces/testing/story';
 import { expect, expectAccessible, expectNoSidewaysScroll, signIn, test, toasts, visit } from './fixtures';
 
 const row = (page, text) => page.getByRole('treeitem').filter({ hasText: text });

@@ -3,8 +3,8 @@ import { text } from 'node:stream/consumers';
 import Anthropic from '@anthropic-ai/sdk';
 import OpenAI from 'openai';
 import { describe, expect } from 'vitest';
-import { protocols } from '../server/gateway/testing/protocols';
-import { startUpstream } from '../server/gateway/testing/upstream';
+import { protocols } from '../server/provenance/gateway/testing/protocols';
+import { startUpstream } from '../server/provenance/gateway/testing/upstream';
 import { gate, test as base } from './testing/fixtures';
 
 const test = base.extend({

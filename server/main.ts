@@ -1,25 +1,27 @@
 import type { AddressInfo } from 'node:net';
 import type { FastifyInstance } from 'fastify';
-import { adminSecret, adminToken, localDaemonSecret, storeStartUpTokens } from './access/admin-token';
-import { createSignInLink } from './access/sessions';
-import { scheduleAlerts } from './alerts/schedule';
-import { createApp } from './http/app';
+import { adminSecret, adminToken, localDaemonSecret, storeStartUpTokens } from './admin/access/admin-token';
+import { createSignInLink } from './admin/access/sessions';
+import { scheduleRetention } from './admin/retention/schedule';
+import { createApp } from './api/http/app';
+import { scheduleSweep } from './engine/sweep/schedule';
 import { Masker } from './model/masker';
 import { Clock } from './platform/clock';
-import type { Platform, Services } from './platform/context';
+import type { Services } from './platform/context';
 import { createDataDir, writeNote } from './platform/data-dir';
 import type { Database } from './platform/database';
 import { Hints } from './platform/hints';
 import { createLog, type Log } from './platform/log';
 import { createOutbound } from './platform/outbound';
+import type { Platform } from './platform/platform';
 import { repeat } from './platform/repeat';
 import type { Settings } from './platform/settings';
 import { SharedReads } from './platform/shared-run';
 import { StartupError } from './platform/startup-error';
 import { transact } from './platform/transaction';
-import { scheduleRetention } from './retention/schedule';
+import { deleteEndedModelCalls, failLostModelCalls } from './provenance/gateway/sweep-steps';
 import { Followers } from './sources/live/followers';
-import { scheduleSweep } from './sweep/schedule';
+import { scheduleAlerts } from './triage/alerts/schedule';
 
 export interface Server {
   services: Services;
@@ -93,6 +95,7 @@ export async function createServices(settings: Settings, database: Database, log
   };
   const services = {
     ...platform,
+    sweepSteps: [failLostModelCalls, deleteEndedModelCalls],
     sharedReads: new SharedReads(platform),
     outbound: createOutbound(settings),
     followers: new Followers(platform),

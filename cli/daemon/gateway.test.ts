@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import { startAgent } from '../../server/gateway/testing/agent';
-import { keyed, retry, upstreamKey } from '../../server/gateway/testing/fixtures';
-import { startUpstream } from '../../server/gateway/testing/upstream';
+import { startAgent } from '../../server/provenance/gateway/testing/agent';
+import { keyed, retry, upstreamKey } from '../../server/provenance/gateway/testing/fixtures';
+import { startUpstream } from '../../server/provenance/gateway/testing/upstream';
 import { createDatabase, serverUrl } from '../../server/testing/postgres';
 import { test as base } from '../testing/fixtures';
 import { root } from '../testing/processes';

@@ -33,9 +33,9 @@ export async function serveDemo(flags: ServeFlags): Promise<void> {
   const server = await startServer({ ...settings, demo: true });
   const token = server.services.settings.adminToken;
 
-  const curtain = new AbortController();
-  play(new Client({ url: server.url, token }), curtain.signal).catch((error: unknown) => {
-    if (!curtain.signal.aborted) warn(`The demo's script has stopped: ${messageOf(error)}`);
+  const stopper = new AbortController();
+  play(new Client({ url: server.url, token }), stopper.signal).catch((error: unknown) => {
+    if (!stopper.signal.aborted) warn(`The demo's script has stopped: ${messageOf(error)}`);
   });
   print(
     paint(
@@ -53,7 +53,7 @@ export async function serveDemo(flags: ServeFlags): Promise<void> {
   );
 
   await stopped;
-  curtain.abort();
+  stopper.abort();
   await server.close();
   process.exit(0);
 }

@@ -1,4 +1,3 @@
-import { diagnoseMirror } from '../../server/findings/diagnose-mirror';
 import { Refusal } from '../../server/model/errors';
 import { duration, plural } from '../../server/model/text';
 import { groupBy } from '../../server/platform/group';
@@ -8,6 +7,7 @@ import { thresholdVariables } from '../../server/platform/thresholds';
 import type { Mirror } from '../../server/sources/mirror';
 import { type SourceCopy, sourcesAt } from '../../server/sources/read-once';
 import { keepRefusal } from '../../server/sources/source-file';
+import { diagnoseMirror } from '../../server/triage/findings/diagnose-mirror';
 import { CommandError } from '../command-error';
 import { formatFindings } from '../print-findings';
 import { oneLine, paint, print, printJson, warn } from '../terminal';

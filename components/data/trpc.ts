@@ -8,7 +8,7 @@ import {
 } from '@trpc/client';
 import type { inferRouterOutputs } from '@trpc/server';
 import { createTRPCOptionsProxy } from '@trpc/tanstack-react-query';
-import type { Router } from '@/server/trpc/router';
+import type { Router } from '@/server/api/trpc/router';
 import { reach } from './reach';
 
 export type Outputs = inferRouterOutputs<Router>;

@@ -10,10 +10,10 @@ export const Role = z.enum([...personRoles, 'daemon']);
 export type Role = z.infer<typeof Role>;
 
 /** A token's role, or `attempt` for the token that comes with a claim. */
-export type Standing = Role | 'attempt';
+export type CallerRole = Role | 'attempt';
 
-export function satisfies(held: Standing, needed: Standing): boolean {
-  const ranks: readonly Standing[] = personRoles;
+export function satisfies(held: CallerRole, needed: CallerRole): boolean {
+  const ranks: readonly CallerRole[] = personRoles;
   if (held === needed || held === 'admin') return true;
   return ranks.includes(needed) && ranks.indexOf(held) > ranks.indexOf(needed);
 }

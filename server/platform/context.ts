@@ -1,27 +1,13 @@
 import type { Dispatcher } from 'undici';
-import type { Standing } from '../model/access';
-import type { Masker } from '../model/masker';
-import type { Clock } from './clock';
-import type { PrismaClient } from './generated/client';
-import type { Hints } from './hints';
-import type { Log } from './log';
-import type { Settings } from './settings';
+import type { CallerRole } from '../model/access';
+import type { Platform } from './platform';
 import type { SharedReads } from './shared-run';
-
-/** The database, and what every transaction needs beside it. */
-export interface Platform {
-  /** Never use it inside a transaction: PGlite has one connection, and would wait for itself. */
-  db: PrismaClient;
-  clock: Clock;
-  hints: Hints;
-  log: Log;
-  /** With the admin token and the public URL filled in. */
-  settings: Settings & { adminToken: string; publicUrl: string };
-  masker: Masker;
-}
+import type { Step } from './sweep-step';
 
 /** What one server process has. */
 export interface Services extends Platform {
+  /** What later folders add to the sweep, which the engine cannot import. */
+  sweepSteps: Step[];
   sharedReads: SharedReads<Platform>;
   /** Carries every outgoing call, through a proxy where the settings name one. */
   outbound: Dispatcher;
@@ -30,7 +16,7 @@ export interface Services extends Platform {
 }
 
 export interface Principal {
-  standing: Standing;
+  role: CallerRole;
   /** The name that events and the audit log give it. */
   actor: string;
   /** The id of its token or attempt, or after single sign-on of its session. */

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { test } from '../../cli/testing/fixtures';
-import { createBrowser } from '../access/testing/browser';
-import { startReceiver } from '../alerts/testing/receiver';
+import { createBrowser } from '../admin/access/testing/browser';
+import { startReceiver } from '../triage/alerts/testing/receiver';
 import { createLog } from './log';
 import { newSecret } from './secrets';
 import { readSettings } from './settings';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect } from 'vitest';
-import { startReceiver } from '../alerts/testing/receiver';
 import { test as base } from '../testing/box';
+import { startReceiver } from '../triage/alerts/testing/receiver';
 import { readSettings } from './settings';
 
 /** The proxy notes where each tunnel was to lead and refuses it, so nothing leaves this machine. */

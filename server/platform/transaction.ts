@@ -2,10 +2,10 @@ import { type ErrorCode, Refusal } from '../model/errors';
 import type { Happening } from '../model/event';
 import type { IdKind } from '../model/ids';
 import type { Subject } from '../model/subjects';
-import type { Platform } from './context';
 import { type Db, rowsOf, sqlState } from './database';
 import type { Topic } from './hints';
 import { newId } from './ids';
+import type { Platform } from './platform';
 
 /** Whose traces an event belongs to. */
 export interface About {
@@ -84,13 +84,13 @@ export async function rehearse<Result>(
   actor: string,
   work: (tx: Tx) => Promise<Result>,
 ): Promise<Result> {
-  const curtain = new Error('The rehearsal is over');
+  const rollBack = new Error('The rehearsal is over');
   let result: Result | undefined;
   await transact(services, actor, async (tx) => {
     result = await work(tx);
-    throw curtain;
+    throw rollBack;
   }).catch((error: unknown) => {
-    if (error !== curtain) throw error;
+    if (error !== rollBack) throw error;
   });
   return result as Result;
 }

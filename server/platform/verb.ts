@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { satisfies, type Standing } from '../model/access';
+import { satisfies, type CallerRole } from '../model/access';
 import { parse, Refusal } from '../model/errors';
 import type { Context } from './context';
 import { storable } from './storable';
@@ -8,7 +8,7 @@ export interface Contract<Input extends z.ZodObject = z.ZodObject, Output extend
   /** One line for the OpenAPI document. */
   summary: string;
   /** The lowest role of a person that may call it, and whether a daemon's or an attempt's token may. */
-  allow: Standing[];
+  allow: CallerRole[];
   input: Input;
   output: Output;
 }
@@ -33,12 +33,12 @@ export function verb<Input extends z.ZodObject, Output extends z.ZodType>({
   return Object.assign(call, contract);
 }
 
-export function authorise({ principal }: Pick<Context, 'principal'>, allow: Standing[]): void {
-  if (allow.some((needed) => satisfies(principal.standing, needed))) return;
+export function authorise({ principal }: Pick<Context, 'principal'>, allow: CallerRole[]): void {
+  if (allow.some((needed) => satisfies(principal.role, needed))) return;
   if (principal.attempt?.open === false)
     throw new Refusal('lease_lost', `Attempt ${principal.attempt.id} has ended.`);
   throw new Refusal(
     'forbidden',
-    `This needs the role ${allow.join(' or ')}, and ${principal.actor} has ${principal.standing}.`,
+    `This needs the role ${allow.join(' or ')}, and ${principal.actor} has ${principal.role}.`,
   );
 }

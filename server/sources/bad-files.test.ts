@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { request, span, tokens } from '../spans/testing/otlp';
+import { request, span, tokens } from '../provenance/spans/testing/otlp';
+import { consoleOf } from '../provenance/traces/testing/console';
 import { anything, awkward, sample } from '../testing/awkward';
-import { consoleOf } from '../traces/testing/console';
 import { test } from './hermes/testing/fixtures';
 import * as log from './mirothinker/testing/script';
 

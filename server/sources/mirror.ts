@@ -2,7 +2,7 @@ import type { Happening } from '../model/event';
 import type { SourceCounts } from '../model/source';
 import { isFinished } from '../model/task';
 import type * as Table from '../platform/generated/client';
-import type { IncomingSpan } from '../spans/incoming-span';
+import type { IncomingSpan } from '../provenance/spans/incoming-span';
 
 /** A table's row, in which only the `Needed` columns must be given. JSON columns take any value. */
 type Row<Model, Needed extends keyof Model, Loose extends keyof Model = never> = Pick<Model, Needed> &

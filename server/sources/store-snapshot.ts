@@ -4,7 +4,7 @@ import type { Context } from '../platform/context';
 import type { Db } from '../platform/database';
 import { storable } from '../platform/storable';
 import { transact, type Tx } from '../platform/transaction';
-import { storeSpans } from '../spans/store-spans';
+import { storeSpans } from '../provenance/spans/store-spans';
 import type { MirrorFormat } from './format';
 import { countsOf, suspectTaskIds } from './mirror';
 import { mirrorIds } from './mirror-ids';

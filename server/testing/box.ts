@@ -1,10 +1,10 @@
 import { tmpdir } from 'node:os';
 import { test as base } from 'vitest';
-import { createApp } from '../http/app';
+import { createApp } from '../api/http/app';
+import { noteUptime } from '../engine/sweep/liveness';
 import { closeApp, createServices, listen } from '../main';
 import { createLog } from '../platform/log';
 import { readSettings } from '../platform/settings';
-import { showLife } from '../sweep/liveness';
 import { createClient } from './client';
 import { emptyDatabase } from './database';
 import { createMoves } from './moves';
@@ -29,7 +29,7 @@ export async function startBox(environment = {}, given = undefined) {
   async function start(offsetMs) {
     box.services = await createServices(settings, database, log);
     box.services.clock.offsetMs = offsetMs;
-    await showLife(box.services);
+    await noteUptime(box.services);
     app = await createApp(box.services);
     box.url = await listen(app, box.services);
     settings.port = Number(new URL(box.url).port);

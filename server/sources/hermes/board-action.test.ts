@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { describe, expect, vi } from 'vitest';
-import { createApp } from '../../http/app';
+import { createApp } from '../../api/http/app';
 import { closeApp, createServices, listen } from '../../main';
 import { createClient } from '../../testing/client';
 import { standIn, test as base } from './testing/fixtures';

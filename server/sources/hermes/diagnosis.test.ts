@@ -1,6 +1,6 @@
 import { describe, expect, test as base } from 'vitest';
-import { diagnoseMirror } from '../../findings/diagnose-mirror';
 import { readSettings } from '../../platform/settings';
+import { diagnoseMirror } from '../../triage/findings/diagnose-mirror';
 import { mirrorIds } from '../mirror-ids';
 import { openSourceFile } from '../source-file';
 import { boardFormat } from './format';

@@ -1,4 +1,4 @@
-import type { Platform } from '../../platform/context';
+import type { Platform } from '../../platform/platform';
 import { repeat } from '../../platform/repeat';
 import { sharedRun } from '../../platform/shared-run';
 import type { LiveSource, SystemClient } from '../adapter';

@@ -1,8 +1,8 @@
+import { storeLog } from '../../engine/transitions/store-log';
 import { textBytes } from '../../model/text';
-import type { Platform } from '../../platform/context';
+import type { Platform } from '../../platform/platform';
 import { storable } from '../../platform/storable';
 import type { Tx } from '../../platform/transaction';
-import { storeLog } from '../../transitions/store-log';
 
 /** How much of a source's log has been copied. */
 export interface LogPosition {

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
+import { consoleOf } from '../../provenance/traces/testing/console';
 import { test } from '../../testing/box';
-import { consoleOf } from '../../traces/testing/console';
 import {
   answer,
   badScrape,

@@ -1,7 +1,7 @@
 import { limits } from '../../model/limits';
 import { rootSpanIdOf, traceIdOf } from '../../model/traceparent';
-import type { IncomingSpan } from '../../spans/incoming-span';
-import { spanIdOfStep } from '../../views/span';
+import type { IncomingSpan } from '../../provenance/spans/incoming-span';
+import { spanIdOfStep } from '../../provenance/spans/to-span';
 import type { Log } from './log';
 import type { Run } from './run';
 import type { RunWriter } from './run-writer';

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect } from 'vitest';
-import { hex, request, span, traceId } from '../../spans/testing/otlp';
+import { hex, request, span, traceId } from '../../provenance/spans/testing/otlp';
 import { test } from '../../testing/box';
 
 async function upload(box, body) {

@@ -3,12 +3,12 @@ import { limits } from '../../model/limits';
 import { plural } from '../../model/text';
 import { transact } from '../../platform/transaction';
 import { decodeUtf8 } from '../../platform/utf8';
-import { type Stored, storeSpans } from '../../spans/store-spans';
+import { gunzip } from '../../provenance/otlp/gunzip';
+import { readSpans } from '../../provenance/otlp/read-spans';
+import { type Stored, storeSpans } from '../../provenance/spans/store-spans';
 import type { Importer } from '../format';
 import { type SourceFile, unreadable } from '../source-file';
-import { gunzip } from './gunzip';
 import { requestsIn } from './read-file';
-import { readSpans } from './read-spans';
 
 /** The second byte of gzip's signature is not UTF-8. */
 const isGzip = ({ head }: SourceFile) => head.startsWith('\x1f\uFFFD');

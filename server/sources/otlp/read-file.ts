@@ -2,8 +2,8 @@ import { Refusal } from '../../model/errors';
 import { limits } from '../../model/limits';
 import { scanJson } from '../../model/scan-json';
 import { plural } from '../../model/text';
+import { parseJson } from '../../provenance/otlp/json';
 import { unreadable } from '../source-file';
-import { parseJson } from './json';
 
 /** The requests in an exported file: one, an array of them, or one to a line as a collector writes. */
 export function requestsIn(text: string): unknown[] {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { showLife } from '../../sweep/liveness';
+import { noteUptime } from '../../engine/sweep/liveness';
 import { daemonSteps, register } from './daemon-steps';
 import { createTask, operatorSteps } from './operator-steps';
 import { checkPromises } from './promises';
@@ -16,7 +16,7 @@ function nextStep(world) {
 
 /** A storm of faults, with the promises checked after each step, and then a calm. Several lanes race. */
 export async function runEpisode(world, stepCount, lanes) {
-  await showLife(world.services);
+  await noteUptime(world.services);
   for (const name of names) await register(world, name);
   await createTask(world);
 

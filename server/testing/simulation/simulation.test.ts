@@ -32,7 +32,7 @@ const faults = {
   'promotion by scan': [
     'A scan released it',
     [
-      'sweep/expire-waits.ts',
+      'engine/sweep/expire-waits.ts',
       'async run(tx, batch) {',
       `async run(tx, batch) {
         const [rows, settling] = [await import('../transitions/task-rows'), await import('../transitions/settle-tasks')];
@@ -42,25 +42,25 @@ const faults = {
   ],
   'keys counted before commit': [
     'only if, its turn committed',
-    ['turns/stage-call.ts', ', OR: [{ ok: true }, { turnId: id }]', ''],
+    ['engine/turns/stage-call.ts', ', OR: [{ ok: true }, { turnId: id }]', ''],
   ],
   'a write without the fence': [
     'not ended exactly once',
     [
-      'transitions/fence.ts',
+      'engine/transitions/fence.ts',
       'if (attempt.outcome === null) return attempt;',
       `if (attempt.outcome === null || call === 'complete') return attempt;`,
     ],
-    ['transitions/end-attempts.ts', 'stored.outcome IS NULL', 'true'],
+    ['engine/transitions/end-attempts.ts', 'stored.outcome IS NULL', 'true'],
   ],
   'a claim that does not wait for the last runner': [
     'two runners at once',
-    ['transitions/let-go.ts', 'if (until > tx.now)', 'if (false)'],
+    ['engine/transitions/let-go.ts', 'if (until > tx.now)', 'if (false)'],
   ],
   'an acknowledgement apart from its ending': [
     'lost with a refused ending',
     [
-      'attempts/ending.ts',
+      'engine/attempts/ending.ts',
       '(tx) => reportedLate(tx, ctx.principal, [id])',
       `async (tx) => {
         await reportedLate(tx, ctx.principal, [id]);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { showLife } from '../../sweep/liveness';
+import { noteUptime } from '../../engine/sweep/liveness';
 
 export async function advance(world, ms) {
   world.pass(ms);
@@ -18,7 +18,7 @@ export async function sweep(world) {
 
 async function outage(world) {
   world.pass(world.pick([60_000, 600_000]));
-  await showLife(world.services);
+  await noteUptime(world.services);
 }
 
 export const timeSteps = [

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
-import { adminToken } from '../../access/admin-token';
+import { adminToken } from '../../admin/access/admin-token';
+import { routes } from '../../api/http/routes';
 import { Refusal } from '../../model/errors';
-import { routes } from '../../http/routes';
 
 export const queues = ['north', 'south'];
 export const names = ['ash', 'birch', 'cedar'];
 
 const verbs = new Map(routes.map(({ method, path, verb }) => [`${method} ${path}`, verb]));
-const principal = (actor) => ({ id: adminToken.id, actor, standing: 'admin', queues: [], secret: actor });
+const principal = (actor) => ({ id: adminToken.id, actor, role: 'admin', queues: [], secret: actor });
 
 /** One episode's dice, its clock, and what its actors have been told. */
 export function createWorld(services, seed) {

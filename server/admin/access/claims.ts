@@ -1,0 +1,60 @@
+import { type PersonRole, personRoles } from '../../model/access';
+import { Name } from '../../model/fields';
+import type { OidcSettings } from '../../platform/oidc-settings';
+
+export type Claims = Record<string, unknown> & { sub: string };
+
+/**
+ * At some providers anyone can type any address or number into their profile. These are the claims by which a
+ * provider says that it has checked one. `xms_edov` is Microsoft Entra's.
+ */
+const verifiedBy = new Map([
+  ['email', ['email_verified', 'xms_edov']],
+  ['phone_number', ['phone_number_verified']],
+]);
+
+/** Some providers send their booleans as text, or as digits. */
+const yes: unknown[] = [true, 'true', 'True', 1, '1'];
+
+/** Undefined where the provider does not say. */
+function isVerified(claims: Claims, name: string): boolean | undefined {
+  const said = (verifiedBy.get(name) ?? []).map((flag) => claims[flag]).filter((value) => value != null);
+  return said.length > 0 ? said.every((value) => yes.includes(value)) : undefined;
+}
+
+export const lacksVerification = (claims: Claims, name: string) =>
+  verifiedBy.has(name) && !isVerified(claims, name);
+
+/** A claim by its whole name, which may be a URL, or else by a path such as `realm_access.roles`. */
+export function claimAt(claims: Claims, name: string): unknown {
+  if (lacksVerification(claims, name)) return undefined;
+  return (
+    claims[name] ??
+    name
+      .split('.')
+      .reduce<unknown>((value, key) => (value as Record<string, unknown> | undefined)?.[key], claims)
+  );
+}
+
+/** The ID token's claims win. Where the two differ on an address, what one says of its own does not verify the other's. */
+export function mergeClaims(idToken: Claims, userInfo: Claims): Claims {
+  const merged = { ...userInfo, ...idToken };
+  for (const [name, flags] of verifiedBy) {
+    const sources = [idToken, userInfo].filter((source) => source[name] === merged[name]);
+    for (const flag of flags) merged[flag] = sources.find((source) => flag in source)?.[flag];
+  }
+  return merged;
+}
+
+/** The highest role that the claims give. */
+export function roleOf(claims: Claims, { roleClaim, grants }: OidcSettings): PersonRole | undefined {
+  const held: unknown[] = ['*', claimAt(claims, roleClaim)].flat();
+  return personRoles.findLast((role) => grants[role].some((value) => held.includes(value)));
+}
+
+/** What the audit log calls the person, if the claims hold anything more readable than `sub`. It grants nothing. */
+export const nameOf = (claims: Claims) =>
+  ['email', 'preferred_username', 'name']
+    .filter((name) => isVerified(claims, name) !== false)
+    .map((name) => Name.safeParse(claims[name]).data)
+    .find(Boolean);

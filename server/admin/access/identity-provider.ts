@@ -1,0 +1,78 @@
+import * as oidc from 'openid-client';
+import { type Dispatcher, fetch, type RequestInit } from 'undici';
+import type { OidcSettings } from '../../platform/oidc-settings';
+import { claimAt, type Claims, mergeClaims, nameOf } from './claims';
+
+/** What the browser keeps while it is away at the provider, so that any server process can take it back. */
+export interface Checks {
+  state: string;
+  nonce: string;
+  verifier: string;
+}
+
+const timeoutSeconds = 10;
+
+/** OpenID Connect's authorization code flow, with PKCE. */
+export class IdentityProvider {
+  #configuration?: oidc.Configuration;
+
+  constructor(
+    private readonly settings: OidcSettings,
+    private readonly dispatcher: Dispatcher,
+    private readonly callbackUrl: () => string,
+  ) {}
+
+  async begin(): Promise<{ url: string; checks: Checks }> {
+    // Asked afresh, so that a provider that is down is named on our page and not by the browser.
+    const configuration = await this.#discover();
+    const [state, nonce, verifier] = [oidc.randomState(), oidc.randomNonce(), oidc.randomPKCECodeVerifier()];
+    const url = oidc.buildAuthorizationUrl(configuration, {
+      redirect_uri: this.callbackUrl(),
+      scope: this.settings.scope,
+      code_challenge: await oidc.calculatePKCECodeChallenge(verifier),
+      code_challenge_method: 'S256',
+      state,
+      nonce,
+    });
+    return { url: url.href, checks: { state, nonce, verifier } };
+  }
+
+  /** `search` is the query that the provider sent the browser back with. */
+  async finish(search: string, { state, nonce, verifier }: Checks): Promise<Claims> {
+    const configuration = this.#configuration ?? (await this.#discover());
+    const tokens = await oidc.authorizationCodeGrant(configuration, new URL(this.callbackUrl() + search), {
+      expectedState: state,
+      expectedNonce: nonce,
+      pkceCodeVerifier: verifier,
+    });
+    // Expecting a nonce makes the library insist on an ID token.
+    const claims = tokens.claims() as Claims;
+    const whole = claimAt(claims, this.settings.roleClaim) !== undefined && nameOf(claims);
+    if (whole || !configuration.serverMetadata().userinfo_endpoint) return claims;
+    return mergeClaims(claims, await oidc.fetchUserInfo(configuration, tokens.access_token, claims.sub));
+  }
+
+  async #discover(): Promise<oidc.Configuration> {
+    const { issuer, clientId, clientSecret } = this.settings;
+    const authentication = clientSecret ? withSecret(clientSecret) : oidc.None();
+    return (this.#configuration = await oidc.discovery(new URL(issuer), clientId, undefined, authentication, {
+      timeout: timeoutSeconds,
+      // undici's types for a request and an answer differ from the DOM's in name only.
+      [oidc.customFetch]: (url, options) =>
+        fetch(url, {
+          ...(options as RequestInit),
+          dispatcher: this.dispatcher,
+        }) as Promise<unknown> as Promise<Response>,
+      // The settings allow plain HTTP only on loopback.
+      execute: issuer.startsWith('http:') ? [oidc.allowInsecureRequests] : [],
+    }));
+  }
+}
+
+/** In the body where that is offered, since providers disagree on how to decode the Basic header. */
+const withSecret =
+  (secret: string): oidc.ClientAuth =>
+  (server, ...request) => {
+    const inBody = server.token_endpoint_auth_methods_supported?.includes('client_secret_post');
+    return (inBody ? oidc.ClientSecretPost : oidc.ClientSecretBasic)(secret)(server, ...request);
+  };

@@ -1,0 +1,42 @@
+import { setImmediate } from 'node:timers/promises';
+import { RetentionCounts, type RetentionPass } from '../../model/retention';
+import { before } from '../../platform/clock';
+import type { Services } from '../../platform/context';
+import { batchRows, deleteBatch, steps } from './steps';
+
+const dayMs = 86_400_000;
+
+/** Deletes all that is past its time, in short transactions. It is safe beside another pass, and to stop half-way. */
+export async function prune(services: Services, stopping?: AbortSignal): Promise<RetentionPass> {
+  const { db, clock, settings, hints, log } = services;
+  const [now, startMs] = [clock.now(), performance.now()];
+  const cutoff = settings.retentionDays > 0 ? before(now, settings.retentionDays * dayMs) : new Date(1);
+  const names = RetentionCounts.keyof().options;
+  const deleted = Object.fromEntries(names.map((name) => [name, 0])) as RetentionCounts;
+
+  for (const name of names) {
+    for (let from: string | null = null; !stopping?.aborted;) {
+      const { count, last } = await deleteBatch(db, steps[name], { now, cutoff }, from);
+      deleted[name] += count;
+      if (count < batchRows) break;
+      from = last;
+      // PGlite never yields by itself, and the API has to go on answering.
+      await setImmediate();
+    }
+  }
+
+  const lastPass = {
+    startedAt: now.toISOString(),
+    durationMs: Math.round(performance.now() - startMs),
+    deleted,
+  };
+  if (stopping?.aborted) return lastPass;
+  await db.retention.upsert({
+    where: { id: 1 },
+    create: { id: 1, startedAt: now, lastPass },
+    update: { lastPass },
+  });
+  hints.publish(['changed:retention']);
+  log.info(lastPass, 'Retention ran');
+  return lastPass;
+}

@@ -1,0 +1,76 @@
+import type { RetentionCounts } from '../../model/retention';
+import type { Db } from '../../platform/database';
+import { Prisma } from '../../platform/generated/client';
+import { firstIdAt } from '../../platform/ids';
+
+export const batchRows = 500;
+
+export interface Times {
+  now: Date;
+  /** What finished before this goes. */
+  cutoff: Date;
+}
+
+/** The rows `r` of one table that go. They are taken in the order of `by`, an indexed column. */
+interface Step {
+  table: string;
+  by: string;
+  type: 'text' | 'timestamptz';
+  where: (times: Times) => Prisma.Sql;
+}
+
+/**
+ * Task `t` finished before the cutoff, and nothing unfinished depends on it: whoever looks into that work may need
+ * to see how its input came to be. `OFFSET 0` keeps each of these an index probe, where the planner might hash a table.
+ */
+const spent = (cutoff: Date) => Prisma.sql`
+  t.state IN ('done', 'cancelled') AND t."stateSince" < ${cutoff}::timestamptz AND NOT EXISTS (
+    SELECT FROM dependency d JOIN task dependent ON dependent.id = d."taskId"
+    WHERE d."dependsOnId" = t.id AND dependent.state NOT IN ('done', 'cancelled') OFFSET 0)`;
+
+const ofSpentAttempt = (cutoff: Date) => Prisma.sql`
+  r."attemptId" < ${firstIdAt('attempt', cutoff)} AND EXISTS (
+    SELECT FROM attempt a JOIN task t ON t.id = a."taskId"
+    WHERE a.id = r."attemptId" AND ${spent(cutoff)} OFFSET 0)`;
+
+const expired = ({ now }: Times) => Prisma.sql`r."expiresAt" < ${now}::timestamptz`;
+
+export const steps: Record<keyof RetentionCounts, Step> = {
+  logChunks: {
+    table: 'log_chunk',
+    by: 'attemptId',
+    type: 'text',
+    where: ({ cutoff }) => ofSpentAttempt(cutoff),
+  },
+  spanContents: {
+    table: 'span_content',
+    by: 'storedAt',
+    type: 'timestamptz',
+    where: ({ cutoff }) => Prisma.sql`
+      r."storedAt" < ${cutoff}::timestamptz AND NOT EXISTS (
+        SELECT FROM span s JOIN task t ON t.id = s."taskId"
+        WHERE s."traceId" = r."traceId" AND s."spanId" = r."spanId" AND NOT (${spent(cutoff)}) OFFSET 0)`,
+  },
+  alertMessages: {
+    table: 'alert_message',
+    by: 'id',
+    type: 'text',
+    where: ({ cutoff }) => Prisma.sql`r.id < ${firstIdAt('message', cutoff)} AND r."nextTryAt" IS NULL`,
+  },
+  sessions: { table: 'session', by: 'id', type: 'text', where: expired },
+  signInLinks: { table: 'sign_in_link', by: 'hash', type: 'text', where: expired },
+};
+
+/** Deletes one batch in one statement. It starts at `from`, and so skips the rows that earlier batches spared. */
+export async function deleteBatch(db: Db, step: Step, times: Times, from: string | null) {
+  const [table, by] = [Prisma.raw(step.table), Prisma.raw(`"${step.by}"`)];
+  const [batch] = await db.$queryRaw<[{ count: number; last: string | null }]>`
+    WITH deleted AS (
+      DELETE FROM ${table} WHERE ctid = ANY(ARRAY(
+        SELECT ctid FROM ${table} r
+        WHERE ${step.where(times)} ${from ? Prisma.sql`AND r.${by} >= ${from}::text::${Prisma.raw(step.type)}` : Prisma.empty}
+        ORDER BY r.${by} LIMIT ${batchRows} FOR UPDATE SKIP LOCKED))
+      RETURNING ${by})
+    SELECT count(*)::int, max(${by})::text AS last FROM deleted`;
+  return batch;
+}

@@ -1,0 +1,37 @@
+import { appendLog } from '../../engine/attempts/append-log';
+import { blockAttempt } from '../../engine/attempts/block-attempt';
+import { completeAttempt } from '../../engine/attempts/complete-attempt';
+import { failAttempt } from '../../engine/attempts/fail-attempt';
+import { getAttempt } from '../../engine/attempts/get-attempt';
+import { getResult } from '../../engine/attempts/get-result';
+import { readLog } from '../../engine/attempts/read-log';
+import { releaseAttempt } from '../../engine/attempts/release-attempt';
+import { reportProgress } from '../../engine/attempts/report-progress';
+import { settleAttempts } from '../../engine/attempts/settle-attempts';
+import { waitForSignal } from '../../engine/attempts/wait-for-signal';
+import { beginTurn } from '../../engine/turns/begin-turn';
+import { commitTurn } from '../../engine/turns/commit-turn';
+import { listRollbacks } from '../../engine/turns/list-rollbacks';
+import { rollBack } from '../../engine/turns/roll-back';
+import { stageCall } from '../../engine/turns/stage-call';
+import { create, get, post, type Route } from './route';
+
+export const attemptRoutes: Route[] = [
+  get('/attempts/:id', getAttempt),
+  get('/attempts/:id/result', getResult),
+  post('/attempts/:id/complete', completeAttempt),
+  post('/attempts/:id/fail', failAttempt),
+  post('/attempts/:id/block', blockAttempt),
+  post('/attempts/:id/release', releaseAttempt),
+  post('/attempts/:id/wait', waitForSignal),
+  post('/attempts/:id/progress', reportProgress),
+  post('/attempts/:id/logs', appendLog),
+  get('/attempts/:id/logs', readLog),
+  post('/attempts/settle', settleAttempts),
+
+  create('/attempts/:id/turns', beginTurn),
+  post('/turns/:id/calls', stageCall),
+  post('/turns/:id/commit', commitTurn),
+  post('/turns/:id/rollback', rollBack),
+  get('/rollbacks', listRollbacks),
+];

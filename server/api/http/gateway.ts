@@ -1,0 +1,93 @@
+import { once } from 'node:events';
+import type { ServerResponse } from 'node:http';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { OpenCalls } from '../../admin/access/open-calls';
+import { type Problem, Refusal } from '../../model/errors';
+import { limits } from '../../model/limits';
+import type { Services } from '../../platform/context';
+import { refusalOf } from '../../platform/refusal-of';
+import { callerOf, callModel } from '../../provenance/gateway/call-model';
+import { CallsInFlight } from '../../provenance/gateway/calls-in-flight';
+import { Failure } from '../../provenance/gateway/failure';
+import type { Outlet } from '../../provenance/gateway/outlet';
+import { identify } from './credentials';
+import { cutOnRevocation } from './guard';
+
+/** The model gateway. Bodies pass as bytes, and errors take the shape that the providers' SDKs read. */
+export function registerGateway(app: FastifyInstance, services: Services): void {
+  void app.register((scope, _options, done) => {
+    const inFlight = new CallsInFlight(services);
+    const calls = new OpenCalls(services);
+    let closing: Promise<void> | undefined;
+    // Begun with the shutdown and awaited at its end, so that calls and connections share one grace period.
+    scope.addHook('preClose', (done) => {
+      closing = inFlight.close();
+      done();
+    });
+    scope.addHook('onClose', async () => {
+      await (closing ?? inFlight.close());
+      calls.close();
+    });
+
+    scope.removeAllContentTypeParsers();
+    scope.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+    scope.addHook('onSend', async (_request, reply, payload) => {
+      const { status, code, detail } = JSON.parse(payload as string) as Problem;
+      const { head, body } = new Failure(status, code, detail);
+      reply.headers(head.headers);
+      return body;
+    });
+
+    scope.decorateRequest('ctx');
+    scope.addHook('onRequest', async (request, reply) => {
+      const credential = { kind: 'token', secret: tokenOf(request) } as const;
+      const { signal, end } = calls.open(credential);
+      reply.raw.once('close', end);
+      const principal = await identify(services, reply, credential);
+      callerOf(principal);
+      cutOnRevocation(signal, reply);
+      request.ctx = { ...services, principal, signal };
+    });
+
+    scope.all('/gateway/*', { bodyLimit: limits.modelRequestBytes }, async (request, reply) => {
+      const { ctx, method, url, headers } = request;
+      const arrival = { method, url, headers, body: request.body as Buffer | undefined };
+      const outlet = outletOf(reply.raw, ctx.signal, () => void reply.hijack());
+      try {
+        await callModel(ctx, inFlight, arrival, outlet);
+      } catch (error) {
+        if (!reply.sent) throw error;
+        refusalOf(error, services.log);
+        outlet.cut();
+      }
+    });
+    done();
+  });
+}
+
+function tokenOf({ headers }: FastifyRequest): string {
+  const token = headers['x-api-key'] || /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
+  if (typeof token === 'string') return token;
+  throw new Refusal('unauthenticated', "Send the attempt's token as the API key.");
+}
+
+function outletOf(response: ServerResponse, hungUp: AbortSignal, takeOver: () => void): Outlet {
+  return {
+    hungUp,
+    begin({ status, headers }) {
+      takeOver();
+      // Without the second, nginx gathers a stream before it passes it on.
+      response.writeHead(status, { ...headers, 'cache-control': 'no-store', 'x-accel-buffering': 'no' });
+      response.flushHeaders();
+    },
+    async write(bytes, impatience) {
+      if (hungUp.aborted || response.write(bytes)) return;
+      await once(response, 'drain', { signal: AbortSignal.any([hungUp, impatience]) }).catch(() => {});
+    },
+    end: () => void response.end(),
+    cut() {
+      takeOver();
+      response.socket?.destroySoon();
+    },
+  };
+}

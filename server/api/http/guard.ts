@@ -1,0 +1,35 @@
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import { OpenCalls } from '../../admin/access/open-calls';
+import type { Context, Services } from '../../platform/context';
+import { credentialOf, identify } from './credentials';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** Set on every route behind `guard`. */
+    ctx: Context;
+  }
+}
+
+/** For an answer that streams without watching its signal. It must break off, so that it cannot pass for whole. */
+export function cutOnRevocation(signal: AbortSignal, reply: FastifyReply): void {
+  signal.addEventListener('abort', () => void (signal.reason && reply.raw.destroy()));
+}
+
+/** Demands a credential for every route of this scope, before any of the body is read. */
+export function guard(scope: FastifyInstance, services: Services): void {
+  const calls = new OpenCalls(services);
+
+  scope.decorateRequest('ctx');
+  scope.addHook('onRequest', async (request, reply) => {
+    const credential = credentialOf(services, request);
+    const { signal, end } = calls.open(credential);
+    reply.raw.once('close', end);
+    request.ctx = { ...services, principal: await identify(services, reply, credential), signal };
+  });
+
+  // Long polls and streams would otherwise keep the server from closing.
+  scope.addHook('preClose', (done) => {
+    calls.close();
+    done();
+  });
+}

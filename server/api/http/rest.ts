@@ -1,0 +1,101 @@
+import swagger from '@fastify/swagger';
+import type { FastifyInstance, FastifyRequest, FastifySchema } from 'fastify';
+import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
+import { z } from 'zod';
+import { invalid, Problem } from '../../model/errors';
+import type { Context } from '../../platform/context';
+import { readIdempotencyKey } from '../../platform/idempotency-key';
+import { sha256 } from '../../platform/secrets';
+import type { Route } from './route';
+import { routes } from './routes';
+
+export const apiPrefix = '/api/v1';
+
+/** Generates the OpenAPI document from the routes that are added after it. */
+export async function registerOpenApi(app: FastifyInstance): Promise<void> {
+  await app.register(swagger, {
+    openapi: {
+      openapi: '3.1.0',
+      info: { title: 'Signalbox', version: '1' },
+      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+      security: [{ token: [] }],
+    },
+    hideUntagged: true,
+    stripBasePath: false,
+    transform: jsonSchemaTransform,
+    transformObject: jsonSchemaTransformObject,
+  });
+  app.get(`${apiPrefix}/openapi.json`, () => app.swagger());
+}
+
+export function registerRest(scope: FastifyInstance): void {
+  // The schemas only describe. A verb parses its own input, and the compiler checks its output.
+  scope.setValidatorCompiler(() => () => true);
+  scope.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
+
+  for (const route of routes) {
+    scope.route({
+      method: route.method,
+      url: apiPrefix + route.path,
+      schema: describe(route),
+      async handler(request, reply) {
+        const answer = await route.verb(
+          { ...request.ctx, idempotency: idempotencyOf(request) },
+          inputOf(request),
+        );
+        return reply.status(route.status).send(answer);
+      },
+    });
+  }
+}
+
+/** A verb's input is the path's parameters, with the query of a GET or the body of a POST. */
+function inputOf({ method, params, query, body = {} }: FastifyRequest): object {
+  const fields = method === 'POST' ? body : query;
+  if (typeof fields !== 'object' || fields === null || Array.isArray(fields))
+    throw invalid('body', 'Must be a JSON object');
+
+  const [stray] = [
+    ...Object.keys(params as object).filter((name) => name in fields),
+    ...(method === 'POST' ? Object.keys(query as object) : []),
+  ];
+  if (stray !== undefined) throw invalid(stray, 'Unknown field');
+  return { ...fields, ...(params as object) };
+}
+
+function idempotencyOf({ method, url, headers, body }: FastifyRequest): Context['idempotency'] {
+  const key = method === 'POST' ? readIdempotencyKey(headers['idempotency-key']) : undefined;
+  if (key === undefined) return undefined;
+  return {
+    key,
+    path: url,
+    // Read only after the verb has refused a body that is nested too deep to serialise.
+    get digest() {
+      return sha256(JSON.stringify(body ?? {}));
+    },
+  };
+}
+
+const IdempotencyHeader = z.object({
+  'idempotency-key': z
+    .string()
+    .optional()
+    .describe('The same key and body give the first answer again for 24 hours'),
+});
+
+function describe({ method, path, status, verb }: Route): FastifySchema {
+  const { id, ...fields } = verb.input.shape as z.ZodRawShape;
+  return {
+    summary: verb.summary,
+    description: `Roles: ${verb.allow.join(', ')}.`,
+    tags: [path.split('/')[1] ?? ''],
+    ...(id && { params: z.object({ id }) }),
+    ...(method === 'GET'
+      ? { querystring: z.object(fields) }
+      : { body: z.strictObject(fields), headers: IdempotencyHeader }),
+    response: {
+      [status]: verb.output,
+      default: { description: 'A problem', content: { 'application/problem+json': { schema: Problem } } },
+    },
+  };
+}

@@ -1,0 +1,30 @@
+import { createToken } from '../../admin/access/create-token';
+import { listSessions } from '../../admin/access/list-sessions';
+import { listTokens } from '../../admin/access/list-tokens';
+import { revokeSession } from '../../admin/access/revoke-session';
+import { revokeToken } from '../../admin/access/revoke-token';
+import { getRetention } from '../../admin/retention/get-retention';
+import { runRetention } from '../../admin/retention/run-retention';
+import { createAlert } from '../../triage/alerts/create-alert';
+import { getPause } from '../../triage/alerts/get-pause';
+import { listAlerts } from '../../triage/alerts/list-alerts';
+import { listMessages } from '../../triage/alerts/list-messages';
+import { removeAlert } from '../../triage/alerts/remove-alert';
+import { resumeAlerts } from '../../triage/alerts/resume-alerts';
+import { sendTest } from '../../triage/alerts/send-test';
+import { mutation, query } from './procedures';
+
+export const admin = {
+  tokens: { list: query(listTokens), create: mutation(createToken), revoke: mutation(revokeToken) },
+  sessions: { list: query(listSessions), revoke: mutation(revokeSession) },
+  alerts: {
+    list: query(listAlerts),
+    pause: query(getPause),
+    resume: mutation(resumeAlerts),
+    messages: query(listMessages),
+    create: mutation(createAlert),
+    test: mutation(sendTest),
+    remove: mutation(removeAlert),
+  },
+  retention: { get: query(getRetention), run: mutation(runRetention) },
+};

@@ -1,0 +1,23 @@
+import { getAttempt } from '../../engine/attempts/get-attempt';
+import { giveFeedback } from '../../engine/tasks/give-feedback';
+import { countRollbacks } from '../../engine/turns/count-rollbacks';
+import { listStreaks } from '../../engine/turns/list-streaks';
+import { getSpan } from '../../provenance/spans/get-span';
+import { listSpanTraces } from '../../provenance/spans/list-span-traces';
+import { getCall, getEvent, getTurn } from '../../provenance/traces/get-step';
+import { getWaterfall } from '../../provenance/traces/get-waterfall';
+import { countReviews, listReviews } from '../../provenance/traces/list-reviews';
+import { mutation, query } from './procedures';
+
+export const provenance = {
+  reviews: { list: query(listReviews), counts: query(countReviews), give: mutation(giveFeedback) },
+  traces: { waterfall: query(getWaterfall), ofSpans: query(listSpanTraces) },
+  steps: {
+    attempt: query(getAttempt),
+    turn: query(getTurn),
+    call: query(getCall),
+    span: query(getSpan),
+    event: query(getEvent),
+  },
+  rollbacks: { streaks: query(listStreaks), counts: query(countRollbacks) },
+};

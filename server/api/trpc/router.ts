@@ -1,0 +1,42 @@
+import { listQueues } from '../../engine/queues/list-queues';
+import { getCounts } from '../../screens/get-counts';
+import { getMe } from '../../screens/get-me';
+import { listDestinations } from '../../screens/list-destinations';
+import { search } from '../../screens/search';
+import { attachSources } from '../../sources/attach-sources';
+import { listSources } from '../../sources/list-sources';
+import { listSystems } from '../../sources/list-systems';
+import { removeSource } from '../../sources/remove-source';
+import { explainTask } from '../../triage/findings/explain-task';
+import { listFindings } from '../../triage/findings/list-findings';
+import { actions } from './actions';
+import { admin } from './admin';
+import { changes } from './changes';
+import { fleet } from './fleet';
+import { mutation, query, trpc } from './procedures';
+import { provenance } from './provenance';
+import { tasks } from './tasks';
+
+/** The console's API. It ships with the console, so unlike the routes it is free to change. */
+export const router = trpc.router({
+  changes,
+  me: query(getMe),
+  counts: query(getCounts),
+  search: query(search),
+  destinations: query(listDestinations),
+  findings: { list: query(listFindings), explain: query(explainTask) },
+  queues: { list: query(listQueues) },
+  tasks,
+  actions,
+  ...provenance,
+  ...fleet,
+  sources: {
+    list: query(listSources),
+    systems: query(listSystems),
+    attach: mutation(attachSources),
+    remove: mutation(removeSource),
+  },
+  ...admin,
+});
+
+export type Router = typeof router;

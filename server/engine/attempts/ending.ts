@@ -1,0 +1,47 @@
+import type { Outcome } from '../../model/attempt';
+import type { Task } from '../../model/task';
+import { commit } from '../../platform/commit';
+import type { Context, Principal } from '../../platform/context';
+import { Prisma } from '../../platform/generated/client';
+import type { Tx } from '../../platform/transaction';
+import { loadTask } from '../readers/task';
+import type { LockedAttempt } from '../transitions/attempt-rows';
+import { actorOf } from '../transitions/daemon-rows';
+import { endAttempts, type Ending } from '../transitions/end-attempts';
+import { fence, lockAttempt } from '../transitions/fence';
+import { letGo } from '../transitions/let-go';
+
+type Details = Omit<Ending, 'attempt' | 'outcome'>;
+
+const calls = {
+  completed: 'complete',
+  failed: 'fail',
+  blocked: 'block',
+  released: 'release',
+  waiting: 'wait',
+};
+
+/** Ends an attempt at its holder's word. Repeating the call that ended it changes nothing. */
+export function reportEnding(
+  ctx: Context,
+  id: string,
+  outcome: Outcome & keyof typeof calls,
+  details: (attempt: LockedAttempt, tx: Tx) => Details | Promise<Details>,
+): Promise<Task> {
+  return commit(ctx, async (tx) => {
+    const attempt = await lockAttempt(tx, ctx.principal, id);
+    if (attempt.outcome !== outcome) {
+      fence(attempt, calls[outcome], (tx) => reportedLate(tx, ctx.principal, [id]));
+      await endAttempts(tx, [
+        { attempt, outcome, actor: actorOf(attempt.daemon), ...(await details(attempt, tx)) },
+      ]);
+    }
+    return loadTask(tx.db, attempt.task.id);
+  });
+}
+
+/** A daemon that reports an ending has stopped the work. An agent that reports with its own token is still running. */
+export async function reportedLate(tx: Tx, principal: Principal, attemptIds: string[]): Promise<void> {
+  if (!principal.attempt && attemptIds.length > 0)
+    await letGo(tx, Prisma.sql`a.id = ANY(${attemptIds}::text[])`);
+}

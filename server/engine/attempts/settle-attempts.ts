@@ -1,0 +1,55 @@
+import { Settled, type Settlement, Settlements } from '../../model/attempt';
+import { invalid } from '../../model/errors';
+import { items } from '../../model/fields';
+import { commit } from '../../platform/commit';
+import { Prisma } from '../../platform/generated/client';
+import { byId } from '../../platform/group';
+import { verb } from '../../platform/verb';
+import { mayActFor } from '../authorisation/ownership';
+import { lockAttempts } from '../transitions/attempt-rows';
+import { actorOf } from '../transitions/daemon-rows';
+import { endAttempts, type Ending } from '../transitions/end-attempts';
+import { recordRefusal } from '../transitions/fence';
+import { reportedLate } from './ending';
+
+export const settleAttempts = verb({
+  summary: 'Complete or fail many attempts at once',
+  allow: ['daemon', 'attempt'],
+  input: Settlements,
+  output: items(Settled),
+  run(ctx, { items: settlements }) {
+    settlements.forEach(check);
+    const ids = settlements.map((settlement) => settlement.attemptId);
+
+    return commit(ctx, async (tx) => {
+      const attempts = byId(await lockAttempts(tx, Prisma.sql`a.id = ANY(${ids}::text[])`));
+      const endings: Ending[] = [];
+
+      const answers = settlements.map(({ attemptId, outcome, result, error, signalIds }): Settled => {
+        const attempt = attempts.get(attemptId);
+        if (!attempt) return { attemptId, ok: false, code: 'not_found' };
+        if (!mayActFor(ctx.principal, attempt)) return { attemptId, ok: false, code: 'forbidden' };
+        if (attempt.outcome === null) {
+          // Set here already, since the batch may name the attempt again.
+          attempt.outcome = outcome;
+          endings.push({ attempt, outcome, result, error, signalIds, actor: actorOf(attempt.daemon) });
+        }
+        if (attempt.outcome === outcome) return { attemptId, ok: true };
+        recordRefusal(tx, attempt, 'settle');
+        return { attemptId, ok: false, code: 'lease_lost' };
+      });
+
+      await endAttempts(tx, endings);
+      const late = answers.filter(({ code }) => code === 'lease_lost').map(({ attemptId }) => attemptId);
+      await reportedLate(tx, ctx.principal, late);
+      return { items: answers };
+    });
+  },
+});
+
+function check({ outcome, result, error }: Settlement, index: number): void {
+  if ((outcome === 'failed') !== (error !== undefined))
+    throw invalid(`items[${index}].error`, 'Goes with the outcome failed, and only with that');
+  if (outcome === 'failed' && result != null)
+    throw invalid(`items[${index}].result`, 'Goes only with the outcome completed');
+}

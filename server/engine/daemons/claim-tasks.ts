@@ -1,0 +1,121 @@
+import type { Claim, Given } from '../../model/attempt';
+import { jsonBytes } from '../../model/text';
+import { traceparentOf } from '../../model/traceparent';
+import { after } from '../../platform/clock';
+import { insertAll } from '../../platform/database';
+import type { Daemon } from '../../platform/generated/client';
+import { idsOf } from '../../platform/group';
+import { fitting } from '../../platform/paging';
+import { newSecret, sha256 } from '../../platform/secrets';
+import type { Tx } from '../../platform/transaction';
+import { byUrl, loadResults } from '../readers/dependency-results';
+import { toSignal } from '../readers/signal';
+import { toTask } from '../readers/task';
+import { aboutDaemon, ofDaemon } from '../transitions/daemon-rows';
+import { moveTask } from '../transitions/move-task';
+import { saveDeliveries } from '../transitions/offer-signals';
+import { saveTasks } from '../transitions/task-rows';
+import { type Contents, loadContents } from './claim-contents';
+import { type Claimable, lockClaimable } from './lock-claimable';
+
+/** Opens an attempt on each of the daemon's next tasks. The number of statements does not grow with theirs. */
+export async function claimTasks(tx: Tx, daemon: Daemon, limit: number, roomBytes: number): Promise<Claim[]> {
+  const tasks = await lockClaimable(tx, daemon, limit, roomBytes);
+  if (tasks.length === 0) return [];
+  const contentsOf = await loadContents(tx, daemon, tasks);
+
+  const drafts = fitting(
+    tasks.map((task) => draft(tx, task, contentsOf(task))),
+    ({ bytes, contents }) => contents.dependencies.reduce((sum, { resultBytes }) => sum + resultBytes, bytes),
+    roomBytes,
+  );
+  const withResult = await loadResults(
+    tx.db,
+    drafts.flatMap(({ contents }) => contents.dependencies),
+    drafts.reduce((room, { bytes }) => room - bytes, roomBytes),
+    tx.settings.publicUrl,
+  );
+
+  await saveTasks(
+    tx,
+    drafts.map(({ task }) => task),
+  );
+  await insertAll(
+    tx.db,
+    'attempt',
+    drafts.map(({ claim, task }) => open(tx, daemon, task, claim)),
+  );
+  await saveDeliveries(
+    tx,
+    drafts.flatMap(({ task, contents }) =>
+      contents.signals.filter((signal) => !signal.endedAt && signal.toTaskId === task.id),
+    ),
+  );
+  return drafts.map(({ claim, contents }) => ({
+    ...claim,
+    dependencies: contents.dependencies.map(withResult),
+  }));
+}
+
+/** A claim that has yet to be written, and its size less its dependencies' results. */
+function draft(tx: Tx, task: Claimable, contents: Contents) {
+  moveTask(tx, task, { state: 'running' });
+  task.attemptCount++;
+  task.budgetUsed++;
+  task.trial = false;
+  task.notBefore = task.stoppingAttemptId = task.stoppingUntil = null;
+  task.questioned = contents.dependencies.some((dependency) => dependency.rejected);
+
+  const attemptId = tx.newId('attempt');
+  const claim: Claim = {
+    attemptId,
+    token: newSecret(attemptId),
+    leaseMs: task.leaseMs,
+    traceparent: traceparentOf(attemptId),
+    task: { ...toTask(task, task.payload), version: task.version + 1 },
+    brief: contents.brief,
+    dependencies: contents.dependencies.map((dependency) => byUrl(dependency, tx.settings.publicUrl)),
+    feedback: contents.feedback,
+    signals: contents.signals.map((signal) => toSignal(signal, tx.now)),
+  };
+  return { task, contents, claim, bytes: jsonBytes(claim) + 1 };
+}
+
+/** Tells of the attempt, and answers with its row. */
+function open(tx: Tx, daemon: Daemon, task: Claimable, claim: Claim) {
+  const { daemonName, consecutiveFailures, lastError, review, questioned, version } = claim.task;
+  const used = {
+    briefRevision: claim.brief?.revision ?? null,
+    dependencies: claim.dependencies.map(({ id, attemptId }) => ({ id, attemptId })),
+    feedbackIds: idsOf(claim.feedback),
+  };
+  const given: Given = {
+    ...used,
+    task: { daemonName, consecutiveFailures, lastError, review, questioned, version },
+    signals: claim.signals.map(({ payload, reply, ...signal }) => ({ ...signal, hadReply: reply !== null })),
+  };
+  const { attemptId } = claim;
+  const number = task.attemptCount;
+  const data = {
+    attemptId,
+    number,
+    daemonId: daemon.id,
+    daemon: ofDaemon(daemon),
+    signalIds: idsOf(claim.signals),
+  };
+  tx.record({ kind: 'attempt.claimed', data: { ...data, ...used } }, { task, ...aboutDaemon(daemon) });
+
+  return {
+    id: attemptId,
+    taskId: task.id,
+    number,
+    daemonId: daemon.id,
+    queue: task.queue,
+    tokenHash: sha256(claim.token),
+    given,
+    startedAt: tx.now,
+    leaseMs: task.leaseMs,
+    leaseExpiresAt: after(tx.now, task.leaseMs),
+    timeoutAt: task.timeoutMs === null ? null : after(tx.now, task.timeoutMs),
+  };
+}

@@ -1,0 +1,58 @@
+import fc from 'fast-check';
+import { expect } from 'vitest';
+import { transact } from '../../platform/transaction';
+import { test } from '../../testing/box';
+import { outlook } from './outlook';
+
+const hourMs = 3_600_000;
+const hours = fc.constantFrom(0, 0, 1, 2);
+const scene = fc.array(
+  fc.record({ paused: fc.boolean(), trial: fc.boolean(), dueInHours: hours, stoppingHours: hours }),
+  { minLength: 1, maxLength: 3 },
+);
+
+/** A ready task in a queue of its own, with these obstacles in its way. */
+async function arrange(box, queue, { paused, trial, dueInHours, stoppingHours }) {
+  const task = await box.task({ queue, leaseMs: stoppingHours * hourMs || undefined });
+  const daemon = await box.daemon(queue, { queues: [queue] });
+  if (stoppingHours) {
+    await box.claim(daemon);
+    await box.act('retarget', { taskIds: [task.id], to: { queue } });
+  }
+  if (paused) await box.act('pause', { queues: [queue] });
+  if (paused && trial) await box.act('resume', { taskIds: [task.id] });
+  const notBefore = new Date(+box.services.clock.now() + dueInHours * hourMs);
+  await box.db.task.update({ where: { id: task.id }, data: { notBefore } });
+  return { task, daemon };
+}
+
+test('the claim, the wake-up, why and the counts agree on what is claimable', async ({ box }) => {
+  let serial = 0;
+  const seen = new Set();
+  await fc.assert(
+    fc.asyncProperty(scene, fc.constantFrom(0, 1.5, 3), async (all, passedHours) => {
+      const arranged = [];
+      for (const obstacles of all) arranged.push(await arrange(box, `queue-${serial++}`, obstacles));
+      await box.advance(passedHours * hourMs);
+
+      for (const [index, { task, daemon }] of arranged.entries()) {
+        const { paused, trial, dueInHours, stoppingHours } = all[index];
+        const waitHours = Math.max(dueInHours, stoppingHours) - passedHours;
+        const expected = waitHours <= 0 && (!paused || trial);
+
+        const { dueAt } = await transact(box.services, 'test', (tx) => outlook(tx, daemon, true));
+        const dueIn = dueAt && (dueAt - box.services.clock.now()) / hourMs;
+        expect(dueIn).toEqual(paused && !trial ? null : expect.closeTo(waitHours, 1));
+        const { chain } = await box.get(`/tasks/${task.id}/why`);
+        const queue = (await box.get('/queues')).items.find(({ name }) => name === task.queue);
+        const claim = await box.claim(daemon);
+        expect([chain[0].note.startsWith('Ready for'), queue.claimable === 1, Boolean(claim)]).toEqual(
+          Array(3).fill(expected),
+        );
+        seen.add(expected);
+      }
+    }),
+    { seed: 1, numRuns: 20 },
+  );
+  expect(seen.size).toBe(2);
+});

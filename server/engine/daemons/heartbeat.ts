@@ -1,0 +1,42 @@
+import { Heartbeat, HeartbeatAnswer } from '../../model/daemon';
+import { ById } from '../../model/fields';
+import { commit } from '../../platform/commit';
+import { Prisma } from '../../platform/generated/client';
+import { idsOf } from '../../platform/group';
+import { verb } from '../../platform/verb';
+import { letGo } from '../transitions/let-go';
+import { checkIn } from './check-in';
+
+export const heartbeat = verb({
+  summary: 'Show life, and renew the leases of the attempts named',
+  allow: ['daemon'],
+  input: ById.extend(Heartbeat.shape),
+  output: HeartbeatAnswer,
+  run: (ctx, { id, attemptIds }) =>
+    commit(ctx, async (tx) => {
+      let { orders } = await checkIn(tx, ctx.principal, id, 'heartbeat');
+      // Only after an abort does leaving an attempt out mean anything: a heartbeat can cross a claim on its way.
+      const freed = await letGo(
+        tx,
+        Prisma.sql`a."daemonId" = ${id} AND a."abortSent" AND a.id <> ALL(${attemptIds}::text[])`,
+      );
+      // That may have been the last thing that a drain waited for.
+      if (freed.length > 0) ({ orders } = await checkIn(tx, ctx.principal, id, 'heartbeat'));
+      if (attemptIds.length === 0) return { ...orders, abort: [] };
+
+      const rows = await tx.db.$queryRaw<{ id: string }[]>`
+        UPDATE attempt SET confirmed = true, "leaseExpiresAt" = ${tx.now}::timestamptz + "leaseMs" * interval '1 ms'
+        WHERE id = ANY(ARRAY(
+          SELECT id FROM attempt WHERE id = ANY(${attemptIds}::text[]) AND "daemonId" = ${id} AND outcome IS NULL
+          ORDER BY "taskId" FOR NO KEY UPDATE))
+        RETURNING id`;
+      const renewed = new Set(idsOf(rows));
+      const abort = attemptIds.filter((attemptId) => !renewed.has(attemptId));
+      if (abort.length > 0)
+        await tx.db.attempt.updateMany({
+          where: { id: { in: abort }, daemonId: id, abortSent: false },
+          data: { abortSent: true },
+        });
+      return { ...orders, abort };
+    }),
+});

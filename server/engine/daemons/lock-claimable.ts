@@ -1,0 +1,48 @@
+import { type Daemon, Prisma } from '../../platform/generated/client';
+import type { Tx } from '../../platform/transaction';
+import { claimable, servedBy } from '../readers/claimable';
+import { type LockedTask, taskColumns } from '../transitions/task-rows';
+
+export type Claimable = LockedTask & {
+  payload: unknown;
+  /** Whether it has dependencies, feedback or signals. Most tasks have none, and are spared those queries. */
+  hasHistory: boolean;
+};
+
+/**
+ * The daemon's next tasks, as many as look likely to fit in its answer. Each queue is read on its own, since
+ * only then does the index give the order; one scan over `queue = ANY(…)` sorts the whole backlog.
+ */
+export function lockClaimable(
+  tx: Tx,
+  daemon: Daemon,
+  limit: number,
+  roomBytes: number,
+): Promise<Claimable[]> {
+  const { openQueues, inOpenQueue, onTrial } = servedBy(daemon);
+  const next = (where: Prisma.Sql) => Prisma.sql`
+    SELECT t.* FROM task t
+    WHERE ${where} AND ${claimable(tx.now)}
+    ORDER BY t.priority DESC, t.id LIMIT ${limit} FOR NO KEY UPDATE SKIP LOCKED`;
+
+  return tx.db.$queryRaw<Claimable[]>`
+    WITH queued AS (SELECT t.* FROM unnest(${openQueues}) served, LATERAL (${next(inOpenQueue(Prisma.sql`served`))}) t),
+    on_trial AS (${next(onTrial)}),
+    weighed AS MATERIALIZED (
+      SELECT t.*,
+        coalesce((SELECT octet_length(r.body) FROM brief b
+          JOIN brief_revision r ON (r."briefId", r.number) = (b.id, b.revision) WHERE b.id = t."briefId"), 0) AS brief,
+        coalesce((SELECT sum(200 + a."resultBytes") FROM dependency d JOIN task p ON p.id = d."dependsOnId"
+          JOIN attempt a ON a.id = p."resultAttemptId" WHERE d."taskId" = t.id), 0)
+        + coalesce((SELECT sum(100 + octet_length(text)) FROM feedback WHERE "taskId" = t.id), 0)
+        + coalesce((SELECT sum(500 + bytes) FROM signal WHERE "toTaskId" = t.id AND "endedAt" IS NULL), 0)
+        + coalesce((SELECT sum(500 + s.bytes) FROM wait w JOIN signal s ON s.id = w."signalId"
+          WHERE w."taskId" = t.id), 0) AS history
+      FROM (SELECT * FROM queued UNION ALL SELECT * FROM on_trial ORDER BY priority DESC, id LIMIT ${limit}) t
+    )
+    SELECT ${taskColumns}, t.payload, t.history > 0 AS "hasHistory" FROM (
+      SELECT *, sum("payloadBytes" + brief + history)
+        OVER (ORDER BY priority DESC, id ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS ahead
+      FROM weighed
+    ) t WHERE coalesce(ahead, 0) < ${roomBytes}::int ORDER BY t.priority DESC, t.id`;
+}

@@ -1,0 +1,26 @@
+import { type Daemon, Prisma } from '../../platform/generated/client';
+import type { Tx } from '../../platform/transaction';
+import { dueAt, servedBy, waitsOnlyForTime } from '../readers/claimable';
+import { unexpired } from '../transitions/signal-rows';
+import { addressedTo } from './addressed-to';
+
+export interface Outlook {
+  /** When a task next becomes claimable by itself, or a signal is offered again. No hint will tell of either. */
+  dueAt: Date | null;
+  holdsLease: boolean;
+}
+
+/** What a poll that found nothing needs to know before it sleeps. */
+export async function outlook(tx: Tx, daemon: Daemon, wantsTasks: boolean): Promise<Outlook> {
+  const { openQueues, inOpenQueue, onTrial } = servedBy(wantsTasks ? daemon : { ...daemon, queues: [] });
+  const firstDue = (where: Prisma.Sql) =>
+    Prisma.sql`(SELECT min(${dueAt}) FROM task t WHERE ${where} AND ${waitsOnlyForTime})`;
+  const [row] = await tx.db.$queryRaw<[Outlook]>`
+    SELECT least(
+      ${firstDue(inOpenQueue(Prisma.sql`ANY(${openQueues})`))},
+      ${firstDue(onTrial)},
+      (SELECT min(s."offerAt") FROM signal s WHERE s."endedAt" IS NULL AND ${addressedTo(daemon)} AND ${unexpired(tx)})
+    ) AS "dueAt",
+    EXISTS (SELECT FROM attempt WHERE "daemonId" = ${daemon.id} AND outcome IS NULL) AS "holdsLease"`;
+  return row;
+}

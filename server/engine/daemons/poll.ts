@@ -1,0 +1,98 @@
+import { isActive, PollAnswer, PollRequest } from '../../model/daemon';
+import { ById } from '../../model/fields';
+import { jsonBytes } from '../../model/text';
+import { commit } from '../../platform/commit';
+import type { Context } from '../../platform/context';
+import type { Daemon } from '../../platform/generated/client';
+import type { Topic } from '../../platform/hints';
+import { answerRoomBytes } from '../../platform/paging';
+import type { Tx } from '../../platform/transaction';
+import { verb } from '../../platform/verb';
+import { ownDaemon } from '../transitions/daemon-rows';
+import { checkIn } from './check-in';
+import { claimTasks } from './claim-tasks';
+import { deliverSignals } from './deliver-signals';
+import { outlook, type Outlook } from './outlook';
+
+/** What is due but was locked by someone else is looked for again this soon. */
+const shortestNapMs = 50;
+
+export const poll = verb({
+  summary: 'Claim tasks and receive signals, waiting for them if asked to',
+  allow: ['daemon'],
+  input: ById.extend(PollRequest.shape),
+  output: PollAnswer,
+  async run(ctx, { id, maxTasks, waitMs }) {
+    if (waitMs === 0) return (await look(ctx, id, maxTasks)).answer;
+
+    const deadline = performance.now() + waitMs;
+    const [daemon] = await ctx.db.$queryRaw<Daemon[]>`SELECT * FROM daemon WHERE id = ${id}`;
+    const watch = ctx.hints.watch(topicsOf(ownDaemon(ctx.principal, id, daemon), maxTasks));
+    let leavesWork = true;
+    try {
+      for (;;) {
+        const { answer, news, dueInMs } = await look(ctx, id, maxTasks);
+        leavesWork = dueInMs !== null;
+        if (news) return answer;
+
+        // Looking also shows life, so it happens well within the daemon timeout.
+        const napMs = Math.min(
+          Math.max(dueInMs ?? Infinity, shortestNapMs),
+          ctx.settings.daemonTimeoutMs / 2,
+        );
+        const leftMs = deadline - performance.now();
+        const heard = await watch.wait(Math.min(napMs, leftMs), ctx.signal);
+        if (ctx.signal.reason) throw ctx.signal.reason;
+        if (ctx.signal.aborted || (heard.length === 0 && leftMs <= napMs)) return answer;
+      }
+    } finally {
+      watch.close(leavesWork);
+    }
+  },
+});
+
+/**
+ * A queue's hint wakes one poll, so only a daemon that can act on it listens. That holds for the whole poll,
+ * since a change of state ends it.
+ */
+function topicsOf(daemon: Daemon, maxTasks: number): Topic[] {
+  const queues = isActive({ ...daemon, lostAt: null }) ? daemon.queues : [];
+  return [
+    `daemon:${daemon.name}`,
+    ...queues.map((queue) => `signals:${queue}` as const),
+    ...(maxTasks > 0 ? queues.flatMap((queue) => [`tasks:${queue}`, `queue:${queue}`] as const) : []),
+  ];
+}
+
+interface Look {
+  answer: PollAnswer;
+  /** Whether the answer is worth ending a long poll for. */
+  news: boolean;
+  /** When there will next be something that this look did not take. */
+  dueInMs: number | null;
+}
+
+/** An empty answer is not saved under an idempotency key: repeating it could do no harm. */
+const look = (ctx: Context, id: string, maxTasks: number) =>
+  commit(
+    ctx,
+    async (tx): Promise<Look> => {
+      const { daemon, orders } = await checkIn(tx, ctx.principal, id, 'poll');
+      const wanted = orders.state === 'active' ? maxTasks : 0;
+      const signals = await deliverSignals(tx, daemon, answerRoomBytes / 4);
+      const claims =
+        wanted > 0 ? await claimTasks(tx, daemon, wanted, answerRoomBytes - jsonBytes(signals)) : [];
+      const answer = { ...orders, claims, signals };
+
+      const changed = orders.state !== daemon.toldState;
+      if (changed) await tx.db.daemon.update({ where: { id }, data: { toldState: orders.state } });
+      if (changed || claims.length + signals.length > 0) return { answer, news: true, dueInMs: 0 };
+      return { answer, ...newsIn(tx, await outlook(tx, daemon, wanted > 0), orders.exit) };
+    },
+    ({ answer }) => answer.claims.length + answer.signals.length > 0,
+  );
+
+const newsIn = (tx: Tx, { dueAt, holdsLease }: Outlook, exit: boolean) => ({
+  news: exit && !holdsLease,
+  dueInMs: dueAt && dueAt.getTime() - tx.now.getTime(),
+});

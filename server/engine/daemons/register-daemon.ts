@@ -1,0 +1,111 @@
+import { isStartUpToken } from '../../model/access';
+import { Daemon, isAlive, NewDaemon } from '../../model/daemon';
+import { invalid } from '../../model/errors';
+import { unfinishedStates } from '../../model/task';
+import { commit } from '../../platform/commit';
+import type { Principal } from '../../platform/context';
+import { Prisma, type Daemon as Row } from '../../platform/generated/client';
+import type { Tx } from '../../platform/transaction';
+import { verb } from '../../platform/verb';
+import { mayActAs } from '../authorisation/ownership';
+import {
+  checkQueue,
+  isLimited,
+  outsideQueues,
+  servesOnlyOwnQueues,
+  sharesQueue,
+} from '../authorisation/queue-limit';
+import { loadDaemon } from '../readers/daemon';
+import { aboutDaemon, lockDaemonNames, lockDaemons, ofDaemon } from '../transitions/daemon-rows';
+import { closeInbox } from './close-inbox';
+
+export const registerDaemon = verb({
+  summary: 'Start the next generation of a name',
+  allow: ['daemon'],
+  input: NewDaemon,
+  output: Daemon,
+  run: (ctx, request) =>
+    commit(ctx, async (tx) => {
+      const { name, parentId } = request;
+      const queues = [...new Set(request.queues)];
+      for (const queue of queues) checkQueue(ctx.principal, 'queues', queue);
+      if (parentId) await checkParent(tx, ctx.principal, parentId);
+
+      await lockDaemonNames(tx, [name]);
+      const [predecessor] = await lockDaemons(
+        tx,
+        Prisma.sql`name = ${name} AND "supersededAt" IS NULL AND "sourceId" IS NULL`,
+      );
+      if (predecessor) await checkNameIsFree(tx, ctx.principal, predecessor);
+      else await checkNewName(tx, ctx.principal, name);
+
+      const daemon = await tx.db.daemon.create({
+        data: {
+          ...request,
+          ...inheritedDrain(predecessor),
+          id: tx.newId('daemon'),
+          queues,
+          generation: (predecessor?.generation ?? 0) + 1,
+          predecessorId: predecessor?.id,
+          tokenId: ctx.principal.id === ctx.principal.sessionId ? null : ctx.principal.id,
+          createdAt: tx.now,
+          lastSeenAt: tx.now,
+        },
+      });
+      const data = { ...ofDaemon(daemon), queues, host: daemon.host };
+      tx.record({ kind: 'daemon.registered', data }, aboutDaemon(daemon));
+      if (predecessor) await supersede(tx, predecessor, daemon);
+      return loadDaemon(tx.db, daemon.id);
+    }),
+});
+
+async function checkParent(tx: Tx, principal: Principal, id: string): Promise<void> {
+  const parent = await tx.db.daemon.findUnique({ where: { id, sourceId: null } });
+  if (!parent) throw invalid('parentId', `There is no daemon ${id}`);
+  if (!(await sharesQueue(tx.db, principal, parent)))
+    throw outsideQueues(principal, 'parentId', `daemon ${id} serves none of them`);
+}
+
+/**
+ * A fleet's token holds a name until it is revoked. An admin and the local daemons' token hold one only while its
+ * daemon lives, and not against each other, so that a fleet can move to tokens of its own. Whoever takes
+ * a name gets the signals that are sent to it, so a limited token takes none that served other queues.
+ */
+async function checkNameIsFree(tx: Tx, principal: Principal, predecessor: Row): Promise<void> {
+  if (mayActAs(principal, predecessor)) return;
+  const { id, name, tokenId } = predecessor;
+  // A daemon with no token was registered by an admin who used single sign-on.
+  const holder = tokenId && (await tx.db.token.findUnique({ where: { id: tokenId } }));
+  const isFleetToken = holder && holder.role === 'daemon' && !isStartUpToken(holder.id);
+  const isHeld = isFleetToken || (isAlive(predecessor) && !isStartUpToken(principal.id));
+  if (isHeld && !(holder && holder.revokedAt))
+    throw invalid('name', `Another token holds the name ${name}`, 'forbidden');
+  if (!(await servesOnlyOwnQueues(tx.db, principal, id)))
+    throw outsideQueues(principal, 'name', `the last daemon named ${name} was not limited to them`);
+}
+
+/** What already waits for a name may be meant for a daemon of any queue that has yet to start. */
+async function checkNewName(tx: Tx, principal: Principal, name: string): Promise<void> {
+  if (!isLimited(principal)) return;
+  const id = { id: true };
+  if (await tx.db.signal.findFirst({ where: { toDaemonName: name, endedAt: null }, select: id })) {
+    const why = `a signal already waits for the name ${name}. Choose another name, or have the signal cancelled`;
+    throw outsideQueues(principal, 'name', why);
+  }
+  const pinned = { daemonName: name, sourceId: null, state: { in: [...unfinishedStates] } };
+  if (await tx.db.task.findFirst({ where: { ...pinned, queue: { notIn: principal.queues } }, select: id }))
+    throw outsideQueues(principal, 'name', `a task of another queue is pinned to the name ${name}`);
+}
+
+function inheritedDrain(predecessor?: Row) {
+  if (!predecessor || predecessor.drainRestart) return {};
+  const { drainingSince, drainDeadlineAt, drainReason } = predecessor;
+  return { drainingSince, drainDeadlineAt, drainReason };
+}
+
+async function supersede(tx: Tx, predecessor: Row, successor: Row): Promise<void> {
+  await tx.db.daemon.update({ where: { id: predecessor.id }, data: { supersededAt: tx.now } });
+  const data = { ...ofDaemon(predecessor), successorId: successor.id };
+  tx.record({ kind: 'daemon.superseded', data }, { ...aboutDaemon(successor), daemonId: predecessor.id });
+  await closeInbox(tx, predecessor, 'superseded');
+}

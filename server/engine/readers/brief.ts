@@ -1,0 +1,50 @@
+import type { Brief, BriefSummary } from '../../model/brief';
+import { notFound } from '../../model/errors';
+import { limits } from '../../model/limits';
+import { TaskState } from '../../model/task';
+import { jsonBytes } from '../../model/text';
+import type { Db } from '../../platform/database';
+import type { Brief as Row } from '../../platform/generated/client';
+import { groupBy, idsOf } from '../../platform/group';
+import { answerRoomBytes } from '../../platform/paging';
+import { originOf } from './origin';
+import { pageOfTasks } from './task';
+import { usageOfBrief } from './usage';
+
+export async function summariseBriefs(db: Db, rows: Row[]): Promise<BriefSummary[]> {
+  const groups = await db.task.groupBy({
+    by: ['briefId', 'state'],
+    where: { briefId: { in: idsOf(rows) } },
+    _count: true,
+  });
+  const counts = groupBy(groups, (group) => group.briefId);
+  const countOf = (row: Row, state: TaskState) =>
+    counts.get(row.id)?.find((group) => group.state === state)?._count ?? 0;
+
+  return rows.map((row) => ({
+    id: row.id,
+    revision: row.revision,
+    title: row.title,
+    taskCounts: Object.fromEntries(
+      TaskState.options.map((state) => [state, countOf(row, state)]),
+    ) as BriefSummary['taskCounts'],
+    createdAt: row.createdAt.toISOString(),
+    origin: originOf(row),
+  }));
+}
+
+export async function loadBrief(db: Db, id: string): Promise<Brief> {
+  const row = await db.brief.findUnique({ where: { id } });
+  const [summary] = row ? await summariseBriefs(db, [row]) : [];
+  if (!summary) throw notFound('brief', id);
+
+  const { body } = await db.briefRevision.findUniqueOrThrow({
+    where: { briefId_number: { briefId: id, number: summary.revision } },
+  });
+  const { items } = await pageOfTasks(
+    db,
+    { briefId: id, limit: limits.batchItems, order: 'oldest' },
+    answerRoomBytes - jsonBytes(body),
+  );
+  return { ...summary, body, usage: await usageOfBrief(db, id), tasks: items };
+}

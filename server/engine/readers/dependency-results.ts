@@ -1,0 +1,43 @@
+import type { Claim } from '../../model/attempt';
+import type { Db } from '../../platform/database';
+import { byId } from '../../platform/group';
+
+/** A dependency, with the attempt that produced its result. */
+export interface Produced {
+  id: string;
+  title: string;
+  attemptId: string;
+  resultBytes: number;
+}
+
+type Dependency = Claim['dependencies'][number];
+
+export const byUrl = ({ id, title, attemptId }: Produced, publicUrl: string): Dependency => ({
+  id,
+  title,
+  attemptId,
+  resultUrl: `${publicUrl}/api/v1/attempts/${attemptId}/result`,
+});
+
+/** Loads as many of the results as fit. The function returned gives a dependency its result, or else its URL. */
+export async function loadResults(db: Db, all: Produced[], roomBytes: number, publicUrl: string) {
+  const fit = new Set<Produced>();
+  for (const dependency of all) {
+    if (dependency.resultBytes > roomBytes) continue;
+    roomBytes -= dependency.resultBytes;
+    fit.add(dependency);
+  }
+  const attemptIds = [...fit].map((dependency) => dependency.attemptId);
+  const attempts = byId(
+    fit.size === 0
+      ? []
+      : await db.$queryRaw<{ id: string; result: unknown }[]>`
+          SELECT id, result FROM attempt WHERE id = ANY(${attemptIds}::text[])`,
+  );
+
+  return (dependency: Produced): Dependency => {
+    if (!fit.has(dependency)) return byUrl(dependency, publicUrl);
+    const { id, title, attemptId } = dependency;
+    return { id, title, attemptId, result: attempts.get(attemptId)?.result ?? null };
+  };
+}

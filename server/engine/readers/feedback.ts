@@ -1,0 +1,26 @@
+import { type Feedback, type GivenFeedback, sourceOfFeedback, Verdict } from '../../model/feedback';
+import type { Feedback as Row } from '../../platform/generated/client';
+
+export const toGivenFeedback = ({
+  id,
+  kind,
+  text,
+  question,
+}: Pick<Row, 'id' | 'kind' | 'text' | 'question'>): GivenFeedback => ({
+  id,
+  source: sourceOfFeedback[kind],
+  text,
+  ...(question !== null && { question }),
+});
+
+export const toFeedback = (row: Row): Feedback => ({
+  ...toGivenFeedback(row),
+  taskId: row.taskId,
+  kind: row.kind,
+  verdict: Verdict.safeParse(row.kind).data ?? null,
+  author: row.author,
+  attemptId: row.attemptId,
+  eventId: row.eventId?.toString() ?? null,
+  spanId: row.spanId,
+  createdAt: row.createdAt.toISOString(),
+});

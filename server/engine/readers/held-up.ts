@@ -1,0 +1,31 @@
+import type { Db } from '../../platform/database';
+import { groupBy } from '../../platform/group';
+
+/**
+ * Loads what waits behind these tasks, through dependencies and awaited signals. The function returned
+ * counts the tasks behind any of them, each once.
+ */
+export async function heldUpBehind(db: Db, taskIds: string[]): Promise<(roots: string[]) => number> {
+  const edges = await db.$queryRaw<{ ahead: string | null; id: string }[]>`
+    WITH RECURSIVE edge (ahead, id) AS (
+      SELECT NULL::text, unnest(${taskIds}::text[])
+      UNION
+      SELECT edge.id, next."taskId" FROM edge, LATERAL (
+        SELECT "taskId" FROM dependency WHERE "dependsOnId" = edge.id
+        UNION ALL
+        SELECT w."taskId" FROM signal s JOIN wait w ON w."signalId" = s.id AND w.state = 'open'
+        WHERE s."toTaskId" = edge.id
+      ) next
+      WHERE (SELECT state FROM task WHERE id = next."taskId") NOT IN ('done', 'cancelled')
+    )
+    SELECT ahead, id FROM edge WHERE ahead IS NOT NULL`;
+  const behind = groupBy(edges, (edge) => edge.ahead);
+
+  return (roots) => {
+    const reached = new Set(roots);
+    const rootCount = reached.size;
+    // A set's iterator also visits what is added meanwhile, so no depth can overflow the stack.
+    for (const id of reached) for (const edge of behind.get(id) ?? []) reached.add(edge.id);
+    return reached.size - rootCount;
+  };
+}

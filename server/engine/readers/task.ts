@@ -1,0 +1,77 @@
+import { notFound } from '../../model/errors';
+import type { Page, PageRequest } from '../../model/fields';
+import type { Task, TaskFilter } from '../../model/task';
+import { allOf, type Db } from '../../platform/database';
+import { Prisma, type Task as Row } from '../../platform/generated/client';
+import { byId, idsOf } from '../../platform/group';
+import { toPage } from '../../platform/paging';
+import { originOf } from './origin';
+import { taskFilter } from './task-filter';
+
+/** A task less what can be large, and less what only creation touches. */
+export type TaskRow = Omit<
+  Row,
+  'payload' | 'payloadBytes' | 'external' | 'createdByAttemptId' | 'descendantCount'
+>;
+
+export function toTask(row: TaskRow, payload: unknown, result: unknown = null): Task {
+  const { blockCause: cause, blockReason: reason, blockedAt } = row;
+  return {
+    id: row.id,
+    title: row.title,
+    queue: row.queue,
+    daemonName: row.daemonName,
+    briefId: row.briefId,
+    payload: payload ?? null,
+    priority: row.priority,
+    state: row.state,
+    stateSince: row.stateSince.toISOString(),
+    notBefore: row.notBefore?.toISOString() ?? null,
+    consecutiveFailures: row.consecutiveFailures,
+    failureLimit: row.failureLimit,
+    attemptCount: row.attemptCount,
+    maxAttempts: row.maxAttempts,
+    lastError: row.lastError,
+    block: cause && reason && blockedAt ? { cause, reason, since: blockedAt.toISOString() } : null,
+    result,
+    review: row.review,
+    questioned: row.questioned,
+    version: row.version,
+    createdAt: row.createdAt.toISOString(),
+    origin: originOf(row),
+  };
+}
+
+/** In the order asked for. */
+export async function loadTasks(db: Db, ids: string[]): Promise<Task[]> {
+  const rows = byId(
+    await db.$queryRaw<(Row & { result: unknown })[]>`
+      SELECT t.*, a.result FROM task t LEFT JOIN attempt a ON a.id = t."resultAttemptId"
+      WHERE t.id = ANY(${ids}::text[])`,
+  );
+  return ids.flatMap((id) => rows.get(id) ?? []).map((row) => toTask(row, row.payload, row.result));
+}
+
+export async function loadTask(db: Db, id: string): Promise<Task> {
+  const [task] = await loadTasks(db, [id]);
+  if (!task) throw notFound('task', id);
+  return task;
+}
+
+/** Sizes are read first, so that a page of large values is cut before it is loaded. */
+export async function pageOfTasks(
+  db: Db,
+  { limit, cursor, order, ...filter }: TaskFilter & PageRequest & { order: 'oldest' | 'newest' },
+  roomBytes?: number,
+): Promise<Page<Task>> {
+  const [past, direction] = order === 'oldest' ? ['>', 'ASC'] : ['<', 'DESC'];
+  const sizes = await db.$queryRaw<{ id: string; bytes: number }[]>`
+    SELECT t.id,
+      1000 + t."payloadBytes" + 2 * octet_length(concat(t.title, t."blockReason", t."lastError"))
+        + coalesce((SELECT "resultBytes" FROM attempt WHERE id = t."resultAttemptId"), 0) AS bytes
+    FROM task t
+    WHERE ${allOf(taskFilter(filter), cursor && Prisma.sql`t.id ${Prisma.raw(past)} ${cursor}`)}
+    ORDER BY t.id ${Prisma.raw(direction)} LIMIT ${limit + 1}`;
+  const { items, nextCursor } = toPage(sizes, limit, (size) => size.bytes, roomBytes);
+  return { items: await loadTasks(db, idsOf(items)), nextCursor };
+}

@@ -1,0 +1,10 @@
+import { Prisma } from '../../platform/generated/client';
+import type { Batch } from '../../platform/sweep-step';
+import type { Tx } from '../../platform/transaction';
+
+export const batchRows = 500;
+
+/** After an outage, what began before it is left alone until daemons have had time to return. */
+export const pastGrace = (tx: Tx, { resumedAt }: Batch, beganAt: Prisma.Sql, graceMs: Prisma.Sql | number) =>
+  Prisma.sql`(${beganAt} >= ${resumedAt}::timestamptz
+    OR ${resumedAt}::timestamptz + ${graceMs}::int * interval '1 ms' <= ${tx.now}::timestamptz)`;

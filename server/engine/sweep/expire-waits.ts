@@ -1,0 +1,23 @@
+import { duration } from '../../model/text';
+import { Prisma, type Wait } from '../../platform/generated/client';
+import type { Step } from '../../platform/sweep-step';
+import { endWaits } from '../transitions/waits';
+import { batchRows, pastGrace } from './batches';
+
+export const expireWaits: Step = {
+  counts: 'waitsExpired',
+  async run(tx, batch) {
+    const overdue = await tx.db.$queryRaw<(Wait & { expiresAt: Date })[]>`
+      SELECT * FROM wait WHERE state = 'open' AND "expiresAt" <= ${tx.now}::timestamptz
+        AND ${pastGrace(tx, batch, Prisma.sql`"createdAt"`, tx.settings.daemonTimeoutMs)}
+      LIMIT ${batchRows}`;
+    return endWaits(
+      tx,
+      overdue.map(({ attemptId, taskId, kind, signalId, createdAt, expiresAt }) => {
+        const what = kind ? `No “${kind}” signal came` : `Signal ${signalId} was not acknowledged`;
+        const reason = `${what} within ${duration(expiresAt.getTime() - createdAt.getTime())}.`;
+        return { attemptId, taskId, state: 'expired', reason };
+      }),
+    );
+  },
+};

@@ -1,0 +1,12 @@
+import { Nothing } from '../../model/fields';
+import { Sweep } from '../../model/sweep';
+import { verb } from '../../platform/verb';
+import { sweep } from './pass';
+
+export const runSweep = verb({
+  summary: 'Run a pass of the sweep, and answer when it is done',
+  allow: ['operator'],
+  input: Nothing,
+  output: Sweep,
+  run: (ctx) => sweep(ctx, ctx.principal.actor),
+});

@@ -1,0 +1,58 @@
+import { invalid, Refusal } from '../../model/errors';
+import { Feedback, NewFeedback } from '../../model/feedback';
+import { ById } from '../../model/fields';
+import { partsOfSpanId } from '../../model/span';
+import { commit } from '../../platform/commit';
+import type { Tx } from '../../platform/transaction';
+import { verb } from '../../platform/verb';
+import { toFeedback } from '../readers/feedback';
+import { inTraceOf } from '../readers/trace';
+import { addFeedback } from '../transitions/add-feedback';
+import { type LockedTask, lockTask, saveTasks } from '../transitions/task-rows';
+import { rejectResult } from './reject-result';
+
+export const giveFeedback = verb({
+  summary: 'Comment on a task, approve its result or request changes',
+  allow: ['reviewer'],
+  input: ById.extend(NewFeedback.shape),
+  output: Feedback,
+  run: (ctx, { id, verdict, text, attemptId, eventId, spanId, reopen }) =>
+    commit(ctx, async (tx) => {
+      if (verdict !== 'approve' && text.trim() === '') throw invalid('text', 'Must not be blank');
+      const task = await lockTask(tx, id);
+      if (attemptId && !(await tx.db.attempt.count({ where: { id: attemptId, taskId: id } })))
+        throw invalid('attemptId', 'Not an attempt of this task');
+      if (eventId) await checkStep(tx, task, eventId);
+      if (spanId) await checkSpan(tx, task, spanId);
+
+      const about = verdict === 'comment' ? attemptId : resultUnderReview(task, attemptId);
+      const [feedback] = await addFeedback(tx, [
+        { task, kind: verdict, text, attemptId: about, eventId, spanId },
+      ]);
+
+      if (verdict === 'request_changes' && about) await rejectResult(tx, task, about, reopen);
+      if (verdict === 'approve') await saveTasks(tx, [{ ...task, review: verdict, questioned: false }]);
+      return toFeedback(feedback!);
+    }),
+});
+
+function resultUnderReview({ state, review, resultAttemptId }: LockedTask, reviewedId?: string): string {
+  if (!resultAttemptId) {
+    const why = review === 'request_changes' ? 'has been reopened' : `is ${state}`;
+    throw new Refusal('conflict', `The task ${why}, and has no result to judge. Leave a comment instead.`);
+  }
+  if (reviewedId && reviewedId !== resultAttemptId)
+    throw new Refusal('conflict', `The result is now that of attempt ${resultAttemptId}. Review that one.`);
+  return resultAttemptId;
+}
+
+async function checkStep(tx: Tx, task: LockedTask, eventId: string): Promise<void> {
+  const [step] = await tx.db.$queryRaw<unknown[]>`
+    SELECT 1 AS found FROM event e WHERE e.id = ${eventId}::bigint AND ${inTraceOf(task)}`;
+  if (!step) throw invalid('eventId', "Not a step of this task's trace");
+}
+
+async function checkSpan(tx: Tx, task: LockedTask, id: string): Promise<void> {
+  if (!(await tx.db.span.count({ where: { ...partsOfSpanId(id), taskId: task.id } })))
+    throw invalid('spanId', 'Not a span of this task');
+}

@@ -1,0 +1,51 @@
+import { type FeedbackKind, sourceOfFeedback } from '../../model/feedback';
+import type { Feedback } from '../../platform/generated/client';
+import type { Tx } from '../../platform/transaction';
+
+interface Note {
+  id?: string;
+  task: { id: string; briefId: string | null };
+  kind: FeedbackKind;
+  text: string;
+  question?: string | null;
+  attemptId?: string | null;
+  scope?: string;
+  eventId?: string;
+  spanId?: string;
+}
+
+/** Addresses feedback to the future attempts of its task. */
+export async function addFeedback(tx: Tx, notes: Note[]): Promise<Feedback[]> {
+  const rows = notes.map((note) => {
+    const {
+      id = tx.newId('feedback'),
+      task,
+      kind,
+      text,
+      question = null,
+      attemptId = null,
+      scope = null,
+      eventId = null,
+      spanId,
+    } = note;
+    const source = sourceOfFeedback[kind];
+    const author = source === 'system' ? 'signalbox' : tx.actor;
+    const data = { feedbackId: id, source, kind, text, attemptId, eventId, spanId };
+    tx.record({ kind: 'feedback.given', data }, { task, actor: author });
+    const step = { eventId: eventId === null ? null : BigInt(eventId), spanId: spanId ?? null };
+    return {
+      id,
+      taskId: task.id,
+      kind,
+      text,
+      question,
+      author,
+      attemptId,
+      scope,
+      ...step,
+      createdAt: tx.now,
+    };
+  });
+  if (rows.length > 0) await tx.db.feedback.createMany({ data: rows });
+  return rows;
+}

@@ -1,0 +1,41 @@
+import type { Outcome } from '../../model/attempt';
+import { Prisma } from '../../platform/generated/client';
+import type { Tx } from '../../platform/transaction';
+import { active } from '../readers/daemon';
+import { type LockedTask, taskColumns } from './task-rows';
+
+/** An attempt and its task, both under this transaction's lock. */
+export interface LockedAttempt {
+  id: string;
+  number: number;
+  outcome: Outcome | null;
+  queue: string;
+  turnCount: number;
+  /** In ISO 8601. */
+  leaseExpiresAt: string;
+  timedOut: boolean;
+  /** Its daemon has sent heartbeats since the claim, and none named it. */
+  undelivered: boolean;
+  daemon: { id: string; name: string; generation: number; tokenId: string | null; active: boolean };
+  task: LockedTask;
+}
+
+/** `where` is a condition on `attempt a`, `task t` and `daemon d`, and is checked again under the locks. */
+export async function lockAttempts(tx: Tx, where: Prisma.Sql, limit?: number): Promise<LockedAttempt[]> {
+  const rows = await tx.db.$queryRaw<(LockedTask & { attempt: Omit<LockedAttempt, 'task'> })[]>`
+    SELECT ${taskColumns}, json_build_object(
+      'id', a.id, 'number', a.number, 'outcome', a.outcome, 'queue', a.queue, 'turnCount', a."turnCount",
+      'leaseExpiresAt', a."leaseExpiresAt",
+      'timedOut', (a."timeoutAt" <= least(a."leaseExpiresAt", ${tx.now}::timestamptz)) IS TRUE,
+      'undelivered', (NOT a.confirmed AND d."lastHeartbeatAt" > a."startedAt") IS TRUE,
+      'daemon', json_build_object(
+        'id', d.id, 'name', d.name, 'generation', d.generation, 'tokenId', d."tokenId", 'active', ${active})
+    ) AS attempt
+    FROM task t JOIN attempt a ON a."taskId" = t.id JOIN daemon d ON d.id = a."daemonId"
+    WHERE t."sourceId" IS NULL AND ${where}
+    ORDER BY t.id ${limit ? Prisma.sql`LIMIT ${limit}` : Prisma.empty} FOR NO KEY UPDATE OF t, a`;
+  return rows.map(({ attempt, ...task }) => ({ ...attempt, task }));
+}
+
+/** Whose traces an event of this attempt belongs to. */
+export const aboutAttempt = ({ task, daemon }: LockedAttempt) => ({ task, daemonId: daemon.id });

@@ -1,0 +1,157 @@
+import { invalid } from '../../model/errors';
+import { limits } from '../../model/limits';
+import { blocked, type Placement, placementOf } from '../../model/settle';
+import { isFinished, type SiblingTask, type Task } from '../../model/task';
+import { jsonBytes, plural } from '../../model/text';
+import type { Principal } from '../../platform/context';
+import { insertAll } from '../../platform/database';
+import type { Tx } from '../../platform/transaction';
+import {
+  checkQueue,
+  isLimited,
+  mayJoinBrief,
+  newestDaemon,
+  outsideQueues,
+  sharesQueue,
+} from '../authorisation/queue-limit';
+import { toTask } from '../readers/task';
+import { callingAttempt } from './fence';
+import { announce, stateColumns } from './move-task';
+import { type Draft, type Parent, resolveDependencies } from './resolve-dependencies';
+import type { LockedTask } from './task-rows';
+
+/** Creates all of the tasks or none. `path` is where the request holds each, for the sake of its errors. */
+export async function createTasks(
+  tx: Tx,
+  principal: Principal,
+  requests: SiblingTask[],
+  path: (index: number) => string,
+): Promise<Task[]> {
+  const creator = await callingAttempt(tx, principal, 'create a task');
+  const drafts = requests.map((request, index) => ({
+    ...request,
+    id: tx.newId('task'),
+    path: path(index),
+    briefId: request.briefId === undefined ? (creator?.task.briefId ?? null) : request.briefId,
+  }));
+  for (const { path, queue } of drafts) checkQueue(principal, `${path}queue`, queue);
+  await checkBriefs(tx, principal, drafts);
+  await checkPins(tx, principal, drafts);
+  const parentsOf = await resolveDependencies(tx, principal, drafts);
+
+  const rootId = creator ? (creator.task.rootId ?? creator.task.id) : null;
+  const allowance = rootId ? await spawnAllowance(tx, rootId, drafts.length) : Infinity;
+  const createdByAttemptId = creator?.id ?? null;
+
+  const created = drafts.map((draft, index) => {
+    const parents = parentsOf(draft);
+    const task = toRow(tx, draft, firstPlacement(draft, parents, index < allowance), rootId);
+    const dependsOn = parents.map((parent) => parent.id);
+    const data = { title: task.title, queue: task.queue, state: task.state, dependsOn, createdByAttemptId };
+    tx.record({ kind: 'task.created', data }, { task });
+    announce(tx, task);
+    return { task, payload: draft.payload, dependsOn };
+  });
+
+  await insertAll(
+    tx.db,
+    'task',
+    created.map(({ task, payload }) => ({
+      ...task,
+      payload,
+      payloadBytes: jsonBytes(payload),
+      createdByAttemptId,
+    })),
+  );
+  await insertAll(
+    tx.db,
+    'dependency',
+    created.flatMap(({ task, dependsOn }) =>
+      dependsOn.map((dependsOnId) => ({ taskId: task.id, dependsOnId })),
+    ),
+  );
+  return created.map(({ task, payload }) => toTask(task, payload));
+}
+
+async function checkBriefs(tx: Tx, principal: Principal, drafts: Draft[]): Promise<void> {
+  const { attempt } = principal;
+  const named = new Map(drafts.map((draft) => [draft.briefId, draft.path]));
+  for (const [id, path] of named) {
+    if (!id) continue;
+    if (attempt && id !== attempt.briefId)
+      throw invalid(`${path}briefId`, 'An attempt adds tasks only to its own brief', 'forbidden');
+    const brief = await tx.db.brief.findUnique({ where: { id }, select: { sourceId: true } });
+    if (!brief) throw invalid(`${path}briefId`, `There is no brief ${id}`);
+    if (brief.sourceId) throw invalid(`${path}briefId`, 'A mirrored brief takes no tasks');
+    if (!(await mayJoinBrief(tx.db, principal, id)))
+      throw outsideQueues(principal, `${path}briefId`, `the brief ${id} has no task in them`);
+  }
+}
+
+/** A pinned task follows its daemon's work when that is re-targeted, and so could be carried into another queue. */
+async function checkPins(tx: Tx, principal: Principal, drafts: Draft[]): Promise<void> {
+  if (!isLimited(principal)) return;
+  for (const [name, path] of new Map(drafts.map((draft) => [draft.daemonName, draft.path]))) {
+    const daemon = name && (await newestDaemon(tx.db, name));
+    if (daemon && !(await sharesQueue(tx.db, principal, daemon)))
+      throw outsideQueues(principal, `${path}daemonName`, `${name} serves none of them`);
+  }
+}
+
+/** Counts new descendants against their root, and answers with how many of them may start. */
+async function spawnAllowance(tx: Tx, rootId: string, count: number): Promise<number> {
+  const { descendantCount } = await tx.db.task.update({
+    where: { id: rootId },
+    data: { descendantCount: { increment: count } },
+    select: { descendantCount: true },
+  });
+  return limits.descendants - (descendantCount - count);
+}
+
+function firstPlacement({ hold, maxAttempts }: Draft, parents: Parent[], withinBudget: boolean): Placement {
+  if (!withinBudget)
+    return blocked('spawn_budget', `Its root task already has ${plural(limits.descendants, 'descendant')}.`);
+  if (hold) return blocked('hold', hold);
+  return placementOf(
+    { budgetUsed: 0, maxAttempts },
+    {
+      cancelledDependency: parents.find((parent) => parent.state === 'cancelled')?.title ?? null,
+      openDependency: !parents.every(isFinished),
+      expiredWait: null,
+      openWait: false,
+    },
+  );
+}
+
+const toRow = (tx: Tx, draft: Draft, placement: Placement, rootId: string | null): LockedTask => ({
+  id: draft.id,
+  briefId: draft.briefId ?? null,
+  title: draft.title,
+  queue: draft.queue,
+  daemonName: draft.daemonName ?? null,
+  priority: draft.priority,
+  ...stateColumns(placement, tx.now),
+  notBefore: draft.notBefore ? new Date(draft.notBefore) : null,
+  trial: false,
+  stoppingAttemptId: null,
+  stoppingUntil: null,
+  failureLimit: draft.failureLimit,
+  maxAttempts: draft.maxAttempts,
+  retryDelayMs: draft.retryDelayMs,
+  leaseMs: draft.leaseMs,
+  timeoutMs: draft.timeoutMs ?? null,
+  consecutiveFailures: 0,
+  attemptCount: 0,
+  budgetUsed: 0,
+  fruitlessAttempts: 0,
+  lastError: null,
+  resultAttemptId: null,
+  review: null,
+  questioned: false,
+  rootId,
+  version: 1,
+  createdAt: tx.now,
+  sourceId: null,
+  externalId: null,
+  externalStatus: null,
+});

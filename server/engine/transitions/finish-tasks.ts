@@ -1,0 +1,24 @@
+import { Prisma } from '../../platform/generated/client';
+import { idsOf } from '../../platform/group';
+import type { Tx } from '../../platform/transaction';
+import { endSignals } from './end-signals';
+import { lockDependents, resettleTasks } from './settle-tasks';
+import { lockOpenSignals } from './signal-rows';
+import type { LockedTask } from './task-rows';
+
+/** What follows once tasks have been saved as done, or as cancelled. */
+export async function afterFinishing(
+  tx: Tx,
+  tasks: LockedTask[],
+  state: 'done' | 'cancelled',
+): Promise<void> {
+  if (tasks.length === 0) return;
+  // A tripped task whose last open dependency completes gets one more try: someone added a fix-up task.
+  await resettleTasks(
+    tx,
+    await lockDependents(tx, tasks),
+    (dependent, holds) => state === 'done' && dependent.blockCause === 'breaker' && !holds.openDependency,
+  );
+  const signals = await lockOpenSignals(tx, Prisma.sql`s."toTaskId" = ANY(${idsOf(tasks)}::text[])`);
+  await endSignals(tx, signals, 'cancelled');
+}

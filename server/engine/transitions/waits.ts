@@ -1,0 +1,53 @@
+import { describeAddress, isOpen } from '../../model/signal';
+import { rowsOf } from '../../platform/database';
+import type { WaitState } from '../../platform/generated/client';
+import { byId } from '../../platform/group';
+import type { Tx } from '../../platform/transaction';
+import { addressOf } from '../readers/signal';
+import { resettleTasks } from './settle-tasks';
+import type { LockedSignal } from './signal-rows';
+import { type LockedTask, lockTasks } from './task-rows';
+
+export interface Verdict {
+  state: WaitState;
+  signalId?: string;
+  reason?: string;
+}
+
+type WaitEnding = Verdict & { attemptId: string; taskId: string };
+
+const fates = { expired: 'expired', cancelled: 'was cancelled', superseded: 'lost its recipient' };
+
+/** Where a wait for this signal's acknowledgement stands. */
+export function verdictOn(signal: LockedSignal): Verdict {
+  const { id: signalId, kind, state } = signal;
+  if (isOpen(signal) || state === 'acked')
+    return { state: state === 'acked' ? 'satisfied' : 'open', signalId };
+  const fate = fates[state as keyof typeof fates];
+  const reason = `The “${kind}” signal to ${describeAddress(addressOf(signal))} ${fate} before it was acknowledged.`;
+  return { state: 'expired', signalId, reason };
+}
+
+/** Ends those of the waits that are still open, settles their tasks, and answers with their attempts' ids. */
+export async function endWaits(tx: Tx, endings: WaitEnding[]): Promise<string[]> {
+  if (endings.length === 0) return [];
+  const tasks = byId(
+    await lockTasks(
+      tx,
+      endings.map((ending) => ending.taskId),
+    ),
+  );
+  const ended = await tx.db.$queryRaw<WaitEnding[]>`
+    UPDATE wait w SET state = e.state, reason = e.reason, "signalId" = coalesce(e."signalId", w."signalId")
+    FROM ${rowsOf('wait', endings)} e WHERE w."attemptId" = e."attemptId" AND w.state = 'open'
+    RETURNING w."attemptId", w."taskId", w.state, w.reason, w."signalId"`;
+  for (const wait of ended) recordVerdict(tx, wait, tasks.get(wait.taskId));
+  await resettleTasks(tx, [...tasks.values()]);
+  return ended.map((wait) => wait.attemptId);
+}
+
+export function recordVerdict(tx: Tx, wait: Verdict & { attemptId: string }, task?: LockedTask): void {
+  const { attemptId, state, signalId = '', reason = '' } = wait;
+  if (state === 'satisfied') tx.record({ kind: 'wait.satisfied', data: { attemptId, signalId } }, { task });
+  if (state === 'expired') tx.record({ kind: 'wait.expired', data: { attemptId, reason } }, { task });
+}

@@ -1,0 +1,52 @@
+import { invalid } from '../../model/errors';
+import { ById, Nothing } from '../../model/fields';
+import { clip, excerpt } from '../../model/text';
+import { TurnCommit } from '../../model/turn';
+import { commit } from '../../platform/commit';
+import { writeBack } from '../../platform/database';
+import { byId } from '../../platform/group';
+import { verb } from '../../platform/verb';
+import { aboutAttempt } from '../transitions/attempt-rows';
+import { fence, noteProgress } from '../transitions/fence';
+import { ofTurn } from '../transitions/roll-back-turn';
+import { checkOpen, lockTurn } from './turn-rows';
+
+export const commitTurn = verb({
+  summary: 'Commit a turn, which makes the keys of its successful calls count',
+  allow: ['daemon', 'attempt'],
+  input: ById.extend(TurnCommit.shape),
+  output: Nothing,
+  run: (ctx, { id, summary, results }) =>
+    commit(ctx, async (tx) => {
+      const { attempt, turn } = await lockTurn(tx, ctx.principal, id);
+      fence(attempt, 'commit a turn');
+      if (turn.state === 'committed') return {};
+      checkOpen(turn);
+
+      const staged = await tx.db.call.findMany({
+        where: { turnId: id },
+        select: { id: true, duplicate: true },
+        orderBy: { id: 'asc' },
+      });
+      const calls = byId(staged);
+      const stray = results.findIndex(({ callId }) => !calls.has(callId));
+      if (stray >= 0) throw invalid(`results[${stray}].callId`, 'Not a call of this turn');
+
+      // A duplicate that is not listed never ran, and must not make the key of a failed call count.
+      const listed = new Map(results.map((result) => [result.callId, result]));
+      const outcomes = staged
+        .filter((call) => listed.has(call.id) || !call.duplicate)
+        .map(({ id }) => ({ id, ok: listed.get(id)?.ok ?? true, output: listed.get(id)?.output }));
+      await writeBack(tx.db, 'call', ['ok', 'output'], outcomes);
+      await tx.db.turn.update({ where: { id }, data: { state: 'committed', summary, endedAt: tx.now } });
+      await noteProgress(tx, attempt);
+
+      const data = {
+        ...ofTurn(turn),
+        summary: summary ? clip(summary) : null,
+        results: outcomes.map(({ id, ok, output }) => ({ callId: id, ok, output: excerpt(output) })),
+      };
+      tx.record({ kind: 'turn.committed', data }, aboutAttempt(attempt));
+      return {};
+    }),
+});

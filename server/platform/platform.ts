@@ -1,0 +1,18 @@
+import type { Masker } from '../model/masker';
+import type { Clock } from './clock';
+import type { PrismaClient } from './generated/client';
+import type { Hints } from './hints';
+import type { Log } from './log';
+import type { Settings } from './settings';
+
+/** The database, and what every transaction needs beside it. */
+export interface Platform {
+  /** Never use it inside a transaction: PGlite has one connection, and would wait for itself. */
+  db: PrismaClient;
+  clock: Clock;
+  hints: Hints;
+  log: Log;
+  /** With the admin token and the public URL filled in. */
+  settings: Settings & { adminToken: string; publicUrl: string };
+  masker: Masker;
+}

@@ -1,0 +1,87 @@
+import { randomBytes } from 'node:crypto';
+import { callingAttempt } from '../../engine/transitions/fence';
+import { limits } from '../../model/limits';
+import { idOfSpan } from '../../model/span';
+import { clip } from '../../model/text';
+import { rootSpanIdOf, traceIdOf } from '../../model/traceparent';
+import { after } from '../../platform/clock';
+import type { Context } from '../../platform/context';
+import { insertAll } from '../../platform/database';
+import { storable } from '../../platform/storable';
+import { transact } from '../../platform/transaction';
+import { decide, type Earlier, mayBeRetry } from './decide';
+import { text } from './json';
+import { readPrompt, wordsOf } from './messages';
+import type { ModelRequest } from './read-request';
+import type { Opening } from './record';
+
+export type Caller = NonNullable<Context['principal']['attempt']>;
+
+/** Decides what a request gets. The attempt's lock puts its requests in one order, whichever process has each. */
+export function admit(ctx: Context, caller: Caller, request: ModelRequest): Promise<Opening> {
+  const { thread, digest } = request;
+  const described = describe(ctx, caller, request);
+  return transact(ctx, ctx.principal.actor, async (tx) => {
+    const [attempt] = await tx.db.$queryRaw<{ daemonId: string }[]>`
+      UPDATE attempt SET "progressAt" = ${tx.now}::timestamptz, confirmed = true
+      WHERE id = ${caller.id} AND outcome IS NULL RETURNING "daemonId"`;
+    // It has ended, and the fence records and throws the refusal.
+    if (!attempt) await callingAttempt(tx, ctx.principal, 'gateway');
+
+    const earlier = mayBeRetry(request)
+      ? await tx.db.$queryRaw<Earlier[]>`
+          SELECT id, digest, first, state::text, "leaseExpiresAt", abandoned FROM model_call
+          WHERE "attemptId" = ${caller.id} AND thread = ${thread} ORDER BY "startedAt" DESC`
+      : [];
+    const verdict = decide(request, earlier, tx.now);
+    const opening: Opening = {
+      ...described,
+      about: {
+        task: { id: caller.taskId, briefId: caller.briefId },
+        daemonId: attempt?.daemonId,
+        actor: tx.actor,
+      },
+      decision: verdict.decision,
+      originalSpanId: 'originalId' in verdict ? verdict.originalId : null,
+      startedAt: tx.now.toISOString(),
+    };
+    if ('first' in verdict) {
+      await insertAll(tx.db, 'model_call', [
+        {
+          id: opening.spanId,
+          attemptId: caller.id,
+          thread,
+          digest,
+          first: verdict.first,
+          opening,
+          state: 'open',
+          abandoned: false,
+          startedAt: tx.now,
+          leaseExpiresAt: after(tx.now, limits.modelLeaseMs),
+        },
+      ]);
+    } else if (!request.keyed) {
+      await tx.db.$executeRaw`UPDATE model_call SET abandoned = false WHERE id = ${verdict.originalId}`;
+    }
+    return opening;
+  });
+}
+
+function describe({ masker }: Context, caller: Caller, request: ModelRequest) {
+  const { upstream, path, endpoint, json = {}, traceparent } = request;
+  const label = (words: string, length?: number) => clip(storable(words, masker.mask), length) || null;
+  const traceId = traceIdOf(caller.id);
+  const [, parentTraceId, parentSpanId] = /^00-(\w{32})-([0-9a-f]{16})-/.exec(traceparent) ?? [];
+  return {
+    attemptId: caller.id,
+    spanId: idOfSpan(traceId, randomBytes(8).toString('hex')),
+    // Under the agent's own span for this call, if it made one, the two reports of its tokens count once.
+    parentSpanId: (parentTraceId === traceId && parentSpanId) || rootSpanIdOf(caller.id),
+    operation: endpoint.operation,
+    upstream,
+    path,
+    model: label(text(json.model), limits.nameLength),
+    stream: json.stream === true,
+    request: label(wordsOf(readPrompt(json).messages.slice(-1))),
+  };
+}

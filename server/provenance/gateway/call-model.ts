@@ -1,0 +1,44 @@
+import { Refusal } from '../../model/errors';
+import type { Context, Principal } from '../../platform/context';
+import { admit, type Caller } from './admit';
+import type { CallsInFlight } from './calls-in-flight';
+import { watchDelivery } from './delivery';
+import { follow } from './follow';
+import type { Head, Outlet } from './outlet';
+import { type Arrival, readRequest } from './read-request';
+import { sample } from './sample';
+
+/** Not even an admin may call without one: every call belongs to a trace. */
+export function callerOf({ attempt, actor }: Principal): Caller {
+  if (attempt) return attempt;
+  throw new Refusal('forbidden', `The API key must be the token of an attempt, and is that of ${actor}.`);
+}
+
+/** Answers one request of a model's SDK, from the upstream or from the call that it repeats. */
+export async function callModel(ctx: Context, calls: CallsInFlight, arrival: Arrival, outlet: Outlet) {
+  const caller = callerOf(ctx.principal);
+  const request = readRequest(ctx, arrival);
+
+  // A retry whose original fails while it waits is decided anew, as if it had come a moment later.
+  for (let answered = false; !answered;) {
+    const opening = await admit(ctx, caller, request);
+    const { spanId, originalSpanId, decision } = opening;
+    const ours = { 'signalbox-decision': decision, 'signalbox-span': spanId };
+    const begin = ({ status, headers }: Head) => outlet.begin({ status, headers: { ...headers, ...ours } });
+
+    answered = await calls.run(spanId, async (stopped) => {
+      const labelled = { ...outlet, begin };
+      const delivery = request.keyed
+        ? undefined
+        : watchDelivery(ctx, request, originalSpanId ?? spanId, labelled);
+      const call = { request, opening, outlet: delivery?.outlet ?? labelled, stopped };
+      try {
+        if (originalSpanId) return await follow(ctx, call, originalSpanId);
+        await sample(ctx, call, calls.dispatcher);
+        return true;
+      } finally {
+        await delivery?.finish();
+      }
+    });
+  }
+}

@@ -1,0 +1,43 @@
+import type { Context } from '../../platform/context';
+import { type Head, isStream, type Outlet } from './outlet';
+import { readAnswer } from './read-answer';
+import type { ModelRequest } from './read-request';
+
+/**
+ * Watches one client receive the answer of the call `callId`. If it hangs up before it has all of it, the call is
+ * marked as abandoned, which lets one retry without a key take the answer. `finish` ends the watch.
+ */
+export function watchDelivery(ctx: Context, { endpoint }: ModelRequest, callId: string, outlet: Outlet) {
+  const { hungUp } = outlet;
+  const sent: Uint8Array[] = [];
+  let head: Head | undefined;
+  let marking: Promise<unknown> | undefined;
+
+  // A plain answer is sent in one go. A stream's client may leave at the last event, before the connection ends.
+  const delivered = () =>
+    head !== undefined && !(isStream(head) && readAnswer(endpoint, head, Buffer.concat(sent)).brokenOff);
+
+  function onHangUp(): void {
+    if (delivered()) return;
+    // If this is lost, the retry is sampled again, which is safe.
+    marking = ctx.db.$executeRaw`UPDATE model_call SET abandoned = true WHERE id = ${callId}`.catch(
+      (error: unknown) => ctx.log.warn({ err: error }, 'A call could not be marked as abandoned'),
+    );
+  }
+  if (hungUp.aborted) onHangUp();
+  else hungUp.addEventListener('abort', onHangUp);
+
+  const watched: Outlet = {
+    ...outlet,
+    begin: (given) => outlet.begin((head = given)),
+    write(bytes, impatience) {
+      sent.push(bytes);
+      return outlet.write(bytes, impatience);
+    },
+  };
+  async function finish(): Promise<void> {
+    hungUp.removeEventListener('abort', onHangUp);
+    await marking;
+  }
+  return { outlet: watched, finish };
+}

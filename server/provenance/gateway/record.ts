@@ -1,0 +1,123 @@
+import { limits } from '../../model/limits';
+import type { Masker } from '../../model/masker';
+import { gatewayService, type ModelCalled } from '../../model/model-call';
+import type { Attributes } from '../../model/span';
+import { clip } from '../../model/text';
+import type { Principal } from '../../platform/context';
+import { insertAll } from '../../platform/database';
+import { storable } from '../../platform/storable';
+import type { About, Tx } from '../../platform/transaction';
+import { storeSpans } from '../spans/store-spans';
+import type { Endpoint } from './endpoints';
+import { fields, show } from './json';
+import { readPrompt, readReply, wordsOf } from './messages';
+import type { Reading } from './read-answer';
+import type { ModelRequest } from './read-request';
+
+type Known =
+  'attemptId' | 'spanId' | 'originalSpanId' | 'upstream' | 'path' | 'model' | 'stream' | 'decision';
+
+/** What is known of a call when it is admitted. Its texts are masked. */
+export interface Opening extends Pick<ModelCalled, Known | 'startedAt' | 'request'> {
+  about: About;
+  parentSpanId: string;
+  operation: Endpoint['operation'];
+}
+
+/** How a call went. Of one that died with its process, only the error is known. */
+export interface Ending {
+  error: string | null;
+  endedAt: Date;
+  status?: number;
+  firstByteAt?: Date;
+  request?: ModelRequest;
+  reading?: Reading;
+  hungUp?: boolean;
+}
+
+/** The gateway vouches for its own spans, also after their attempt has ended. */
+const principal: Principal = { role: 'admin', actor: 'gateway', id: '', queues: [], secret: '' };
+const resource = { 'service.name': gatewayService };
+
+/** Puts a call in the trace: a span with its contents, and an event. */
+export async function recordCall(tx: Tx, masker: Masker, opening: Opening, ending: Ending): Promise<void> {
+  const { about, parentSpanId, operation, request, ...known } = opening;
+  const { reading, endedAt, firstByteAt } = ending;
+  const [traceId = '', spanId = ''] = known.spanId.split('-');
+  const excerpt = (words: string) => clip(storable(words, masker.mask)) || null;
+  const sinceStart = (time: Date) => Math.max(0, time.getTime() - Date.parse(known.startedAt));
+  const data: ModelCalled = {
+    ...known,
+    status: ending.status ?? null,
+    error: excerpt(ending.error ?? ''),
+    inputTokens: known.originalSpanId ? 0 : (reading?.inputTokens ?? null),
+    outputTokens: known.originalSpanId ? 0 : (reading?.outputTokens ?? null),
+    firstByteMs: firstByteAt ? sinceStart(firstByteAt) : null,
+    durationMs: sinceStart(endedAt),
+  };
+
+  const startNs = BigInt(Date.parse(data.startedAt)) * 1_000_000n;
+  const attributes = { ...factsOf(operation, data, ending), ...bodiesOf(masker, ending) };
+  await storeSpans(tx, { principal, masker }, [
+    {
+      traceId,
+      spanId,
+      parentSpanId,
+      name: [operation, data.model, data.decision !== 'fresh' && `(${data.decision})`]
+        .filter(Boolean)
+        .join(' '),
+      startNs,
+      endNs: startNs + BigInt(data.durationMs) * 1_000_000n,
+      status: data.error ? 'error' : 'ok',
+      statusMessage: data.error ?? '',
+      body: { attributes, events: [], links: [], library: null, otelKind: 'client' },
+      resource,
+    },
+  ]);
+  const response = excerpt(wordsOf(readReply(fields(reading?.answer))));
+  await insertAll(tx.db, 'model_excerpt', [{ traceId, spanId, request, response }]);
+  tx.record({ kind: 'model.called', data }, about);
+  if (about.task?.briefId) tx.hint('changed:briefs');
+}
+
+function factsOf(operation: string, data: ModelCalled, { hungUp }: Ending): Attributes {
+  // With a model's name, a count of tokens would pass for a model call.
+  const generates = operation === 'chat' || operation === 'embeddings';
+  const facts = {
+    'gen_ai.operation.name': operation,
+    'gen_ai.provider.name': data.upstream,
+    'gen_ai.request.model': generates ? data.model : null,
+    'gen_ai.usage.input_tokens': data.inputTokens,
+    'gen_ai.usage.output_tokens': data.outputTokens,
+    'url.path': data.path,
+    'http.response.status_code': data.status,
+    'signalbox.decision': data.decision,
+    'signalbox.original_span': data.originalSpanId,
+    'signalbox.first_byte_ms': data.firstByteMs,
+    'signalbox.client_hung_up': hungUp || null,
+  };
+  return Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== null));
+}
+
+const encodedFile = /^(data:[^,]*,)?[A-Za-z0-9+/]+=*$/;
+
+function bodiesOf({ mask }: Masker, { request, reading }: Ending): Attributes {
+  /** Vectors and attached files are most of the bytes, and nobody reads them. */
+  function lighten(key: string, value: unknown): unknown {
+    if (key === 'embedding') return '[vector]';
+    const bulky =
+      typeof value === 'string' && value.length > limits.spanTextLength && encodedFile.test(value);
+    return bulky ? clip(mask(value), limits.nameLength) : value;
+  }
+  const kept = (value: unknown) => clip(mask(show(value, lighten)), limits.modelRecordLength);
+
+  const prompt = request?.json && readPrompt(request.json);
+  const reply = readReply(fields(reading?.answer));
+  const body = request?.outbound.body;
+  return {
+    ...(prompt && { 'gen_ai.input.messages': kept(prompt.messages) }),
+    ...(reply.length > 0 && { 'gen_ai.output.messages': kept(reply) }),
+    ...(body && { 'signalbox.request': kept(prompt?.parameters ?? body.toString()) }),
+    ...(reading && { 'signalbox.response': kept(reading.answer) }),
+  };
+}

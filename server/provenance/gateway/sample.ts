@@ -1,0 +1,132 @@
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import type { Dispatcher } from 'undici';
+import { limits } from '../../model/limits';
+import type { Context } from '../../platform/context';
+import { refusalOf } from '../../platform/refusal-of';
+import { transact } from '../../platform/transaction';
+import { AnswerBuffer } from './answer-buffer';
+import { Failure } from './failure';
+import { isStream, type Outlet, succeeded } from './outlet';
+import { readAnswer } from './read-answer';
+import type { ModelRequest } from './read-request';
+import { type Ending, type Opening, recordCall } from './record';
+import { ask, failureOf } from './upstream';
+
+export interface Call {
+  request: ModelRequest;
+  opening: Opening;
+  outlet: Outlet;
+  /** The attempt has ended or the server is stopping. A client that hangs up does not stop its call. */
+  stopped: AbortSignal;
+}
+
+/**
+ * Sends a request to its upstream and passes the answer on. The answer ends only once the call is recorded, so
+ * a client that has it can count on its trace and its replay.
+ */
+export async function sample(ctx: Context, call: Call, dispatcher: Dispatcher): Promise<void> {
+  const { request, opening, outlet, stopped } = call;
+  const buffer = new AnswerBuffer(ctx, opening.spanId);
+  const { head, bytes, failure, firstByteAt } = await receive(ctx, call, dispatcher, buffer);
+  const [endedAt, hungUp] = [ctx.clock.now(), outlet.hungUp.aborted];
+
+  if (!isStream(head)) {
+    outlet.begin(head);
+    // Providers quote the key that they refuse.
+    const shown = succeeded(head) ? bytes : Buffer.from(ctx.masker.mask(bytes.toString('latin1')), 'latin1');
+    void outlet.write(shown, stopped);
+  }
+  // PGlite never yields, and the client's bytes would wait for it.
+  await setImmediate();
+
+  const reading = readAnswer(request.endpoint, head, bytes);
+  const error = reading.brokenOff
+    ? `The stream broke off. ${failure?.message ?? 'The upstream ended it before its last event.'}`
+    : reading.error;
+  const ending = { error, endedAt, status: head.status, firstByteAt, request, reading, hungUp };
+  const release = reading.brokenOff ? outlet.cut : outlet.end;
+  await persist(ctx, stopped, release, () => land(ctx, opening, ending, buffer));
+}
+
+/** A stream is passed on as it comes. Any other answer that fails becomes an error of our own. */
+async function receive(ctx: Context, call: Call, dispatcher: Dispatcher, buffer: AnswerBuffer) {
+  const { request, outlet, stopped } = call;
+  const [over, impatience] = [new AbortController(), new AbortController()];
+  stopped.addEventListener('abort', () => impatience.abort());
+  // A client that is sending a retry may have stopped reading without hanging up.
+  const sharing = shareOnceJoined(ctx, buffer, over.signal, () => impatience.abort());
+  let firstByteAt: Date | undefined;
+  try {
+    const { head, body } = await ask(ctx, request, dispatcher, stopped);
+    // A plain answer is held until it is whole, so that one that breaks off can still be an error worth retrying.
+    const streamed = isStream((buffer.head = head));
+    if (streamed) outlet.begin(head);
+    for await (const piece of body) {
+      firstByteAt ??= ctx.clock.now();
+      if (buffer.length + piece.length > limits.modelAnswerBytes) {
+        const message = `The answer is larger than ${limits.modelAnswerBytes / 2 ** 20} MiB.`;
+        throw new Failure(502, 'too_large', message, false);
+      }
+      buffer.add(piece);
+      if (streamed) await outlet.write(piece, impatience.signal);
+    }
+    return { head, bytes: buffer.whole(), firstByteAt };
+  } catch (error) {
+    const failure = failureOf(ctx, request, stopped.reason ?? error);
+    return buffer.head && isStream(buffer.head)
+      ? { head: buffer.head, bytes: buffer.whole(), failure, firstByteAt }
+      : { head: failure.head, bytes: failure.body };
+  } finally {
+    over.abort();
+    await sharing;
+  }
+}
+
+const shareIntervalMs = 50;
+const longestWaitMs = 2 ** 31 - 1;
+
+/** Few streams are ever joined, and the others are saved in one write at their end. */
+async function shareOnceJoined(ctx: Context, buffer: AnswerBuffer, over: AbortSignal, onJoined: () => void) {
+  const watch = ctx.hints.watch([`joined:${buffer.callId}`]);
+  await watch.wait(longestWaitMs, over);
+  watch.close();
+  onJoined();
+  while (!over.aborted) {
+    try {
+      if (buffer.head && isStream(buffer.head) && (await buffer.share()))
+        ctx.hints.publish([`call:${buffer.callId}`]);
+    } catch (error) {
+      ctx.log.debug({ err: error }, 'A stream could not be shared');
+    }
+    await setTimeout(shareIntervalMs, undefined, { signal: over }).catch(() => {});
+  }
+}
+
+function land(ctx: Context, opening: Opening, ending: Ending, buffer: AnswerBuffer): Promise<void> {
+  return transact(ctx, ctx.principal.actor, async (tx) => {
+    const [state, head] = ending.error ? ['failed', null] : ['answered', JSON.stringify(buffer.head)];
+    const finished = await tx.db.$executeRaw`
+      UPDATE model_call SET state = ${state}::"ModelCallState", head = ${head}::text::jsonb
+      WHERE id = ${buffer.callId} AND state = 'open'`;
+    // The sweep took this process for dead, and has recorded the call.
+    if (finished === 0) return;
+    if (!ending.error) await buffer.saveRest(tx.db);
+    await recordCall(tx, ctx.masker, opening, ending);
+    tx.hint(`call:${buffer.callId}`);
+  });
+}
+
+const retryMs = 1000;
+
+/** An answer has been paid for. So its client does not wait for a database that is down, and its record does. */
+async function persist(ctx: Context, stopped: AbortSignal, release: () => void, write: () => Promise<void>) {
+  const outage = () =>
+    write().then(
+      () => false,
+      (error: unknown) => refusalOf(error, ctx.log).code === 'unavailable',
+    );
+  let again = await outage();
+  release();
+  while (again && (await setTimeout(retryMs, true, { signal: stopped }).catch(() => false)))
+    again = await outage();
+}

@@ -1,0 +1,37 @@
+import { batchRows, pastGrace } from '../../engine/sweep/batches';
+import { limits } from '../../model/limits';
+import { Masker } from '../../model/masker';
+import { before } from '../../platform/clock';
+import { Prisma } from '../../platform/generated/client';
+import type { Step } from '../../platform/sweep-step';
+import { type Opening, recordCall } from './record';
+
+const error = 'The server stopped during this call. The upstream may have billed it.';
+/** What a call stored when it began is masked already. */
+const masker = new Masker();
+
+/** Records the calls whose server process died before it could. */
+export const failLostModelCalls: Step = {
+  counts: 'modelCallsLost',
+  async run(tx, batch) {
+    const lost = await tx.db.$queryRaw<{ id: string; opening: Opening; leaseExpiresAt: Date }[]>`
+      UPDATE model_call SET state = 'failed' WHERE id = ANY(ARRAY(
+        SELECT id FROM model_call WHERE state = 'open' AND "leaseExpiresAt" <= ${tx.now}::timestamptz
+          AND ${pastGrace(tx, batch, Prisma.sql`"startedAt"`, limits.modelLeaseMs)}
+        LIMIT ${batchRows} FOR UPDATE SKIP LOCKED))
+      RETURNING id, opening, "leaseExpiresAt"`;
+    for (const { opening, leaseExpiresAt } of lost) {
+      const lastSeenAt = before(leaseExpiresAt, limits.modelLeaseMs);
+      await recordCall(tx, masker, opening, { error, endedAt: lastSeenAt });
+    }
+    return lost.map(({ id }) => id);
+  },
+};
+
+/** A saved answer is of use only to a retry, which an attempt that has ended cannot make. */
+export const deleteEndedModelCalls: Step = {
+  async run({ db }) {
+    await db.modelCall.deleteMany({ where: { state: { not: 'open' }, attempt: { outcome: { not: null } } } });
+    return [];
+  },
+};

@@ -1,0 +1,53 @@
+import { notFound } from '../../model/errors';
+import { ById } from '../../model/fields';
+import { limits } from '../../model/limits';
+import {
+  type Attributes,
+  partsOfSpanId,
+  type SpanContents,
+  SpanPart,
+  SpanWithContents,
+} from '../../model/span';
+import { clip } from '../../model/text';
+import { verb } from '../../platform/verb';
+import type { SpanBody } from './incoming-span';
+import { passagesOf } from './passages';
+import { toSpan } from './to-span';
+
+export const getSpan = verb({
+  summary: 'Get a span with its input, output, attributes and events',
+  allow: ['viewer'],
+  input: ById.extend({ whole: SpanPart.optional().describe('The part whose long texts are not clipped') }),
+  output: SpanWithContents,
+  async run({ db }, { id, whole }) {
+    const row = await db.span.findUnique({
+      where: { traceId_spanId: partsOfSpanId(id) },
+      include: { content: { include: { resource: true } } },
+    });
+    if (!row) throw notFound('span', id);
+
+    const { content, ...span } = row;
+    return {
+      ...toSpan(span),
+      startTimeUnixNano: String(span.startNs),
+      endTimeUnixNano: String(span.endNs),
+      contents:
+        content && toContents(content.body as SpanBody, content.resource.attributes as Attributes, whole),
+    };
+  },
+});
+
+function toContents(body: SpanBody, resource: Attributes, whole?: SpanPart): SpanContents {
+  const clipped = new Set<SpanPart>();
+  const shorten = (part: SpanPart, value: unknown): unknown =>
+    JSON.parse(JSON.stringify(value), (_key, item: unknown) => {
+      if (typeof item !== 'string' || item.length <= limits.spanTextLength) return item;
+      clipped.add(part);
+      return clip(item, limits.spanTextLength);
+    });
+
+  const contents = { ...body, ...passagesOf(body), resource };
+  const parts = SpanPart.options.filter((part) => part !== whole);
+  Object.assign(contents, Object.fromEntries(parts.map((part) => [part, shorten(part, contents[part])])));
+  return { ...contents, clipped: [...clipped] };
+}

@@ -1,0 +1,25 @@
+import type { Attributes, SpanContents, SpanStatus } from '../../model/span';
+
+/** What `span_content.body` holds. */
+export type SpanBody = Pick<SpanContents, 'attributes' | 'events' | 'links' | 'library' | 'otelKind'>;
+
+/** A span as a source read it: valid, but not yet masked. Ids are lower-case hex. */
+export interface IncomingSpan {
+  traceId: string;
+  spanId: string;
+  parentSpanId: string | null;
+  name: string;
+  startNs: bigint;
+  endNs: bigint;
+  status: SpanStatus;
+  statusMessage: string;
+  body: SpanBody;
+  /** One object for all the spans that share it. */
+  resource: Attributes;
+}
+
+/** A span that is left out while the others are kept. */
+export interface Rejection {
+  cause: 'invalid' | 'cycle' | 'forbidden';
+  message: string;
+}

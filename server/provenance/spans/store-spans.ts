@@ -1,0 +1,122 @@
+import type { Context } from '../../platform/context';
+import type { Db } from '../../platform/database';
+import type { SpanTrace } from '../../platform/generated/client';
+import type { Tx } from '../../platform/transaction';
+import type { IncomingSpan, Rejection } from './incoming-span';
+import { joinAttempts } from './join-attempts';
+import { insertSpans, type NewSpan, spanPreparer } from './span-rows';
+import { addSpan, addTokens, lockTraces, saveTraces } from './trace-totals';
+import { idOf, inCycles, markTokensBelow, type Node, type Tree } from './tree';
+
+export interface Stored {
+  added: number;
+  /** Spans that were here already. The first to arrive stands. */
+  repeated: number;
+  rejections: Rejection[];
+  traceIds: string[];
+}
+
+/** Adds spans in any order. The cost follows these spans and their ancestors, and not the size of their traces. */
+export async function storeSpans(
+  tx: Tx,
+  { principal, masker }: Pick<Context, 'principal' | 'masker'>,
+  incoming: IncomingSpan[],
+): Promise<Stored> {
+  const rejections: Rejection[] = [];
+  const homeOf = await joinAttempts(tx.db, principal, traceIdsOf(incoming));
+  const prepare = spanPreparer(masker.mask);
+  const allowed = incoming.flatMap((span) => {
+    const home = homeOf(span.traceId);
+    if (!('forbidden' in home)) return prepare(span, home);
+    rejections.push({ cause: 'forbidden', message: home.forbidden });
+    return [];
+  });
+
+  const traces = await lockTraces(tx, traceIdsOf(allowed));
+  const traceOf = ({ traceId }: Node) => traces.get(traceId) as SpanTrace;
+  const continuing = allowed.filter((span) => traceOf(span).spanCount > 0);
+  const tree = await storedAbove(tx.db, continuing);
+  const unseen = allowed.filter((span) => !tree.has(idOf(span)) && tree.set(idOf(span), span));
+
+  const cyclic = inCycles(tree);
+  const added = new Set<Node>(unseen);
+  for (const span of unseen.filter((span) => cyclic.has(span))) {
+    const message = `Span ${span.spanId} of trace ${span.traceId} is its own ancestor: its parents form a cycle.`;
+    rejections.push({ cause: 'cycle', message });
+    tree.delete(idOf(span));
+    added.delete(span);
+  }
+  const spans = unseen.filter((span) => added.has(span));
+
+  const reports = [...spans, ...(await storedReportsUnder(tx.db, continuing))];
+  const outdone = markTokensBelow(tree, reports).filter((span) => !added.has(span));
+  for (const span of outdone) addTokens(traceOf(span), span, -1n);
+  for (const span of spans) addSpan(traceOf(span), span);
+
+  if (spans.length > 0) await write(tx, spans, outdone);
+  await saveTraces(tx, [...traces.values()]);
+  return {
+    added: spans.length,
+    repeated: allowed.length - unseen.length,
+    rejections,
+    traceIds: [...traces.values()].filter((trace) => trace.spanCount > 0).map(({ id }) => id),
+  };
+}
+
+const traceIdsOf = (spans: { traceId: string }[]) => [...new Set(spans.map(({ traceId }) => traceId))];
+
+// Each lookup below is a lateral join with a limit, which keeps it an index probe. A trace that is still
+// arriving has no statistics yet, and the planner would otherwise read the whole table for every batch.
+
+/** Those of these spans that are stored already, and every stored span above any of them. */
+async function storedAbove(db: Db, spans: Node[]): Promise<Tree> {
+  if (spans.length === 0) return new Map();
+  const wanted = spans.flatMap(({ traceId, spanId, parentSpanId }) =>
+    [spanId, parentSpanId].map((id) => ({ traceId, id })),
+  );
+  const rows = await db.$queryRaw<Node[]>`
+    WITH RECURSIVE wanted (trace, id) AS (
+      SELECT * FROM unnest(${wanted.map(({ traceId }) => traceId)}::text[], ${wanted.map(({ id }) => id)}::text[])
+      UNION
+      SELECT trace, (SELECT "parentSpanId" FROM span WHERE "traceId" = trace AND "spanId" = id) FROM wanted
+    )
+    SELECT found.* FROM wanted, LATERAL (
+      SELECT "traceId", "spanId", "parentSpanId", "attemptId", "inputTokens", "outputTokens", "tokensBelow"
+      FROM span WHERE "traceId" = trace AND "spanId" = id LIMIT 1
+    ) found`;
+  return new Map(rows.map((row) => [idOf(row), row]));
+}
+
+/** For each of these spans, one child that came before it and has tokens in or below it. */
+async function storedReportsUnder(db: Db, spans: Node[]): Promise<Node[]> {
+  if (spans.length === 0) return [];
+  const column = (name: keyof Node) => spans.map((span) => span[name]);
+  return db.$queryRaw<Node[]>`
+    SELECT found.*
+    FROM unnest(${column('traceId')}::text[], ${column('spanId')}::text[], ${column('attemptId')}::text[])
+      parent (trace, id, attempt),
+    LATERAL (
+      SELECT "traceId", "spanId", "parentSpanId", "attemptId", "inputTokens", "outputTokens", "tokensBelow"
+      FROM span WHERE "traceId" = trace AND "parentSpanId" = id AND "attemptId" IS NOT DISTINCT FROM attempt
+        AND ("tokensBelow" OR "inputTokens" > 0 OR "outputTokens" > 0)
+      LIMIT 1
+    ) found`;
+}
+
+async function write(tx: Tx, spans: NewSpan[], outdone: Node[]): Promise<void> {
+  const attemptIds = [...new Set(spans.flatMap(({ attemptId }) => attemptId ?? []))];
+  if (attemptIds.length > 0) {
+    await tx.db.$executeRaw`
+      UPDATE attempt SET "progressAt" = ${tx.now}::timestamptz
+      WHERE id = ANY(${attemptIds}::text[]) AND outcome IS NULL AND "externalId" IS NULL`;
+  }
+  await insertSpans(tx, spans);
+  if (outdone.length > 0) {
+    await tx.db.$executeRaw`
+      UPDATE span SET "tokensBelow" = true
+      FROM unnest(${outdone.map(({ traceId }) => traceId)}::text[], ${outdone.map(({ spanId }) => spanId)}::text[])
+        outdone (trace, id)
+      WHERE "traceId" = trace AND "spanId" = id`;
+  }
+  tx.hint('changed:traces');
+}

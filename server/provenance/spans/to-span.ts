@@ -1,0 +1,31 @@
+import { idOfSpan, type Span, type SpanTrace } from '../../model/span';
+import type { Span as SpanRow, SpanTrace as TraceRow } from '../../platform/generated/client';
+import { sha256 } from '../../platform/secrets';
+
+/** A span with this parent is shown under that turn or call, whatever its times say. */
+export const spanIdOfStep = (id: string) => sha256(id).slice(0, 16);
+
+const toMs = (ns: bigint) => Number(ns / 1000n) / 1000;
+export const toTime = (ns: bigint) => new Date(Number(ns / 1_000_000n)).toISOString();
+
+export const toSpan = ({ spanId, parentSpanId, startNs, endNs, ...fields }: SpanRow): Span => ({
+  id: idOfSpan(fields.traceId, spanId),
+  parentId: parentSpanId && idOfSpan(fields.traceId, parentSpanId),
+  ...fields,
+  startedAt: toTime(startNs),
+  startMs: toMs(startNs),
+  durationMs: toMs(endNs - startNs),
+});
+
+export const toSpanTrace = (row: TraceRow): SpanTrace => ({
+  id: row.id,
+  name: row.name,
+  service: row.service,
+  startedAt: toTime(row.startNs),
+  durationMs: toMs(row.endNs - row.startNs),
+  spanCount: row.spanCount,
+  errorCount: row.errorCount,
+  inputTokens: Number(row.inputTokens),
+  outputTokens: Number(row.outputTokens),
+  receivedAt: row.receivedAt.toISOString(),
+});

@@ -1,0 +1,63 @@
+import { columns, rowsOf } from '../../platform/database';
+import type { Span, SpanTrace } from '../../platform/generated/client';
+import type { Tx } from '../../platform/transaction';
+import type { Node } from './tree';
+
+/** Locks each trace's row, making an empty one where there is none, and answers with the rows. */
+export async function lockTraces({ db, now }: Tx, ids: string[]): Promise<Map<string, SpanTrace>> {
+  const rows = await db.$queryRaw<SpanTrace[]>`
+    INSERT INTO span_trace (id, standalone, name, rooted, "rootStartNs", "startNs", "endNs", "spanCount",
+      "errorCount", "inputTokens", "outputTokens", "receivedAt")
+    SELECT id, false, '', false, 0, 0, 0, 0, 0, 0, 0, ${now}::timestamptz FROM unnest(${ids}::text[]) id ORDER BY id
+    ON CONFLICT (id) DO UPDATE SET "spanCount" = span_trace."spanCount"
+    RETURNING *`;
+  return new Map(rows.map((row) => [row.id, row]));
+}
+
+export function addSpan(trace: SpanTrace, span: Omit<Span, 'contentBytes'>): void {
+  const { name, service, startNs, endNs } = span;
+  const first = trace.spanCount++ === 0;
+  const rooted = span.parentSpanId === null;
+  if (first || (rooted === trace.rooted ? startNs < trace.rootStartNs : rooted))
+    Object.assign(trace, { name, service, rooted, rootStartNs: startNs });
+  if (first || startNs < trace.startNs) trace.startNs = startNs;
+  if (endNs > trace.endNs) trace.endNs = endNs;
+  if (span.status === 'error') trace.errorCount++;
+  trace.standalone ||= span.attemptId === null;
+  if (!span.tokensBelow) addTokens(trace, span, 1n);
+}
+
+export function addTokens(trace: SpanTrace, span: Node, sign: 1n | -1n): void {
+  trace.inputTokens += sign * BigInt(span.inputTokens ?? 0);
+  trace.outputTokens += sign * BigInt(span.outputTokens ?? 0);
+}
+
+const totals = [
+  'standalone',
+  'name',
+  'service',
+  'rooted',
+  'rootStartNs',
+  'startNs',
+  'endNs',
+  'spanCount',
+  'errorCount',
+  'inputTokens',
+  'outputTokens',
+] satisfies (keyof SpanTrace)[];
+
+export async function saveTraces({ db }: Tx, traces: SpanTrace[]): Promise<void> {
+  await db.$executeRaw`
+    UPDATE span_trace SET (${columns(totals)}) = (${columns(totals, 'given')})
+    FROM ${rowsOf('span_trace', traces.map(withDigits))} given
+    WHERE span_trace.id = given.id AND span_trace.id = ANY(${traces.map(({ id }) => id)}::text[])`;
+
+  const empty = traces.filter((trace) => trace.spanCount === 0).map(({ id }) => id);
+  if (empty.length > 0) await db.$executeRaw`DELETE FROM span_trace WHERE id = ANY(${empty}::text[])`;
+}
+
+/** JSON has no big integers, and PostgreSQL reads their digits. */
+export const withDigits = (row: object) =>
+  Object.fromEntries(
+    Object.entries(row).map(([key, value]) => [key, typeof value === 'bigint' ? String(value) : value]),
+  );

@@ -1,0 +1,74 @@
+import { gatewayService } from '../../model/model-call';
+import { partsOfSpanId, type Span } from '../../model/span';
+import type { StepOf } from '../../model/step';
+import { groupBy, idsOf } from '../../platform/group';
+import { spanIdOfStep } from '../spans/to-span';
+import type { Records } from './records';
+import type { StepTree } from './step-tree';
+import { lineOf } from './words';
+
+/** Events keep whole milliseconds, and spans do not. */
+const roundingMs = 1;
+
+const isMetered = ({ service }: Span) => service === gatewayService;
+
+const holds = ({ startMs, endMs }: StepOf<'turn'>, span: Span) =>
+  startMs - roundingMs <= span.startMs && span.startMs + span.durationMs <= (endMs ?? Infinity) + roundingMs;
+
+/** Adds each span under its parent. One with none goes under the turn that it ran in, or else its attempt. */
+export function addSpans(tree: StepTree, { spans, events, subject }: Records): void {
+  const spanIds = new Set(idsOf(spans));
+  const calls = new Map(
+    events.flatMap((event) => (event.kind === 'model.called' ? [[event.data.spanId, event]] : [])),
+  );
+  const metered = new Set(spans.filter(isMetered).map(({ attemptId }) => attemptId));
+  const turns = tree.all('turn');
+  const named = new Map([...turns, ...tree.all('call')].map(({ id }) => [spanIdOfStep(id), id]));
+  // A source names the turn where it knows it, and its times are too coarse to tell otherwise.
+  const turnsIn = groupBy(
+    subject.origin ? [] : turns,
+    ({ parentId }) => tree.find('call', parentId)?.parentId ?? parentId,
+  );
+
+  /** Of sub-agents that ran side by side any could have made it, so it stays with the turn that started them. */
+  function innermostTurn(span: Span): string | null {
+    for (let id = span.attemptId; ;) {
+      const [turn, rival] = turnsIn.get(id)?.filter((candidate) => holds(candidate, span)) ?? [];
+      if (!turn || rival) return id;
+      id = turn.id;
+    }
+  }
+
+  function parentOf(span: Span): string | null {
+    if (span.parentId && spanIds.has(span.parentId)) return span.parentId;
+    return named.get(partsOfSpanId(span.parentId ?? '').spanId) ?? innermostTurn(span);
+  }
+
+  for (const span of spans) {
+    const { id, taskId, kind, startMs, inputTokens, outputTokens } = span;
+    const parentId = parentOf(span);
+    // An instrumented agent reports again what the gateway has counted.
+    const repeats = span.tokensBelow || (metered.has(span.attemptId) && !isMetered(span));
+    const counts = !repeats && (inputTokens !== null || outputTokens !== null);
+    const subjectName = { model: span.model, tool: span.tool, agent: span.agent, other: null }[kind];
+    tree.add(
+      {
+        type: 'span',
+        id,
+        parentId,
+        taskId,
+        title: lineOf(span.name) ?? 'Unnamed span',
+        note: lineOf(span.error ?? (subjectName && !span.name.includes(subjectName) ? subjectName : null)),
+        startMs,
+        endMs: startMs + span.durationMs,
+        tokens: counts ? { input: inputTokens ?? 0, output: outputTokens ?? 0 } : null,
+        kind,
+        eventId: calls.get(id)?.id ?? null,
+        decision: calls.get(id)?.data.decision ?? null,
+        failed: span.status === 'error',
+      },
+      // In a turn the model speaks before the calls that it asks for. Elsewhere it sums up what came before.
+      tree.find('turn', parentId) ? -1 : events.length,
+    );
+  }
+}

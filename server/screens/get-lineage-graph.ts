@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { daemonFilter, familyOf, inFleet } from '../engine/readers/daemon';
+import { DaemonFilter } from '../model/daemon';
+import { notFound } from '../model/errors';
+import { Id } from '../model/fields';
+import { Prisma } from '../platform/generated/client';
+import { byId } from '../platform/group';
+import { verb } from '../platform/verb';
+import { byUrgency, Generation, loadGenerations } from './generations';
+
+const { sql } = Prisma;
+
+const mostNames = 500;
+/** A name with more generations shows its first, its last two, and the one asked about. */
+const unfolded = 4;
+/** A source's workers of one name run side by side, and those that still run are shown too. */
+const mostAbreast = 6;
+
+/** Names are apart from source to source. */
+const lineOf = (table: string) => Prisma.raw(`concat(${table}."sourceId", '/', ${table}.name)`);
+
+const Line = z.object({
+  id: z.string(),
+  total: z.int(),
+  crashed: z.int().describe('Those that were lost, or in a source whose one attempt failed'),
+  generations: z.array(Generation).describe('Oldest first. A gap in their numbers is a folded run'),
+});
+
+export const getLineageGraph = verb({
+  summary:
+    'The lineage of the fleet or of one daemon: a line of generations for each name, and who spawned whom',
+  allow: ['viewer'],
+  input: DaemonFilter.omit({ newest: true }).extend({ id: Id.optional() }),
+  output: z.object({
+    lines: z.array(Line),
+    spawns: z.array(z.object({ from: z.string(), to: z.string() })),
+    complete: z.boolean(),
+  }),
+  async run({ db, clock }, { id = '', ...filter }) {
+    const focus = await db.daemon.findUnique({ where: { id } });
+    if (id && !focus) throw notFound('daemon', id);
+    const matching = await db.$queryRaw<{ line: string }[]>`
+      SELECT ${lineOf('d')} AS line FROM daemon d
+      WHERE ${daemonFilter({ ...filter, newest: true })} AND ${focus ? familyOf(focus) : inFleet(clock.now())}
+      ORDER BY d.name <> ${focus?.name ?? ''}, ${byUrgency} LIMIT ${mostNames + 1}`;
+    const among = (lines: string[]) => sql`${lineOf('d')} = ANY(${lines}::text[])`;
+    const chosen = matching.slice(0, mostNames).map(({ line }) => line);
+
+    const spawns = await db.$queryRaw<{ from: string; to: string }[]>`
+      SELECT DISTINCT ${lineOf('p')} AS "from", ${lineOf('d')} AS "to" FROM daemon d JOIN daemon p ON p.id = d."parentId"
+      WHERE ${among(chosen)} AND p.name <> d.name ORDER BY 2, 1 LIMIT ${2 * mostNames}`;
+    const order = [...new Set([...chosen, ...spawns.map(({ from }) => from)])];
+
+    const rows = byId(
+      await db.$queryRaw<{ id: string; total: number; crashed: number; shown: string[] }[]>`
+        SELECT line AS id, count(*)::int AS total, count(*) FILTER (WHERE crashed)::int AS crashed,
+          array_agg(id ORDER BY generation) FILTER (
+            WHERE generation = 1 OR generation >= last - 1 OR last <= ${unfolded} OR id = ${id}
+              OR (abreast AND generation > last - ${mostAbreast})) AS shown
+        FROM (
+          SELECT ${lineOf('d')} AS line, d.id, d.generation, d."supersededAt" IS NULL AS abreast,
+            max(d.generation) OVER (PARTITION BY d."sourceId", d.name) AS last,
+            CASE WHEN d."sourceId" IS NULL THEN d."lostAt" IS NOT NULL AND d."stoppedAt" IS NULL ELSE EXISTS (
+              SELECT FROM attempt WHERE "daemonId" = d.id AND outcome IN ('failed', 'timed_out', 'lease_expired')
+            ) END AS crashed
+          FROM daemon d WHERE ${among(order)}
+        ) life GROUP BY line`,
+    );
+    const lines = order.flatMap((line) => rows.get(line) ?? []);
+    const generations = byId(
+      await loadGenerations(
+        db,
+        lines.flatMap(({ shown }) => shown),
+      ),
+    );
+    return {
+      lines: lines.map(({ shown, ...line }) => ({
+        ...line,
+        generations: shown.flatMap((id) => generations.get(id) ?? []),
+      })),
+      spawns,
+      complete: matching.length <= mostNames,
+    };
+  },
+});

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { toFeedback } from '../engine/readers/feedback';
+import { notFound } from '../model/errors';
+import { Feedback } from '../model/feedback';
+import { ById } from '../model/fields';
+import type { Services } from '../platform/context';
+import type { Prisma } from '../platform/generated/client';
+import { idsOf } from '../platform/group';
+import { verb } from '../platform/verb';
+import { loadTaskRows, TaskRow } from './task-rows';
+
+const shownNeighbours = 25;
+const shownNotes = 5;
+
+const Neighbours = z.object({ items: z.array(TaskRow).describe('Unfinished ones first'), total: z.int() });
+const Named = z.object({ id: z.string(), title: z.string() });
+
+async function loadNeighbours(services: Services, where: Prisma.TaskWhereInput) {
+  const { db } = services;
+  // The database sorts states as the schema lists them, with the finished ones last.
+  const orderBy = [{ state: 'asc' }, { id: 'asc' }] satisfies Prisma.TaskOrderByWithRelationInput[];
+  const first = await db.task.findMany({ where, orderBy, take: shownNeighbours, select: { id: true } });
+  const total = first.length < shownNeighbours ? first.length : await db.task.count({ where });
+  return { items: total > 0 ? await loadTaskRows(services, idsOf(first)) : [], total };
+}
+
+export const getTaskDetail = verb({
+  summary: 'One task with its neighbours. Its payload and result are read apart, since they can be large',
+  allow: ['viewer'],
+  input: ById,
+  output: TaskRow.extend({
+    brief: Named.nullable(),
+    sourceName: z.string().nullable(),
+    resultAttemptId: z.string().nullable(),
+    notes: z.array(Feedback).describe('The latest feedback from people, newest first'),
+    dependencies: Neighbours,
+    dependents: Neighbours,
+  }),
+  async run(ctx, { id }) {
+    const { db } = ctx;
+    const [task] = await loadTaskRows(ctx, [id]);
+    if (!task) throw notFound('task', id);
+    const { brief, source, resultAttemptId, blockReason } = await db.task.findUniqueOrThrow({
+      where: { id },
+      select: {
+        resultAttemptId: true,
+        blockReason: true,
+        brief: { select: { id: true, title: true } },
+        source: { select: { name: true } },
+      },
+    });
+    const notes = await db.feedback.findMany({
+      where: { taskId: id, kind: { notIn: ['failure', 'rollback'] } },
+      orderBy: [{ createdAt: 'desc' }, { id: 'desc' }],
+      take: shownNotes,
+    });
+    return {
+      ...task,
+      notes: notes.map(toFeedback),
+      block: task.block && { ...task.block, reason: blockReason ?? task.block.reason },
+      brief,
+      sourceName: source?.name ?? null,
+      resultAttemptId,
+      dependencies: await loadNeighbours(ctx, { dependents: { some: { taskId: id } } }),
+      dependents: await loadNeighbours(ctx, { dependencies: { some: { dependsOnId: id } } }),
+    };
+  },
+});

@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { daemonFilter, inFleet } from '../engine/readers/daemon';
+import { DaemonFilter } from '../model/daemon';
+import { NumberedPageRequest, page } from '../model/fields';
+import { byId, idsOf } from '../platform/group';
+import { verb } from '../platform/verb';
+import { byUrgency, Generation, loadGenerations } from './generations';
+
+const Load = z.object({
+  nameHolding: z.int().describe('The open attempts of every generation of its name'),
+  openSignals: z.int(),
+  staleSignals: z.int(),
+});
+
+export const listFleet = verb({
+  summary: 'List the newest generation of each name, the lost and draining first',
+  allow: ['viewer'],
+  input: NumberedPageRequest.extend(DaemonFilter.omit({ newest: true }).shape),
+  output: page(Generation.extend(Load.shape)),
+  async run({ db, clock }, { limit, cursor = 0, ...filter }) {
+    const matching = await db.$queryRaw<{ id: string }[]>`
+      SELECT d.id FROM daemon d WHERE ${daemonFilter({ ...filter, newest: true })} AND ${inFleet(clock.now())}
+      ORDER BY ${byUrgency} LIMIT ${limit + 1} OFFSET ${cursor}`;
+    const ids = idsOf(matching.slice(0, limit));
+    const loads = byId(
+      await db.$queryRaw<(z.infer<typeof Load> & { id: string })[]>`
+        WITH held AS (
+          SELECT holder.name, count(*)::int FROM attempt a JOIN daemon holder ON holder.id = a."daemonId"
+          WHERE a.outcome IS NULL AND holder."sourceId" IS NULL GROUP BY 1)
+        SELECT d.id, coalesce(held.count, 0) AS "nameHolding", inbox.*
+        FROM daemon d LEFT JOIN held USING (name), LATERAL (
+          SELECT count(*)::int AS "openSignals", count(*) FILTER (WHERE stale)::int AS "staleSignals" FROM signal
+          WHERE "endedAt" IS NULL AND ("toDaemonName" = d.name OR "toDaemonId" = d.id OR "holderId" = d.id)
+        ) inbox
+        WHERE d.id = ANY(${ids}::text[]) AND d."sourceId" IS NULL`,
+    );
+
+    const items = (await loadGenerations(db, ids)).map((daemon) => ({
+      ...daemon,
+      ...(loads.get(daemon.id) ?? { nameHolding: daemon.holding, openSignals: 0, staleSignals: 0 }),
+    }));
+    return { items, nextCursor: matching.length > limit ? String(cursor + limit) : null };
+  },
+});

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { loadAttempts } from '../engine/readers/attempt';
+import { AttemptSummary, type Outcome } from '../model/attempt';
+import { errorSignature } from '../model/error-signature';
+import { Id, page, PageRequest, Time } from '../model/fields';
+import { verb } from '../platform/verb';
+
+const scannedAttempts = 2000;
+/** A shorter run of equal attempts is as quick to read whole. */
+const shortestFold = 4;
+
+interface Ending {
+  number: number;
+  outcome: Outcome | null;
+  error: string | null;
+  startedAt: Date;
+}
+
+/** An attempt, with the earlier ones that only repeat it. */
+interface Run {
+  head: Ending;
+  repeats: Ending[];
+}
+
+const alone = (head: Ending): Run => ({ head, repeats: [] });
+
+function fold(endings: Ending[]): Run[] {
+  const runs: (Run & { signature: string })[] = [];
+  for (const ending of endings) {
+    const signature = `${ending.outcome} ${errorSignature(ending.error ?? '')}`;
+    const run = runs.at(-1);
+    if (run?.signature === signature) run.repeats.push(ending);
+    else runs.push({ signature, head: ending, repeats: [] });
+  }
+  return runs.flatMap((run) =>
+    run.repeats.length + 1 < shortestFold ? [run.head, ...run.repeats].map(alone) : run,
+  );
+}
+
+export const listTimeline = verb({
+  summary: "A task's attempts, newest first, with runs that ended alike folded into their newest",
+  allow: ['viewer'],
+  input: PageRequest.extend({
+    id: Id,
+    cursor: z
+      .string()
+      .regex(/^\d{1,9}$/)
+      .optional(),
+    within: z
+      .strictObject({ first: z.int32(), last: z.int32() })
+      .optional()
+      .describe('Unfolds these numbers'),
+  }),
+  output: page(
+    AttemptSummary.extend({ repeats: z.object({ first: z.int(), last: z.int(), since: Time }).nullable() }),
+  ),
+  async run({ db }, { id, within, limit, cursor }) {
+    const endings = await db.$queryRaw<Ending[]>`
+      SELECT number, outcome, left(error, 500) AS error, "startedAt" FROM attempt
+      WHERE "taskId" = ${id} AND number >= ${within?.first ?? 0} AND number <= ${within?.last ?? 2 ** 31 - 1}
+        AND number < ${Number(cursor ?? 2 ** 31 - 1)}
+      ORDER BY number DESC LIMIT ${within ? limit + 1 : scannedAttempts + 1}`;
+    const scanned = endings.slice(0, scannedAttempts);
+    const runs = (within ? scanned.map(alone) : fold(scanned)).slice(0, limit);
+    const repeatsOf = new Map(runs.map(({ head, repeats }) => [head.number, repeats]));
+    const attempts = await loadAttempts(db, { taskId: id, number: { in: [...repeatsOf.keys()] } }, limit);
+
+    const covered = runs.flatMap(({ head, repeats }) => [head, ...repeats]);
+    return {
+      items: attempts.map((attempt) => {
+        const oldest = repeatsOf.get(attempt.number)?.at(-1);
+        const repeats = oldest && {
+          first: oldest.number,
+          last: attempt.number - 1,
+          since: oldest.startedAt.toISOString(),
+        };
+        return { ...attempt, repeats: repeats ?? null };
+      }),
+      nextCursor: covered.length < endings.length ? String(covered.at(-1)?.number) : null,
+    };
+  },
+});

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { active, loadDaemons } from '../engine/readers/daemon';
+import { Daemon } from '../model/daemon';
+import type { Address } from '../model/signal';
+import { TaskState } from '../model/task';
+import type { Db } from '../platform/database';
+import { Prisma } from '../platform/generated/client';
+import { byId } from '../platform/group';
+import { nearest } from '../triage/findings/nearest';
+
+const name = z.string();
+const suggestion = z.string().nullable().describe('The live name that it may be a misspelling of');
+
+/** Who is at an address, and whether they can answer. */
+export const Recipient = z.discriminatedUnion('kind', [
+  Daemon.pick({ id: true, name: true, generation: true, state: true, lastSeenAt: true }).extend({
+    kind: z.literal('daemon'),
+  }),
+  z.object({ kind: z.literal('task'), id: z.string(), name, state: TaskState }),
+  z.object({ kind: z.literal('queue'), name, activeDaemons: z.int(), suggestion }),
+  z.object({ kind: z.literal('nobody'), name, suggestion }),
+]);
+export type Recipient = z.infer<typeof Recipient>;
+
+export async function loadRecipients(db: Db, addresses: Address[]): Promise<(to: Address) => Recipient> {
+  const names = addresses.flatMap((to) => ('daemonName' in to ? to.daemonName : []));
+  const ids = addresses.flatMap((to) => ('daemonId' in to ? to.daemonId : 'taskId' in to ? to.taskId : []));
+  const daemons = await loadDaemons(
+    db,
+    Prisma.sql`d.id = ANY(${ids}::text[])
+      OR (d.name = ANY(${names}::text[]) AND d."supersededAt" IS NULL AND d."sourceId" IS NULL)`,
+    addresses.length,
+  );
+  const tasks = byId(
+    await db.task.findMany({ where: { id: { in: ids } }, select: { id: true, title: true, state: true } }),
+  );
+  const live = await db.$queryRaw<{ name: string; queues: string[] }[]>`
+    SELECT name, queues FROM daemon d WHERE ${active} AND d."sourceId" IS NULL`;
+  const served = live.flatMap(({ queues }) => queues);
+
+  return (to) => {
+    if ('queue' in to) {
+      const activeDaemons = served.filter((queue) => queue === to.queue).length;
+      const suggestion = activeDaemons > 0 ? null : (nearest(to.queue, new Set(served)) ?? null);
+      return { kind: 'queue', name: to.queue, activeDaemons, suggestion };
+    }
+    if ('taskId' in to) {
+      const task = tasks.get(to.taskId);
+      if (!task) return { kind: 'nobody', name: to.taskId, suggestion: null };
+      return { kind: 'task', id: task.id, name: task.title, state: task.state };
+    }
+    const wanted = 'daemonId' in to ? to.daemonId : to.daemonName;
+    const daemon = daemons.find(({ id, name, supersededAt }) =>
+      'daemonId' in to ? id === wanted : name === wanted && !supersededAt,
+    );
+    if (!daemon)
+      return {
+        kind: 'nobody',
+        name: wanted,
+        suggestion:
+          nearest(
+            wanted,
+            live.map(({ name }) => name),
+          ) ?? null,
+      };
+    const { id, name, generation, state, lastSeenAt } = daemon;
+    return { kind: 'daemon', id, name, generation, state, lastSeenAt };
+  };
+}

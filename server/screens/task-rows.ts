@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { heldUpBehind } from '../engine/readers/held-up';
+import { toTask } from '../engine/readers/task';
+import { Time } from '../model/fields';
+import { Obstacles } from '../model/source';
+import { isFinished, Task } from '../model/task';
+import { clip } from '../model/text';
+import type { Services } from '../platform/context';
+import { byId, idsOf } from '../platform/group';
+import { obstaclesOf } from '../sources/obstacles';
+
+/** A task as a list shows it: nothing large, and enough to say why it is where it is. */
+export const TaskRow = Task.omit({ payload: true, result: true }).extend({
+  heldUpCount: z.int(),
+  openDependencies: z.int(),
+  holder: z.object({ name: z.string().nullable(), note: z.string().nullable() }).nullable(),
+  asOf: Time.nullable().describe(
+    'For a mirrored task that is not up to date, the time that its ages run up to',
+  ),
+  obstacles: Obstacles.nullable().describe('For a mirrored task, what stands in the way of its buttons'),
+});
+export type TaskRow = z.infer<typeof TaskRow>;
+
+const lineLength = 400;
+
+/** In the order asked for. */
+export async function loadTaskRows({ db, clock, settings }: Services, ids: string[]): Promise<TaskRow[]> {
+  const rows = await db.task.findMany({
+    where: { id: { in: ids } },
+    omit: { payload: true },
+    include: {
+      source: { select: { kind: true, asOf: true, path: true, fault: true, facts: true } },
+      attempts: {
+        where: { outcome: null },
+        select: { progressNote: true, leaseExpiresAt: true, daemon: { select: { name: true } } },
+      },
+    },
+  });
+  const unfinished = idsOf(rows.filter((row) => !isFinished(row)));
+  const heldUp = await heldUpBehind(db, unfinished);
+  const open = byId(
+    await db.$queryRaw<{ id: string; count: number }[]>`
+      SELECT d."taskId" AS id, count(*)::int FROM dependency d JOIN task t ON t.id = d."dependsOnId"
+      WHERE d."taskId" = ANY(${unfinished}::text[]) AND t.state <> 'done' GROUP BY 1`,
+  );
+
+  const found = byId(rows);
+  return ids
+    .flatMap((id) => found.get(id) ?? [])
+    .map((row) => {
+      const { payload, result, block, lastError, ...task } = toTask(row, null);
+      const {
+        source,
+        attempts: [attempt],
+      } = row;
+      const stoppedAt = source && (source.path === null || source.fault !== null) ? source.asOf : null;
+      const leaseExpired = Boolean(attempt && attempt.leaseExpiresAt < (stoppedAt ?? clock.now()));
+      return {
+        ...task,
+        block: block && { ...block, reason: clip(block.reason, lineLength) },
+        lastError: lastError && clip(lastError, lineLength),
+        heldUpCount: isFinished(row) ? 0 : heldUp([row.id]),
+        openDependencies: open.get(row.id)?.count ?? 0,
+        holder: attempt ? { name: attempt.daemon?.name ?? null, note: attempt.progressNote } : null,
+        asOf: stoppedAt?.toISOString() ?? null,
+        obstacles: source && obstaclesOf({ ...row, leaseExpired }, source, settings),
+      };
+    });
+}

@@ -1,0 +1,37 @@
+import { actionRules, type TargetKind } from '../../model/action';
+import { invalid } from '../../model/errors';
+import type { ActionInput } from './rule';
+
+export const listFields = {
+  task: 'taskIds',
+  daemon: 'daemonIds',
+  signal: 'signalIds',
+  queue: 'queues',
+} as const;
+
+const ownFields = { to: 'retarget', deadlineMs: 'drain', restart: 'drain' } as const;
+
+/** Refuses a request whose fields do not go together. */
+export function checkRequest(request: ActionInput): void {
+  const { type, filter } = request;
+  const choices = [...Object.values(listFields), 'filter' as const];
+  const [given, second] = choices.filter((field) => request[field]);
+  if (!given || second) throw invalid(second ?? 'body', `Needs exactly one of ${choices.join(', ')}`);
+
+  const { targets } = actionRules[type];
+  const kind = filter ? filter.kind : listedKind(request);
+  if (kind && !targets.includes(kind))
+    throw invalid(
+      filter ? 'filter.kind' : given,
+      `${type} is for a ${targets.join(' or a ')}, not a ${kind}`,
+    );
+
+  for (const [field, owner] of Object.entries(ownFields)) {
+    if (owner !== type && request[field as keyof typeof ownFields] !== undefined)
+      throw invalid(field, `Only for ${owner}`);
+  }
+  if (type === 'retarget' && !request.to) throw invalid('to', 'Required');
+}
+
+export const listedKind = (request: ActionInput) =>
+  (Object.keys(listFields) as TargetKind[]).find((kind) => request[listFields[kind]]);

@@ -1,0 +1,76 @@
+import { addressOf } from '../../engine/readers/signal';
+import { lockDaemonNames, lockDaemons } from '../../engine/transitions/daemon-rows';
+import { lockQueues } from '../../engine/transitions/queue-rows';
+import { aboutSignal, lockSignals } from '../../engine/transitions/signal-rows';
+import { lockTasks } from '../../engine/transitions/task-rows';
+import type { TargetKind } from '../../model/action';
+import { describeAddress } from '../../model/signal';
+import { clip } from '../../model/text';
+import { Prisma } from '../../platform/generated/client';
+import { byId } from '../../platform/group';
+import type { About, Tx } from '../../platform/transaction';
+import type { Rows } from './rule';
+
+const { sql } = Prisma;
+const labelLength = 100;
+
+export interface Target<Row> {
+  id: string;
+  row: Row;
+  label: string;
+  version: number;
+  sourceId?: string | null;
+  about: About;
+}
+
+const lockers: { [Kind in TargetKind]: (tx: Tx, ids: string[]) => Promise<Target<Rows[Kind]>[]> } = {
+  task: async (tx, ids) =>
+    (await lockTasks(tx, ids)).map((row) => {
+      const { id, title, version, sourceId } = row;
+      return { id, row, label: title, version, sourceId, about: { task: row } };
+    }),
+
+  signal: async (tx, ids) =>
+    (await lockSignals(tx, sql`s.id = ANY(${ids}::text[])`)).map((row) => {
+      const label = `“${row.kind}” to ${describeAddress(addressOf(row))}`;
+      return { id: row.id, row, label, version: row.version, about: aboutSignal(row) };
+    }),
+
+  async daemon(tx, ids) {
+    const asked = await tx.db.daemon.findMany({ where: { id: { in: ids } }, select: { name: true } });
+    const names = asked.map(({ name }) => name);
+    await lockDaemonNames(tx, names);
+    const isNewest = sql`"supersededAt" IS NULL AND "sourceId" IS NULL`;
+    const rows = await lockDaemons(
+      tx,
+      sql`id = ANY(${ids}::text[]) OR (name = ANY(${names}::text[]) AND ${isNewest})`,
+    );
+    const newestOf = new Map(
+      rows.filter((row) => !row.supersededAt && !row.sourceId).map((row) => [row.name, row]),
+    );
+    return rows.map((row) => {
+      const { id, name, sourceId } = row;
+      const newest = newestOf.get(name) ?? row;
+      const about = { daemonId: newest.id };
+      return { id, row: { ...row, newest }, label: name, version: newest.rowVersion, sourceId, about };
+    });
+  },
+
+  queue: async (tx, names) =>
+    (await lockQueues(tx, names)).map((row) => ({
+      id: row.name,
+      row,
+      label: row.name,
+      version: row.version,
+      about: {},
+    })),
+};
+
+export async function lockTargets<Kind extends TargetKind>(
+  tx: Tx,
+  kind: Kind,
+  ids: string[],
+): Promise<Map<string, Target<Rows[Kind]>>> {
+  const targets = await lockers[kind](tx, ids);
+  return byId(targets.map((target) => ({ ...target, label: clip(target.label, labelLength) })));
+}

@@ -1,0 +1,122 @@
+import { actionRules, type TargetKind } from '../../model/action';
+import { limits } from '../../model/limits';
+import { isOpen } from '../../model/signal';
+import { groupBy, idsOf } from '../../platform/group';
+import type { Tx } from '../../platform/transaction';
+import type { Plan, SourceResult } from '../../sources/adapter';
+import { appliedOf, type TargetResult } from './audit';
+import { lockTargets, type Target } from './lock-targets';
+import type { LivePart } from './plan-at-sources';
+import type { ActionInput, Rows } from './rule';
+import { ruleFor } from './rules';
+import type { Selected } from './select-targets';
+
+const pastLimit = 'It is past the limit.';
+
+/**
+ * Checks each target under its lock, applies the action to our own that pass, and gives a result for each.
+ * A live source's target that passes is reported as its plan says, and is not changed here.
+ */
+export async function perform(
+  tx: Tx,
+  request: ActionInput,
+  selected: Selected[],
+  live: LivePart,
+): Promise<TargetResult[]> {
+  let results: TargetResult[] = [];
+  for (const [kind, some] of groupBy(selected.slice(0, limits.actionTargets), ({ kind }) => kind)) {
+    const room = (request.limit ?? Infinity) - appliedOf(results).length;
+    results = results.concat(await performOn(tx, request, kind, some, live, room));
+  }
+  return results;
+}
+
+async function performOn<Kind extends TargetKind>(
+  tx: Tx,
+  request: ActionInput,
+  targetKind: Kind,
+  selected: Selected[],
+  live: LivePart,
+  room: number,
+): Promise<TargetResult[]> {
+  const targets = await lockTargets(tx, targetKind, idsOf(selected));
+  const results: TargetResult[] = [];
+  const own: { result: TargetResult; row: Rows[Kind] }[] = [];
+
+  for (const { id: targetId, skipReason } of selected) {
+    const [target, plan] = [targets.get(targetId), live.planned.get(targetId)?.plan];
+    const isLive = live.actsOn(target?.sourceId, targetKind);
+    const full = room <= 0 || (isLive && !plan);
+    // A target that was named gets a result in any case. What a filter matches past the limit is left out.
+    if (full && request.filter && !skipReason) continue;
+    if (!target) {
+      const detail = `There is no ${targetKind} ${targetId}.`;
+      results.push({
+        targetKind,
+        targetId,
+        label: targetId,
+        outcome: 'failed',
+        detail,
+        version: null,
+        about: {},
+      });
+      continue;
+    }
+
+    const { label, about, row } = target;
+    const version = plan?.version ?? target.version;
+    const { outcome, detail } =
+      skippedFor(skipReason) ??
+      (isLive ? refusalBySource(plan) : skippedFor(whyNot(request, targetKind, target))) ??
+      skippedFor(changedSincePreview(request, targetId, version)) ??
+      (full ? skipped(pastLimit) : accepted(plan));
+    const result = { targetKind, targetId, label, outcome, detail, version, about };
+    results.push(result);
+    if (outcome !== 'applied') continue;
+    room--;
+    if (!isLive) own.push({ result, row });
+  }
+  if (own.length === 0) return results;
+
+  const effects = await ruleFor(request.type, targetKind).apply(
+    tx,
+    own.map(({ row }) => row),
+    request,
+  );
+  for (const [index, { result }] of own.entries()) {
+    const { skipped, ...effect } = effects[index] ?? {};
+    Object.assign(result, effect, { outcome: skipped ? 'skipped' : 'applied' });
+  }
+  return results;
+}
+
+const skipped = (detail: string): SourceResult => ({ outcome: 'skipped', detail });
+const skippedFor = (reason?: string) => (reason ? skipped(reason) : undefined);
+
+const refusalBySource = (plan?: Plan | SourceResult) => (plan && 'outcome' in plan ? plan : undefined);
+
+/** For our own target, the rule fills in the detail when it is applied. */
+const accepted = (plan?: Plan | SourceResult): SourceResult => ({
+  outcome: 'applied',
+  detail: plan && 'preview' in plan ? plan.preview : '',
+});
+
+export const changedSincePreview = ({ expectedVersions }: ActionInput, id: string, version: number) =>
+  expectedVersions && expectedVersions[id] !== version ? 'It has changed since the preview.' : undefined;
+
+function whyNot<Kind extends TargetKind>(request: ActionInput, kind: Kind, target: Target<Rows[Kind]>) {
+  if (target.sourceId)
+    return request.type === 'drain'
+      ? 'It is a read-only copy from a system that has no drain. Hold its tasks instead.'
+      : 'It is a read-only copy from another system. Act on it there.';
+  return wrongState[kind]?.(target.row, request) ?? ruleFor(request.type, kind).whyNot?.(target.row, request);
+}
+
+const wrongState: { [Kind in TargetKind]?: (row: Rows[Kind], request: ActionInput) => string | undefined } = {
+  task({ state }, { type }) {
+    const states = actionRules[type].taskStates;
+    if (states.includes(state)) return undefined;
+    return states.length > 2 ? `It is already ${state}.` : `It is ${state}, not ${states.join(' or ')}.`;
+  },
+  signal: (signal) => (isOpen(signal) ? undefined : `It has already ended as ${signal.state}.`),
+};

@@ -1,0 +1,77 @@
+import { isDeepStrictEqual } from 'node:util';
+import { addressColumns, addressOf } from '../../engine/readers/signal';
+import { arrive, type Destination, lockDestination, unsent } from '../../engine/transitions/send-signals';
+import { type LockedSignal, saveSignals } from '../../engine/transitions/signal-rows';
+import { invalid } from '../../model/errors';
+import { type Address, describeAddress, isOpen } from '../../model/signal';
+import { groupBy } from '../../platform/group';
+import type { Tx } from '../../platform/transaction';
+import { type Effect, type Rule, skip, timeOf } from './rule';
+
+export interface SignalMove {
+  from: Address;
+  to: Address;
+  staleness: Pick<LockedSignal, 'stale' | 'staleAt' | 'pokes' | 'pokeAt'>;
+}
+
+const isAt = (signal: LockedSignal, address?: Address) => isDeepStrictEqual(addressOf(signal), address);
+
+function readdress(tx: Tx, signal: LockedSignal, to: Address): LockedSignal {
+  return Object.assign(signal, addressColumns(to), unsent(tx, signal.staleAfterMs), {
+    version: signal.version + 1,
+  });
+}
+
+async function deliver(tx: Tx, destination: Destination, signals: LockedSignal[]): Promise<void> {
+  await saveSignals(tx, signals);
+  await arrive(tx, destination, signals);
+}
+
+export const retargetSignals = {
+  whyNot: (signal, { to }) => (isAt(signal, to) ? 'It already has that address.' : undefined),
+
+  async apply(tx, signals, { to }) {
+    if (!to) throw invalid('to', 'Required');
+    const destination = await lockDestination(tx, to);
+    if (destination.fate) throw invalid('to', `${describeAddress(to)} has ended, and takes no more signals`);
+    const effects = signals.map((signal): Effect<SignalMove> => {
+      const { stale, staleAt, pokes, pokeAt } = signal;
+      const memo = { from: addressOf(signal), to, staleness: { stale, staleAt, pokes, pokeAt } };
+      readdress(tx, signal, to);
+      return { detail: `Now addressed to ${describeAddress(to)}.`, memo };
+    });
+    await deliver(tx, destination, signals);
+    return effects;
+  },
+
+  async undo(tx, items) {
+    const used = await tx.db.$queryRaw<{ signalId: string }[]>`
+      SELECT "signalId" FROM wait WHERE kind IS NOT NULL AND "signalId" = ANY(${items.map(({ row }) => row.id)}::text[])`;
+    const consumed = new Set(used.map(({ signalId }) => signalId));
+    const effects = new Map<object, Effect>();
+
+    for (const [address, group] of groupBy(items, ({ memo }) => JSON.stringify(memo.from))) {
+      const destination = await lockDestination(tx, JSON.parse(address) as Address);
+      const returning = group.flatMap((item) => {
+        const {
+          row: signal,
+          memo: { from, to, staleness },
+        } = item;
+        const skipReason =
+          (!isOpen(signal) && `It has ended as ${signal.state}.`) ||
+          (consumed.has(signal.id) && 'A task has consumed it.') ||
+          (!isAt(signal, to) && 'It has been re-targeted again.') ||
+          (destination.fate && 'Its old recipient has ended.');
+        effects.set(
+          item,
+          skipReason ? skip(skipReason) : { detail: `Addressed to ${describeAddress(from)} again.` },
+        );
+        if (skipReason) return [];
+        const times = { staleAt: new Date(staleness.staleAt), pokeAt: timeOf(staleness.pokeAt) };
+        return Object.assign(readdress(tx, signal, from), staleness, times);
+      });
+      if (returning.length > 0) await deliver(tx, destination, returning);
+    }
+    return items.flatMap((item) => effects.get(item) ?? []);
+  },
+} satisfies Rule<LockedSignal, SignalMove>;

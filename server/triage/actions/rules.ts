@@ -1,0 +1,22 @@
+import type { ActionType, TargetKind } from '../../model/action';
+import { cancel } from './cancel';
+import { drain } from './drain';
+import { hold } from './hold';
+import { pause } from './pause';
+import { poke } from './poke';
+import { resume } from './resume';
+import { retargetDaemons } from './retarget-daemons';
+import { retargetSignals } from './retarget-signals';
+import { retargetTasks } from './retarget-tasks';
+import type { Rows, Rule, Rules } from './rule';
+import { unblock } from './unblock';
+
+const retarget = { task: retargetTasks, signal: retargetSignals, daemon: retargetDaemons };
+
+const rules: Record<ActionType, Rules> = { drain, retarget, unblock, poke, pause, resume, hold, cancel };
+
+export function ruleFor<Kind extends TargetKind>(type: ActionType, kind: Kind): Rule<Rows[Kind], unknown> {
+  const rule = rules[type][kind];
+  if (!rule) throw new Error(`There is no rule to ${type} a ${kind}`);
+  return rule;
+}

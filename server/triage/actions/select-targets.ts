@@ -1,0 +1,65 @@
+import { type ActionFilter, actionRules, type ActionType, TargetKind } from '../../model/action';
+import { kindOfId } from '../../model/ids';
+import type { Tx } from '../../platform/transaction';
+import { membersOf } from '../findings/members';
+import { listedKind, listFields } from './check-request';
+import { kindOfFilter, matchFilter } from './match-filter';
+import type { ActionInput } from './rule';
+
+export interface Selected {
+  kind: TargetKind;
+  id: string;
+  /** Set for a target that is reported as skipped, whatever its state. */
+  skipReason?: string;
+}
+
+const select = (kind: TargetKind, ids: string[]) => [...new Set(ids)].map((id) => ({ kind, id }));
+
+/** An action's targets, in the order that `limit` takes them. */
+export async function selectTargets(tx: Tx, request: ActionInput): Promise<Selected[]> {
+  const { type, filter, expectedVersions } = request;
+  const previewed = expectedVersions && new Set(Object.keys(expectedVersions));
+  if (!filter) {
+    const kind = listedKind(request) ?? 'task';
+    return select(kind, request[listFields[kind]] ?? []).map((target) =>
+      previewed?.has(target.id) === false ? { ...target, skipReason: 'It was not in the preview.' } : target,
+    );
+  }
+
+  const matching = await match(tx, type, filter);
+  if (!previewed) return matching;
+  const still = matching.filter(({ id }) => previewed.delete(id));
+  const movedOn = [...previewed].map((id) => ({
+    kind: TargetKind.safeParse(kindOfId(id)).data ?? 'queue',
+    id,
+    skipReason: 'It has moved on since the preview.',
+  }));
+  return [...still, ...movedOn];
+}
+
+async function match(
+  tx: Tx,
+  type: ActionType,
+  { findingKey, kind, ...fields }: ActionFilter,
+): Promise<Selected[]> {
+  if (!findingKey) {
+    kind ??= kindOfFilter(type, fields);
+    return select(kind, await matchFilter(tx.db, type, kind, fields));
+  }
+
+  const members = await membersOf(tx.db, tx.settings, tx.now, findingKey);
+  if (!members) return [];
+  const kinds = kind ? [kind] : kindsOfFinding(type, members);
+  const all = kinds.flatMap((kind) => select(kind, members[kind]));
+  if (!kinds[0] || Object.keys(fields).length === 0) return all;
+  const narrowed = new Set(await matchFilter(tx.db, type, kinds[0], fields));
+  return all.filter(({ id }) => narrowed.has(id));
+}
+
+function kindsOfFinding(type: ActionType, members: Record<TargetKind, string[]>): TargetKind[] {
+  const present = actionRules[type].targets.filter((kind) => members[kind].length > 0);
+  // The queue comes last, so that a `limit` tries a few tasks and leaves it paused.
+  if (type === 'resume' && present.includes('queue')) return ['task', 'queue'];
+  if (type !== 'poke' && present.includes('daemon')) return ['daemon'];
+  return present.slice(0, 1);
+}

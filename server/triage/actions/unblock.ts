@@ -1,0 +1,120 @@
+import { addFeedback } from '../../engine/transitions/add-feedback';
+import { linkTasks } from '../../engine/transitions/link-tasks';
+import { liftBlock } from '../../engine/transitions/move-task';
+import { settleTasks } from '../../engine/transitions/settle-tasks';
+import { type LockedTask, saveTasks } from '../../engine/transitions/task-rows';
+import { Refusal } from '../../model/errors';
+import { groupBy, idsOf } from '../../platform/group';
+import type { Tx } from '../../platform/transaction';
+import { blockOf, type FormerBlock, putBack, describeState, whyTooLate } from './put-back';
+import { type Effect, type Rule, skip, type UndoItem } from './rule';
+
+const zeroCounters = { consecutiveFailures: 0, budgetUsed: 0, fruitlessAttempts: 0 };
+
+export interface Unblocked extends FormerBlock {
+  attemptCount: number;
+  counters: typeof zeroCounters;
+  feedbackId: string;
+  dependsOn: string[];
+  waitIds: string[];
+}
+
+type Dropped = { taskId: string; id: string }[];
+
+/** Releases blocked tasks in memory. The caller saves them. */
+export async function release(tx: Tx, tasks: LockedTask[], reason: string): Promise<Effect<Unblocked>[]> {
+  const blockedBy = (cause: string) => idsOf(tasks.filter(({ blockCause }) => blockCause === cause));
+  const byTask = (rows: Dropped) => groupBy(rows, ({ taskId }) => taskId);
+  const links = byTask(
+    await tx.db.$queryRaw<Dropped>`
+    DELETE FROM dependency d USING task p
+    WHERE d."taskId" = ANY(${blockedBy('dependency_cancelled')}::text[]) AND p.id = d."dependsOnId" AND p.state = 'cancelled'
+    RETURNING d."taskId", p.id`,
+  );
+  const waits = byTask(
+    await tx.db.$queryRaw<Dropped>`
+    UPDATE wait SET state = 'dropped' WHERE "taskId" = ANY(${blockedBy('signal_expired')}::text[]) AND state = 'expired'
+    RETURNING "taskId", "attemptId" AS id`,
+  );
+
+  const released = tasks.map((task) => {
+    const { attemptCount, consecutiveFailures, budgetUsed, fruitlessAttempts } = task;
+    const memo = {
+      ...blockOf(task),
+      attemptCount,
+      counters: { consecutiveFailures, budgetUsed, fruitlessAttempts },
+      feedbackId: tx.newId('feedback'),
+      dependsOn: idsOf(links.get(task.id) ?? []),
+      waitIds: idsOf(waits.get(task.id) ?? []),
+    };
+    endBackOff(task);
+    liftBlock(Object.assign(task, zeroCounters));
+    return { task, memo };
+  });
+  await addFeedback(
+    tx,
+    released.map(({ task, memo }) => ({
+      id: memo.feedbackId,
+      task,
+      kind: 'unblock',
+      text: reason,
+      question: memo.block?.cause === 'question' ? memo.block.reason : null,
+    })),
+  );
+  await settleTasks(tx, tasks);
+  return released.map(({ task, memo }) => ({ detail: `Now ${describeState(task)}.`, memo }));
+}
+
+/** Before the first attempt, `notBefore` is a start time that the task's creator chose, so it stays. */
+export function endBackOff(task: LockedTask): void {
+  if (task.attemptCount > 0) task.notBefore = null;
+}
+
+export async function blockAgain(
+  tx: Tx,
+  items: UndoItem<LockedTask, Unblocked>[],
+  at: Date,
+): Promise<Effect[]> {
+  const skipReasons = new Map<object, string>();
+  for (const item of items) {
+    const { row: task, memo } = item;
+    const blockedAnew =
+      task.blockedAt && task.blockedAt > at && `It has moved on, and is ${describeState(task)}.`;
+    const skipReason = whyTooLate(task, memo) ?? (blockedAnew || (await relink(tx, task, memo)));
+    if (skipReason) skipReasons.set(item, skipReason);
+    else Object.assign(task, memo.counters);
+  }
+  const restored = items.filter((item) => !skipReasons.has(item));
+  const memos = restored.map(({ memo }) => memo);
+  await tx.db
+    .$executeRaw`UPDATE wait SET state = 'expired' WHERE "attemptId" = ANY(${memos.flatMap((memo) => memo.waitIds)}::text[])`;
+  // An answer that was taken back must not reach the next attempt. The trace keeps it.
+  await tx.db
+    .$executeRaw`DELETE FROM feedback WHERE id = ANY(${memos.map((memo) => memo.feedbackId)}::text[])`;
+  await putBack(tx, restored);
+  return items.map((item) => {
+    const skipReason = skipReasons.get(item);
+    return skipReason ? skip(skipReason) : { detail: `Now ${describeState(item.row)}.` };
+  });
+}
+
+async function relink(tx: Tx, task: LockedTask, { dependsOn }: Unblocked): Promise<string | undefined> {
+  try {
+    if (dependsOn.length > 0) await linkTasks(tx, task.id, dependsOn);
+    return undefined;
+  } catch (error) {
+    if (error instanceof Refusal) return 'Its former dependency has come to wait for it.';
+    throw error;
+  }
+}
+
+const task: Rule<LockedTask, Unblocked> = {
+  async apply(tx, tasks, { reason }) {
+    const effects = await release(tx, tasks, reason);
+    await saveTasks(tx, tasks);
+    return effects;
+  },
+  undo: blockAgain,
+};
+
+export const unblock = { task };

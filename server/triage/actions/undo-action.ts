@@ -1,0 +1,118 @@
+import type { z } from 'zod';
+import { ActionReport, ActionType, type TargetKind, UndoRequest } from '../../model/action';
+import { notFound, Refusal } from '../../model/errors';
+import { ById } from '../../model/fields';
+import { clip } from '../../model/text';
+import { commit } from '../../platform/commit';
+import { lockNames } from '../../platform/database';
+import type { Action, ActionResult } from '../../platform/generated/client';
+import { groupBy } from '../../platform/group';
+import { rehearse, type Tx } from '../../platform/transaction';
+import { verb } from '../../platform/verb';
+import { appliedOf, audit, type AuditDraft, type TargetResult, toReport } from './audit';
+import { lockTargets } from './lock-targets';
+import { skip } from './rule';
+import { ruleFor } from './rules';
+import { summarise } from './summarise';
+
+const input = ById.extend(UndoRequest.shape);
+
+export const undoAction = verb({
+  summary: 'Restore what is still as an action left it, and name the rest',
+  allow: ['operator'],
+  input,
+  output: ActionReport,
+  run: (ctx, request) =>
+    request.dryRun
+      ? rehearse(ctx, ctx.principal.actor, async (tx) => toReport(null, await undo(tx, request)))
+      : commit(ctx, async (tx) => {
+          const draft = await undo(tx, request);
+          await addToRollbacks(tx, request.id, draft);
+          return audit(tx, draft);
+        }),
+});
+
+async function undo(tx: Tx, { id, reason, dryRun }: z.output<typeof input>): Promise<AuditDraft> {
+  await lockNames(tx.db, [`undo:${id}`]);
+  const action = await tx.db.action.findUnique({ where: { id }, include: { undoneBy: true } });
+  if (!action) throw notFound('action', id);
+  if (action.undoneBy)
+    throw new Refusal('conflict', `${action.undoneBy.actor} has already undone this action.`);
+  if (!action.undoable)
+    throw new Refusal('conflict', `This ${action.type} changed nothing that can be undone.`);
+
+  const applied = await tx.db.actionResult.findMany({
+    where: { actionId: id, outcome: 'applied' },
+    orderBy: { position: 'asc' },
+  });
+  let results: TargetResult[] = [];
+  for (const [kind, some] of groupBy(applied, ({ targetKind }) => targetKind))
+    results = results.concat(await undoOn(tx, action, kind, some));
+  const summary = await summarise(tx.db, 'undo', dryRun, results);
+  return {
+    type: 'undo',
+    reason,
+    request: { type: action.type },
+    summary,
+    warnings: [],
+    results,
+    undoes: action,
+  };
+}
+
+async function undoOn<Kind extends TargetKind>(
+  tx: Tx,
+  action: Action,
+  targetKind: Kind,
+  results: ActionResult[],
+): Promise<TargetResult[]> {
+  const targets = await lockTargets(
+    tx,
+    targetKind,
+    results.map(({ targetId }) => targetId),
+  );
+  const items = results.flatMap(({ targetId, memo }) => {
+    const target = targets.get(targetId);
+    return target && memo !== null ? { id: targetId, row: target.row, memo } : [];
+  });
+  const effects = await ruleFor(ActionType.parse(action.type), targetKind).undo?.(
+    tx,
+    items,
+    action.createdAt,
+  );
+  const effectOn = new Map(items.map(({ id }, index) => [id, effects?.[index]]));
+
+  return results.map(({ targetId, label }) => {
+    const { skipped, ...effect } = effectOn.get(targetId) ?? skip('It cannot be restored.');
+    const { version = null, about = {} } = targets.get(targetId) ?? {};
+    return {
+      targetKind,
+      targetId,
+      label,
+      outcome: skipped ? 'skipped' : 'applied',
+      version,
+      about,
+      ...effect,
+    };
+  });
+}
+
+async function addToRollbacks(
+  tx: Tx,
+  actionId: string,
+  { undoes, summary, reason, results }: AuditDraft,
+): Promise<void> {
+  const [first, second] = appliedOf(results);
+  await tx.db.rollback.create({
+    data: {
+      id: tx.newId('rollback'),
+      kind: 'action',
+      at: tx.now,
+      actor: tx.actor,
+      cause: undoes?.type ?? '',
+      detail: clip(`${summary} ${reason}`),
+      taskId: first?.targetKind === 'task' && !second ? first.targetId : null,
+      actionId,
+    },
+  });
+}

@@ -1,0 +1,65 @@
+import { active } from '../../engine/readers/daemon';
+import type { TargetKind } from '../../model/action';
+import { serves } from '../../model/daemon';
+import { limits } from '../../model/limits';
+import { describeAddress } from '../../model/signal';
+import { plural } from '../../model/text';
+import type { Db } from '../../platform/database';
+import { appliedOf, type TargetResult } from './audit';
+import type { ActionInput } from './rule';
+
+type Fleet = { id: string; name: string; queues: string[] }[];
+
+const shownWarnings = 5;
+
+/** What would still keep work from moving once the action has been applied. */
+export async function warningsAfter(
+  db: Db,
+  request: ActionInput,
+  results: TargetResult[],
+  selectedCount: number,
+): Promise<string[]> {
+  const applied = appliedOf(results);
+  const ids = (kind: TargetKind) =>
+    applied.filter((result) => result.targetKind === kind).map((result) => result.targetId);
+  const fleet =
+    await db.$queryRaw<Fleet>`SELECT id, name, queues FROM daemon d WHERE "sourceId" IS NULL AND ${active}`;
+  const unserved = (queue: string) => !fleet.some(({ queues }) => queues.includes(queue));
+  const { type, to, limit = Infinity } = request;
+  const warnings: string[] = [];
+
+  if (selectedCount > limits.actionTargets && applied.length < limit)
+    warnings.push(`One action takes ${plural(limits.actionTargets, 'target')}. Repeat it for the rest.`);
+  if (to && applied.length > 0 && !('taskId' in to)) {
+    const named = (daemon: Fleet[number]) =>
+      Object.values(to).some((word) => word === daemon.id || word === daemon.name);
+    if ('queue' in to && unserved(to.queue)) warnings.push(nobodyServes(to.queue));
+    if (!('queue' in to) && !fleet.some(named)) warnings.push(notActive(describeAddress(to)));
+  }
+  if (type === 'retarget' || type === 'unblock' || type === 'poke')
+    warnings.push(...(await obstacles(db, ids('task'), fleet)));
+  if (type === 'drain') {
+    const drained = await db.daemon.findMany({
+      where: { id: { in: ids('daemon') } },
+      select: { queues: true },
+    });
+    const queues = drained.flatMap(({ queues }) => queues).filter(unserved);
+    warnings.push(...queues.map((queue) => `No other active daemon serves queue ${queue}.`));
+  }
+  return [...new Set(warnings)].slice(0, shownWarnings);
+}
+
+const nobodyServes = (queue: string) => `Nobody serves queue ${queue} at the moment.`;
+const notActive = (name: string) => `Nobody serves ${name} at the moment: it is not an active daemon.`;
+
+async function obstacles(db: Db, taskIds: string[], fleet: Fleet): Promise<string[]> {
+  const places = await db.$queryRaw<{ queue: string; daemonName: string | null; paused: boolean }[]>`
+    SELECT DISTINCT t.queue, t."daemonName", q."pausedAt" IS NOT NULL AS paused
+    FROM task t LEFT JOIN queue q ON q.name = t.queue
+    WHERE t.id = ANY(${taskIds}::text[]) AND t.state <> 'running' ORDER BY 1, 2`;
+  return places.flatMap((place) => {
+    if (place.paused) return `Queue ${place.queue} is paused. Nothing in it runs until it is resumed.`;
+    if (fleet.some((daemon) => serves(daemon, place))) return [];
+    return place.daemonName ? notActive(place.daemonName) : nobodyServes(place.queue);
+  });
+}

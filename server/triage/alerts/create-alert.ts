@@ -1,0 +1,32 @@
+import { randomBytes } from 'node:crypto';
+import { CreatedAlert, NewAlert } from '../../model/alert';
+import { Refusal } from '../../model/errors';
+import { limits } from '../../model/limits';
+import { commit } from '../../platform/commit';
+import { lockNames } from '../../platform/database';
+import { verb } from '../../platform/verb';
+import { toAlert } from './alert-view';
+import { secretPrefix } from './post';
+
+export const createAlert = verb({
+  summary: 'Add a destination for alerts. It is told of the findings that are already open too',
+  allow: ['admin'],
+  input: NewAlert,
+  output: CreatedAlert,
+  run: (ctx, request) =>
+    commit(ctx, async (tx) => {
+      await lockNames(tx.db, ['alerts']);
+      if ((await tx.db.alert.count()) >= limits.alerts)
+        throw new Refusal(
+          'conflict',
+          `There can be at most ${limits.alerts} destinations. Remove one first.`,
+        );
+
+      const secret = secretPrefix + randomBytes(32).toString('base64');
+      const row = await tx.db.alert.create({
+        data: { ...request, id: tx.newId('alert'), secret, createdAt: tx.now, comparedAt: new Date(0) },
+      });
+      tx.hint('changed:alerts');
+      return { ...(await toAlert(tx.db, row)), secret };
+    }),
+});

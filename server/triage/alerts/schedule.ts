@@ -1,0 +1,54 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Services } from '../../platform/context';
+import { repeat } from '../../platform/repeat';
+import { compareFindings } from './compare';
+import { deliver, dueAlerts } from './deliver';
+
+/**
+ * A comparison reads all open work, so with much of it they are spaced out. One slow comparison says only that the
+ * server stalled, and must not silence alerts: it takes two in a row.
+ */
+export const spacingMs = (lastMs: number, beforeMs: number) =>
+  Math.min(10 * Math.min(lastMs, beforeMs), 30_000);
+
+/** A try that is cut short may have arrived, and will be sent again. So it first gets a moment to finish. */
+const stopGraceMs = 2000;
+
+/** Starts watching the findings and emptying the outbox. Apart from the sweep, so that it can report that too. */
+export function scheduleAlerts(services: Services): () => Promise<void> {
+  const { settings, log } = services;
+  const compareMs = Math.min(settings.sweepIntervalMs, 3000);
+  const sending = new Map<string, Promise<unknown>>();
+  const cutOff = new AbortController();
+  let [restUntilMs, beforeMs] = [0, 0];
+
+  async function compare(): Promise<void> {
+    const startMs = performance.now();
+    if (startMs < restUntilMs) return;
+    await compareFindings(services, compareMs);
+    const lastMs = performance.now() - startMs;
+    [restUntilMs, beforeMs] = [startMs + spacingMs(lastMs, beforeMs), lastMs];
+  }
+
+  /** Each destination goes at its own pace, so one that hangs delays no other. */
+  async function dispatch(): Promise<void> {
+    for (const id of await dueAlerts(services)) {
+      if (sending.has(id)) continue;
+      const run = deliver(services, id, cutOff.signal)
+        .catch((error: unknown) => log.error({ err: error }, 'Sending alerts failed'))
+        .finally(() => sending.delete(id));
+      sending.set(id, run);
+    }
+  }
+
+  const stops = [
+    repeat(compareMs, compare, log, 'Comparing findings for alerts'),
+    repeat(Math.min(compareMs, 1000), dispatch, log, 'Looking for due alerts'),
+  ];
+  return async () => {
+    await Promise.all(stops.map((stop) => stop()));
+    await Promise.race([Promise.all(sending.values()), setTimeout(stopGraceMs, undefined, { ref: false })]);
+    cutOff.abort();
+    await Promise.all(sending.values());
+  };
+}

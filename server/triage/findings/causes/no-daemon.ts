@@ -1,0 +1,89 @@
+import { daemonState, isAlive } from '../../../model/daemon';
+import { quoted } from '../../../model/words';
+import { groupBy } from '../../../platform/group';
+import { addressOf, candidates, claimableFor, isServed, servedQueues } from '../eligibility';
+import { nearest } from '../nearest';
+import { hold, startDaemon } from '../proposals';
+import { byTask, earliest, type Proposal, type Root } from '../rule';
+import type { OpenTask, Snapshot } from '../snapshot';
+import { age, agree, listed, named } from '../words';
+
+type Absence = Pick<Root, 'summary' | 'remedies' | 'suggestion' | 'daemons'> & { detail?: string };
+
+const retarget = (label: string, to: { queue: string } | { daemonName: string }): Proposal => ({
+  label,
+  on: 'task',
+  action: { type: 'retarget', to },
+});
+
+/** Why nobody is eligible for this task. */
+export function absenceFor(task: OpenTask, snapshot: Snapshot): Absence {
+  const { queue, daemonName } = task;
+  const known = candidates(task, snapshot);
+  const others = snapshot.activeDaemons.filter(({ queues }) => queues.includes(queue));
+  const unpin =
+    daemonName && others.length > 0 ? [retarget(`Unpin, for any daemon of ${queue}`, { queue })] : [];
+
+  if (known.length > 0) {
+    const states = groupBy(known, (daemon) => daemonState(daemon, snapshot.heldBy.has(daemon.name)));
+    const drained = known.filter(isAlive);
+    const names = (daemons: typeof known) => listed(daemons.map(({ name }) => name));
+    const resume: Proposal = { label: `Resume ${names(drained)}`, on: 'daemon', action: { type: 'resume' } };
+    const told = [...states].map(([state, all]) => `${names(all)} ${agree(all, 'is', 'are')} ${state}`);
+    return {
+      summary: `Nobody is taking work from queue ${quoted(queue)}: ${told.join('; ')}`,
+      daemons: drained,
+      remedies: [...(drained.length > 0 ? [resume] : []), ...unpin],
+    };
+  }
+  if (daemonName !== null) {
+    const exists = snapshot.daemonByName.has(daemonName);
+    const meant = exists
+      ? undefined
+      : nearest(
+          daemonName,
+          others.map(({ name }) => name),
+        );
+    const fault = exists ? `does not serve queue ${quoted(queue)}` : 'is not the name of any daemon';
+    return {
+      summary: `Work is pinned to ${quoted(daemonName)}, which ${fault}${meant ? `. Did you mean ${quoted(meant)}?` : ''}`,
+      remedies: [...(meant ? [retarget(`Re-target to ${meant}`, { daemonName: meant })] : []), ...unpin],
+    };
+  }
+
+  const served = servedQueues(snapshot);
+  const meant = nearest(queue, served);
+  const nobody = queue === '' ? 'Work is assigned to nobody' : `Nobody serves queue ${quoted(queue)}`;
+  return {
+    summary: meant ? `${nobody}. Did you mean ${quoted(meant)}?` : nobody,
+    detail: meant || served.length === 0 ? undefined : `The queues that are served: ${listed(served, 8)}.`,
+    suggestion: meant,
+    remedies: meant ? [retarget(`Re-target to ${meant}`, { queue: meant })] : [],
+  };
+}
+
+export const noDaemon = byTask(
+  (task, snapshot) =>
+    claimableFor(snapshot.thresholds.noDaemonMs, task, snapshot) && !isServed(task, snapshot)
+      ? addressOf(task)
+      : undefined,
+  (tasks, snapshot) => {
+    const [first] = tasks;
+    const since = earliest(tasks, ({ dueAt }) => dueAt);
+    const { detail, remedies, ...absence } = absenceFor(first, snapshot);
+    const start = {
+      text: 'Start a daemon that can take it.',
+      command: startDaemon(first.queue, first.daemonName),
+    };
+    return {
+      ...absence,
+      evidence: [
+        `${named(tasks)} ${agree(tasks, 'has', 'have')} been ready for ${age(snapshot, since)}.`,
+        detail,
+      ],
+      since,
+      remedies: [...remedies, hold(tasks)],
+      advice: remedies.length > 0 || snapshot.source ? undefined : start,
+    };
+  },
+);

@@ -1,0 +1,33 @@
+import type { Finding } from '../../model/finding';
+import type { Services } from '../../platform/context';
+import type { Db } from '../../platform/database';
+import { groupBy } from '../../platform/group';
+import type { Platform } from '../../platform/platform';
+import { snapshot } from '../../platform/transaction';
+import { diagnose } from './diagnose';
+import { loadLastAttempts } from './load-attempts';
+import { loadSnapshots } from './load-snapshots';
+import { shownAttempts } from './open-work';
+import { rank, type Ranked } from './rank';
+import type { Snapshot } from './snapshot';
+import { toFinding } from './to-finding';
+
+export interface Diagnosis {
+  snapshots: Snapshot[];
+  roots: Ranked[];
+}
+
+/** The state of all open work, read after this call began. */
+export const currentDiagnosis = ({ sharedReads }: Services) => sharedReads.join(readDiagnosis);
+
+async function readDiagnosis({ db, clock, settings }: Platform): Promise<Diagnosis> {
+  const snapshots = await snapshot({ db }, (db) => loadSnapshots(db, settings, clock.now()));
+  return { snapshots, roots: rank(snapshots.flatMap(diagnose)) };
+}
+
+/** History is read only here, for the findings that will be shown. */
+export async function toFindings(db: Db, roots: Ranked[]): Promise<Finding[]> {
+  const tried = roots.flatMap(({ tasks: [first] }) => (first?.attemptCount ? first.id : []));
+  const attemptsOf = groupBy(await loadLastAttempts(db, tried, shownAttempts), ({ taskId }) => taskId);
+  return roots.map((root) => toFinding(root, attemptsOf.get(root.tasks[0]?.id ?? '') ?? []));
+}

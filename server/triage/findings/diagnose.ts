@@ -1,0 +1,65 @@
+import { FindingCause } from '../../model/finding';
+import { sha256 } from '../../platform/secrets';
+import { backlog } from './causes/backlog';
+import { breakerOpen } from './causes/breaker-open';
+import { crashLoop } from './causes/crash-loop';
+import { daemonFlapping } from './causes/daemon-flapping';
+import { daemonLost } from './causes/daemon-lost';
+import { dependencyCancelled } from './causes/dependency-cancelled';
+import { drainOverdue } from './causes/drain-overdue';
+import { guarded } from './causes/guarded';
+import { leaseExpired } from './causes/lease-expired';
+import { noDaemon } from './causes/no-daemon';
+import { noProgress } from './causes/no-progress';
+import { question } from './causes/question';
+import { queuePaused } from './causes/queue-paused';
+import { rollbackLimit } from './causes/rollback-limit';
+import { rollbackSpiral } from './causes/rollback-spiral';
+import { sourceSilent } from './causes/source-silent';
+import { staleSignal } from './causes/stale-signal';
+import { sweepOverdue } from './causes/sweep-overdue';
+import { waitOverdue } from './causes/wait-overdue';
+import type { Root, Rule } from './rule';
+import type { Snapshot } from './snapshot';
+
+const rules: Record<FindingCause, Rule> = {
+  queue_paused: queuePaused,
+  daemon_lost: daemonLost,
+  rollback_spiral: rollbackSpiral,
+  rollback_limit: rollbackLimit,
+  breaker_open: breakerOpen,
+  crash_loop: crashLoop,
+  question,
+  dependency_cancelled: dependencyCancelled,
+  stale_signal: staleSignal,
+  wait_overdue: waitOverdue,
+  lease_expired: leaseExpired,
+  no_progress: noProgress,
+  guarded,
+  no_daemon: noDaemon,
+  backlog,
+  daemon_flapping: daemonFlapping,
+  drain_overdue: drainOverdue,
+  sweep_overdue: sweepOverdue,
+  source_silent: sourceSilent,
+};
+
+export interface Diagnosed extends Root {
+  key: string;
+  cause: FindingCause;
+  snapshot: Snapshot;
+}
+
+/** Every root cause in a snapshot. Each task goes to the first rule that it fits. */
+export function diagnose(snapshot: Snapshot): Diagnosed[] {
+  let tasks = snapshot.tasks;
+  return FindingCause.options.flatMap((cause) => {
+    const roots = rules[cause](snapshot, tasks);
+    const taken = new Set(roots.flatMap((root) => root.tasks));
+    if (taken.size > 0) tasks = tasks.filter((task) => !taken.has(task));
+    return roots.map((root) => {
+      const digest = sha256(`${snapshot.source?.id ?? ''}\n${root.subject}`).slice(0, 12);
+      return { ...root, key: `${cause}:${digest}`, cause, snapshot };
+    });
+  });
+}

@@ -1,0 +1,59 @@
+import { explainObstacle } from '../../engine/readers/claimable';
+import { plural } from '../../model/text';
+import { faultOf, gist, quoted, times } from '../../model/words';
+import { occupiedWith } from './causes/backlog';
+import { absenceFor } from './causes/no-daemon';
+import { eligible, isDeferred, isServed } from './eligibility';
+import type { SignalRow } from './open-work';
+import type { OpenTask, Snapshot } from './snapshot';
+import { age, ago, listed } from './words';
+
+/** Whether a person chose that it should not move. */
+export const isParked = (task: OpenTask) => task.blockCause === 'hold' || task.obstacle?.name === 'paused';
+
+/** What a task is doing or waiting for, on its own account. */
+export function doing(task: OpenTask, snapshot: Snapshot): string {
+  const { state, attempt, blockCause, blockReason } = task;
+  if (blockCause === 'hold') return `Parked on purpose: ${gist(blockReason)}`;
+  if (state === 'blocked') return `Blocked for ${age(snapshot, task.stateSince)}: ${faultOf(blockReason)}`;
+  if (state === 'ready') return ready(task, snapshot);
+  if (state === 'waiting') return waiting(task, snapshot);
+  if (!attempt) return `It is ${state}.`;
+  const progress = attempt.progressAt ? `, and last made progress ${ago(snapshot, attempt.progressAt)}` : '';
+  return `Running on ${attempt.daemonName ?? 'a worker'} for ${age(snapshot, attempt.startedAt)}${progress}.`;
+}
+
+function waiting({ ahead, wait, awaited }: OpenTask, snapshot: Snapshot): string {
+  if (awaited) return `Waiting for its ${quoted(awaited.kind)} signal to be acknowledged.`;
+  if (wait?.kind) return `Waiting ${age(snapshot, wait.createdAt)} so far for a ${quoted(wait.kind)} signal.`;
+  const [first] = ahead;
+  if (!first) return "Its dependencies are done, so the dispatcher's next tick makes it ready.";
+  const others = ahead.length > 1 ? ` and ${plural(ahead.length - 1, 'other task')}` : '';
+  return `Waiting for ${quoted(first.title)}${others}.`;
+}
+
+function ready(task: OpenTask, snapshot: Snapshot): string {
+  const { obstacle, external } = task;
+  if (obstacle) return explainObstacle(task, obstacle, snapshot.now);
+  if (external?.guard && (external.guard.until === null || isDeferred(task, snapshot)))
+    return `Ready, but the dispatcher is holding it back (${external.guard.reason}).`;
+
+  const lead = `Ready for ${age(snapshot, task.dueAt)}.`;
+  if (!isServed(task, snapshot))
+    return `${lead} ${absenceFor(task, snapshot).summary.replace(/[^?]$/, '$&.')}`;
+  if (snapshot.dispatcher) return `${lead} It starts at the dispatcher's next tick with a place free.`;
+  const names = listed(eligible(task, snapshot).map(({ name }) => name));
+  return occupiedWith(task, snapshot)
+    ? `${lead} It waits its turn while ${names} can take no more.`
+    : `${lead} It goes to the next of ${names} to ask for work.`;
+}
+
+export function signalDoing(
+  { daemonName, toQueue, createdAt, deliveries }: SignalRow,
+  snapshot: Snapshot,
+): string {
+  const to = daemonName ?? (toQueue === null ? 'a task' : `queue ${quoted(toQueue)}`);
+  const fate =
+    deliveries > 0 ? `delivered ${times(deliveries)} and not yet acknowledged` : 'not yet delivered';
+  return `Sent to ${to} ${ago(snapshot, createdAt)}, ${fate}.`;
+}

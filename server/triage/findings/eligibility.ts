@@ -1,0 +1,37 @@
+import { isActive, serves } from '../../model/daemon';
+import type { DaemonRow } from './open-work';
+import type { OpenTask, Snapshot } from './snapshot';
+
+export const addressOf = ({ queue, daemonName }: OpenTask) => JSON.stringify([queue, daemonName]);
+
+/** The source is putting it off for a while, and will start it by itself. */
+export function isDeferred({ external }: OpenTask, { now }: Snapshot): boolean {
+  const until = external?.guard?.until;
+  return typeof until === 'string' && new Date(until) > now;
+}
+
+/** Whether it has lacked nothing but a daemon for over `ms`. */
+export const claimableFor = (ms: number, task: OpenTask, snapshot: Snapshot) =>
+  task.state === 'ready' && !task.obstacle && !isDeferred(task, snapshot) && snapshot.ageMs(task.dueAt) > ms;
+
+/** The daemons that would be allowed to claim it if they were active. */
+export function candidates(task: OpenTask, { daemonByName, daemonsOfQueue }: Snapshot): DaemonRow[] {
+  if (task.daemonName === null) return daemonsOfQueue.get(task.queue) ?? [];
+  const daemon = daemonByName.get(task.daemonName);
+  return daemon && serves(daemon, task) ? [daemon] : [];
+}
+
+export const eligible = (task: OpenTask, snapshot: Snapshot) => candidates(task, snapshot).filter(isActive);
+
+/** A dispatcher starts a worker for each task, so there the question is whether it knows the queue. */
+export const isServed = (task: OpenTask, snapshot: Snapshot) =>
+  snapshot.dispatcher?.queues.includes(task.queue) ?? candidates(task, snapshot).some(isActive);
+
+export const servedQueues = ({ dispatcher, activeDaemons }: Snapshot) =>
+  dispatcher?.queues ?? [...new Set(activeDaemons.flatMap(({ queues }) => queues))];
+
+/** A dispatcher renews or reclaims a claim only at its first tick after the expiry. */
+export function isOverdue({ attempt }: OpenTask, { dispatcher, resumedAt, ageMs }: Snapshot): boolean {
+  if (!attempt || (resumedAt && ageMs(resumedAt) <= attempt.leaseMs)) return false;
+  return ageMs(attempt.leaseExpiresAt) > 1.5 * (dispatcher?.tickMs ?? 0);
+}

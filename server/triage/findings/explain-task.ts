@@ -1,0 +1,32 @@
+import { notFound } from '../../model/errors';
+import { ById } from '../../model/fields';
+import { Explanation } from '../../model/finding';
+import { isFinished } from '../../model/task';
+import { verb } from '../../platform/verb';
+import { currentDiagnosis, toFindings } from './current-diagnosis';
+import { explain } from './explain';
+
+export const explainTask = verb({
+  summary: 'Say why a task is not moving, and follow what it waits for to the root cause',
+  allow: ['viewer'],
+  input: ById,
+  output: Explanation,
+  async run(ctx, { id }) {
+    const row = await ctx.db.task.findUnique({ where: { id }, select: { state: true, sourceId: true } });
+    if (!row) throw notFound('task', id);
+
+    // A mirrored task can be finished and still in a finding.
+    if (!isFinished(row) || row.sourceId !== null) {
+      const { snapshots, roots } = await currentDiagnosis(ctx);
+      const snapshot = snapshots.find(({ taskById }) => taskById.has(id));
+      const task = snapshot?.taskById.get(id);
+      if (snapshot && task) {
+        const { explanation, root } = explain(task, snapshot, roots);
+        const [finding = null] = await toFindings(ctx.db, root ? [root] : []);
+        return { ...explanation, finding };
+      }
+    }
+    const summary = row.state === 'cancelled' ? 'It was cancelled.' : 'It has finished.';
+    return { taskId: id, verdict: 'finished' as const, summary, chain: [], omittedLinks: 0, finding: null };
+  },
+});

@@ -1,0 +1,60 @@
+import { originOf } from '../../engine/readers/origin';
+import type { Explanation, Link } from '../../model/finding';
+import { quoted } from '../../model/words';
+import { doing, isParked, signalDoing } from './doing';
+import type { SignalRow } from './open-work';
+import type { Ranked } from './rank';
+import type { OpenTask, Snapshot } from './snapshot';
+
+/** A long chain keeps this many links at each end. */
+const endLinks = 10;
+
+/** Why one task is not moving. The nearest stuck task ahead of it matters most, and then a parked one. */
+export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
+  const rootOf = new Map<OpenTask | SignalRow | undefined, Ranked>();
+  for (const root of roots) for (const task of root.tasks) rootOf.set(task, root);
+  for (const root of roots) for (const signal of root.signals ?? []) rootOf.set(signal, root);
+
+  // A map's iterator also visits what is added on the way, nearest first.
+  const cameFrom = new Map<OpenTask, OpenTask | undefined>([[start, undefined]]);
+  for (const task of cameFrom.keys()) {
+    if (task.state !== 'waiting') continue;
+    for (const ahead of task.ahead) if (!cameFrom.has(ahead)) cameFrom.set(ahead, task);
+  }
+  const reached = [...cameFrom.keys()];
+  const end =
+    reached.find((task) => rootOf.has(task)) ??
+    reached.find((task) => isParked(task)) ??
+    reached.find((task) => task.state !== 'waiting' || task.ahead.length === 0);
+  // Tasks that wait for each other can only do so through a signal, which goes stale in time.
+  const last = end ?? reached.find(({ awaited }) => awaited) ?? start;
+  const root = rootOf.get(last) ?? (last.state === 'waiting' ? rootOf.get(last.awaited) : undefined);
+
+  const path: OpenTask[] = [];
+  for (let task: OpenTask | undefined = last; task; task = cameFrom.get(task)) path.push(task);
+  const steps = path.reverse().flatMap((task, index) => {
+    const next = path[index + 1];
+    const through = task.state === 'waiting' && (!next || task.awaited?.toTaskId === next.id);
+    return through && task.awaited ? [task, task.awaited] : [task];
+  });
+  const omittedLinks = Math.max(0, steps.length - 2 * endLinks);
+  const chain = steps.toSpliced(endLinks, omittedLinks).map((step) => toLink(step, snapshot));
+
+  const why = root?.summary ?? (end ? doing(end, snapshot) : 'The tasks ahead of it wait for each other.');
+  const lead = root ? 'Held up behind' : 'Waiting for';
+  const explanation: Omit<Explanation, 'finding'> = {
+    taskId: start.id,
+    verdict: root ? (rootOf.has(start) ? 'stuck' : 'held_up') : isParked(last) ? 'parked' : 'moving',
+    summary: last === start ? why : `${lead} ${quoted(last.title)}. ${why}`,
+    chain,
+    omittedLinks,
+  };
+  return { explanation, root };
+}
+
+function toLink(step: OpenTask | SignalRow, snapshot: Snapshot): Link {
+  const { id, state } = step;
+  return 'title' in step
+    ? { kind: 'task', id, state, title: step.title, origin: originOf(step), note: doing(step, snapshot) }
+    : { kind: 'signal', id, state, title: step.kind, origin: null, note: signalDoing(step, snapshot) };
+}

@@ -1,0 +1,27 @@
+import { notFound } from '../../model/errors';
+import { FindingList, FindingQuery } from '../../model/finding';
+import { limits } from '../../model/limits';
+import { jsonBytes } from '../../model/text';
+import { fitting } from '../../platform/paging';
+import { verb } from '../../platform/verb';
+import { currentDiagnosis, toFindings } from './current-diagnosis';
+import { countBehind } from './rank';
+
+export const listFindings = verb({
+  summary: 'List the root causes of stuck work, the worst first, each with its remedies',
+  allow: ['viewer'],
+  input: FindingQuery,
+  output: FindingList,
+  async run(ctx, { sourceId }) {
+    if (sourceId && (await ctx.db.source.count({ where: { id: sourceId } })) === 0)
+      throw notFound('source', sourceId);
+    const { roots: all } = await currentDiagnosis(ctx);
+    const roots = sourceId ? all.filter(({ snapshot }) => snapshot.source?.id === sourceId) : all;
+    const stopped = roots.flatMap(({ tasks }) => tasks);
+    return {
+      items: fitting(await toFindings(ctx.db, roots.slice(0, limits.pageItems)), jsonBytes),
+      total: roots.length,
+      stoppedCount: stopped.length + countBehind(stopped),
+    };
+  },
+});

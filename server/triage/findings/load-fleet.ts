@@ -1,0 +1,56 @@
+import { before } from '../../platform/clock';
+import type { Db } from '../../platform/database';
+import type { DaemonRow, Fleet, PauseRow, SignalRow, TaskRow, WaitRow } from './open-work';
+import type { FindingSettings } from './snapshot';
+
+/** A daemon that has been gone for longer is no longer worth naming, unless work is addressed to it. */
+const rememberedMs = 24 * 60 * 60_000;
+
+export async function loadFleet(
+  db: Db,
+  { thresholds }: FindingSettings,
+  now: Date,
+  tasks: TaskRow[],
+): Promise<Fleet> {
+  const signals = await db.$queryRaw<SignalRow[]>`
+    SELECT s.id, s.kind, s."from", s.state::text, s."toDaemonId", s."toQueue", s."toTaskId", s.stale, s.deliveries,
+      s.pokes, s."createdAt", recipient.name AS "daemonName"
+    FROM signal s, LATERAL (SELECT coalesce(s."toDaemonName", (SELECT name FROM daemon WHERE id = s."toDaemonId")) AS name) recipient
+    WHERE s."endedAt" IS NULL AND (s.stale OR s."toTaskId" IS NOT NULL
+      OR s.id IN (SELECT "signalId" FROM wait WHERE state = 'open')
+      OR recipient.name IN (SELECT name FROM daemon WHERE "lostAt" IS NOT NULL AND "supersededAt" IS NULL))
+    ORDER BY s.id`;
+
+  const addressed = new Set([...signals, ...tasks].flatMap(({ daemonName }) => daemonName ?? []));
+  const backlogged = new Set(tasks.flatMap(({ state, queue }) => (state === 'ready' ? queue : [])));
+  const daemons = await db.$queryRaw<DaemonRow[]>`
+    SELECT d.id, d.name, d.generation, d.queues, d.host, d."lastSeenAt", d."lostAt", d."stoppedAt", d."supersededAt",
+      d."drainingSince", d."drainDeadlineAt", d."drainReason",
+      CASE WHEN d.queues && ${[...backlogged]}::text[]
+        THEN (SELECT "endedAt" FROM attempt WHERE "daemonId" = d.id ORDER BY id DESC LIMIT 1) END AS "lastEndedAt",
+      coalesce(recent.starts, 0)::int AS starts, recent.first AS "firstStartAt"
+    FROM daemon d
+    LEFT JOIN (
+      SELECT name, count(*) AS starts, min("createdAt") AS first FROM daemon
+      WHERE "createdAt" > ${before(now, thresholds.flappingWindowMs)}::timestamptz AND "sourceId" IS NULL GROUP BY name
+    ) recent USING (name)
+    WHERE d."supersededAt" IS NULL AND d."sourceId" IS NULL AND (
+      (d."stoppedAt" IS NULL AND d."lostAt" IS NULL)
+      OR d."lastSeenAt" > ${before(now, rememberedMs)}::timestamptz
+      OR d.name = ANY(${[...addressed]}::text[]))
+    ORDER BY d.name`;
+
+  const waits = await db.$queryRaw<WaitRow[]>`
+    SELECT "taskId", kind, "signalId", "createdAt" FROM wait WHERE state = 'open'`;
+  const pauses = await db.$queryRaw<PauseRow[]>`
+    SELECT name AS queue, "pausedAt" AS since, "pauseCause"::text AS cause, "pauseReason" AS reason
+    FROM queue WHERE "pausedAt" IS NOT NULL`;
+  const [times] = await db.$queryRaw<[Pick<Fleet, 'sweptAt' | 'sweepError' | 'resumedAt'>]>`
+    SELECT
+      coalesce(
+        (SELECT "startedAt" + "durationMs" * interval '1 ms' FROM sweep WHERE error IS NULL ORDER BY id DESC LIMIT 1),
+        (SELECT "startedAt" FROM sweep ORDER BY id LIMIT 1)) AS "sweptAt",
+      (SELECT error FROM sweep ORDER BY id DESC LIMIT 1) AS "sweepError",
+      (SELECT nullif(max("resumedAt"), 'epoch') FROM liveness) AS "resumedAt"`;
+  return { daemons, signals, waits, pauses, ...times };
+}

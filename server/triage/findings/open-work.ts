@@ -1,0 +1,165 @@
+import type { FoundObstacle } from '../../engine/readers/claimable';
+import type { Outcome } from '../../model/attempt';
+import type * as Table from '../../platform/generated/client';
+import type { SourceFacts, TaskFacts } from '../../sources/mirror';
+
+export type TaskRow = Pick<
+  Table.Task,
+  | 'id'
+  | 'title'
+  | 'queue'
+  | 'daemonName'
+  | 'state'
+  | 'stateSince'
+  | 'blockCause'
+  | 'blockReason'
+  | 'trial'
+  | 'consecutiveFailures'
+  | 'attemptCount'
+  | 'budgetUsed'
+  | 'fruitlessAttempts'
+  | 'lastError'
+  | 'rootId'
+  | 'sourceId'
+  | 'externalId'
+  | 'externalStatus'
+> & {
+  external: TaskFacts | null;
+  /** What keeps a ready task from being claimed. */
+  obstacle: FoundObstacle | null;
+  /** When a ready task became due, or will. */
+  dueAt: Date;
+  /** When the attempts that gave no result began, if there are enough of them for a loop. */
+  loopSince: Date | null;
+};
+
+export interface DependencyRow {
+  taskId: string;
+  dependsOnId: string;
+  /** The dependency's title, if it was cancelled. */
+  cancelledTitle: string | null;
+}
+
+export interface AttemptRow {
+  taskId: string;
+  outcome: Outcome | null;
+  startedAt: Date;
+  endedAt: Date | null;
+  leaseMs: number;
+  leaseExpiresAt: Date;
+  progressAt: Date | null;
+  progressNote: string | null;
+  daemonId: string | null;
+  daemonName: string | null;
+  generation: number | null;
+  host: string | null;
+}
+
+export type RollbackRow = Pick<Table.Rollback, 'at' | 'cause' | 'detail' | 'falseDuplicate'> & {
+  taskId: string;
+};
+
+export type DaemonRow = Pick<
+  Table.Daemon,
+  | 'id'
+  | 'name'
+  | 'generation'
+  | 'queues'
+  | 'host'
+  | 'lastSeenAt'
+  | 'lostAt'
+  | 'stoppedAt'
+  | 'supersededAt'
+  | 'drainingSince'
+  | 'drainDeadlineAt'
+  | 'drainReason'
+> & {
+  /** When its last attempt ended. Read only if one of its queues has ready tasks. */
+  lastEndedAt: Date | null;
+  /** How many generations of its name began within the flapping window, and when the first did. */
+  starts: number;
+  firstStartAt: Date | null;
+};
+
+export type SignalRow = Pick<
+  Table.Signal,
+  | 'id'
+  | 'kind'
+  | 'from'
+  | 'state'
+  | 'toDaemonId'
+  | 'toQueue'
+  | 'toTaskId'
+  | 'stale'
+  | 'deliveries'
+  | 'pokes'
+  | 'createdAt'
+> & {
+  /** The name that it is addressed to, or that of the generation. */
+  daemonName: string | null;
+};
+
+export type WaitRow = Pick<Table.Wait, 'taskId' | 'kind' | 'signalId' | 'createdAt'>;
+
+export interface PauseRow {
+  queue: string;
+  since: Date;
+  cause: Table.PauseCause;
+  reason: string;
+}
+
+export interface SourceRow {
+  id: string;
+  kind: string;
+  name: string;
+  asOf: Date;
+  facts: SourceFacts;
+  /** The path or URL of a live source. */
+  path: string | null;
+  /** Why no action on its work can be applied from here. */
+  readOnly: string | null;
+  /** Why it cannot be read. That is a fact of the present, so it has a snapshot of its own, with no tasks. */
+  fault?: string;
+}
+
+/** What only our own work has. */
+export interface Fleet {
+  /** The newest generation of each name. */
+  daemons: DaemonRow[];
+  /** The open ones that are stale, awaited, or addressed to a task or a lost daemon. No other can be a cause. */
+  signals: SignalRow[];
+  waits: WaitRow[];
+  pauses: PauseRow[];
+  /** The end of the last pass that succeeded, or if none has, the start of the first. */
+  sweptAt: Date | null;
+  sweepError: string | null;
+  /** When the server last came back from an outage. */
+  resumedAt: Date | null;
+}
+
+export const noFleet: Fleet = {
+  daemons: [],
+  signals: [],
+  waits: [],
+  pauses: [],
+  sweptAt: null,
+  sweepError: null,
+  resumedAt: null,
+};
+
+/** All that findings are drawn from, for our own work or for one source. It holds no history. */
+export interface OpenWork extends Fleet {
+  source: SourceRow | null;
+  /** The unfinished ones, and a source's suspects. Oldest first, like every list here. */
+  tasks: TaskRow[];
+  dependencies: DependencyRow[];
+  /** The open ones, and the last few of each task that may be looping. */
+  attempts: AttemptRow[];
+  /** Those of each task's last attempt. */
+  rollbacks: RollbackRow[];
+}
+
+/** How many of a looping task's attempts show its rhythm. */
+export const rhythmAttempts = 6;
+/** How many of a task's attempts a finding shows. */
+export const shownAttempts = 12;
