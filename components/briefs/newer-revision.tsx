@@ -22,7 +22,8 @@ export function NewerRevision({ briefId, basis, newest, advice, onAccept }: Prop
   return (
     <section aria-label="Newer revision" className="space-y-3">
       <Callout tone="warn" role="alert">
-        {newest.author} saved revision {newest.number} after you began from revision {basis}. {advice}
+        {newest.author} saved revision {newest.number} after you began from revision {basis}. Yours cannot be
+        saved until you go on from theirs. {advice}
       </Callout>
       {newest.note && <p className="line-clamp-3 wrap-anywhere text-muted">Their note: {newest.note}</p>}
       {before && <Diff before={before} after={newest} />}

@@ -10,12 +10,16 @@ const mostBlocks = 3000;
 const mostPunctuation = 12_000;
 /** Each mark is matched against every other of its paragraph. This allows one paragraph of 700, or many smaller. */
 const mostMarkPairs = 700 ** 2;
+/** Each bracket can make the parser read its paragraph again, or copy the definition of a link. */
+const mostBracketCost = 1_000_000;
 /** A table's short rows are filled up with empty cells. */
 const mostCells = 10_000;
 /** A word is searched for an address from each of its dots and dashes. */
 const mostWordCost = 2_000_000;
 
 const marks = /[*_~[\]`<]/g;
+/** A run of backticks that is never closed costs as much as a bracket. Single ones close one another. */
+const brackets = /[[\]<]|`{2,}/g;
 const punctuation = /[!-/:-@[-`{-~]/g;
 /** A quote's or a list item's sign, or the indentation that continues an item. */
 const container = /[ \t]?(?:>|[-+*](?=\s|$)|\d{1,9}[.)](?=\s|$)|\[\^[^\]\s]{1,999}\]:)| {2}|\t/y;
@@ -30,7 +34,13 @@ export function isCheapMarkdown(text: string): boolean {
   if (depths.some((depth) => depth > mostDepth) || depths.length + sum(depths) > mostBlocks) return false;
 
   const paragraphs = text.split(/\n[ \t]*\n/);
+  const longestDefinition = Math.max(
+    0,
+    ...paragraphs.filter((one) => one.includes(']:')).map(({ length }) => length),
+  );
   return (
+    sum(paragraphs.map((one) => count(one, brackets) * Math.max(one.length, longestDefinition))) <=
+      mostBracketCost &&
     sum(paragraphs.map((paragraph) => count(paragraph, marks) ** 2)) <= mostMarkPairs &&
     sum(paragraphs.map(cellsOf)) <= mostCells &&
     sum(text.split(/\s/).map((word) => word.length * count(word, punctuation))) <= mostWordCost

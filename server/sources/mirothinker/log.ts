@@ -7,11 +7,11 @@ import { unreadable } from '../source-file';
 // Not `catch`, which describes each fault before it drops it, and takes seconds over a million of them.
 const Anything = z.unknown().optional();
 const Text = Anything.transform((value) => (typeof value === 'string' ? value : ''));
-const Fields = Anything.transform((value) =>
+const fieldsOf = (value: unknown) =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
     ? (value as Record<string, unknown>)
-    : {},
-);
+    : {};
+const Fields = Anything.transform(fieldsOf);
 
 /** MiroThinker writes UTC+8, and leaves the offset out. */
 const Time = Text.transform((text) => {
@@ -21,7 +21,9 @@ const Time = Text.transform((text) => {
 });
 
 /** An empty array until the agent has said something. */
-const History = z.object({ message_history: z.array(Fields) }).catch({ message_history: [] });
+const History = Fields.transform(({ message_history: messages }) => ({
+  message_history: Array.isArray(messages) ? messages.map(fieldsOf) : [],
+}));
 export type History = z.infer<typeof History>;
 
 /** `env_info` can name internal hosts, so only its model is read. */
