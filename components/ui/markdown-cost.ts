@@ -12,6 +12,8 @@ const mostPunctuation = 12_000;
 const mostMarkPairs = 700 ** 2;
 /** Each bracket can make the parser read its paragraph again, or copy the definition of a link. */
 const mostBracketCost = 1_000_000;
+/** From each word after an open bracket, the parser looks all the way back to it. */
+const mostWordPairs = 7000 ** 2;
 /** A table's short rows are filled up with empty cells. */
 const mostCells = 10_000;
 /** A word is searched for an address from each of its dots and dashes. */
@@ -42,6 +44,7 @@ export function isCheapMarkdown(text: string): boolean {
     sum(paragraphs.map((one) => count(one, brackets) * Math.max(one.length, longestDefinition))) <=
       mostBracketCost &&
     sum(paragraphs.map((paragraph) => count(paragraph, marks) ** 2)) <= mostMarkPairs &&
+    sum(paragraphs.map((one) => (one.includes('[') ? count(one, /\w+|\S/g) ** 2 : 0))) <= mostWordPairs &&
     sum(paragraphs.map(cellsOf)) <= mostCells &&
     sum(text.split(/\s/).map((word) => word.length * count(word, punctuation))) <= mostWordCost
   );

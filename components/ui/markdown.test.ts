@@ -18,6 +18,7 @@ test.for([
   ['brackets around a long text', `${'['.repeat(300)}${'a '.repeat(45_000)}${']'.repeat(300)}`],
   ['many uses of a long link', `[a]: http://${'é'.repeat(50_000)}\n\n${'[a] [a]\n\n'.repeat(1000)}`],
   ['closing brackets after a long text', `[${'a '.repeat(45_000)}${']'.repeat(600)}`],
+  ['one open bracket before a long text', `[${'a '.repeat(45_000)}`],
   ['unclosed links', '[a](b'.repeat(3000)],
   ['strike-through', '~a '.repeat(5000) + 'b~~ '.repeat(5000)],
   ['a table of short rows', `${'a|'.repeat(1000)}\n${'-|'.repeat(1000)}\n${'a\n'.repeat(1000)}`],
