@@ -63,7 +63,7 @@ export async function startServer(settings: Settings): Promise<Server> {
     undo.push(() => closeApp(app));
     writeNote(settings.dataDir, 'daemon-token', localDaemonSecret(services.settings.adminToken));
     writeNote(settings.dataDir, 'url', url);
-    // Only now is the public URL known, which alerts link to.
+    // Started after listening, because alerts link to the public URL, which may depend on the port.
     undo.push(scheduleAlerts(services), scheduleRetention(services));
 
     const lifeMs = process.stdout.isTTY ? undefined : loggedLinkLifeMs;
@@ -119,7 +119,7 @@ export async function listen(app: FastifyInstance, { settings }: Services): Prom
   }
   const reachable = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
   const url = `http://${reachable}:${(app.server.address() as AddressInfo).port}`;
-  // Known only now, when the port was left to the system.
+  // If the system chose the port, the URL was not known until now.
   settings.publicUrl ||= url;
   return url;
 }

@@ -58,7 +58,7 @@ export type ActionFilter = z.infer<typeof ActionFilter>;
 
 const TargetIds = z.array(Id).min(1).max(limits.batchItems).optional();
 
-/** An action less its reason, as a finding's remedy holds it. */
+/** An action without its reason, which is how a finding's remedy proposes it. */
 export const ActionDraft = z.strictObject({
   type: ActionType,
   taskIds: TargetIds,

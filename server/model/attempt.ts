@@ -86,8 +86,8 @@ export const Attempt = Claim.omit({ token: true })
 export type Attempt = z.infer<typeof Attempt>;
 
 /**
- * What an attempt remembers of its claim: whatever can change later, and references to the rest.
- * A mirrored attempt has none.
+ * What an attempt stores of its claim: a copy of whatever can change later, and ids for the rest. A mirrored attempt
+ * has none.
  */
 export interface Given {
   task: Pick<Task, 'daemonName' | 'consecutiveFailures' | 'lastError' | 'review' | 'questioned' | 'version'>;
@@ -97,7 +97,7 @@ export interface Given {
   signals: (Omit<Signal, 'payload' | 'reply'> & { hadReply: boolean })[];
 }
 
-/** An agent's own words, of any length: too long an error must not become a second error. */
+/** An agent's error or reason. Any length is accepted, since refusing a long error would lose the report of it. */
 const Report = z.string().refine((text) => text.trim() !== '', 'Must not be blank');
 
 const UsedSignals = Ids.optional().describe(

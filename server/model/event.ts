@@ -121,7 +121,7 @@ export const eventData = {
 export type EventKind = keyof typeof eventData;
 export type EventData<Kind extends EventKind> = z.infer<(typeof eventData)[Kind]>;
 
-/** A kind with its data. */
+/** An event's kind together with the data of that kind. */
 export type Happening = { [Kind in EventKind]: { kind: Kind; data: EventData<Kind> } }[EventKind];
 
 const Envelope = z.object({

@@ -3,7 +3,9 @@ const doubleDigits = 17;
 /** The most that `toPrecision` writes. */
 const mostDigits = 100;
 
-/** A decimal's size in one spelling: its digits without the zeros around them, and where the point is. */
+/**
+ * A decimal's magnitude in canonical form: its digits without leading or trailing zeros, and the place of the point.
+ */
 function normalise(decimal: string): { digits: string; point: number } {
   const [, whole = '', fraction = '', exponent = '0'] =
     /^[-+]?(\d*)\.?(\d*)(?:e([-+]?\d+))?/i.exec(decimal) ?? [];

@@ -37,7 +37,8 @@ export function parseKeepingDigits(text: string): unknown {
   try {
     return JSON.parse(quoted + text.slice(copied));
   } catch {
-    // This fails too, and the position in its error is not shifted by the added quotes.
+    // The text is not valid JSON. Parsing the original throws an error whose position is not shifted by the added
+    // quotes.
     return JSON.parse(text);
   }
 }

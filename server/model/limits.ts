@@ -8,11 +8,14 @@ export const limits = {
   /** One payload, result, reply or brief. */
   valueBytes: MiB,
   jsonDepth: 64,
-  /** An empty object is 2 bytes to send and over 50 to hold, so past this many a body must be longer to match. */
+  /**
+   * An empty object takes 2 bytes to send and over 50 in memory. So a body may hold `freeContainers` objects and
+   * lists, and one more for every `bytesPerContainer` of its length.
+   */
   freeContainers: 500_000,
   bytesPerContainer: 16,
   jsonValues: 16_000_000,
-  /** More than fit in one payload. */
+  /** Fields of one JSON object. No payload within its size limit can have this many. */
   objectFields: 200_000,
   batchItems: 1000,
   dependencies: 1000,
@@ -20,7 +23,7 @@ export const limits = {
   pageSpans: 5000,
   /** The events, and the spans, that the console shows of one trace and that PROV-JSON takes in. */
   traceSteps: 20_000,
-  /** In one OTLP request or file. */
+  /** Spans in one OTLP request or file. */
   batchSpans: 200_000,
   /** A longer text in a span's contents is sent only on demand. */
   spanTextLength: 16 * KiB,
@@ -43,14 +46,17 @@ export const limits = {
   rollbackStreak: 5,
   redeliveries: 5,
   redeliveryMs: 30_000,
-  /** Counts handovers too, so that a signal that kills its recipient does not kill every successor. */
+  /**
+   * Deliveries of one signal, including those to successors, so that a signal that crashes its recipient cannot crash
+   * them all.
+   */
   deliveries: 20,
   automaticPokes: 3,
   pokeLifeMs: 60 * 60_000,
   savedAnswerMs: 24 * 60 * 60_000,
-  /** As many as one answer can report on. */
+  /** Targets of one action: as many as one answer can report on. */
   actionTargets: 20_000,
-  /** Each takes a run of another system's command. */
+  /** Mirrored targets of one action. Far fewer, since each takes a run of another system's command. */
   mirroredTargets: 100,
   /** An action that live sources are carrying out counts as abandoned once its server has been silent for this long. */
   actionLeaseMs: 10_000,

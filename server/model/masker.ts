@@ -2,12 +2,15 @@ import { issuedToken } from './secrets';
 
 export const maskedText = '[masked]';
 
-/** What a text ends with when it ends inside one of our own tokens. */
+/** Matches the start of a Signalbox token at the very end of a text. */
 const unfinishedToken =
   /s(?:b(?:x(?:_(?:[0-9a-f]{0,47}|at(?:t(?:_(?:[0-9a-z]{0,26}|[0-9a-z]{26}_[0-9a-f]{0,47}))?)?))?)?)?$/;
 const longestTokenLength = 83;
 
-/** A shorter value, or a short one of only letters or only digits, also occurs in ordinary text. */
+/**
+ * Whether a secret is safe to mask. A very short one, or a short one of only letters or digits, occurs in ordinary
+ * text too.
+ */
 const isDistinctive = (secret: string) =>
   secret.length >= 8 || (secret.length >= 6 && /[a-z]/i.test(secret) && /[^a-z]/i.test(secret));
 
@@ -22,7 +25,7 @@ const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&
 
 /** Hides the tokens that Signalbox issues, and the secrets that it is given. */
 export class Masker {
-  /** No secret is longer. */
+  /** The length of the longest secret. */
   readonly longestLength: number;
   readonly #spellings: string[];
   readonly #pattern: RegExp;
@@ -38,7 +41,7 @@ export class Masker {
 
   readonly mask = (text: string): string => text.replace(this.#pattern, maskedText);
 
-  /** The secret that begins before this offset and ends after it. */
+  /** Finds a secret that begins before this offset and ends after it. */
   across(text: string, offset: number): { start: number; end: number } | undefined {
     for (const { index: start, 0: secret } of text.matchAll(this.#pattern)) {
       if (start >= offset) return undefined;
@@ -47,7 +50,7 @@ export class Masker {
     return undefined;
   }
 
-  /** Where the end of a text could be the beginning of a secret. Its length, if nowhere. */
+  /** The offset from which the end of a text could be the start of a secret, or the text's length if it could not. */
   unfinishedFrom(text: string): number {
     const from = Math.max(0, text.length - this.longestLength);
     const tail = text.slice(from);
@@ -71,7 +74,7 @@ export class MaskedStream {
 
   constructor(private readonly masker: Masker) {}
 
-  /** Answers with what can be passed on now. */
+  /** Returns the masked text that is safe to pass on now. */
   write(piece: string): string {
     const text = this.#held + piece;
     const cut = this.masker.unfinishedFrom(text);
@@ -79,7 +82,7 @@ export class MaskedStream {
     return this.masker.mask(text.slice(0, cut));
   }
 
-  /** Answers with the rest. */
+  /** Returns what was still held back, masked. */
   end(): string {
     const rest = this.masker.mask(this.#held);
     const isCutOff = rest === this.#held && rest.length >= revealingLength;

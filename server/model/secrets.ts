@@ -15,7 +15,7 @@ export const withoutServerSecrets = <Env extends Environment>(env: Env) =>
   pick(env, (name) => !serverSecret.test(name));
 
 const saysSecret = /(key|token|secret|pass(word|wd|phrase))s?(?![a-z])/i;
-/** Such a variable says where a secret is, or counts a model's tokens. */
+/** Names such as `KEY_FILE` or `MAX_TOKENS`, which mention a secret but do not hold one. */
 const isAboutOne = /_(path|file|dir)$|(^|_)max_/i;
 
 /** The values of the variables whose names say that they are secret, and the passwords in URLs. */

@@ -2,12 +2,12 @@ import { limits } from './limits';
 import type { BlockCause, TaskState } from './task';
 import { clip, plural } from './text';
 
-/** What stands between a task and its next attempt. */
+/** The state of the dependencies and waits that a task needs before its next attempt. */
 export interface Holds {
   /** The title of a dependency that was cancelled. */
   cancelledDependency: string | null;
   openDependency: boolean;
-  /** Why a wait came to nothing. */
+  /** Why the task's wait for a signal expired, if it did. */
   expiredWait: string | null;
   openWait: boolean;
 }
@@ -21,7 +21,10 @@ export const blocked = (cause: BlockCause, reason: string): Placement => ({
   reason,
 });
 
-/** The one rule for an unfinished task that is neither running nor already blocked. */
+/**
+ * The state that an unfinished task belongs in, unless it is running or already blocked. Every transition uses this
+ * rule.
+ */
 export function placementOf(task: { budgetUsed: number; maxAttempts: number }, holds: Holds): Placement {
   if (holds.cancelledDependency !== null) {
     const title = clip(holds.cancelledDependency, limits.nameLength);

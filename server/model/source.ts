@@ -55,7 +55,7 @@ export const Imported = z
   .meta({ id: 'Imported' });
 export type Imported = z.infer<typeof Imported>;
 
-/** The words for a system that can be attached. */
+/** How the console and the command line name a system that can be attached. */
 export const SystemLabel = z.object({
   kind: z.string(),
   name: z.string(),
@@ -67,7 +67,10 @@ export const SystemLabel = z.object({
 });
 export type SystemLabel = z.infer<typeof SystemLabel>;
 
-/** The words after `signalbox` that attach a system. A path has a default, and a URL needs an example. */
+/**
+ * The arguments of the `signalbox` command that attaches a system. A URL has no default, so an example stands in for
+ * it.
+ */
 export const attachWords = ({ kind, location, locationExample }: SystemLabel) =>
   location === 'url' ? `attach ${kind} ${locationExample}` : `attach ${kind}`;
 

@@ -24,7 +24,7 @@ const Common = z.object({
   discarded: z.boolean().describe('It is a turn that was rolled back, or lies inside one'),
 });
 
-/** One row of a waterfall. Anything long is left for the step's own record. */
+/** One row of a waterfall. Long values are left out, and fetched when the step is opened. */
 export const Step = z.discriminatedUnion('type', [
   Common.extend({ type: z.literal('task'), state: Task.shape.state }),
   Common.extend({ type: z.literal('attempt'), number: z.int(), outcome: Outcome.nullable() }),

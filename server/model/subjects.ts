@@ -1,4 +1,4 @@
-/** What the console is told has changed. */
+/** The kinds of record that a change notice can tell the console to reload. */
 export const subjects = [
   'briefs',
   'tasks',

@@ -3,7 +3,9 @@ import { idPrefixes } from './ids';
 
 const prefix = `${idPrefixes.attempt}_`;
 
-/** An attempt's id and a trace id are both 128 bits, so a span finds its attempt with no table between. */
+/**
+ * An attempt's trace id is its own id in hex: both are 128 bits, so a span finds its attempt without a lookup table.
+ */
 export const traceIdOf = (attemptId: string) =>
   ulidToUUID(attemptId.slice(prefix.length).toUpperCase()).replaceAll('-', '').toLowerCase();
 

@@ -4,7 +4,7 @@ const oneLine = (text: string) => text.replace(/[\p{Cc}\s]+/gu, ' ').trim();
 
 export const quoted = (text: string) => `"${clip(oneLine(text), 80)}"`;
 
-/** An agent's words, short enough to end a sentence. */
+/** An agent's text on one short line, for quoting at the end of a sentence. */
 export const gist = (text: string | null) => clip(oneLine(text ?? ''), 200);
 
 const namesFault = /^\S*(?:error|exception|fatal|panic)\w*(?: \[\w+\])?:/i;

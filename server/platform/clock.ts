@@ -14,7 +14,7 @@ export class Clock {
     const [row] = await db.$queryRaw<
       { ms: number }[]
     >`SELECT (extract(epoch FROM clock_timestamp()) * 1000)::float8 AS ms`;
-    // Measured from the answer's arrival, so the error is the way back and never the wait for a connection.
+    // Measured from when the answer arrives, so that time spent waiting for a connection does not skew the clock.
     if (row) this.#originMs = row.ms - performance.now();
     return this;
   }

@@ -14,11 +14,9 @@ class Repeat extends Error {
 }
 
 /**
- * A verb's writing transaction, whose value is the verb's answer. If the request carried an
- * `Idempotency-Key`, the answer commits together with the effect, and a repeat gets that answer instead.
- *
- * Repeats are rare, so none is looked for beforehand. It shows when the answer cannot be saved, or when
- * the work finds that what it came to do has been done.
+ * Runs a verb's writing transaction, and returns its answer. If the request has an `Idempotency-Key`, the answer is
+ * saved with the effect, and a repeat gets the saved answer. Repeats are rare, so nothing is looked up beforehand: a
+ * repeat is noticed when its answer cannot be saved, or when the work is refused because it has already been done.
  */
 export async function commit<Answer>(
   ctx: Context,
@@ -48,7 +46,10 @@ export async function commit<Answer>(
   }
 }
 
-/** Waits for a first request that is still in flight, and answers with false if that commits. */
+/**
+ * Saves the answer under its key. If a request with that key is in flight, waits for it, and returns false if it
+ * commits.
+ */
 async function save({ db, now }: Tx, id: string, digest: string, answer: Uint8Array): Promise<boolean> {
   const count = await db.$executeRaw`
     INSERT INTO saved_answer (id, digest, answer, "createdAt")

@@ -4,14 +4,14 @@ import type { Platform } from './platform';
 import type { SharedReads } from './shared-run';
 import type { Step } from './sweep-step';
 
-/** What one server process has. */
+/** The services that one server process shares among all its calls. */
 export interface Services extends Platform {
-  /** What later folders add to the sweep, which the engine cannot import. */
+  /** Sweep steps from the layers above the engine, which it may not import. */
   sweepSteps: Step[];
   sharedReads: SharedReads<Platform>;
   /** Carries every outgoing call, through a proxy where the settings name one. */
   outbound: Dispatcher;
-  /** `catchUp` reads these live sources now, or all. One that another server follows is left to that server. */
+  /** `catchUp` reads the given live sources now, or all of them. It skips any that another server process follows. */
   followers: { catchUp: (sourceIds?: string[]) => Promise<void> };
 }
 
@@ -29,10 +29,12 @@ export interface Principal {
   attempt?: { id: string; taskId: string; briefId: string | null; open: boolean };
 }
 
-/** What one call has. */
+/** The services, together with the caller of one request. */
 export interface Context extends Services {
   principal: Principal;
-  /** Aborts when the caller hangs up or the server shuts down; and, with a refusal, when its credential ends. */
+  /**
+   * Aborts when the caller hangs up or the server shuts down. If its credential is revoked, the reason is a refusal.
+   */
   signal: AbortSignal;
   idempotency?: { key: string; path: string; digest: string };
 }

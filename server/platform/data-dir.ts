@@ -27,7 +27,7 @@ export function writeNote(dataDir: string, note: Note, text: string): void {
   const path = join(dataDir, note);
   const draft = `${path}.${process.pid}`;
   try {
-    // A file that is there already would keep its owner and its mode.
+    // Writing over a leftover file would keep that file's owner and mode.
     rmSync(draft, { force: true });
     writeFileSync(draft, `${text}\n`, { flag: 'wx', mode: 0o600, flush: true });
     renameSync(draft, path);

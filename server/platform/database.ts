@@ -33,7 +33,7 @@ export const json = (value: unknown) =>
 export const rowsOf = (table: string, rows: object[]) =>
   Prisma.sql`jsonb_populate_recordset(NULL::${Prisma.raw(table)}, ${JSON.stringify(rows)}::text::jsonb)`;
 
-/** A list of quoted column names, each perhaps of one table. */
+/** Quoted column names, separated by commas and qualified by `table` if it is given. */
 export const columns = (names: readonly string[], table?: string) =>
   Prisma.raw(names.map((name) => `${table ? `${table}.` : ''}"${name}"`).join(', '));
 
@@ -47,11 +47,11 @@ export function sqlState(error: unknown): string | undefined {
   return (driver as { originalCode?: string } | undefined)?.originalCode;
 }
 
-/** Every one of the conditions that are given. */
+/** Joins conditions with AND, skipping any that is falsy. */
 export const allOf = (...conditions: (Prisma.Sql | false | '' | null | undefined)[]) =>
   Prisma.join([Prisma.sql`true`, ...conditions.filter((condition) => !!condition)], ' AND ');
 
-/** Locks things that have no row, until the transaction ends. */
+/** Takes advisory locks until the transaction ends, for things that have no row to lock. */
 export async function lockNames(db: Db, names: string[]): Promise<void> {
   await db.$executeRaw`
     SELECT pg_advisory_xact_lock(hashtextextended(name, 0)) FROM unnest(${names.toSorted()}::text[]) name`;

@@ -39,7 +39,7 @@ export async function openEmbedded(dataDir: string, log: Log): Promise<Database>
   }
 }
 
-/** Makes the database of a data folder that has none, as `fill` leaves it. A failure leaves no trace. */
+/** Creates the database in a data folder that has none, and has `fill` populate it. A failure leaves nothing behind. */
 export async function createEmbedded<Result>(
   dataDir: string,
   fill: (session: Session) => Promise<Result>,
@@ -70,7 +70,7 @@ const sessionOf = (pglite: PGlite): Session => ({
 /** Migrates an open PGlite, on disk or in memory, and puts Prisma on it. */
 export async function adopt(pglite: PGlite): Promise<Database> {
   await migrate(sessionOf(pglite));
-  // PGlite's own converts one byte at a time, which was half the cost of a claim.
+  // PGlite's own serializer converts one byte at a time, which is half the cost of a claim.
   pglite.serializers[types.BYTEA] = (bytes: Uint8Array) => `\\x${Buffer.from(bytes).toString('hex')}`;
   const client = createClient(guardedAdapter(pglite));
   return {
@@ -136,7 +136,7 @@ function halt(folder: string, cause: string): never {
   process.exit(1);
 }
 
-/** Under another name until it is whole, so that a kill during the first start leaves nothing to trip over. */
+/** Builds the folder under a temporary name and then renames it, so that a kill cannot leave a half-made database. */
 async function createFolder<Result>(
   folder: string,
   fill: (session: Session) => Promise<Result>,
@@ -156,7 +156,7 @@ async function createFolder<Result>(
   }
 }
 
-/** A draft is written with no syncing. */
+/** A new database is written without fsync, so its files are flushed here before it is put in place. */
 function syncFolder(folder: string): void {
   for (const name of ['', ...fs.readdirSync(folder, { recursive: true, encoding: 'utf8' })]) {
     const descriptor = fs.openSync(join(folder, name), 'r');

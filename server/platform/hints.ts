@@ -3,8 +3,8 @@ import type { Subject } from '../model/subjects';
 export const everything = '*';
 
 /**
- * `tasks:` and `signals:` name a queue that has something to take, and wake one watcher, so that a new task
- * wakes no herd. The others wake every watcher.
+ * What a hint is about. A `tasks:` or `signals:` hint says that a queue has something to take, and wakes only one
+ * watcher, so that one new task does not wake every daemon. Other hints wake every watcher.
  */
 export type Topic =
   | `tasks:${string}`
@@ -57,7 +57,10 @@ class Watch {
   readonly #heard = new Set<Topic>();
   #wake?: () => void;
 
-  /** `close` hands unheeded hints to another watcher; with `passOn`, also when there may be more to take. */
+  /**
+   * `close` passes hints that this watch did not act on to another watcher. With `passOn` it wakes another in any
+   * case, for when more work may be left.
+   */
   constructor(readonly close: (passOn?: boolean) => void) {}
 
   get idle(): boolean {

@@ -16,14 +16,14 @@ export function createLog(
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
       serializers: { err: describe },
-      // On the finished line, so that no field is overlooked.
+      // Secrets are masked in the finished line, so that no field is overlooked.
       hooks: { streamWrite: new Masker(secrets).mask },
     },
     destination,
   );
 }
 
-/** Only these fields: libraries hang connections, requests and rows on their errors. */
+/** Logs only chosen fields of an error, since libraries attach whole connections, requests and rows to theirs. */
 function describe(error: unknown): object {
   if (!(error instanceof Error)) return { message: String(error) };
   const { type, message, stack } = pino.stdSerializers.err(error);

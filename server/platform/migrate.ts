@@ -46,7 +46,10 @@ export async function applyMigration(
   );
 }
 
-/** Those of an extension, such as PostGIS, are no sign of another program. */
+/**
+ * Lists the schema's tables, apart from those of extensions such as PostGIS, which do not mean that another program
+ * uses it.
+ */
 const tablesQuery = `
   SELECT relname::text AS name FROM pg_class
   WHERE relnamespace = to_regnamespace(quote_ident(current_schema())) AND relkind IN ('r', 'p', 'v', 'm', 'f')

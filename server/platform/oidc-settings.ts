@@ -35,7 +35,7 @@ export function toOidc(env: z.output<z.ZodObject<typeof oidcVariables>>) {
     operator: env.SIGNALBOX_OIDC_OPERATORS,
     admin: env.SIGNALBOX_OIDC_ADMINS,
   };
-  // Once any role is mapped, a group that happens to be called "admin" means nothing.
+  // With no mapping configured, each role is granted by a group of its own name. With any mapping, none is.
   if (Object.values(grants).flat().length === 0) for (const role of personRoles) grants[role] = [role];
 
   return {

@@ -11,7 +11,7 @@ export function pageArgs({ limit, cursor }: PageRequest, order: 'oldest' | 'newe
   } as const;
 }
 
-/** The room for an answer's items, which leaves some for what it holds beside them. */
+/** The bytes that an answer's items may take, leaving a margin for its other fields. */
 export const answerRoomBytes = limits.answerBytes - 8 * 1024;
 
 /** The first rows, as many as fit in an answer, and always at least one. */

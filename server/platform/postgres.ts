@@ -28,7 +28,7 @@ export async function openPostgres(url: string, log: Log): Promise<Database> {
     return (rows as [{ name: string }])[0].name;
   });
 
-  // A busy pool is a reason to queue, and not yet to fail.
+  // When the pool is busy, wait a long time for a connection before failing.
   const pool = new pg.Pool({ ...config, connectionTimeoutMillis: 30_000 });
   const broke = (error: Error) => log.debug({ err: error }, 'A database connection broke');
   pool.on('error', broke).on('connect', (connection) => connection.on('error', broke));
@@ -48,7 +48,10 @@ export async function openPostgres(url: string, log: Log): Promise<Database> {
   };
 }
 
-/** Has each connection parse a statement once. Statements past the limit stay unnamed, which bounds its memory. */
+/**
+ * Names statements, so that each connection parses one only once. Past a limit they stay unnamed, which bounds
+ * memory.
+ */
 function statementNamer() {
   const names = new Map<string, string>();
   return ({ sql }: { sql: string }) => {
@@ -58,7 +61,7 @@ function statementNamer() {
   };
 }
 
-/** One connection, to a server that Signalbox can run on. */
+/** Runs `work` on a connection of its own, after checking that the PostgreSQL server is new enough. */
 export async function withSession<Result>(
   url: string,
   work: (session: Session) => Promise<Result>,

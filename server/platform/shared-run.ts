@@ -22,13 +22,16 @@ export function sharedRun<Result>(work: () => Promise<Result>): () => Promise<Re
   };
 }
 
-/** One server's costly reads, each of which its callers share in that way. */
+/** Costly reads that concurrent callers share, as `sharedRun` describes. */
 export class SharedReads<Source> {
   readonly #runs = new Map<unknown, () => Promise<unknown>>();
 
   constructor(private readonly source: Source) {}
 
-  /** Reads are told apart by their functions. None is given its caller, so none can depend on who asks. */
+  /**
+   * Callers that pass the same function share a run. It is not given the caller, so its result cannot depend on who
+   * asks.
+   */
   join<Result>(read: (source: Source) => Promise<Result>): Promise<Result> {
     const run = this.#runs.get(read) ?? sharedRun(() => read(this.source));
     this.#runs.set(read, run);

@@ -8,7 +8,10 @@ export interface Batch {
   afterId: string;
 }
 
-/** One kind of overdue thing. `run` handles one batch, and answers with the ids that it handled, in order. */
+/**
+ * A part of the sweep, for one kind of overdue thing. `run` handles one batch, and returns the ids it handled, in
+ * order.
+ */
 export interface Step {
   /** Left out for housekeeping, which a pass does not report. */
   counts?: keyof SweepCounts;

@@ -7,7 +7,7 @@ import type { Topic } from './hints';
 import { newId } from './ids';
 import type { Platform } from './platform';
 
-/** Whose traces an event belongs to. */
+/** The task, daemon and so on that an event is filed under, which decide the traces that show it. */
 export interface About {
   task?: { id: string; briefId: string | null };
   briefId?: string;
@@ -24,7 +24,7 @@ export interface Tx {
   actor: string;
   settings: Platform['settings'];
   newId: (kind: IdKind) => string;
-  /** Appends an event, which commits with the change that it tells of. */
+  /** Appends an event, which commits together with the change that it describes. */
   record: (event: Happening, about: About) => void;
   /** Publishes a hint once the transaction has committed. */
   hint: (topic: Topic) => void;
@@ -41,7 +41,7 @@ export class RecordedRefusal extends Refusal {
   }
 }
 
-/** What the console reloads after an event, by the noun of its kind. */
+/** What the console must reload after an event, by the first part of the event's kind. */
 const subjectsOf: Record<string, Subject[]> = {
   brief: ['briefs'],
   task: ['tasks'],

@@ -2,7 +2,7 @@ import { Refusal } from '../model/errors';
 
 const decoder = new TextDecoder('utf-8', { fatal: true });
 
-/** Bytes as text, less a byte order mark. `what` begins the sentence that refuses any other encoding. */
+/** Decodes UTF-8 and drops any byte order mark. `what` names the input in the refusal of any other encoding. */
 export function decodeUtf8(bytes: Uint8Array, what: string): string {
   try {
     return decoder.decode(bytes);

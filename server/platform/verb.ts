@@ -19,7 +19,10 @@ export type Verb<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodTy
 > &
   ((ctx: Context, input: unknown) => Promise<z.output<Output>>);
 
-/** Something that a caller can ask for. It checks the role and the input, whichever transport brought them. */
+/**
+ * Defines an operation of the API. It checks the caller's role and parses the input, whichever transport brought
+ * them.
+ */
 export function verb<Input extends z.ZodObject, Output extends z.ZodType>({
   run,
   ...contract

@@ -13,9 +13,9 @@ const shownTwins = 4;
 export const unfoldStep = 20;
 
 /**
- * The groups of tasks that can each be drawn as one: the middle of a long chain, and most of those that have
- * the same neighbours. Only tasks of one `likeness` fold together. A fold goes by the id of its first task, and
- * one that is `opened` gives up its first few.
+ * Finds the groups of tasks that can each be drawn as one node: the middle of a long chain, and most of the tasks
+ * that have the same neighbours. Only tasks with equal `likeness` fold together. A fold is identified by its first
+ * task's id, and one that is in `opened` shows its first few tasks.
  */
 export function findFolds<Task extends { id: string }>(
   tasks: Task[],

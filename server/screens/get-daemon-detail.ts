@@ -43,7 +43,8 @@ export const getDaemonDetail = verb({
     const { name, sourceId } = row;
     const first = { orderBy: { id: 'asc' }, take: shown } as const;
 
-    // A source's workers of one name have nothing to do with each other's tasks.
+    // Our daemons show what any generation of their name holds. A source's workers of one name are unrelated, so each
+    // shows its own.
     const held = { outcome: null, daemon: sourceId ? { id } : { name, sourceId } };
     const attempts = await db.attempt.findMany({
       where: held,
@@ -77,7 +78,7 @@ export const getDaemonDetail = verb({
       SELECT id, count(*) OVER ()::int AS total FROM signal s
       WHERE "endedAt" IS NULL AND ${sourceId === null} AND (${signalFilter({ daemonName: name })} OR "holderId" = ${id})
       ORDER BY id LIMIT ${shown}`;
-    // Ended signals have no index by recipient, and a busy daemon's log is long.
+    // Found through the daemon's latest events, since ended signals have no index by recipient.
     const answered = await db.$queryRaw<{ id: string }[]>`
       SELECT "signalId" AS id FROM (SELECT id, kind, "signalId" FROM event WHERE "daemonId" = ${id} ORDER BY id DESC LIMIT 2000) e
       WHERE kind = 'signal.acked' ORDER BY e.id DESC LIMIT 5`;

@@ -13,10 +13,10 @@ const { sql } = Prisma;
 const mostNames = 500;
 /** A name with more generations shows its first, its last two, and the one asked about. */
 const unfolded = 4;
-/** A source's workers of one name run side by side, and those that still run are shown too. */
+/** How many running generations of a name are also shown, since a source's workers of one name run at the same time. */
 const mostAbreast = 6;
 
-/** Names are apart from source to source. */
+/** Identifies a name together with its source, since two sources can use the same name. */
 const lineOf = (table: string) => Prisma.raw(`concat(${table}."sourceId", '/', ${table}.name)`);
 
 const Line = z.object({

@@ -10,7 +10,10 @@ import type { Settings } from '../../platform/settings';
  */
 export const adminToken = { id: startUpTokenIds.admin, name: 'admin', role: 'admin' as const, queues: [] };
 
-/** The token that a daemon on the server's machine uses when it is given none. It goes with the admin token. */
+/**
+ * The token that a daemon on the server's machine uses when it is given none. It changes whenever the admin token
+ * does.
+ */
 export const localDaemonToken = {
   id: startUpTokenIds.localDaemons,
   name: 'local-daemons',
@@ -18,7 +21,10 @@ export const localDaemonToken = {
   queues: [],
 };
 
-/** Made from the admin's secret, so that servers which share that agree on it, and so that replacing that replaces it. */
+/**
+ * Derived from the admin's secret, so that servers with one admin token agree on it, and a new admin token replaces
+ * it.
+ */
 export const localDaemonSecret = (adminSecret: string) =>
   `sbx_${sha256(`daemon\n${adminSecret}`).slice(0, 48)}`;
 
@@ -31,7 +37,9 @@ export function adminSecret({ adminToken, dataDir }: Settings): string {
   return secret;
 }
 
-/** A session or link of the start-up token is hashed together with its secret, so that replacing that ends them. */
+/**
+ * Sessions and links of the admin token are hashed together with its secret, so that a new admin token ends them all.
+ */
 export const hashFor = (settings: Services['settings'], tokenId: string | null, secret: string) =>
   sha256(tokenId === adminToken.id ? `${settings.adminToken}\n${secret}` : `\n${secret}`);
 

@@ -38,7 +38,7 @@ export async function authenticateToken({ db, settings }: Services, secret: stri
 
   const id = attemptIdOf(secret);
   if (id) {
-    // One statement, where the model API takes four: every model call waits for this.
+    // Raw SQL, because every model call waits for this and Prisma's query builder takes four statements for it.
     const [row] = await db.$queryRaw<AttemptHolder[]>`
       SELECT a."taskId", t."briefId", a.outcome IS NULL AS open, d.name || ' #' || d.generation AS actor, token.queues
       FROM attempt a JOIN task t ON t.id = a."taskId" JOIN daemon d ON d.id = a."daemonId"

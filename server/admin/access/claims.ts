@@ -36,7 +36,10 @@ export function claimAt(claims: Claims, name: string): unknown {
   );
 }
 
-/** The ID token's claims win. Where the two differ on an address, what one says of its own does not verify the other's. */
+/**
+ * Merges the two sets of claims, preferring the ID token's. A "verified" flag is taken only from a set that holds the
+ * merged value, so that one address's flag cannot vouch for another address.
+ */
 export function mergeClaims(idToken: Claims, userInfo: Claims): Claims {
   const merged = { ...userInfo, ...idToken };
   for (const [name, flags] of verifiedBy) {
@@ -46,7 +49,7 @@ export function mergeClaims(idToken: Claims, userInfo: Claims): Claims {
   return merged;
 }
 
-/** The highest role that the claims give. */
+/** The highest of the roles that the claims grant. */
 export function roleOf(claims: Claims, { roleClaim, grants }: OidcSettings): PersonRole | undefined {
   const held: unknown[] = ['*', claimAt(claims, roleClaim)].flat();
   return personRoles.findLast((role) => grants[role].some((value) => held.includes(value)));

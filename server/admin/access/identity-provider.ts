@@ -3,7 +3,9 @@ import { type Dispatcher, fetch, type RequestInit } from 'undici';
 import type { OidcSettings } from '../../platform/oidc-settings';
 import { claimAt, type Claims, mergeClaims, nameOf } from './claims';
 
-/** What the browser keeps while it is away at the provider, so that any server process can take it back. */
+/**
+ * The secrets of one sign-in. The browser carries them to the provider and back, so any server process can finish it.
+ */
 export interface Checks {
   state: string;
   nonce: string;
@@ -23,7 +25,8 @@ export class IdentityProvider {
   ) {}
 
   async begin(): Promise<{ url: string; checks: Checks }> {
-    // Asked afresh, so that a provider that is down is named on our page and not by the browser.
+    // Discovered again for each sign-in, so that if the provider is down our page says so, instead of a browser
+    // error.
     const configuration = await this.#discover();
     const [state, nonce, verifier] = [oidc.randomState(), oidc.randomNonce(), oidc.randomPKCECodeVerifier()];
     const url = oidc.buildAuthorizationUrl(configuration, {
@@ -69,7 +72,9 @@ export class IdentityProvider {
   }
 }
 
-/** In the body where that is offered, since providers disagree on how to decode the Basic header. */
+/**
+ * Sends the client secret in the body if the provider allows it, since providers decode the Basic header differently.
+ */
 const withSecret =
   (secret: string): oidc.ClientAuth =>
   (server, ...request) => {

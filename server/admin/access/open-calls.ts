@@ -3,7 +3,7 @@ import type { Services } from '../../platform/context';
 import { groupBy } from '../../platform/group';
 import { authenticate, type Credential } from './authenticate';
 
-/** A hint can be lost, and a session expires without one. */
+/** Open calls are also checked on a timer, because a hint can be lost and none is sent when a session expires. */
 const recheckMs = 10_000;
 
 /** The calls under way. A stream or a long poll is authenticated once, and must not outlast its credential. */
@@ -39,7 +39,7 @@ export class OpenCalls {
       for (const calls of groupBy(this.#calls, ([, { kind, secret }]) => `${kind} ${secret}`).values()) {
         if (signal.aborted || !calls[0]) break;
         await authenticate(this.services, calls[0][1]).catch((error: unknown) => {
-          // A database that does not answer has revoked nothing.
+          // Only a refusal ends the calls. A database that is down does not mean that their credential was revoked.
           if (error instanceof Refusal) for (const [call] of calls) call.abort(error);
         });
       }

@@ -11,12 +11,12 @@ import { authenticateToken } from './authenticate';
 const hourMs = 3_600_000;
 const linkLifeMs = 24 * hourMs;
 export const sessionLifeMs = 30 * 24 * hourMs;
-/** A role is read only at sign-in, so this is how long one outlasts its removal at the provider. */
+/** The role is read only at sign-in, so a person who loses it at the provider keeps it here for at most this long. */
 const providerSessionLifeMs = 12 * hourMs;
 
 export const signInLinkPath = '/sign-in/link';
 
-/** What an admin tells one session from another by. */
+/** Shown in the list of sessions, so that an admin can tell them apart. */
 export interface Browser {
   address: string;
   userAgent: string;
@@ -35,7 +35,7 @@ export async function createSignInLink(tx: Tx, tokenId: string, lifeMs = linkLif
   return `${tx.settings.publicUrl}${signInLinkPath}?code=${code}`;
 }
 
-/** Uses up the link. Like each way of signing in, it answers with the secret of a new session. */
+/** Uses up the link, and returns the secret of a new session. */
 export function signInWithLink(services: Services, code: string, browser: Browser): Promise<string> {
   return transact(services, 'sign-in', async (tx) => {
     const [token] = await tx.db.$queryRaw<(Person & { tokenId: string })[]>`

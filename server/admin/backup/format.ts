@@ -17,7 +17,7 @@ export type Header = z.infer<typeof Header>;
 
 export interface Row {
   table: string;
-  /** Never parsed outside the database, where a 64-bit number would lose digits. */
+  /** Kept as text, because parsing it in JavaScript would cost 64-bit numbers their last digits. */
   json: string;
 }
 
@@ -36,7 +36,7 @@ export const unreadable = (why: string) => new Refusal('malformed', why);
 const cutOff = () => unreadable('It is cut off before its end.');
 const foreign = () => unreadable('It is not a Signalbox backup.');
 
-/** The header at once, and the rows as they are asked for. Their loop throws unless the file is whole. */
+/** Reads the header now and the rows lazily. Iterating over the rows throws if the file is incomplete. */
 export async function readBackup(file: Readable): Promise<{ header: Header; rows: AsyncIterable<Row> }> {
   const lines = linesOf(file);
   try {

@@ -12,7 +12,7 @@ const batchLength = 2 ** 20;
 export interface Restored {
   takenAt: string;
   rows: number;
-  /** Those that work in the copy. The start-up admin token is not in a backup. */
+  /** The tokens that work in the restored copy. The start-up admin token is not in a backup. */
   tokens: Pick<Token, 'id' | 'name' | 'role' | 'queues'>[];
   /** Tables that shared the original's schema, and that were left out. */
   foreignTables: string[];
@@ -27,7 +27,7 @@ export async function restore(
   const { takenAt } = header;
   const { earlier, later } = migrationsAround(header);
 
-  // A failure ends the session, and with it the transaction.
+  // Needs no ROLLBACK: on a failure the session is closed, which discards the transaction.
   async function fill(session: Session): Promise<Restored> {
     try {
       await session.exec(`BEGIN; SELECT pg_advisory_xact_lock(${migrationLockId})`);
@@ -59,8 +59,8 @@ function migrationsAround({ migrations }: Header) {
 }
 
 /**
- * Pauses whatever reaches outside. It also signs everyone out: a session may have been ended since the backup,
- * or a link used, and unlike a token each is easy to get again.
+ * Pauses alerts and changes to live sources, since the copy may be a drill. It also signs everyone out: a session may
+ * have been ended since the backup, or a link used, and unlike a token each is easy to get again.
  */
 async function markAsCopy(session: Session, takenAt: string): Promise<void> {
   await session.exec('DELETE FROM restore_pause; DELETE FROM session; DELETE FROM sign_in_link');
@@ -98,7 +98,7 @@ async function withoutForeignKeys<Result>(session: Session, work: () => Promise<
 
 async function load(session: Session, rows: AsyncIterable<Row>) {
   const tables = (await session.query(tablesQuery)).rows as Table[];
-  // Whatever a migration inserts is in the backup too.
+  // Rows that the migrations inserted are in the backup too, and would collide with it.
   await session.exec(`TRUNCATE ${tables.map(({ name }) => `"${name}"`).join(', ')}`);
 
   let count = 0;

@@ -4,7 +4,7 @@ export interface Table {
     /** Quoted for SQL. */
     name: string;
     type: string;
-    /** The sequence that numbers it. */
+    /** The sequence that gives the column its values, if it has one. */
     sequence: string | null;
   }[];
 }
@@ -21,5 +21,5 @@ export const tablesQuery = `
     AND relname <> '_prisma_migrations' AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
   GROUP BY relname ORDER BY relname`;
 
-/** A JSON column travels as its text, or JSON's null and SQL's would become one. */
+/** A JSON column is backed up as text, since otherwise JSON's null could not be told from SQL's NULL. */
 export const carriedAs = (type: string) => type.replace(/^jsonb?\b/, 'text');

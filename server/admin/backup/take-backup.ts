@@ -34,7 +34,7 @@ export function takeBackup(ctx: Context): Readable {
   return Readable.from(chunks, { objectMode: false });
 }
 
-/** On the embedded database no heartbeat got through meanwhile, which is no fault of an attempt's. */
+/** A snapshot of the embedded database blocks heartbeats, so leases are extended by the time that it took. */
 const extendLeases = (db: Db, ms: number) => db.$executeRaw`
   UPDATE attempt SET "leaseExpiresAt" = "leaseExpiresAt" + ${ms}::int * interval '1 ms'
   WHERE outcome IS NULL AND "tokenHash" IS NOT NULL`;

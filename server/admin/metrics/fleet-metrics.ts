@@ -10,7 +10,10 @@ import { severityOf } from '../../triage/findings/to-finding';
 type Sample = [value: number, labels: Record<string, string>];
 type Report = (name: string, help: string, samples: number | Sample[]) => void;
 
-/** What the database holds, so every server process reports the same. Read afresh, so no stale series lingers. */
+/**
+ * Metrics read from the database, so every server process reports the same. Each scrape gets a new registry, so that
+ * no stale series lingers.
+ */
 export async function fleetMetrics(ctx: Context): Promise<Registry> {
   const registry = new Registry();
   const report: Report = (name, help, given) => {

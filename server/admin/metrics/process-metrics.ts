@@ -2,13 +2,13 @@ import { collectDefaultMetrics, Counter, Histogram, Registry } from 'prom-client
 
 let runtime: Registry | undefined;
 
-/** Node's own. Their monitors cannot be stopped, so they start once, and only when somebody scrapes. */
+/** Node's runtime metrics. Their monitors cannot be stopped, so they start once, and only when somebody scrapes. */
 export function runtimeMetrics(): Registry {
   if (!runtime) collectDefaultMetrics({ register: (runtime = new Registry()) });
   return runtime;
 }
 
-/** What one server process has answered. Routes are patterns, so the number of series is bounded. */
+/** The requests that this server process has answered. They are labelled by route pattern, which bounds the series. */
 export class RequestMetrics {
   readonly registry = new Registry();
 

@@ -6,7 +6,10 @@ import { batchRows, deleteBatch, steps } from './steps';
 
 const dayMs = 86_400_000;
 
-/** Deletes all that is past its time, in short transactions. It is safe beside another pass, and to stop half-way. */
+/**
+ * Deletes everything past its retention, in short transactions. Two passes can run at once, and one can stop
+ * half-way.
+ */
 export async function prune(services: Services, stopping?: AbortSignal): Promise<RetentionPass> {
   const { db, clock, settings, hints, log } = services;
   const [now, startMs] = [clock.now(), performance.now()];

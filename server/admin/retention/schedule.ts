@@ -5,7 +5,7 @@ import { prune } from './pass';
 
 const intervalMs = 3_600_000;
 
-/** Looks far more often than a pass is due, so that a server that is often restarted still gets to one. */
+/** Checks far more often than a pass is due, so that a server that is often restarted still runs one. */
 export const scheduleRetention = (services: Services) =>
   repeat(
     services.settings.sweepIntervalMs,
@@ -14,7 +14,7 @@ export const scheduleRetention = (services: Services) =>
     'Retention',
   );
 
-/** Every process tries, and the one that moves the shared time goes ahead. */
+/** Every server process calls this. Only the one whose update of the last start time succeeds runs the pass. */
 export async function pruneIfDue(services: Services, stopping?: AbortSignal): Promise<void> {
   const now = services.clock.now();
   const won = await services.db.$executeRaw`

@@ -7,11 +7,11 @@ export const batchRows = 500;
 
 export interface Times {
   now: Date;
-  /** What finished before this goes. */
+  /** Work that finished before this time is pruned. */
   cutoff: Date;
 }
 
-/** The rows `r` of one table that go. They are taken in the order of `by`, an indexed column. */
+/** Selects the rows `r` to delete from one table. They are taken in the order of `by`, an indexed column. */
 interface Step {
   table: string;
   by: string;

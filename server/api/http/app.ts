@@ -31,7 +31,7 @@ export async function createApp(services: Services): Promise<FastifyInstance> {
   });
   app.setErrorHandler((error, _request, reply) => sendProblem(reply, error, log));
   app.setNotFoundHandler(noSuchRoute);
-  // Whatever its Content-Type: `curl -d` sends JSON as a form.
+  // Every body is read as JSON whatever its Content-Type, because `curl -d` labels JSON as a form.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'buffer' }, readJson);
   await app.register(cookie);

@@ -65,7 +65,7 @@ export async function identify(
   try {
     return await limitFailures(reply.request, credential.secret, () => authenticate(services, credential));
   } catch (error) {
-    // A tab that is left open would otherwise go on failing with it.
+    // Clears the dead cookie, or an open tab would keep sending it and use up its address's allowance of failures.
     if (credential.kind === 'session' && error instanceof Refusal) setSession(services, reply, null);
     throw error;
   }

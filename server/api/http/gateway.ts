@@ -19,7 +19,8 @@ export function registerGateway(app: FastifyInstance, services: Services): void 
     const inFlight = new CallsInFlight(services);
     const calls = new OpenCalls(services);
     let closing: Promise<void> | undefined;
-    // Begun with the shutdown and awaited at its end, so that calls and connections share one grace period.
+    // Closing begins with the shutdown and is awaited at its end, so that model calls and connections share one grace
+    // period.
     scope.addHook('preClose', (done) => {
       closing = inFlight.close();
       done();
@@ -76,7 +77,7 @@ function outletOf(response: ServerResponse, hungUp: AbortSignal, takeOver: () =>
     hungUp,
     begin({ status, headers }) {
       takeOver();
-      // Without the second, nginx gathers a stream before it passes it on.
+      // Without `x-accel-buffering`, nginx buffers a stream before it passes it on.
       response.writeHead(status, { ...headers, 'cache-control': 'no-store', 'x-accel-buffering': 'no' });
       response.flushHeaders();
     },

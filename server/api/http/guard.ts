@@ -10,7 +10,7 @@ declare module 'fastify' {
   }
 }
 
-/** For an answer that streams without watching its signal. It must break off, so that it cannot pass for whole. */
+/** Destroys a streamed response when its credential is revoked. Ending it normally would make it look complete. */
 export function cutOnRevocation(signal: AbortSignal, reply: FastifyReply): void {
   signal.addEventListener('abort', () => void (signal.reason && reply.raw.destroy()));
 }

@@ -24,10 +24,10 @@ export function monitor(app: FastifyInstance, log: Log): (guarded: FastifyInstan
     });
 }
 
-/** Who came in, who was turned away, and what changed that: what a review of access asks for. */
+/** Routes that sign people in or change who has access. An access review needs their requests in the log. */
 const aboutAccess = /^\/(sign-in\/|api\/session|api\/(v1|trpc)\/(tokens|sessions|alerts)(?!\.list))/;
 
-/** With no query, header or body, since those are where secrets travel. */
+/** Leaves out the query, headers and body, since those are where secrets travel. */
 function logRequest(log: Log, { request, statusCode: status, elapsedTime }: FastifyReply): void {
   const { method, url } = request;
   const notable =

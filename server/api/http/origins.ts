@@ -8,9 +8,9 @@ const loopback = /^(localhost|127\.[\d.]+|::1)$/;
 const healthChecks = ['/healthz', '/readyz'];
 
 /**
- * Any site can point a name of its own at this address, and its pages could then read our answers. So a name has
- * to be one that we were told of. A server on a network also takes a token under any name, since its daemons
- * reach it by service names and aliases.
+ * Guards against DNS rebinding: any site can point its own name at this address and then read our answers, so the
+ * Host must be one that we know. A server on a network also accepts a token under any Host, since its daemons reach
+ * it by service names and aliases.
  */
 export function checkHost({ settings }: Services, { headers, url }: FastifyRequest): void {
   const name = (headers.host ?? '').toLowerCase().replace(/\.?(:\d+)?$/, '');
@@ -26,7 +26,7 @@ export function checkHost({ settings }: Services, { headers, url }: FastifyReque
   );
 }
 
-/** A browser sends the cookie from any page on this host, whatever its port, so the cookie alone proves too little. */
+/** Guards against cross-site requests. A browser sends the cookie from any page on this host, whatever its port. */
 export function checkOrigin(
   { settings: { publicUrl } }: Services,
   { method, headers }: FastifyRequest,

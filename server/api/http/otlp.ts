@@ -11,7 +11,7 @@ import { guard } from './guard';
 
 const [protobuf, json] = ['application/x-protobuf', 'application/json'];
 
-/** `google.rpc.Code`. The rest are `INVALID_ARGUMENT`. */
+/** Our error codes as `google.rpc.Code`. Any that is not listed is `INVALID_ARGUMENT`. */
 const rpcCodes: Partial<Record<ErrorCode, number>> = {
   forbidden: 7,
   too_large: 8,
@@ -32,7 +32,7 @@ export function registerOtlp(app: FastifyInstance, services: Services): void {
     guard(scope, services);
     scope.removeAllContentTypeParsers();
     scope.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
-    // Errors are mapped in one place, to problems. Only their wrapping differs here.
+    // The usual error handler has made a problem document. This rewraps it as the status that OTLP clients expect.
     scope.addHook('onSend', async (_request, reply, payload) => {
       if (word(String(reply.getHeader('content-type'))) !== 'application/problem+json') return payload;
       const { code, detail } = JSON.parse(payload as string) as Problem;

@@ -1,6 +1,9 @@
 const inDevelopment = process.env.NODE_ENV === 'development';
 
-/** What agents write is shown on these pages. Should any of it become markup, it can run and load nothing. */
+/**
+ * The pages show what agents wrote. If any of that is ever rendered as markup, this stops it running or loading
+ * anything.
+ */
 const contentSecurityPolicy = (nonce: string) =>
   [
     "default-src 'self'",

@@ -25,7 +25,7 @@ export function registerPages(app: FastifyInstance, services: Services): void {
     const { oidc, publicUrl } = services.settings;
     const nonce = randomBytes(16).toString('base64');
     const headers = pageHeaders(nonce);
-    // Next finds the nonce for its own scripts in the request's policy. The other two are for our pages.
+    // Next reads the nonce for its scripts from the request's policy. The two `x-` headers are read by our own pages.
     Object.assign(request.raw.headers, {
       'content-security-policy': headers['content-security-policy'],
       'x-nonce': nonce,

@@ -4,7 +4,7 @@ import { Refusal } from '../../model/errors';
 import type { Log } from '../../platform/log';
 import { refusalOf } from '../../platform/refusal-of';
 
-/** Fastify's own complaints about a request, in our terms. */
+/** Turns Fastify's errors about a request into our refusals. */
 function fromFastify(error: unknown, reply: FastifyReply): unknown {
   const { statusCode, message } = error as FastifyError;
   if (statusCode === 413) {

@@ -3,7 +3,7 @@ import { FailureLimit } from '../../admin/access/failure-limit';
 import type { Services } from '../../platform/context';
 import { checkHost } from './origins';
 
-/** What holds for every request, whether or not its route needs a credential. */
+/** The checks and headers of every request, whether or not its route needs a credential. */
 export function protect(app: FastifyInstance, services: Services): void {
   app.decorate('failureLimit', new FailureLimit(services.log));
   app.addHook('onRequest', (request, reply, done) => {

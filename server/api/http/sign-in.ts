@@ -27,7 +27,7 @@ export function registerSignIn(app: FastifyInstance, services: Services): void {
     }
   });
 
-  // Anyone may call it, so it takes no more than a token needs.
+  // The route needs no credential, so its body limit is small.
   app.post('/api/session', { bodyLimit: 2 ** 20 }, async (request, reply) => {
     checkOrigin(services, request);
     const { token } = parse(z.strictObject({ token: z.string().trim() }), request.body);

@@ -11,7 +11,7 @@ export const singleSignOnPath = '/sign-in/oidc';
 const callbackPath = `${singleSignOnPath}/callback`;
 const awaySeconds = 600;
 
-/** It is only ever appended to our own origin, so a path cannot lead anywhere else. */
+/** Where to go after signing in. The path is only ever appended to our own origin, so it cannot redirect elsewhere. */
 const Destination = z.object({
   next: z
     .string()

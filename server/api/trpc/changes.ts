@@ -3,7 +3,7 @@ import { procedure } from './procedures';
 
 const idleMs = 5000;
 
-/** Tells a console what to reload, and the database's time. With nothing changed it still ticks. */
+/** Streams what a console should reload, with the database's time. When nothing changes it still sends the time. */
 export const changes = procedure.subscription(async function* ({ ctx }) {
   const { hints, clock, signal, pace } = ctx;
   pace.consoles++;

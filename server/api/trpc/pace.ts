@@ -1,11 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 
-/** However busy the fleet, a console hears from us no more often than this, and no less often than that. */
+/** The shortest and the longest time between two change notices to a console. */
 const [shortestRestMs, longestRestMs] = [400, 10_000];
 
 /**
- * Keeps a crowd of consoles from taking the server away from the daemons. After their reloads have kept it busy,
- * all rest for several times as long, and then reload together, which lets them share their reads.
+ * Keeps many open consoles from starving the daemons. After their reloads have kept the server busy, change notices
+ * pause for a multiple of that time. The consoles then reload together, which lets them share their reads.
  */
 export class Pace {
   consoles = 0;

@@ -21,7 +21,7 @@ const calls = {
   waiting: 'wait',
 };
 
-/** Ends an attempt at its holder's word. Repeating the call that ended it changes nothing. */
+/** Ends an attempt as its daemon or agent reports. Repeating the call that ended it changes nothing. */
 export function reportEnding(
   ctx: Context,
   id: string,
@@ -40,7 +40,10 @@ export function reportEnding(
   });
 }
 
-/** A daemon that reports an ending has stopped the work. An agent that reports with its own token is still running. */
+/**
+ * Handles a report about attempts that the server has already ended. From a daemon, it proves that the work has
+ * stopped, so the tasks may be claimed again. From an agent with the attempt's own token, it proves the opposite.
+ */
 export async function reportedLate(tx: Tx, principal: Principal, attemptIds: string[]): Promise<void> {
   if (!principal.attempt && attemptIds.length > 0)
     await letGo(tx, Prisma.sql`a.id = ANY(${attemptIds}::text[])`);

@@ -74,7 +74,7 @@ const asClaimed = (task: Task, attempt: Row, given: Given): Task => ({
   ...given.task,
 });
 
-/** With no number, the newest revision: a mirrored attempt does not say which it had. */
+/** Falls back on the newest revision, because a mirrored attempt does not record which it had. */
 async function briefAt(db: Db, id: string | null, number: number | null | undefined) {
   if (id === null || number === null) return null;
   const text = await db.briefRevision.findFirst({

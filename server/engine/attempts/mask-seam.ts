@@ -2,12 +2,12 @@ import { maskedText, type Masker } from '../../model/masker';
 import { textBytes } from '../../model/text';
 import type { Tx } from '../../platform/transaction';
 
-/** In UTF-8, no character of a JavaScript string takes more. */
+/** One UTF-16 code unit takes at most this many bytes in UTF-8. */
 const bytesPerCharacter = 3;
 
 /**
- * Masks a secret that begins in an attempt's stored log and ends in the text that is about to be added, and answers
- * with that text. The stored part is overwritten byte for byte, since readers keep their place by offset.
+ * Masks a secret that begins in an attempt's stored log and ends in the text that is about to be added, and returns
+ * that text. The stored part is overwritten byte for byte, since readers keep their place by offset.
  */
 export async function maskSeam(tx: Tx, masker: Masker, attemptId: string, text: string): Promise<string> {
   const chunks = await tx.db.$queryRaw<{ startByte: bigint; text: string }[]>`

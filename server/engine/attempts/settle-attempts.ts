@@ -30,7 +30,7 @@ export const settleAttempts = verb({
         if (!attempt) return { attemptId, ok: false, code: 'not_found' };
         if (!mayActFor(ctx.principal, attempt)) return { attemptId, ok: false, code: 'forbidden' };
         if (attempt.outcome === null) {
-          // Set here already, since the batch may name the attempt again.
+          // Set before `endAttempts` runs, so that a second mention of the attempt in this batch counts as a repeat.
           attempt.outcome = outcome;
           endings.push({ attempt, outcome, result, error, signalIds, actor: actorOf(attempt.daemon) });
         }

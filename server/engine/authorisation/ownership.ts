@@ -5,7 +5,7 @@ import type { Signal } from '../../platform/generated/client';
 import { addressOf } from '../readers/signal';
 import { isLimited, reachesAddress } from './queue-limit';
 
-/** An admin acts as any daemon, and a daemon token as those that it registered. */
+/** An admin may act as any daemon. A daemon token may act only as the daemons that it registered. */
 export const mayActAs = (principal: Principal, daemon: { tokenId: string | null }) =>
   principal.role === 'admin' || (principal.role === 'daemon' && daemon.tokenId === principal.id);
 
@@ -16,7 +16,10 @@ export const mayActFor = (
 
 export const isPerson = ({ role }: Principal) => role !== 'daemon' && role !== 'attempt';
 
-/** A sender is stored by name, which tokens may share. So a limited token must also reach the address. */
+/**
+ * A signal stores its sender by name, and two tokens can share a name. So a token that is limited to some queues
+ * counts as the sender only if it may also send to the signal's address.
+ */
 export const wasSentBy = async (
   db: Db,
   principal: Principal,
@@ -24,8 +27,9 @@ export const wasSentBy = async (
 ) => signal.from === principal.actor && (await reachesAddress(db, principal, addressOf(signal)));
 
 /**
- * An attempt's token names only its own task, those of its brief, and those that it created. Under a limit to some
- * queues, any token names only their tasks, since a claim carries the results of whatever its task depends on.
+ * Refuses tasks that the caller may not refer to. An attempt's token may refer to its own task, those of its brief
+ * and those that it created. A token that is limited to some queues may refer only to their tasks, since depending on
+ * a task reveals its result.
  */
 export async function checkTasks(db: Db, principal: Principal, taskIds: string[]): Promise<void> {
   const { attempt, queues, actor } = principal;

@@ -9,7 +9,7 @@ export const isLimited = ({ queues }: Principal) => queues.length > 0;
 export const mayUseQueue = (principal: Principal, queue: string) =>
   !isLimited(principal) || principal.queues.includes(queue);
 
-/** It names only the caller's own queues, so that a refusal tells nothing of what lies outside them. */
+/** The refusal names only the caller's own queues, so that it reveals nothing about the others. */
 export const outsideQueues = ({ actor, queues }: Principal, field: string, why = '') =>
   invalid(
     field,
@@ -21,7 +21,7 @@ export function checkQueue(principal: Principal, field: string, queue: string): 
   if (!mayUseQueue(principal, queue)) throw outsideQueues(principal, field);
 }
 
-/** A claim carries its task's brief, so to add a task to a brief is to read it. */
+/** A claim carries its task's brief, so whoever may add a task to a brief can also read that brief. */
 export async function mayJoinBrief(db: Db, principal: Principal, briefId: string): Promise<boolean> {
   if (!isLimited(principal) || principal.attempt?.briefId === briefId) return true;
   const sharesWork = { tasks: { some: { queue: { in: principal.queues } } } };
@@ -33,8 +33,8 @@ export const newestDaemon = (db: Db, name: string) =>
   db.daemon.findFirst({ where: { name, supersededAt: null, sourceId: null } });
 
 /**
- * Whether a daemon works for the caller's queues and no others. One that serves no queue, such as a sub-agent,
- * works for those of its token or of its parent.
+ * Whether a daemon serves only queues that the caller may use. One with no queues, such as a sub-agent, is judged by
+ * the queues of its token or of its parent.
  */
 export async function servesOnlyOwnQueues(db: Db, principal: Principal, daemonId: string): Promise<boolean> {
   if (!isLimited(principal)) return true;
@@ -51,12 +51,15 @@ export async function servesOnlyOwnQueues(db: Db, principal: Principal, daemonId
   );
 }
 
-/** Enough to pin a task to a daemon or to be its child. Neither reaches the daemon's work for other queues. */
+/** One shared queue is enough to pin a task to a daemon or to be its child, since neither exposes its other queues. */
 export const sharesQueue = async (db: Db, principal: Principal, daemon: { id: string; queues: string[] }) =>
   daemon.queues.some((queue) => mayUseQueue(principal, queue)) ||
   (await servesOnlyOwnQueues(db, principal, daemon.id));
 
-/** A name that no daemon has yet is out of reach, since a daemon of any queue may come to take it. */
+/**
+ * Whether the caller may send to this address. A limited token may not use a name that no daemon has yet, since a
+ * daemon of any queue could register it.
+ */
 export async function reachesAddress(db: Db, principal: Principal, to: Address): Promise<boolean> {
   if (!isLimited(principal)) return true;
   if ('queue' in to) return mayUseQueue(principal, to.queue);

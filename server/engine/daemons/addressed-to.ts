@@ -3,7 +3,10 @@ import { type Daemon, Prisma } from '../../platform/generated/client';
 
 const { sql } = Prisma;
 
-/** Whether `signal s` is this daemon's to take. One that has been replaced still hears of the tasks it holds. */
+/**
+ * A condition on `signal s`: this daemon may take it. A superseded daemon still gets the signals of the tasks it
+ * runs.
+ */
 export function addressedTo(daemon: Daemon): Prisma.Sql {
   const addresses = [
     sql`s."toTaskId" = ANY(ARRAY(SELECT "taskId" FROM attempt WHERE "daemonId" = ${daemon.id} AND outcome IS NULL))`,
@@ -11,7 +14,7 @@ export function addressedTo(daemon: Daemon): Prisma.Sql {
   if (isAlive(daemon))
     addresses.push(sql`s."toDaemonId" = ${daemon.id} OR s."toDaemonName" = ${daemon.name}`);
   if (isActive(daemon)) {
-    // A busy holder may have passed the signal to an agent, which acknowledges it only when it ends.
+    // A queue's signal stays with a holder that is running an attempt, since an agent acknowledges only when it ends.
     addresses.push(sql`s."toQueue" = ANY(${daemon.queues}::text[]) AND (s."holderId" = ${daemon.id}
       OR NOT EXISTS (SELECT FROM attempt WHERE "daemonId" = s."holderId" AND outcome IS NULL))`);
   }

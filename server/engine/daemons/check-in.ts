@@ -6,8 +6,8 @@ import { nameHoldsLease } from '../readers/daemon';
 import { aboutDaemon, ofDaemon, ownDaemon } from '../transitions/daemon-rows';
 
 /**
- * Notes that a daemon is alive, and answers with its orders. Its row stays locked, so a drain or a successor
- * either is seen here or waits until whatever this transaction claims has been committed.
+ * Notes that a daemon is alive, and returns its orders. Its row stays locked, so a drain or a successor either is
+ * seen here or waits until whatever this transaction claims has been committed.
  */
 export async function checkIn(
   tx: Tx,

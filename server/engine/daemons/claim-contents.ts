@@ -18,11 +18,14 @@ export interface Contents {
   brief: Claim['brief'];
   dependencies: (Produced & { rejected: boolean })[];
   feedback: GivenFeedback[];
-  /** As they will be once the claim has delivered them. */
+  /** The signals, in the state that they will have once the claim has delivered them. */
   signals: (LockedSignal & Signal)[];
 }
 
-/** With its brief and payload, one claim then always fits in an answer. */
+/**
+ * The most that its feedback, or its signals, may add to a claim, so that with its brief and payload it fits in an
+ * answer.
+ */
 const shareBytes = 1.5 * limits.valueBytes;
 
 export async function loadContents(

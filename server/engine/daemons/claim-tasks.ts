@@ -18,7 +18,7 @@ import { saveTasks } from '../transitions/task-rows';
 import { type Contents, loadContents } from './claim-contents';
 import { type Claimable, lockClaimable } from './lock-claimable';
 
-/** Opens an attempt on each of the daemon's next tasks. The number of statements does not grow with theirs. */
+/** Opens an attempt on each of the daemon's next tasks, in a fixed number of statements however many there are. */
 export async function claimTasks(tx: Tx, daemon: Daemon, limit: number, roomBytes: number): Promise<Claim[]> {
   const tasks = await lockClaimable(tx, daemon, limit, roomBytes);
   if (tasks.length === 0) return [];
@@ -57,7 +57,7 @@ export async function claimTasks(tx: Tx, daemon: Daemon, limit: number, roomByte
   }));
 }
 
-/** A claim that has yet to be written, and its size less its dependencies' results. */
+/** Builds a claim without writing it, and measures it without its dependencies' results. */
 function draft(tx: Tx, task: Claimable, contents: Contents) {
   moveTask(tx, task, { state: 'running' });
   task.attemptCount++;
@@ -81,7 +81,7 @@ function draft(tx: Tx, task: Claimable, contents: Contents) {
   return { task, contents, claim, bytes: jsonBytes(claim) + 1 };
 }
 
-/** Tells of the attempt, and answers with its row. */
+/** Records the claim's event, and returns the attempt's row for the caller to insert. */
 function open(tx: Tx, daemon: Daemon, task: Claimable, claim: Claim) {
   const { daemonName, consecutiveFailures, lastError, review, questioned, version } = claim.task;
   const used = {

@@ -15,12 +15,13 @@ export const heartbeat = verb({
   run: (ctx, { id, attemptIds }) =>
     commit(ctx, async (tx) => {
       let { orders } = await checkIn(tx, ctx.principal, id, 'heartbeat');
-      // Only after an abort does leaving an attempt out mean anything: a heartbeat can cross a claim on its way.
+      // An attempt that the daemon was told to abort, and no longer lists, has stopped. Without the abort its absence
+      // would prove nothing, since the heartbeat may have been sent before the claim arrived.
       const freed = await letGo(
         tx,
         Prisma.sql`a."daemonId" = ${id} AND a."abortSent" AND a.id <> ALL(${attemptIds}::text[])`,
       );
-      // That may have been the last thing that a drain waited for.
+      // Those attempts may have been the last thing that a drain waited for, which changes the orders.
       if (freed.length > 0) ({ orders } = await checkIn(tx, ctx.principal, id, 'heartbeat'));
       if (attemptIds.length === 0) return { ...orders, abort: [] };
 

@@ -10,7 +10,9 @@ export interface Outlook {
   holdsLease: boolean;
 }
 
-/** What a poll that found nothing needs to know before it sleeps. */
+/**
+ * What a poll that found nothing needs to know before it sleeps: when to look again, and whether the daemon is busy.
+ */
 export async function outlook(tx: Tx, daemon: Daemon, wantsTasks: boolean): Promise<Outlook> {
   const { openQueues, inOpenQueue, onTrial } = servedBy(wantsTasks ? daemon : { ...daemon, queues: [] });
   const firstDue = (where: Prisma.Sql) =>

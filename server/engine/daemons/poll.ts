@@ -14,7 +14,7 @@ import { claimTasks } from './claim-tasks';
 import { deliverSignals } from './deliver-signals';
 import { outlook, type Outlook } from './outlook';
 
-/** What is due but was locked by someone else is looked for again this soon. */
+/** How soon a poll looks again for something that was due, but locked by another transaction. */
 const shortestNapMs = 50;
 
 export const poll = verb({
@@ -35,7 +35,7 @@ export const poll = verb({
         leavesWork = dueInMs !== null;
         if (news) return answer;
 
-        // Looking also shows life, so it happens well within the daemon timeout.
+        // Each look also marks the daemon as alive, so the poll must look well within the daemon timeout.
         const napMs = Math.min(
           Math.max(dueInMs ?? Infinity, shortestNapMs),
           ctx.settings.daemonTimeoutMs / 2,
@@ -52,8 +52,8 @@ export const poll = verb({
 });
 
 /**
- * A queue's hint wakes one poll, so only a daemon that can act on it listens. That holds for the whole poll,
- * since a change of state ends it.
+ * The hints that wake this poll. A queue's hint wakes only one poll, so a daemon that could not act on it must not
+ * listen. The list cannot go out of date, since a change in the daemon's state ends the poll.
  */
 function topicsOf(daemon: Daemon, maxTasks: number): Topic[] {
   const queues = isActive({ ...daemon, lostAt: null }) ? daemon.queues : [];
@@ -68,7 +68,7 @@ interface Look {
   answer: PollAnswer;
   /** Whether the answer is worth ending a long poll for. */
   news: boolean;
-  /** When there will next be something that this look did not take. */
+  /** How long until the next task or signal becomes due, if any will. */
   dueInMs: number | null;
 }
 

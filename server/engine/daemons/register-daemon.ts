@@ -67,9 +67,10 @@ async function checkParent(tx: Tx, principal: Principal, id: string): Promise<vo
 }
 
 /**
- * A fleet's token holds a name until it is revoked. An admin and the local daemons' token hold one only while its
- * daemon lives, and not against each other, so that a fleet can move to tokens of its own. Whoever takes
- * a name gets the signals that are sent to it, so a limited token takes none that served other queues.
+ * Refuses a name that belongs to another token. A daemon token keeps its names until it is revoked. An admin and the
+ * local daemons' token keep a name only while its daemon is alive, and never from each other, so that a fleet can
+ * move to tokens of its own. Whoever takes a name gets its signals, so a limited token cannot take one that served
+ * other queues.
  */
 async function checkNameIsFree(tx: Tx, principal: Principal, predecessor: Row): Promise<void> {
   if (mayActAs(principal, predecessor)) return;
@@ -84,7 +85,10 @@ async function checkNameIsFree(tx: Tx, principal: Principal, predecessor: Row): 
     throw outsideQueues(principal, 'name', `the last daemon named ${name} was not limited to them`);
 }
 
-/** What already waits for a name may be meant for a daemon of any queue that has yet to start. */
+/**
+ * A limited token cannot take a new name that work is already addressed to: that may be meant for another queue's
+ * daemon.
+ */
 async function checkNewName(tx: Tx, principal: Principal, name: string): Promise<void> {
   if (!isLimited(principal)) return;
   const id = { id: true };

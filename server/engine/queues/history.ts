@@ -11,7 +11,7 @@ interface Step {
   failed: number;
 }
 
-/** What happened in each queue, read through two ranges of an index. Older history costs nothing. */
+/** What happened in each queue in the last hour. It reads two ranges of an index, so older history costs nothing. */
 export function lastHour(db: Db, now: Date) {
   const start = before(now, historySteps * historyStepMs);
   return db.$queryRaw<{ sourceId: string | null; name: string; steps: Step[] }[]>`
@@ -33,7 +33,7 @@ export function lastHour(db: Db, now: Date) {
     ) steps GROUP BY 1, 2`;
 }
 
-/** Depth is not stored. It is worked backwards from the present. */
+/** A queue's past depth is not stored, so it is worked out backwards from the present one. */
 export function historyOf({ counts }: Queue, steps: Step[], now: Date): Queue['history'] {
   let depth = Object.values(counts).reduce((sum, count) => sum + count);
   return Array.from({ length: historySteps }, (_, ago) => {

@@ -8,13 +8,13 @@ type Explained = Pick<Task, 'queue' | 'consecutiveFailures' | 'lastError'>;
 
 /** A reason why a ready task cannot be claimed. All its SQL is about `task t`. */
 interface Obstacle {
-  /** A condition, for one that lasts until somebody ends it. */
+  /** For an obstacle that lasts until somebody removes it: the condition under which it applies. */
   holds?: Prisma.Sql;
-  /** A time, for one that passes by itself. Null on the tasks that it does not concern. */
+  /** For an obstacle that passes by itself: when it does. Null on the tasks that it does not concern. */
   until?: Prisma.Sql;
-  /** The queues in which it stops all but the tasks on trial, so that a claim need not read their backlog. */
+  /** The queues that it closes to all but tasks on trial. A claim skips these without reading their backlog. */
   queues?: Prisma.Sql;
-  /** Text for `explain`. */
+  /** An expression whose text is passed to `explain`. */
   detail?: Prisma.Sql;
   explain: (task: Explained, found: { detail: string; left: string }) => string;
 }
@@ -22,8 +22,9 @@ interface Obstacle {
 const pausedQueues = sql`SELECT name FROM queue WHERE "pausedAt" IS NOT NULL`;
 
 /**
- * The one definition of "claimable": a ready task is, unless one of these stands in its way. The claim, the time at
- * which a waiting poll looks again, `why` and the queues' counts are all made from this table. `why` names the first.
+ * The only definition of "claimable": a ready task can be claimed unless one of these applies. The claim, the time at
+ * which a waiting poll looks again, `why` and the queues' counts are all built from this table. `why` reports the
+ * first that applies.
  */
 const obstacles = {
   paused: {
@@ -58,13 +59,13 @@ const each = (part: 'holds' | 'until' | 'queues') => all.flatMap(([, obstacle]) 
 const applies = ({ holds, until }: Obstacle, now: Date) =>
   sql`(${holds ?? sql`${until} > ${now}::timestamptz`}) IS TRUE`;
 
-/** Whether only time can stand in the way of `task t`. */
+/** Whether `task t` has no obstacle other than those that pass by themselves. */
 export const waitsOnlyForTime = sql`(${join(each('holds'), ' OR ')}) IS NOT TRUE`;
 
-/** When the last obstacle that passes by itself is, or was, out of the way of `task t`. */
+/** When the last timed obstacle of `task t` passes, or passed. */
 export const dueAt = sql`greatest(t."stateSince", ${join(each('until'))})`;
 
-/** Whether `task t` lacks nothing but a daemon. */
+/** Whether `task t` could be claimed now by a daemon that serves it. */
 export const claimable = (now: Date) => {
   const any = join(
     all.map(([, obstacle]) => applies(obstacle, now)),
@@ -91,8 +92,9 @@ export function explainObstacle(task: Explained, { name, detail, until }: FoundO
 type Claimant = Pick<Daemon, 'name' | 'queues'>;
 
 /**
- * The ready tasks that a daemon serves, in two parts that each have an index. The first is read for each of
- * `openQueues`, which is an array. The second holds the tasks on trial in its other queues.
+ * Conditions for the ready tasks that a daemon serves, split in two so that each can use an index. `inOpenQueue` is
+ * applied to each queue in the SQL array `openQueues`. `onTrial` finds the tasks on trial in the daemon's other
+ * queues.
  */
 export function servedBy({ name, queues }: Claimant) {
   const openQueues = sql`ARRAY(SELECT unnest(${queues}::text[]) EXCEPT (${join(each('queues'), ' UNION ')}))`;

@@ -7,12 +7,12 @@ import { originOf } from './origin';
 
 const { sql } = Prisma;
 
-/** The daemon of each attempt that has ended, and that may still be running there. */
+/** The daemons that may still be running an attempt that the server has ended. */
 const stoppingOn = sql`
   SELECT a."daemonId" FROM task t, LATERAL (SELECT "daemonId" FROM attempt WHERE id = t."stoppingAttemptId" OFFSET 0) a
   WHERE t."stoppingAttemptId" IS NOT NULL`;
 
-/** Whether any generation of the name of `daemon d` holds a lease, or has yet to let go of one. */
+/** Whether any generation with the name of `daemon d` holds a lease, or may still be running an ended attempt. */
 export const nameHoldsLease = sql`EXISTS (
   SELECT FROM (SELECT "daemonId" FROM attempt WHERE outcome IS NULL UNION ALL ${stoppingOn}) a
   JOIN daemon holder ON holder.id = a."daemonId" WHERE holder.name = d.name AND holder."sourceId" IS NULL)`;
@@ -75,7 +75,7 @@ export const familyOf = (daemon: Named) => sql`${ofSource(daemon)} AND d.name IN
     ) kin
   ) SELECT name FROM family)`;
 
-/** The newest that meet a condition on `daemon d`. */
+/** The newest daemons that meet a condition on `daemon d`. */
 export async function loadDaemons(db: Db, where: Prisma.Sql, limit: number): Promise<Daemon[]> {
   const rows = await db.$queryRaw<(Row & { holding: number; nameHoldsLease: boolean })[]>`
     SELECT d.*,

@@ -3,8 +3,8 @@ import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
 
 /**
- * The tool that `rollback r` is put down to: that of its duplicate call, else the one that its detail names, else
- * the only one that its turn called. A fault of the model's own words has none.
+ * The tool to blame for `rollback r`: that of its duplicate call, else the one that its detail names, else the only
+ * one that its turn called. A rollback for the model's own output blames none.
  */
 export const toolAtFault = Prisma.sql`(
   SELECT tool FROM call c

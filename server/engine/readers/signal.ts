@@ -20,7 +20,9 @@ export const addressColumns = (to: Address): AddressColumns => ({
   toTaskId: 'taskId' in to ? to.taskId : null,
 });
 
-/** What a signal adds to an answer, at most. */
+/**
+ * An upper bound on the bytes that a signal adds to an answer: its payload and reply, plus room for its other fields.
+ */
 export const signalBytes = (signal: { bytes: number }) => signal.bytes + 2500;
 
 export const toSignal = (row: Row, now: Date): Signal => ({
@@ -64,7 +66,10 @@ export const signalSearch = (q: string) => sql`
   concat_ws(' ', s.id, s.kind, s."from", s."toDaemonName", s."toQueue",
     (SELECT name FROM daemon WHERE id = s."toDaemonId")) ILIKE ${`%${escapeLike(q)}%`}`;
 
-/** A condition on `signal s`. Whatever implies an open signal says so, for the sake of the partial indexes. */
+/**
+ * A condition on `signal s`. A filter that implies an open signal also tests `endedAt`, so that partial indexes
+ * apply.
+ */
 export function signalFilter({ state, stale, kind, daemonName, taskId }: SignalFilter) {
   const open = stale || state === 'open' || state === 'pending' || state === 'delivered';
   return allOf(

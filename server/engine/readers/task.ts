@@ -8,7 +8,7 @@ import { toPage } from '../../platform/paging';
 import { originOf } from './origin';
 import { taskFilter } from './task-filter';
 
-/** A task less what can be large, and less what only creation touches. */
+/** A task's row without its large values, and without the columns that matter only when it is created. */
 export type TaskRow = Omit<
   Row,
   'payload' | 'payloadBytes' | 'external' | 'createdByAttemptId' | 'descendantCount'

@@ -11,7 +11,7 @@ export const inTraceOf = ({ id, briefId }: { id: string; briefId: string | null 
   OR (e."briefId" = ${briefId} AND e."taskId" IS NULL)
   OR e."signalId" = ANY(ARRAY(SELECT id FROM signal WHERE "toTaskId" = ${id})))`;
 
-/** An event outlives retention, so the words of a model call are kept beside it and not in it. */
+/** Adds a model call's excerpts to its event. They are stored apart because retention deletes them and keeps events. */
 const withExcerpts = Prisma.sql`CASE WHEN e.kind = 'model.called' THEN e.data || coalesce((
   SELECT jsonb_build_object('request', request, 'response', response) FROM model_excerpt
   WHERE "traceId" = left(e.data->>'spanId', 32) AND "spanId" = right(e.data->>'spanId', 16)

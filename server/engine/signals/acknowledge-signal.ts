@@ -54,8 +54,9 @@ async function namedDaemon(tx: Tx, principal: Principal, id: string | undefined)
 }
 
 /**
- * A task's signal belongs to the daemon that is running the task, so that one whose attempt was taken away leaves it
- * for the next. Any other belongs to its last recipient, or if it has none, to any daemon that could be given it.
+ * Whether this daemon may acknowledge the signal. A task's signal belongs to the daemon that is running the task, so
+ * a daemon whose attempt was revoked cannot use it up. Any other signal belongs to its last recipient or, if it has
+ * had none, to any daemon that could be given it.
  */
 async function belongsTo(tx: Tx, signal: LockedSignal, daemon: Daemon): Promise<boolean> {
   if (signal.toTaskId) {

@@ -4,7 +4,7 @@ import type { Tx } from '../../platform/transaction';
 
 export const batchRows = 500;
 
-/** After an outage, what began before it is left alone until daemons have had time to return. */
+/** A condition that spares whatever began before the last outage, until daemons have had `graceMs` to come back. */
 export const pastGrace = (tx: Tx, { resumedAt }: Batch, beganAt: Prisma.Sql, graceMs: Prisma.Sql | number) =>
   Prisma.sql`(${beganAt} >= ${resumedAt}::timestamptz
     OR ${resumedAt}::timestamptz + ${graceMs}::int * interval '1 ms' <= ${tx.now}::timestamptz)`;

@@ -2,7 +2,7 @@ import { before } from '../../platform/clock';
 import type { Services } from '../../platform/context';
 import { outageMs } from '../../platform/settings';
 
-/** Notes that a server and the database are both up, and answers with when the last outage ended. */
+/** Notes that a server and the database are both up, and returns when the last outage ended. */
 export async function noteUptime({ db, clock, settings }: Services): Promise<Date> {
   const now = clock.now();
   const [{ resumedAt }] = await db.$queryRaw<[{ resumedAt: Date }]>`

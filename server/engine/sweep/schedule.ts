@@ -17,7 +17,10 @@ export async function scheduleSweep(services: Services): Promise<() => Promise<u
   return () => Promise.all(stops.map((stop) => stop()));
 }
 
-/** Every process tries, and the one that moves the shared time goes ahead. There is no leader to lose. */
+/**
+ * Every server process calls this. Only the one whose update of the last sweep time succeeds runs the pass, so no
+ * leader has to be elected.
+ */
 export async function sweepIfDue(services: Services, stopping?: AbortSignal): Promise<void> {
   const now = services.clock.now();
   const { count } = await services.db.liveness.updateMany({

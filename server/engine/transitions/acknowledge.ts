@@ -5,11 +5,17 @@ import type { LockedAttempt } from './attempt-rows';
 import { endSignals } from './end-signals';
 import { type LockedSignal, lockOpenSignals } from './signal-rows';
 
-/** An attempt answers for the signals to its task, and for those that its daemon holds and that are for no task. */
+/**
+ * An attempt may acknowledge the signals to its task, and those that its daemon holds and that are addressed to no
+ * task.
+ */
 export const isForAttempt = ({ toTaskId, holderId }: LockedSignal, { task, daemon }: LockedAttempt) =>
   toTaskId ? toTaskId === task.id : holderId === daemon.id;
 
-/** A signal that has ended or been re-targeted meanwhile is passed over, so that it cannot cost anyone a result. */
+/**
+ * Skips a signal that has ended or been re-targeted meanwhile, since refusing it would also refuse the attempt's
+ * result.
+ */
 export async function acknowledgeUsed(
   tx: Tx,
   endings: { attempt: LockedAttempt; signalIds?: string[] }[],

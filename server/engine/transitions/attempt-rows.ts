@@ -11,7 +11,7 @@ export interface LockedAttempt {
   outcome: Outcome | null;
   queue: string;
   turnCount: number;
-  /** In ISO 8601. */
+  /** An ISO 8601 time. */
   leaseExpiresAt: string;
   timedOut: boolean;
   /** Its daemon has sent heartbeats since the claim, and none named it. */
@@ -37,5 +37,5 @@ export async function lockAttempts(tx: Tx, where: Prisma.Sql, limit?: number): P
   return rows.map(({ attempt, ...task }) => ({ ...attempt, task }));
 }
 
-/** Whose traces an event of this attempt belongs to. */
+/** The task and daemon that an event of this attempt is filed under. */
 export const aboutAttempt = ({ task, daemon }: LockedAttempt) => ({ task, daemonId: daemon.id });

@@ -20,7 +20,7 @@ import { announce, stateColumns } from './move-task';
 import { type Draft, type Parent, resolveDependencies } from './resolve-dependencies';
 import type { LockedTask } from './task-rows';
 
-/** Creates all of the tasks or none. `path` is where the request holds each, for the sake of its errors. */
+/** Creates all of the tasks or none. `path` gives each one's place in the request, for error messages. */
 export async function createTasks(
   tx: Tx,
   principal: Principal,
@@ -98,7 +98,7 @@ async function checkPins(tx: Tx, principal: Principal, drafts: Draft[]): Promise
   }
 }
 
-/** Counts new descendants against their root, and answers with how many of them may start. */
+/** Counts new descendants against their root, and returns how many of them may start. */
 async function spawnAllowance(tx: Tx, rootId: string, count: number): Promise<number> {
   const { descendantCount } = await tx.db.task.update({
     where: { id: rootId },

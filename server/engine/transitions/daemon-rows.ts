@@ -5,7 +5,7 @@ import type { Daemon, Prisma } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
 import { mayActAs } from '../authorisation/ownership';
 
-/** While a name is locked it gains no generation, so its newest stays its newest. */
+/** Locks daemon names, so that no new generation of them can register until the transaction ends. */
 export const lockDaemonNames = (tx: Tx, names: string[]) =>
   lockNames(
     tx.db,

@@ -24,10 +24,10 @@ export interface Ending {
   result?: unknown;
   /** The error, or the reason for another outcome without a result. */
   error?: string;
-  /** Where the task goes, if not where the one rule would put it. */
+  /** The task's next state, if the ending dictates one. Otherwise `placementOf` decides. */
   placement?: Placement;
   retryAfterMs?: number;
-  /** Its daemon says that the work has not stopped yet. That is assumed of an attempt that is taken away. */
+  /** The daemon says that the work has not stopped yet. This is always assumed when the server ends an attempt. */
   stillRunning?: boolean;
   /** The signals that it used, which are acknowledged together with this ending. */
   signalIds?: string[];
@@ -122,7 +122,9 @@ function recordEnding(tx: Tx, { attempt, outcome, result, error, actor }: Ending
   }
 }
 
-/** Updates a task's counters, and answers with where they or the ending send it. */
+/**
+ * Updates a task's failure counters and back-off. Returns its next state, if the breaker or the ending dictates one.
+ */
 function account(tx: Tx, { attempt, outcome, error = '', placement, retryAfterMs }: Ending) {
   const { task } = attempt;
   task.notBefore = retryAfterMs ? after(tx.now, retryAfterMs) : null;

@@ -24,7 +24,10 @@ export async function lockAttempt(tx: Tx, principal: Principal, id: string): Pro
   throw new Refusal('forbidden', `Attempt ${id} is not yours.`);
 }
 
-/** The fence: nothing is written in the name of an attempt that has ended. */
+/**
+ * Refuses any write in the name of an attempt that has ended, so that a daemon that lost its lease can change
+ * nothing.
+ */
 export function fence(
   attempt: LockedAttempt,
   call: string,
@@ -50,7 +53,7 @@ export async function callingAttempt(tx: Tx, principal: Principal, call: string)
   return principal.attempt && fence(await lockAttempt(tx, principal, principal.attempt.id), call);
 }
 
-/** A heartbeat shows life, and this shows progress. */
+/** Records that the attempt made progress, which findings tell apart from merely sending heartbeats. */
 export async function noteProgress(
   tx: Tx,
   attempt: LockedAttempt,

@@ -6,7 +6,7 @@ import { lockDependents, resettleTasks } from './settle-tasks';
 import { lockOpenSignals } from './signal-rows';
 import type { LockedTask } from './task-rows';
 
-/** What follows once tasks have been saved as done, or as cancelled. */
+/** Updates the dependents and cancels the open signals of tasks that have just been saved as done or cancelled. */
 export async function afterFinishing(
   tx: Tx,
   tasks: LockedTask[],

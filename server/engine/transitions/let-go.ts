@@ -6,8 +6,9 @@ import { announce } from './move-task';
 import { lockTasksWhere } from './task-rows';
 
 /**
- * Keeps a task from being claimed while an attempt that has ended here may still be running on its daemon. That lasts
- * until the daemon lets go or the lease runs out, since a daemon stops any work whose lease it cannot renew.
+ * Keeps a task from being claimed while its ended attempt may still be running on the daemon. That lasts until the
+ * daemon confirms that it has stopped or the lease runs out, since a daemon stops any work whose lease it cannot
+ * renew.
  */
 export function awaitLetGo(tx: Tx, { id, task, leaseExpiresAt }: LockedAttempt): void {
   const until = new Date(leaseExpiresAt);
@@ -15,8 +16,8 @@ export function awaitLetGo(tx: Tx, { id, task, leaseExpiresAt }: LockedAttempt):
 }
 
 /**
- * Notes that the work of ended attempts has stopped, and answers with the ids of their tasks. `where` is a condition
- * on `attempt a` and `task t`. A task's version stays, since this does not outdate anyone's preview of an action.
+ * Notes that the work of ended attempts has stopped, and returns the ids of their tasks. `where` is a condition on
+ * `attempt a` and `task t`. The tasks' versions are left alone, so that this does not invalidate an action's preview.
  */
 export async function letGo(tx: Tx, where: Prisma.Sql): Promise<string[]> {
   const tasks = await lockTasksWhere(

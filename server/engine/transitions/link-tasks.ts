@@ -2,7 +2,10 @@ import { invalid } from '../../model/errors';
 import { lockNames } from '../../platform/database';
 import type { Tx } from '../../platform/transaction';
 
-/** One lock covers all links, so that two callers cannot make a cycle. Take it before any task's. */
+/**
+ * One lock covers all dependencies, so that two concurrent callers cannot close a cycle. Take it before locking any
+ * task.
+ */
 export const lockLinks = (tx: Tx) => lockNames(tx.db, ['dependencies']);
 
 /** Makes a task depend on others that exist. */

@@ -5,7 +5,9 @@ import type { LockedTask } from './task-rows';
 
 const events = { ready: 'task.readied', waiting: 'task.deferred', cancelled: 'task.cancelled' } as const;
 
-/** Puts a task in a state and tells of it. The start and end of an attempt have events of their own. */
+/**
+ * Puts a task in a state and records the event, except at an attempt's start and end, which have events of their own.
+ */
 export function moveTask(tx: Tx, task: LockedTask, placement: Placement): void {
   const from = task.state;
   Object.assign(task, stateColumns(placement, tx.now));

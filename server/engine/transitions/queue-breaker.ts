@@ -13,7 +13,7 @@ interface Report {
   error?: string;
 }
 
-/** An expired lease says that a daemon died, and pausing its queue would idle the healthy ones too. */
+/** Expired leases do not count: they mean that a daemon died, and pausing its queue would idle the healthy ones too. */
 const isFault = ({ outcome }: Report) => outcome === 'failed' || outcome === 'timed_out';
 
 /** Pauses a queue once enough different tasks in a row have failed with one error. */

@@ -1,7 +1,7 @@
 import type { Queue } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
 
-/** A queue needs no creating, so it gets its row here. */
+/** Queues are never created explicitly, so this inserts any row that is missing. */
 export async function lockQueues(tx: Tx, names: string[]): Promise<Queue[]> {
   if (names.length === 0) return [];
   return tx.db.$queryRaw<Queue[]>`
@@ -15,13 +15,13 @@ export async function saveQueue(tx: Tx, { name, ...data }: Queue): Promise<void>
 
 export type Pause = Pick<Queue, 'pausedAt' | 'pauseCause' | 'pauseReason'>;
 
-/** Pauses or resumes. Either way the breaker starts counting afresh, and no trial is left over. */
+/** Pauses or resumes a queue. Either way its breaker's count is reset, and its tasks on trial stop being so. */
 export async function setPause(tx: Tx, queue: Queue, pause: Pause | null): Promise<void> {
   const { pausedAt = null, pauseCause = null, pauseReason = null } = pause ?? {};
   Object.assign(queue, { pausedAt, pauseCause, pauseReason, streakTaskIds: [], streakError: null });
   queue.version++;
   await saveQueue(tx, queue);
   await tx.db.$executeRaw`UPDATE task SET trial = false WHERE trial AND queue = ${queue.name}`;
-  // Every poll of the queue looks again, since tasks may be pinned to any of them.
+  // Wakes every poll of the queue, not just one, since its tasks may be pinned to any of those daemons.
   if (!pause) tx.hint(`queue:${queue.name}`);
 }

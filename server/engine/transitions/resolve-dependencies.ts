@@ -5,7 +5,7 @@ import { byId, groupBy } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
 import { checkTasks } from '../authorisation/ownership';
 
-/** A task that is about to be created, and where the request holds it. */
+/** A task that is about to be created. `path` is its place in the request, for error messages. */
 export type Draft = SiblingTask & { id: string; path: string };
 
 export interface Parent {

@@ -16,7 +16,7 @@ interface Discard {
   feedback?: string;
 }
 
-/** Discards an open turn, and answers with the number of rollbacks in a row in its scope. */
+/** Discards an open turn, and returns the number of rollbacks in a row in its scope. */
 export async function rollBackTurn(
   tx: Tx,
   attempt: LockedAttempt,

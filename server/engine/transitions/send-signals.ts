@@ -19,7 +19,7 @@ import { endWaits } from './waits';
 export interface Destination {
   to: Address;
   task?: LockedTask;
-  /** What becomes of a signal at once, where its recipient will never take another. */
+  /** Set if the recipient has finished or gone for good. A signal sent to it ends at once with this outcome. */
   fate?: SignalOutcome;
 }
 
@@ -77,7 +77,7 @@ export async function dispatch(tx: Tx, destination: Destination, message: Messag
   return signal.id;
 }
 
-/** The columns of a signal that its present address has yet to see. */
+/** The delivery columns of a signal that has just been sent or re-targeted. */
 export const unsent = (tx: Tx, staleAfterMs: number) => ({
   state: 'pending' as const,
   holderId: null,
@@ -89,7 +89,7 @@ export const unsent = (tx: Tx, staleAfterMs: number) => ({
   pokeAt: null,
 });
 
-/** What follows once signals have been saved with a new address. */
+/** Call once signals are saved with a new address. Wakes the recipient, and satisfies a wait that they match. */
 export async function arrive(tx: Tx, { task, fate }: Destination, signals: LockedSignal[]): Promise<void> {
   if (fate) return endSignals(tx, signals, fate);
   await wakeRecipients(tx, signals);
@@ -112,7 +112,7 @@ export async function unusedSignal(tx: Tx, task: LockedTask, kind: string): Prom
   return signal?.id;
 }
 
-/** Pokes each daemon or task by id. One that has an open poke is offered that again, and is in the answer. */
+/** Pokes each daemon or task. One that already has an open poke is offered that again, and its id is returned. */
 export async function poke(
   tx: Tx,
   pokes: { id: string; to: Address; message: string }[],

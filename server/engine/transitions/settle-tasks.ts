@@ -6,12 +6,12 @@ import type { Tx } from '../../platform/transaction';
 import { liftBlock, moveTask } from './move-task';
 import { type LockedTask, lockTasksWhere, saveTasks } from './task-rows';
 
-/** Whether what has just happened ends a task's block. Nothing is ever released by a scan. */
+/** Whether the change that is being applied lifts this task's block. Blocks are never lifted by a periodic scan. */
 type Releases = (task: LockedTask, holds: Holds) => boolean;
 
 /**
- * Applies the one rule to tasks that hold no lease, and answers with those that moved. What holds them is
- * read after their locks were taken, so of two dependencies that complete at once the later sees both.
+ * Moves tasks that hold no lease to the state that `placementOf` gives, and returns those that moved. Dependencies
+ * and waits are read after the tasks were locked, so when two dependencies complete at once the later one sees both.
  */
 export async function settleTasks(tx: Tx, tasks: LockedTask[], releases?: Releases): Promise<LockedTask[]> {
   const candidates = byId(tasks.filter((task) => releases || !task.blockCause));
@@ -41,15 +41,15 @@ export async function settleTasks(tx: Tx, tasks: LockedTask[], releases?: Releas
   });
 }
 
-/** For tasks in any state, after something that they wait for has changed. */
+/** Settles and saves tasks in any state, after something that they wait for has changed. */
 export async function resettleTasks(tx: Tx, tasks: LockedTask[], releases?: Releases): Promise<void> {
   const resting = tasks.filter((task) => task.state !== 'running' && !isFinished(task));
   await saveTasks(tx, await settleTasks(tx, resting, releases));
 }
 
 /**
- * Whatever their state: one that is running or finished could be coming to rest at this moment, on the
- * strength of what its dependency was before.
+ * Locks dependents in every state. Another transaction may be making a running or finished one ready or waiting right
+ * now, from a view of its dependencies that does not include this change.
  */
 export async function lockDependents(tx: Tx, tasks: LockedTask[]): Promise<LockedTask[]> {
   if (tasks.length === 0) return [];

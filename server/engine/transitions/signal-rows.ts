@@ -2,7 +2,7 @@ import { columns, writeBack } from '../../platform/database';
 import { Prisma, type Signal } from '../../platform/generated/client';
 import type { About, Tx } from '../../platform/transaction';
 
-/** A signal under this transaction's lock, less its payload and reply. `saveSignals` writes it back. */
+/** A signal under this transaction's lock, without its payload and reply. `saveSignals` writes it back. */
 export type LockedSignal = Omit<Signal, 'payload' | 'reply'> & {
   /** The brief of the task that sent it, or else of the task that it is for. */
   briefId: string | null;
@@ -35,7 +35,7 @@ const fixed = [
   'createdAt',
 ] as const;
 
-/** The oldest that meet a condition on `signal s`. */
+/** Locks the oldest signals that meet a condition on `signal s`. */
 export function lockSignals(
   tx: Tx,
   where: Prisma.Sql,
@@ -51,7 +51,7 @@ export function lockSignals(
 export const lockOpenSignals: typeof lockSignals = (tx, where, options) =>
   lockSignals(tx, Prisma.sql`s."endedAt" IS NULL AND ${where}`, options);
 
-/** Not past its expiry, although the sweep may not have ended it yet. */
+/** Whether `signal s` is not yet past its expiry. The state alone cannot tell, since the sweep ends signals later. */
 export const unexpired = (tx: Tx) => Prisma.sql`(s."expiresAt" <= ${tx.now}::timestamptz) IS NOT TRUE`;
 
 export async function saveSignals(tx: Tx, signals: LockedSignal[]): Promise<void> {

@@ -58,7 +58,7 @@ export const lockTasksWhere = (tx: Tx, where: Prisma.Sql) =>
 export const lockTasks = async (tx: Tx, ids: string[]) =>
   ids.length === 0 ? [] : lockTasksWhere(tx, Prisma.sql`t.id = ANY(${ids}::text[])`);
 
-/** One of our own tasks, which a caller is about to change. */
+/** Locks a task that a caller is about to change. A mirrored task is refused. */
 export async function lockTask(tx: Tx, id: string): Promise<LockedTask> {
   const [task] = await lockTasks(tx, [id]);
   if (!task) throw notFound('task', id);

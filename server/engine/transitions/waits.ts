@@ -18,7 +18,7 @@ type WaitEnding = Verdict & { attemptId: string; taskId: string };
 
 const fates = { expired: 'expired', cancelled: 'was cancelled', superseded: 'lost its recipient' };
 
-/** Where a wait for this signal's acknowledgement stands. */
+/** The status of a wait for this signal's acknowledgement. */
 export function verdictOn(signal: LockedSignal): Verdict {
   const { id: signalId, kind, state } = signal;
   if (isOpen(signal) || state === 'acked')
@@ -28,7 +28,7 @@ export function verdictOn(signal: LockedSignal): Verdict {
   return { state: 'expired', signalId, reason };
 }
 
-/** Ends those of the waits that are still open, settles their tasks, and answers with their attempts' ids. */
+/** Ends those of the waits that are still open, settles their tasks, and returns their attempts' ids. */
 export async function endWaits(tx: Tx, endings: WaitEnding[]): Promise<string[]> {
   if (endings.length === 0) return [];
   const tasks = byId(

@@ -31,7 +31,7 @@ export const beginTurn = verb({
       await endAttempts(tx, [{ attempt, outcome: 'failed', error: tooMany }]);
       return null;
     });
-    // Refused only now, because the failure had to commit.
+    // Thrown outside the transaction, so that the attempt's failure is committed first.
     if (!begun) throw new Refusal('lease_lost', `Attempt ${id} has failed. ${tooMany}`);
     return begun;
   },
@@ -74,7 +74,10 @@ async function begin(
   return { id: turn.id, number: turn.number, feedback };
 }
 
-/** What a discarded turn was told is told again, since the model's memory of that turn went with it. */
+/**
+ * The feedback for a new turn. What a rolled-back turn was given is given again, since the model has forgotten that
+ * turn.
+ */
 async function newFeedback(tx: Tx, attempt: LockedAttempt, scope: string) {
   const rows = await tx.db.$queryRaw<Pick<Feedback, 'id' | 'kind' | 'text' | 'question'>[]>`
     SELECT f.id, f.kind, f.text, f.question FROM attempt a JOIN feedback f ON f."taskId" = a."taskId"

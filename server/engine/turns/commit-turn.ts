@@ -32,7 +32,8 @@ export const commitTurn = verb({
       const stray = results.findIndex(({ callId }) => !calls.has(callId));
       if (stray >= 0) throw invalid(`results[${stray}].callId`, 'Not a call of this turn');
 
-      // A duplicate that is not listed never ran, and must not make the key of a failed call count.
+      // A call that is not listed counts as a success, unless it is a duplicate. That never ran, and marking it `ok`
+      // would use up the key of a call that failed.
       const listed = new Map(results.map((result) => [result.callId, result]));
       const outcomes = staged
         .filter((call) => listed.has(call.id) || !call.duplicate)

@@ -3,7 +3,7 @@ import { Nothing } from '../../model/fields';
 import { verb } from '../../platform/verb';
 import { toolAtFault } from '../readers/rollback';
 
-/** Keeps the cost of a refresh apart from the length of the history. */
+/** Only this many recent rollbacks are counted, so that a refresh costs the same however long the history is. */
 const counted = 1000;
 
 const Group = z.object({

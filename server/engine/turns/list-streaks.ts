@@ -51,7 +51,8 @@ export const listStreaks = verb({
       (cause || tool) &&
         sql`EXISTS (SELECT FROM rollback r WHERE r.id = ANY(coalesce(run.ids, ARRAY[last.id])) AND ${member})`,
     );
-    // A source has a limit of its own, and says only that some streak of the task reached it.
+    // A source has its own rollback limit and reports only that the task reached it, so the longest streak is taken
+    // to have.
     const rows = await db.$queryRaw<
       (Omit<z.infer<typeof Streak>, 'length' | 'rollbacks'> & { ids: string[] })[]
     >`

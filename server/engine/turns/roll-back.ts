@@ -51,7 +51,10 @@ export const rollBack = verb({
     }),
 });
 
-/** The mark of an agent that keeps its own list of keys, and forgets to roll that back too. */
+/**
+ * Whether the turn's keys ran only in turns that were rolled back. If an agent calls that a duplicate, it keeps its
+ * own list of keys and forgets to roll the list back.
+ */
 async function ranOnlyInDiscardedTurns(tx: Tx, { id, attemptId, scope }: Turn): Promise<boolean> {
   const [{ spiral }] = await tx.db.$queryRaw<[{ spiral: boolean }]>`
     SELECT NOT EXISTS (SELECT FROM call WHERE "turnId" = ${id} AND duplicate) AND EXISTS (

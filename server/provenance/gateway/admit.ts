@@ -17,7 +17,10 @@ import type { Opening } from './record';
 
 export type Caller = NonNullable<Context['principal']['attempt']>;
 
-/** Decides what a request gets. The attempt's lock puts its requests in one order, whichever process has each. */
+/**
+ * Decides whether a request goes upstream or gets an earlier call's answer. Locking the attempt's row serialises its
+ * requests across server processes.
+ */
 export function admit(ctx: Context, caller: Caller, request: ModelRequest): Promise<Opening> {
   const { thread, digest } = request;
   const described = describe(ctx, caller, request);
@@ -25,7 +28,7 @@ export function admit(ctx: Context, caller: Caller, request: ModelRequest): Prom
     const [attempt] = await tx.db.$queryRaw<{ daemonId: string }[]>`
       UPDATE attempt SET "progressAt" = ${tx.now}::timestamptz, confirmed = true
       WHERE id = ${caller.id} AND outcome IS NULL RETURNING "daemonId"`;
-    // It has ended, and the fence records and throws the refusal.
+    // The attempt has ended. This records the refused call and throws.
     if (!attempt) await callingAttempt(tx, ctx.principal, 'gateway');
 
     const earlier = mayBeRetry(request)
@@ -75,7 +78,7 @@ function describe({ masker }: Context, caller: Caller, request: ModelRequest) {
   return {
     attemptId: caller.id,
     spanId: idOfSpan(traceId, randomBytes(8).toString('hex')),
-    // Under the agent's own span for this call, if it made one, the two reports of its tokens count once.
+    // If the agent made its own span for this call, ours goes under it, so that the tokens are not counted twice.
     parentSpanId: (parentTraceId === traceId && parentSpanId) || rootSpanIdOf(caller.id),
     operation: endpoint.operation,
     upstream,

@@ -26,7 +26,7 @@ export class AnswerBuffer {
     return Buffer.concat(this.#pieces);
   }
 
-  /** Saves what is new, for a retry that is listening. Answers whether there was anything. */
+  /** Saves the bytes that are new, for a retry that is following this call. Returns whether there were any. */
   async share(): Promise<boolean> {
     const { head, ctx, callId } = this;
     const reached = { pieces: this.#pieces.length, bytes: this.length };
@@ -53,7 +53,7 @@ export class AnswerBuffer {
     }
   }
 
-  /** Adds the next piece that the call's own process has saved, and answers with it. */
+  /** Adds the next piece that the call's own process has saved, and returns it. */
   async loadNext(): Promise<Uint8Array | undefined> {
     const chunk = await this.ctx.db.modelChunk.findFirst({
       where: { callId: this.callId, startByte: { lte: this.length }, endByte: { gt: this.length } },

@@ -8,7 +8,7 @@ import type { Head, Outlet } from './outlet';
 import { type Arrival, readRequest } from './read-request';
 import { sample } from './sample';
 
-/** Not even an admin may call without one: every call belongs to a trace. */
+/** The gateway needs an attempt's token, even from an admin, because every call must belong to a trace. */
 export function callerOf({ attempt, actor }: Principal): Caller {
   if (attempt) return attempt;
   throw new Refusal('forbidden', `The API key must be the token of an attempt, and is that of ${actor}.`);

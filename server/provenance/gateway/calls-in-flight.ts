@@ -7,7 +7,7 @@ import { repeat } from '../../platform/repeat';
 import { Failure } from './failure';
 
 const renewalMs = 1000;
-/** Less than the server gives its connections, so that a client is told why its call ends. */
+/** Shorter than the server's grace for connections, so that a client can still be told why its call was ended. */
 const graceMs = 4000;
 
 /** The calls that this process has under way. It keeps their leases, and stops those that must not go on. */

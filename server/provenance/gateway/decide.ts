@@ -8,7 +8,7 @@ export type Verdict =
   | { decision: 'fresh' | 'ambiguous'; first: boolean }
   | { decision: 'replayed' | 'coalesced'; originalId: string };
 
-/** A call whose lease has run out went down with its process. */
+/** A call whose lease has run out counts as failed, since its server process must have died. */
 export const hasFailed = ({ state, leaseExpiresAt }: Pick<Earlier, 'state' | 'leaseExpiresAt'>, now: Date) =>
   state === 'failed' || (state === 'open' && leaseExpiresAt <= now);
 
@@ -27,8 +27,8 @@ export function decide(request: ModelRequest, earlier: Earlier[], now: Date): Ve
 
   const sound = earlier.filter((call) => !hasFailed(call, now));
   if (sound.length === 0) return { decision: 'fresh', first: false };
-  // Without a key, this may be the retry of a request that never arrived, and the earlier call another's.
-  // So it gets only an answer that nobody else has, or is waiting for.
+  // A retry without a key may belong to a request that never arrived, while the earlier call is an identical one from
+  // another caller. So it is given only an answer whose own client has hung up.
   const original = sound.find(({ abandoned }) => request.keyed || abandoned);
   if (!original) return { decision: 'ambiguous', first: false };
   return { decision: original.state === 'open' ? 'coalesced' : 'replayed', originalId: original.id };

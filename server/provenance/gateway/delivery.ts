@@ -19,7 +19,7 @@ export function watchDelivery(ctx: Context, { endpoint }: ModelRequest, callId: 
 
   function onHangUp(): void {
     if (delivered()) return;
-    // If this is lost, the retry is sampled again, which is safe.
+    // If this write is lost, the retry goes to the upstream again, which is safe.
     marking = ctx.db.$executeRaw`UPDATE model_call SET abandoned = true WHERE id = ${callId}`.catch(
       (error: unknown) => ctx.log.warn({ err: error }, 'A call could not be marked as abandoned'),
     );

@@ -1,12 +1,12 @@
 import { type Assemble, assembleChat, assembleMessage, assembleResponse } from './streams';
 
 export interface Endpoint {
-  /** GenAI's name for it, where there is one. */
+  /** The operation's name in OpenTelemetry's GenAI conventions, where they have one. */
   operation: 'chat' | 'embeddings' | 'count_tokens' | 'list_models';
   assemble?: Assemble;
 }
 
-/** All that is forwarded. A path must match to the letter, so there is nothing to normalise or to escape from. */
+/** The only endpoints that are forwarded. Paths must match exactly, so path traversal is impossible. */
 export const endpoints = new Map<string, Endpoint>([
   ['POST /v1/chat/completions', { operation: 'chat', assemble: assembleChat }],
   ['POST /v1/responses', { operation: 'chat', assemble: assembleResponse }],

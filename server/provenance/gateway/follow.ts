@@ -63,7 +63,8 @@ async function play({ db, clock, hints }: Context, { outlet, stopped }: Call, bu
         await outlet.write(piece, stopped);
       }
       if (original.state === 'answered') return { state: 'answered', firstByteAt } as const;
-      // Said again on every quiet look, since a hint can be lost.
+      // Tells the original's process to share its stream. Repeated whenever nothing was heard, since a hint can be
+      // lost.
       if (!heard) hints.publish([`joined:${buffer.callId}`]);
     }
     return { state: 'open', firstByteAt } as const;

@@ -19,7 +19,7 @@ export function readReply({ choices, output, content }: Fields): Message[] {
   return toMessages(output ? list(output).map(fields) : [{ role: 'assistant', content }]);
 }
 
-/** What the messages say, for a person. */
+/** The plain text of the messages, for excerpts. */
 export const wordsOf = (messages: Message[]) =>
   messages
     .flatMap(({ parts }) => parts)

@@ -5,7 +5,7 @@ import { type Fields, fields, parseFields, show, text } from './json';
 import { type Head, isStream, succeeded } from './outlet';
 
 export interface Reading {
-  /** The answer as a plain call would have had it, or its text if that is no JSON. */
+  /** The answer, with a stream assembled into the shape of a non-streaming one. Text, if it is not JSON. */
   answer: Fields | string;
   /** What the upstream itself said went wrong, which it may do under any status. */
   error: string | null;
@@ -26,7 +26,7 @@ export function readAnswer(endpoint: Endpoint, head: Head, bytes: Uint8Array): R
 
 function readStream({ assemble }: Endpoint, body: string) {
   const data: string[] = [];
-  // An SDK takes a last event that lacks its blank line.
+  // The added blank line ends a last event that lacks one, which the SDKs also accept.
   createParser({ onEvent: (event) => data.push(event.data) }).feed(`${body}\n\n`);
   const events = data.map(parseFields).filter((event) => event !== undefined);
   const { answer, whole } = assemble?.(events, data.includes('[DONE]')) ?? { answer: {}, whole: true };

@@ -25,10 +25,10 @@ export interface ModelRequest {
   /** Absent if the body is not a JSON object. It is forwarded all the same, for the upstream to judge. */
   json?: Fields;
   digest: string;
-  /** What its retries have in common with it. */
+  /** Groups a request with its retries: the hash of its `Idempotency-Key`, or else its digest. */
   thread: string;
   keyed: boolean;
-  /** An SDK says that it has sent this before. */
+  /** The SDK's retry-count header says that this is a retry. */
   marked: boolean;
   traceparent: string;
 }

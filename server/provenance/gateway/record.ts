@@ -24,7 +24,7 @@ export interface Opening extends Pick<ModelCalled, Known | 'startedAt' | 'reques
   operation: Endpoint['operation'];
 }
 
-/** How a call went. Of one that died with its process, only the error is known. */
+/** How a model call went. If its server process died, only the error is known. */
 export interface Ending {
   error: string | null;
   endedAt: Date;
@@ -35,7 +35,7 @@ export interface Ending {
   hungUp?: boolean;
 }
 
-/** The gateway vouches for its own spans, also after their attempt has ended. */
+/** The gateway writes its spans as an admin, so that they are accepted even after their attempt has ended. */
 const principal: Principal = { role: 'admin', actor: 'gateway', id: '', queues: [], secret: '' };
 const resource = { 'service.name': gatewayService };
 
@@ -81,7 +81,7 @@ export async function recordCall(tx: Tx, masker: Masker, opening: Opening, endin
 }
 
 function factsOf(operation: string, data: ModelCalled, { hungUp }: Ending): Attributes {
-  // With a model's name, a count of tokens would pass for a model call.
+  // Counting tokens or listing models gets no model attribute, which would have the span classified as a model call.
   const generates = operation === 'chat' || operation === 'embeddings';
   const facts = {
     'gen_ai.operation.name': operation,

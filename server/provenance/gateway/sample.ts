@@ -16,13 +16,13 @@ export interface Call {
   request: ModelRequest;
   opening: Opening;
   outlet: Outlet;
-  /** The attempt has ended or the server is stopping. A client that hangs up does not stop its call. */
+  /** Aborts when the attempt has ended or the server is stopping. A client that hangs up does not stop its call. */
   stopped: AbortSignal;
 }
 
 /**
- * Sends a request to its upstream and passes the answer on. The answer ends only once the call is recorded, so
- * a client that has it can count on its trace and its replay.
+ * Sends a request to its upstream and passes the answer on. The response ends only once the call is recorded, so a
+ * client that has the whole answer can rely on its trace and its replay.
  */
 export async function sample(ctx: Context, call: Call, dispatcher: Dispatcher): Promise<void> {
   const { request, opening, outlet, stopped } = call;
@@ -32,11 +32,11 @@ export async function sample(ctx: Context, call: Call, dispatcher: Dispatcher): 
 
   if (!isStream(head)) {
     outlet.begin(head);
-    // Providers quote the key that they refuse.
+    // Errors are masked, because providers quote the API key that they refuse.
     const shown = succeeded(head) ? bytes : Buffer.from(ctx.masker.mask(bytes.toString('latin1')), 'latin1');
     void outlet.write(shown, stopped);
   }
-  // PGlite never yields, and the client's bytes would wait for it.
+  // Lets the client's bytes go out first, since PGlite blocks the event loop while it records the call.
   await setImmediate();
 
   const reading = readAnswer(request.endpoint, head, bytes);
@@ -53,7 +53,7 @@ async function receive(ctx: Context, call: Call, dispatcher: Dispatcher, buffer:
   const { request, outlet, stopped } = call;
   const [over, impatience] = [new AbortController(), new AbortController()];
   stopped.addEventListener('abort', () => impatience.abort());
-  // A client that is sending a retry may have stopped reading without hanging up.
+  // Once a retry joins, stop waiting for the first client, which may have stopped reading without hanging up.
   const sharing = shareOnceJoined(ctx, buffer, over.signal, () => impatience.abort());
   let firstByteAt: Date | undefined;
   try {
@@ -85,7 +85,10 @@ async function receive(ctx: Context, call: Call, dispatcher: Dispatcher, buffer:
 const shareIntervalMs = 50;
 const longestWaitMs = 2 ** 31 - 1;
 
-/** Few streams are ever joined, and the others are saved in one write at their end. */
+/**
+ * Saves a stream piece by piece, but only once a retry has joined it. Most have no retry, and are saved once at their
+ * end.
+ */
 async function shareOnceJoined(ctx: Context, buffer: AnswerBuffer, over: AbortSignal, onJoined: () => void) {
   const watch = ctx.hints.watch([`joined:${buffer.callId}`]);
   await watch.wait(longestWaitMs, over);
@@ -118,7 +121,10 @@ function land(ctx: Context, opening: Opening, ending: Ending, buffer: AnswerBuff
 
 const retryMs = 1000;
 
-/** An answer has been paid for. So its client does not wait for a database that is down, and its record does. */
+/**
+ * Records a call, retrying while the database is down. The client is released after the first try, since its answer
+ * has been paid for and should not be lost to our outage.
+ */
 async function persist(ctx: Context, stopped: AbortSignal, release: () => void, write: () => Promise<void>) {
   const outage = () =>
     write().then(

@@ -7,7 +7,7 @@ import type { Step } from '../../platform/sweep-step';
 import { type Opening, recordCall } from './record';
 
 const error = 'The server stopped during this call. The upstream may have billed it.';
-/** What a call stored when it began is masked already. */
+/** Needs no secrets: what a call stored when it began was masked then. */
 const masker = new Masker();
 
 /** Records the calls whose server process died before it could. */

@@ -5,7 +5,10 @@ import { Failure } from './failure';
 import type { Head } from './outlet';
 import type { ModelRequest } from './read-request';
 
-/** What SDKs read. The console shares our origin, so a cookie or a policy of the upstream's must not pass. */
+/**
+ * The response headers that SDKs read. No other is passed on, since an upstream's cookie or policy would apply to the
+ * console.
+ */
 const passed =
   /^(content-type|retry-after(-ms)?|x-should-retry|(x-)?request-id|(x-ratelimit|openai|anthropic)-.+)$/;
 
@@ -24,7 +27,7 @@ export async function ask(
     signal,
   });
   const { status, headers, body } = response;
-  // Nor is it passed on: the client would follow it, with its prompt and its token.
+  // A redirect is neither followed nor passed on, since the client would follow it with its prompt and its token.
   if (status >= 300 && status < 400) {
     await body?.cancel();
     const message = `Upstream ${upstream} answered ${status}, and redirects are not followed. Correct its URL in the settings.`;
@@ -38,7 +41,7 @@ export async function ask(
   return { head, body: (body as AsyncIterable<Uint8Array> | null) ?? [] };
 }
 
-/** Why no whole answer came. It names the upstream and not its address, which is no business of an agent's. */
+/** The error for a call that got no complete answer. It names the upstream, and keeps its address from the agent. */
 export function failureOf({ settings }: Services, { upstream }: ModelRequest, error: unknown): Failure {
   if (error instanceof Failure) return error;
   const { code, message } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;

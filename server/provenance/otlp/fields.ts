@@ -42,7 +42,7 @@ export const enumOf = <const Word extends string | null>(...words: [Word, ...Wor
       return words.find((word, number) => word === name || String(number) === name) ?? words[0];
     });
 
-/** Each level of a value is three or four levels of OTLP, of which protobuf's decoders allow a hundred. */
+/** Each level of a value nests three or four OTLP messages, and protobuf decoders allow a depth of a hundred. */
 const deepest = 32;
 
 export const KeyValues = List.transform((pairs, check) => {
@@ -64,11 +64,15 @@ interface AnyValue {
   kvlistValue?: { values?: unknown[] };
 }
 
-/** Instrumentations record headers and settings as they find them. A count of tokens is no secret. */
+/**
+ * Attribute names that suggest a secret, since instrumentations record headers and settings as is. Token counts are
+ * exempt.
+ */
 const namesSecret =
   /(?:^|[._-])(?:authorization|cookie|password|secret|(?:api|secret|private|access)[_-]?key|(?:access|auth|api|bearer|refresh|session)[_-]?token)$/i;
 
-// By hand, because there are tens of attributes to a span, and one that is odd should cost only itself.
+// Parsed without Zod, because a span has tens of attributes, and a malformed one should be dropped without failing
+// the span.
 function toAttributes(pairs: unknown[], depth: number): Attributes {
   return Object.fromEntries(
     (pairs as ({ key?: unknown; value?: unknown } | null)[]).flatMap((pair) =>

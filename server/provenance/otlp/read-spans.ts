@@ -46,7 +46,10 @@ function read<Schema extends z.ZodType>(schema: Schema, json: unknown, what: str
   );
 }
 
-/** A span that cannot be read is rejected alone. What holds the spans must be sound, or all is refused. */
+/**
+ * A malformed span is rejected on its own. If the structure around the spans is malformed, the whole request is
+ * refused.
+ */
 export function readSpans(requests: unknown[]): { spans: IncomingSpan[]; rejections: Rejection[] } {
   const spend = budget();
   const groups = requests
@@ -85,7 +88,10 @@ export function readSpans(requests: unknown[]): { spans: IncomingSpan[]; rejecti
   return { spans, rejections };
 }
 
-/** An empty message takes two bytes, so the size of a body alone does not bound the work of reading it. */
+/**
+ * Counts the parts of a request against limits. An empty message takes two bytes, so a body's size does not bound the
+ * work.
+ */
 function budget() {
   const spent = new Map<string, number>();
   return (items: unknown[], noun: string) => {
@@ -100,7 +106,7 @@ function budget() {
   };
 }
 
-/** It is stored with each span, so one of an absurd length is dropped. */
+/** The library's name is stored with every span, so one of an absurd length is dropped. */
 function libraryOf(scope: z.output<typeof Scope>): string | null {
   const library = scope?.name ? `${scope.name} ${scope.version}`.trim() : null;
   return library && library.length <= limits.nameLength ? library : null;

@@ -7,7 +7,9 @@ import { authorise } from '../../platform/verb';
 import { readSpans } from '../otlp/read-spans';
 import { storeSpans } from './store-spans';
 
-/** An attempt may do so after it has ended too: an exporter flushes as its process exits. */
+/**
+ * An attempt's token is accepted even after the attempt has ended, because an exporter flushes as its process exits.
+ */
 export const mayIngest: CallerRole[] = ['operator', 'daemon', 'attempt'];
 
 /** OTLP's `ExportTraceServiceResponse`. */

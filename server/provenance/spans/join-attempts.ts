@@ -2,7 +2,7 @@ import { attemptIdOfTrace } from '../../model/traceparent';
 import type { Principal } from '../../platform/context';
 import type { Db } from '../../platform/database';
 
-/** Where a trace's spans go, or why they may not. */
+/** The attempt and task that a trace's spans belong to, or why the caller may not add them. */
 export type Home = { attemptId: string | null; taskId: string | null } | { forbidden: string };
 
 /**

@@ -4,7 +4,7 @@ import { parseKeepingDigits } from '../../model/json';
 import type { Attributes, Passage } from '../../model/span';
 import type { SpanBody } from './incoming-span';
 
-/** Where each convention puts a span's input and output. The first kind that a span has is used. */
+/** The attributes in which each convention puts a span's input and output. The first that a span has is used. */
 const places = {
   input: {
     messages: ['gen_ai.input.messages', 'ai.prompt.messages'],

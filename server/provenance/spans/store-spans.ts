@@ -10,13 +10,16 @@ import { idOf, inCycles, markTokensBelow, type Node, type Tree } from './tree';
 
 export interface Stored {
   added: number;
-  /** Spans that were here already. The first to arrive stands. */
+  /** How many spans were already stored. The first copy to arrive is kept. */
   repeated: number;
   rejections: Rejection[];
   traceIds: string[];
 }
 
-/** Adds spans in any order. The cost follows these spans and their ancestors, and not the size of their traces. */
+/**
+ * Stores spans that may arrive in any order. The cost depends on them and their ancestors, not on the size of their
+ * traces.
+ */
 export async function storeSpans(
   tx: Tx,
   { principal, masker }: Pick<Context, 'principal' | 'masker'>,
@@ -87,7 +90,9 @@ async function storedAbove(db: Db, spans: Node[]): Promise<Tree> {
   return new Map(rows.map((row) => [idOf(row), row]));
 }
 
-/** For each of these spans, one child that came before it and has tokens in or below it. */
+/**
+ * For each of these spans, one child that is already stored and that reports tokens, itself or through a descendant.
+ */
 async function storedReportsUnder(db: Db, spans: Node[]): Promise<Node[]> {
   if (spans.length === 0) return [];
   const column = (name: keyof Node) => spans.map((span) => span[name]);

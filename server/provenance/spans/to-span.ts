@@ -2,7 +2,10 @@ import { idOfSpan, type Span, type SpanTrace } from '../../model/span';
 import type { Span as SpanRow, SpanTrace as TraceRow } from '../../platform/generated/client';
 import { sha256 } from '../../platform/secrets';
 
-/** A span with this parent is shown under that turn or call, whatever its times say. */
+/**
+ * The span id that stands for a turn or call. A span with it as parent is shown under that step, whatever its times
+ * say.
+ */
 export const spanIdOfStep = (id: string) => sha256(id).slice(0, 16);
 
 const toMs = (ns: bigint) => Number(ns / 1000n) / 1000;

@@ -3,7 +3,7 @@ import type { Span, SpanTrace } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
 import type { Node } from './tree';
 
-/** Locks each trace's row, making an empty one where there is none, and answers with the rows. */
+/** Locks each trace's row, making an empty one where there is none, and returns the rows. */
 export async function lockTraces({ db, now }: Tx, ids: string[]): Promise<Map<string, SpanTrace>> {
   const rows = await db.$queryRaw<SpanTrace[]>`
     INSERT INTO span_trace (id, standalone, name, rooted, "rootStartNs", "startNs", "endNs", "spanCount",

@@ -28,7 +28,7 @@ export function inCycles(tree: Tree): Set<Node> {
 
 /**
  * A framework, its model wrapper and the provider's SDK often each report the same call's tokens, so only the
- * innermost report counts. Marks the spans above each report, within one attempt, and answers with those that changed.
+ * innermost report counts. Marks the spans above each report, within one attempt, and returns those that changed.
  */
 export function markTokensBelow(tree: Tree, reports: Node[]): Node[] {
   const marked: Node[] = [];

@@ -107,7 +107,7 @@ export function addEvents(tree: StepTree, events: Event[]): void {
         break;
       }
 
-      // Inside its turn, so that it cannot come between that turn and the feedback that it causes.
+      // Placed inside its turn, so that it is not shown between that turn and the feedback that the turn causes.
       case 'attempt.progressed': {
         const { attemptId, note } = event.data;
         const turn = tree.find('turn', mainTurnOf.get(attemptId) ?? null);

@@ -38,7 +38,7 @@ export class ProvDocument {
   } as unknown as Prov;
   private readonly related = new Set<string>();
 
-  /** Answers with the record's qualified name. */
+  /** Returns the record's qualified name. */
   declare(kind: 'entity' | 'activity' | 'agent', type: string, id: string, fields: Fields = {}): string {
     const name = `sb:${id}`;
     const typed = { 'prov:type': qualified(`sb:${type}`) };

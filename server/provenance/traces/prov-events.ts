@@ -3,7 +3,7 @@ import type { ProvDocument } from './prov-document';
 
 type Fields = Record<string, unknown>;
 
-/** Declares each kind of record under its one name. */
+/** A helper for each kind of record, so that all events declare a record under the same name. */
 export function recordsIn(doc: ProvDocument) {
   const of =
     (kind: 'entity' | 'activity' | 'agent', type: string, suffix = '') =>
@@ -33,7 +33,7 @@ export function recordsIn(doc: ProvDocument) {
   };
 }
 
-/** Says in PROV what one event tells of where things came from. */
+/** Adds the PROV records and relations that one event implies. */
 export function addEvent(doc: ProvDocument, the: ReturnType<typeof recordsIn>, event: Event): void {
   const { at, actor, briefId, taskId } = event;
   switch (event.kind) {

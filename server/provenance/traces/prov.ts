@@ -61,7 +61,7 @@ const attemptAt = ({ attempts }: Records, daemonId: string, taskId: string | nul
       at <= (attempt.endedAt ?? at),
   );
 
-/** Those that ran an attempt or a sub-agent of one, and all that they descend from. */
+/** The daemons that ran the trace's attempts and sub-agents, with all their ancestors. */
 function daemonsOf(db: Db, { attempts, events }: Records) {
   const ids = [...attempts, ...events].flatMap(({ daemonId }) => daemonId ?? []);
   // The SDK ends the name of a sub-agent's daemon with its scope.

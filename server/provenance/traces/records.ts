@@ -8,8 +8,8 @@ import { scopeOf } from './subject';
 const take = limits.traceSteps + 1;
 
 /**
- * All that a trace is told from, oldest first. Of too long a trace it keeps the end, which is what led to the
- * result; but of bare spans the beginning, where their roots are.
+ * Loads the records of a trace, oldest first. If there are too many it keeps the end, which led to the result. For a
+ * trace of spans alone it keeps the beginning, where the roots are.
  */
 export async function loadRecords(db: Db, subject: TraceSubject) {
   const scope = scopeOf(subject);
@@ -59,7 +59,7 @@ export async function loadRecords(db: Db, subject: TraceSubject) {
 
 export type Records = Awaited<ReturnType<typeof loadRecords>>;
 
-/** Changes whenever the records do, and costs far less to read. */
+/** A fingerprint that changes whenever the trace's records do, and costs far less to read. */
 export async function versionOf(db: Db, subject: TraceSubject): Promise<string> {
   const scope = scopeOf(subject);
   const [events] = await db.$queryRaw<[{ count: number; last: string | null }]>`

@@ -24,13 +24,17 @@ export function addSpans(tree: StepTree, { spans, events, subject }: Records): v
   const metered = new Set(spans.filter(isMetered).map(({ attemptId }) => attemptId));
   const turns = tree.all('turn');
   const named = new Map([...turns, ...tree.all('call')].map(({ id }) => [spanIdOfStep(id), id]));
-  // A source names the turn where it knows it, and its times are too coarse to tell otherwise.
+  // Mirrored spans are not matched to turns by time: a source's times are too coarse, and it names the turn when it
+  // knows it.
   const turnsIn = groupBy(
     subject.origin ? [] : turns,
     ({ parentId }) => tree.find('call', parentId)?.parentId ?? parentId,
   );
 
-  /** Of sub-agents that ran side by side any could have made it, so it stays with the turn that started them. */
+  /**
+   * The innermost turn that was running during the span. Where parallel sub-agents both fit, it is the turn that
+   * started them.
+   */
   function innermostTurn(span: Span): string | null {
     for (let id = span.attemptId; ;) {
       const [turn, rival] = turnsIn.get(id)?.filter((candidate) => holds(candidate, span)) ?? [];
@@ -67,7 +71,8 @@ export function addSpans(tree: StepTree, { spans, events, subject }: Records): v
         decision: calls.get(id)?.data.decision ?? null,
         failed: span.status === 'error',
       },
-      // In a turn the model speaks before the calls that it asks for. Elsewhere it sums up what came before.
+      // Breaks ties in time. In a turn, the model's span comes before the calls that it asks for. Elsewhere a span
+      // comes last.
       tree.find('turn', parentId) ? -1 : events.length,
     );
   }

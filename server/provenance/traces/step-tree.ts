@@ -69,7 +69,7 @@ function addTo(parent: Step | undefined, { tokens, endMs }: Step): void {
     const { input, output } = parent.tokens ?? { input: 0, output: 0 };
     parent.tokens = { input: input + tokens.input, output: output + tokens.output };
   }
-  // Neither records an end of its own, so each lasts as long as what it holds.
+  // Tasks and calls record no end time, so each ends when its last child does.
   if ((parent.type === 'task' || parent.type === 'call') && parent.endMs !== null)
     parent.endMs = endMs === null ? null : Math.max(parent.endMs, endMs);
 }

@@ -19,7 +19,7 @@ export function lineOf(value: unknown): string | null {
   return line.length > lineLength ? `${line.slice(0, lineLength).toWellFormed()}…` : line || null;
 }
 
-/** The same for what may be Markdown, whose marks would only be noise in one line. */
+/** Like `lineOf`, but also drops Markdown's marks, which would only be noise in one line. */
 export const gistOf = (value: unknown) => lineOf(value)?.replace(/\*\*|`|^#+ | \|.*/g, '') ?? null;
 
 const capitalised = (words: string) => words.charAt(0).toUpperCase() + words.slice(1).replaceAll('_', ' ');

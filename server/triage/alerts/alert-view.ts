@@ -9,7 +9,7 @@ export async function findAlert(db: Db, id: string): Promise<Row> {
   return alert;
 }
 
-/** Enough to tell two of one host apart, and too little to post with. */
+/** Shortens a webhook's URL, which is a secret, to just enough to tell two on one host apart. */
 export function shownUrl(url: string): string {
   const { origin, pathname, search } = new URL(url);
   const rest = pathname.slice(1) + search;

@@ -12,7 +12,9 @@ import { severityOf } from '../findings/to-finding';
 import { compose, type News } from './compose';
 import { isPausedByRestore } from './restore-pause';
 
-/** Of each kind, for one destination in one pass. The rest follow in the next, the worst first. */
+/**
+ * The most messages of each kind for one destination in one pass. The worst go first, and the rest in the next pass.
+ */
 const batchRows = 200;
 
 /**
@@ -31,7 +33,8 @@ export async function compareFindings(services: Services, intervalMs: number): P
 
   for (const alert of due) {
     await transact(services, 'alerts', async (tx) => {
-      // Only if nobody has compared since before our diagnosis began, so an older view never follows a newer.
+      // Goes ahead only if no other process has compared since our diagnosis began, so an older view never follows a
+      // newer.
       const { count } = await tx.db.alert.updateMany({
         where: { id: alert.id, disabledAt: null, comparedAt: alert.comparedAt },
         data: { comparedAt: new Date(Math.max(tx.now.getTime(), alert.comparedAt.getTime() + 1)) },
@@ -90,7 +93,9 @@ async function compare(tx: Tx, alert: Alert, roots: Ranked[], { mask }: Masker):
   if (news.length > 0) tx.hint('changed:alerts');
 }
 
-/** A finding also ends when a wider one takes in its tasks, and that must not read as all clear. */
+/**
+ * A finding also ends when a wider one takes over its tasks. The message then says so, or it would read as all clear.
+ */
 function clearings(gone: Finding[], roots: Ranked[]): News[] {
   const rootOf = new Map(
     gone.length > 0 ? roots.flatMap((root) => root.tasks.map(({ id }) => [id, root] as const)) : [],

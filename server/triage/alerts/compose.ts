@@ -8,7 +8,7 @@ export type News =
   | { type: 'finding.cleared'; finding: Finding; continuesAs: Pick<Finding, 'key' | 'summary'> | null }
   | { type: 'alert.test'; actor: string };
 
-/** A row of the outbox, less its id. */
+/** Builds a row of the outbox, without its id. */
 export function compose({ id, format }: Alert, news: News, now: Date, publicUrl: string) {
   const { type } = news;
   const linkTo = (key?: string) => `${publicUrl}/${key ? `?${new URLSearchParams({ finding: key })}` : ''}`;

@@ -59,7 +59,7 @@ async function record(services: Services, message: Taken, posted: Posted): Promi
     if (quietMs) await db.alert.updateMany({ ...destination, data: { quietUntil: after(now, quietMs) } });
     if (gone) {
       await db.alert.updateMany({ ...destination, data: { disabledAt: now } });
-      // Should it be turned on again, it starts afresh with what is open then.
+      // Forgets what it was told, so that if it is enabled again it hears of every finding that is open then.
       await db.alertNotice.deleteMany({ where: { alertId } });
       await db.alertMessage.updateMany({
         where: { alertId, nextTryAt: { not: null } },
@@ -75,7 +75,7 @@ async function record(services: Services, message: Taken, posted: Posted): Promi
         nextTryAt: retryMs ? after(now, Math.max(retryMs, quietMs ?? 0)) : null,
       },
     });
-    // The destination never heard of this finding. Forgetting that it was told announces it anew if it is still open.
+    // The announcement was given up on. Deleting its notice has the finding announced again if it is still open.
     if (count > 0 && error && !retryMs && message.type === 'finding.opened' && findingKey) {
       const later = await db.alertMessage.count({ where: { alertId, findingKey, id: { gt: id } } });
       if (later === 0) await db.alertNotice.deleteMany({ where: { alertId, findingKey } });

@@ -12,7 +12,7 @@ export interface Posted {
   error: string | null;
   /** The destination asks never to be called again. */
   gone?: boolean;
-  /** From `Retry-After`. */
+  /** How long the destination asked us to wait, in `Retry-After`. */
   quietMs?: number;
 }
 
@@ -23,7 +23,7 @@ export async function post(
   { id, body }: Pick<AlertMessage, 'id' | 'body'>,
   stopping?: AbortSignal,
 ): Promise<Posted> {
-  // The time of day, since the receiver compares it with its own.
+  // This machine's time and not the database's, since the receiver compares it with its own clock.
   const timestamp = String(Math.floor(Date.now() / 1000));
   const key = Buffer.from(secret.slice(secretPrefix.length), 'base64');
   const headers = {

@@ -5,8 +5,8 @@ import { compareFindings } from './compare';
 import { deliver, dueAlerts } from './deliver';
 
 /**
- * A comparison reads all open work, so with much of it they are spaced out. One slow comparison says only that the
- * server stalled, and must not silence alerts: it takes two in a row.
+ * A comparison reads all open work, so slow ones are spaced further apart. That takes two slow ones in a row, since a
+ * single one may only mean that the server stalled, and must not delay alerts.
  */
 export const spacingMs = (lastMs: number, beforeMs: number) =>
   Math.min(10 * Math.min(lastMs, beforeMs), 30_000);
@@ -14,7 +14,10 @@ export const spacingMs = (lastMs: number, beforeMs: number) =>
 /** A try that is cut short may have arrived, and will be sent again. So it first gets a moment to finish. */
 const stopGraceMs = 2000;
 
-/** Starts watching the findings and emptying the outbox. Apart from the sweep, so that it can report that too. */
+/**
+ * Starts comparing findings and delivering alerts. It runs apart from the sweep, so that it can report a stalled
+ * sweep.
+ */
 export function scheduleAlerts(services: Services): () => Promise<void> {
   const { settings, log } = services;
   const compareMs = Math.min(settings.sweepIntervalMs, 3000);

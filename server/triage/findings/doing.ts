@@ -11,7 +11,7 @@ import { age, ago, listed } from './words';
 /** Whether a person chose that it should not move. */
 export const isParked = (task: OpenTask) => task.blockCause === 'hold' || task.obstacle?.name === 'paused';
 
-/** What a task is doing or waiting for, on its own account. */
+/** One sentence on what a task itself is doing or waiting for, without following its dependencies. */
 export function doing(task: OpenTask, snapshot: Snapshot): string {
   const { state, attempt, blockCause, blockReason } = task;
   if (blockCause === 'hold') return `Parked on purpose: ${gist(blockReason)}`;

@@ -10,7 +10,7 @@ export function isDeferred({ external }: OpenTask, { now }: Snapshot): boolean {
   return typeof until === 'string' && new Date(until) > now;
 }
 
-/** Whether it has lacked nothing but a daemon for over `ms`. */
+/** Whether the task has been claimable, and not claimed, for over `ms`. */
 export const claimableFor = (ms: number, task: OpenTask, snapshot: Snapshot) =>
   task.state === 'ready' && !task.obstacle && !isDeferred(task, snapshot) && snapshot.ageMs(task.dueAt) > ms;
 
@@ -23,14 +23,19 @@ export function candidates(task: OpenTask, { daemonByName, daemonsOfQueue }: Sna
 
 export const eligible = (task: OpenTask, snapshot: Snapshot) => candidates(task, snapshot).filter(isActive);
 
-/** A dispatcher starts a worker for each task, so there the question is whether it knows the queue. */
+/**
+ * Whether anything could run the task. A dispatcher starts a worker for each task, so it only has to know the queue.
+ */
 export const isServed = (task: OpenTask, snapshot: Snapshot) =>
   snapshot.dispatcher?.queues.includes(task.queue) ?? candidates(task, snapshot).some(isActive);
 
 export const servedQueues = ({ dispatcher, activeDaemons }: Snapshot) =>
   dispatcher?.queues ?? [...new Set(activeDaemons.flatMap(({ queues }) => queues))];
 
-/** A dispatcher renews or reclaims a claim only at its first tick after the expiry. */
+/**
+ * Whether the task's lease has run out. A dispatcher gets extra time, since it renews or reclaims only at its next
+ * tick.
+ */
 export function isOverdue({ attempt }: OpenTask, { dispatcher, resumedAt, ageMs }: Snapshot): boolean {
   if (!attempt || (resumedAt && ageMs(resumedAt) <= attempt.leaseMs)) return false;
   return ageMs(attempt.leaseExpiresAt) > 1.5 * (dispatcher?.tickMs ?? 0);

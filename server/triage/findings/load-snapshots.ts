@@ -80,7 +80,7 @@ export async function loadSnapshots(db: Db, settings: FindingSettings, now: Date
   const mirrored = sources
     .filter(({ id, fault }) => tasksOf.has(id) || fault !== null)
     .flatMap(({ fault, ...row }) => {
-      // A source that cannot be read is judged as it last was, or all its claims would seem to run out.
+      // An unreadable source is judged as of its last read, or all its leases would seem to have run out.
       const asOf = row.path !== null && fault === null ? now : row.asOf;
       const readOnly = readOnlyReason({ ...row, fault }, settings);
       const source = { ...row, asOf, readOnly, facts: row.facts as SourceFacts };

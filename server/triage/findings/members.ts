@@ -4,7 +4,7 @@ import { diagnose } from './diagnose';
 import { loadSnapshots } from './load-snapshots';
 import type { FindingSettings } from './snapshot';
 
-/** All that an action on a finding is for, as of the caller's transaction. Null if the finding has cleared. */
+/** Every target of an action on a finding, as of the caller's transaction. Null if the finding has cleared. */
 export async function membersOf(
   db: Db,
   settings: FindingSettings,

@@ -118,11 +118,14 @@ export interface SourceRow {
   path: string | null;
   /** Why no action on its work can be applied from here. */
   readOnly: string | null;
-  /** Why it cannot be read. That is a fact of the present, so it has a snapshot of its own, with no tasks. */
+  /**
+   * Why the source cannot be read. Its tasks are judged as of the last read, so the fault gets a snapshot of its own,
+   * as of now.
+   */
   fault?: string;
 }
 
-/** What only our own work has. */
+/** The part of a snapshot that mirrored sources lack. */
 export interface Fleet {
   /** The newest generation of each name. */
   daemons: DaemonRow[];
@@ -147,19 +150,22 @@ export const noFleet: Fleet = {
   resumedAt: null,
 };
 
-/** All that findings are drawn from, for our own work or for one source. It holds no history. */
+/** Everything that findings are drawn from, for our own work or for one source. It holds no history. */
 export interface OpenWork extends Fleet {
   source: SourceRow | null;
-  /** The unfinished ones, and a source's suspects. Oldest first, like every list here. */
+  /**
+   * The unfinished tasks, and a source's finished ones that can still raise a finding. Oldest first, like every list
+   * here.
+   */
   tasks: TaskRow[];
   dependencies: DependencyRow[];
-  /** The open ones, and the last few of each task that may be looping. */
+  /** The open attempts, and the last few of each task that may be looping. */
   attempts: AttemptRow[];
-  /** Those of each task's last attempt. */
+  /** The rollbacks of each task's last attempt. */
   rollbacks: RollbackRow[];
 }
 
-/** How many of a looping task's attempts show its rhythm. */
+/** How many of a task's attempts are read to judge whether it is looping. */
 export const rhythmAttempts = 6;
 /** How many of a task's attempts a finding shows. */
 export const shownAttempts = 12;

@@ -10,7 +10,7 @@ const onTasks = (label: string, action: ActionDraft): Proposal => ({ label, acti
 const counted = (verb: string, tasks: OpenTask[], one = `${verb} the task`) =>
   tasks.length === 1 ? one : `${verb} ${plural(tasks.length, 'task')}`;
 
-/** The same on a few first, where there are more than a few. */
+/** Adds a second proposal that tries the action on a few tasks first, if there are more than a few. */
 export const withTrial = (all: Proposal, tasks: OpenTask[]): Proposal[] =>
   tasks.length > trialSize
     ? [all, { ...all, label: `Try ${trialSize} first`, action: { ...all.action, limit: trialSize } }]
@@ -21,7 +21,7 @@ export const unblock = (tasks: OpenTask[]) =>
 export const hold = (tasks: OpenTask[]) => onTasks(counted('Hold', tasks), { type: 'hold' });
 export const cancel = (tasks: OpenTask[]) => onTasks(counted('Cancel', tasks), { type: 'cancel' });
 
-/** Running tasks of one address are revoked by a re-target to where they already are. */
+/** Re-targeting running tasks to the address that they already have revokes their attempts and runs them again. */
 export const requeue = ({ queue, daemonName }: OpenTask) =>
   onTasks('Revoke and run again', { type: 'retarget', to: daemonName ? { daemonName } : { queue } });
 

@@ -27,7 +27,7 @@ export const stoppedBy = ({ tasks, heldUpCount }: Ranked) => tasks.length + held
 
 const ageMs = ({ snapshot, since }: Diagnosed) => snapshot.ageMs(since);
 
-/** By the work that they stop, and then by age. */
+/** Orders root causes by how many tasks they stop, and then by age. */
 export const rank = (roots: Diagnosed[]): Ranked[] =>
   roots
     .map((root) => ({ ...root, heldUpCount: countBehind(root.tasks) }))

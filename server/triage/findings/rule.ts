@@ -14,15 +14,17 @@ export interface Proposal {
 
 /** What a rule says of one root cause. */
 export interface Root {
-  /** Tells it from the other roots of its cause, and lasts as long as it does. */
+  /**
+   * Distinguishes this root from others with the same cause. It is part of the finding's key, so it must not change.
+   */
   subject: string;
   summary: string;
-  /** Whatever is not a sentence is dropped, so a rule can write `condition && sentence`. */
+  /** Falsy entries are dropped, so a rule can write `condition && sentence`. */
   evidence: (string | false | null | undefined)[];
   since: Date;
   /** The tasks that it stops directly. */
   tasks: OpenTask[];
-  /** The tasks that an action on it is for, if not those. */
+  /** The tasks that an action on the finding applies to, if they differ from `tasks`. */
   targets?: OpenTask[];
   signals?: SignalRow[];
   daemons?: { id: string; name: string }[];
@@ -39,7 +41,10 @@ export type Rule = (snapshot: Snapshot, tasks: OpenTask[]) => Root[];
 
 export type Some<Item> = [Item, ...Item[]];
 
-/** A rule in which the tasks of one subject share a root. A task without a subject does not fit. */
+/**
+ * Builds a rule that groups tasks by `subjectOf`, with one root for each subject. Tasks with no subject are left to
+ * later rules.
+ */
 export function byTask(
   subjectOf: (task: OpenTask, snapshot: Snapshot) => string | undefined,
   describe: (

@@ -17,7 +17,9 @@ export interface OpenTask extends TaskRow {
   ahead: OpenTask[];
   behind: OpenTask[];
   cancelledDependency?: { id: string; title: string };
-  /** Lets a walk mark where it has been without a set of its own. */
+  /**
+   * The number of the last traversal that reached this task, which spares `countBehind` a visited set on every call.
+   */
   visit: number;
 }
 
@@ -82,7 +84,7 @@ export function toSnapshot(work: OpenWork, settings: FindingSettings, now: Date)
     pauseOf: new Map(work.pauses.map((pause) => [pause.queue, pause])),
     /** Never negative, even when a source is judged as of a time before its last event. */
     ageMs: (time: Date) => Math.max(0, now.getTime() - time.getTime()),
-    /** `errorSignature`, remembered: ten thousand blocked tasks mostly share one error. */
+    /** `errorSignature`, cached, since ten thousand blocked tasks mostly share one error. */
     signature: (error: string | null): string => {
       const text = error ?? '';
       if (!signatures.has(text)) signatures.set(text, errorSignature(text));

@@ -8,10 +8,11 @@ import { age, agree, named } from '../words';
 /** A daemon between two tasks is still busy. Without this the finding would open and clear all day. */
 const betweenTasksMs = 10_000;
 
-/** What those who could take this task are doing instead. Null if one of them is free. */
+/** The tasks that keep every daemon that could take this task busy. Null if one of those daemons is free. */
 export function occupiedWith(task: OpenTask, snapshot: Snapshot): OpenTask[] | null {
   if (snapshot.dispatcher) {
-    // It caps workers for each queue and in all, and the file records neither cap.
+    // A dispatcher caps its workers per queue and in total, but records neither cap. So any running task may be the
+    // reason.
     const alive = snapshot.running.filter((other) => !isOverdue(other, snapshot));
     const inQueue = alive.filter(({ queue }) => queue === task.queue);
     return inQueue.length > 0 ? inQueue : alive.length > 0 ? alive : null;

@@ -18,7 +18,10 @@ const pausesMs = (ended: AttemptRow[]) =>
     .slice(0, -1)
     .map(({ endedAt, startedAt }, at) => between(endedAt ?? startedAt, ended[at + 1]?.startedAt ?? null));
 
-/** Judged by its attempts and their rhythm, because at any one instant its state can look healthy. */
+/**
+ * Whether the task is still looping, judged by the timing of its attempts, since at any instant its state can look
+ * healthy.
+ */
 function stillCycles(task: OpenTask, { now, source, pauseOf }: Snapshot): boolean {
   const { attempt, ended, state, external } = task;
   if (attempt) {
@@ -33,7 +36,8 @@ function stillCycles(task: OpenTask, { now, source, pauseOf }: Snapshot): boolea
   const knownUntil = source && source.asOf < now ? source.asOf : now;
   const idleMs = between(ended.at(-1)?.endedAt ?? task.stateSince, knownUntil);
   const usualMs = Math.max(0, ...pausesMs(ended));
-  // What a person answers every few hours is a question each time, not a loop.
+  // A blocked task counts only if it is usually unblocked quickly. One that a person answers every few hours is not
+  // looping.
   return state === 'blocked'
     ? idleMs <= quietMs && usualMs <= 4 * quietMs
     : idleMs <= Math.max(quietMs, 2 * usualMs);

@@ -22,7 +22,7 @@ export const daemonLost: Rule = (snapshot, tasks) => {
   if (lost.length === 0) return [];
   const free = new Set(tasks);
   const pinnedTo = groupBy(snapshot.tasks, (task) => (task.blockCause === 'hold' ? null : task.daemonName));
-  // A poke is for its own daemon, and no re-target moves it.
+  // Pokes are left out, because a re-target does not move them.
   const signalsTo = groupBy(snapshot.signals, ({ kind, daemonName }) =>
     kind === pokeKind ? null : daemonName,
   );
@@ -74,7 +74,10 @@ export const daemonLost: Rule = (snapshot, tasks) => {
   });
 };
 
-/** As few re-targets as cover every lost daemon. One that nobody can stand in for hands back to its queue. */
+/**
+ * The fewest re-targets that cover every lost daemon. If no daemon can stand in for one, its tasks go back to their
+ * queue.
+ */
 function moves(losses: Loss[], { activeDaemons, heldBy }: Snapshot) {
   const load = ({ name }: DaemonRow) => heldBy.get(name)?.length ?? 0;
   const options = activeDaemons

@@ -18,7 +18,7 @@ export const queuePaused: Rule = (snapshot, tasks) => {
     );
     const ready = all.filter(({ state }) => state === 'ready');
     const onTrial = ready.filter(({ trial }) => trial);
-    // A second trial takes fresh tasks, since the first one's come last.
+    // Tasks already on trial go last, so that a second "try a few first" picks different ones.
     const members = [...blocked, ...ready.filter(({ trial }) => !trial), ...onTrial];
     return {
       subject: queue,

@@ -17,7 +17,8 @@ const dispatcherStopped: Rule = (snapshot, tasks) => {
   if (seenAt && ageMs(seenAt) <= missedTicks * dispatcher.tickMs) return [];
 
   const overdue = running.filter((task) => isOverdue(task, snapshot));
-  // While workers run, a ready task may be waiting for a free place. Promotion needs none.
+  // While workers run, a ready task may just be waiting for a slot. Making a waiting task ready needs no slot, so
+  // that always counts.
   const idle = overdue.length === running.length;
   const isNeglected = (task: OpenTask) =>
     task.state === 'waiting'
