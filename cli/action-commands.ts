@@ -81,7 +81,7 @@ async function act(type: ActionType, words: string[], flags: ActionFlags): Promi
     throw new CommandError(`Say what to ${type}: an id, a name or --finding KEY.`);
   const reason = reasonOf(flags);
 
-  // Loaded only now: it brings in the schemas' library.
+  // Imported lazily, so that other commands do not pay for loading Zod.
   const { actionRules } = await import('../server/model/action');
   const client = connect();
   const targets: Target[] = [];
@@ -123,7 +123,7 @@ function showReport(report: ActionReport, { json, dryRun }: ReportFlags): void {
   if (results.some(({ outcome }) => outcome === 'failed')) process.exitCode = 1;
   if (json) return printJson(report);
 
-  // What did not go through is what a person needs to see.
+  // Skipped and failed targets are listed first, since those are what a person needs to see.
   const sorted = results.toSorted(
     (a, b) => Number(a.outcome === 'applied') - Number(b.outcome === 'applied'),
   );

@@ -27,7 +27,7 @@ export async function backUp(file: string): Promise<void> {
   try {
     if (file !== '-') return await saveAs(file);
     if (process.stdout.isTTY) throw new CommandError('A backup is not text. Name a file, or pipe it.');
-    // A shell makes the file behind `>` readable by all.
+    // A file that the shell made for `>` is readable by everyone, and a backup holds secrets.
     if (fstatSync(process.stdout.fd).isFile()) fchmodSync(process.stdout.fd, 0o600);
     await pipeline(await download(), process.stdout);
   } catch (error) {
@@ -38,7 +38,10 @@ export async function backUp(file: string): Promise<void> {
   }
 }
 
-/** Under another name until it has been read back whole, so that a failure never costs the backup before it. */
+/**
+ * Writes under a temporary name until the backup has been read back whole, so that a failure never destroys the
+ * previous one.
+ */
 async function saveAs(file: string): Promise<void> {
   if (statSync(file, { throwIfNoEntry: false })?.isFile() === false)
     throw new CommandError(`${file} is not a plain file. Name one, or - for standard output.`);

@@ -61,7 +61,7 @@ function findingLines(finding: Finding, now: Date): string[] {
   return [`${mark} ${paint('bold', oneLine(summary))}`, ...details.map((line) => `  ${line}`)];
 }
 
-/** The best remedy in all its parts, without the alternatives that the console has room for. */
+/** Only the best remedy is printed, which may take several commands. The console also shows the alternatives. */
 const shownRemedies = ({ remedies }: Finding) =>
   remedies.filter(({ action }) => action.type === remedies[0]?.action.type);
 

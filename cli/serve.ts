@@ -44,7 +44,7 @@ async function isEmpty({ url, services }: Server): Promise<boolean> {
   const client = new Client({ url, token: services.settings.adminToken, retryForMs: 0 });
   return Promise.all([client.tasks.list({ limit: 1 }), client.daemons.list({ limit: 1 })]).then(
     (pages) => pages.every((page) => page.items.length === 0),
-    // A greeting is no reason not to serve.
+    // This only chooses the greeting, so a failure must not stop the server.
     () => false,
   );
 }

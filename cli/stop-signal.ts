@@ -1,7 +1,7 @@
 /** npm and a terminal each pass on the same Ctrl-C, a moment apart. */
 const echoMs = 500;
 
-/** Resolves at the first SIGTERM, SIGINT or SIGHUP. A later one calls `insist`. */
+/** Resolves at the first SIGTERM, SIGINT or SIGHUP. A later one calls `onRepeat`. */
 export function stopSignal(insist: () => void): Promise<void> {
   let firstAt: number | undefined;
   return new Promise((resolve) => {

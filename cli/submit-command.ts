@@ -42,7 +42,7 @@ async function submit(file: string, { queue, json }: { queue?: string; json?: bo
   );
   if (tasks.length === 0) return warn('Nothing will run: give --queue, or list tasks in the front matter.');
 
-  // Only a hint, and a daemon's token may not read the queues.
+  // The queues are needed only for a warning, and a daemon's token may not read them.
   const queues = await client.queues.list().catch(() => undefined);
   for (const { name, activeDaemons, sourceId } of queues?.items ?? []) {
     if (!sourceId && activeDaemons === 0 && tasks.some((task) => task.queue === name))

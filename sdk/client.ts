@@ -40,7 +40,7 @@ export class Client {
     this.url = this.#options.url;
   }
 
-  /** The same client with another token, signal or patience. */
+  /** The same client with some options changed, such as its token, abort signal or time limits. */
   with(options: ClientOptions): Client {
     return new Client({ ...this.#options, ...options });
   }
@@ -73,7 +73,10 @@ export class Client {
     return request(this.#options, { method: 'GET', path: '/backup', streamed: 'application/gzip' });
   }
 
-  /** For a call that is harmless to repeat, which spares the server a saved answer. */
+  /**
+   * Posts without an `Idempotency-Key`, for a call that is harmless to repeat. That spares the server saving its
+   * answer.
+   */
   #repeatable<Answer>(path: string, body?: object): Promise<Answer> {
     return request(this.#options, { method: 'POST', path, body });
   }

@@ -34,7 +34,8 @@ export function findConnection(given: Partial<Connection>, role: 'admin' | 'daem
         "A daemon's command must use its own SIGNALBOX_TOKEN, which is not set.",
       );
     if (role === 'admin') return env.SIGNALBOX_ADMIN_TOKEN || readNote(dataDir, 'admin-token');
-    // A server in a container listens on this machine too, and has its data folder elsewhere.
+    // A server on this machine may be in a container, with its data folder elsewhere. So if an admin token is set,
+    // the folder's token is used only for the folder's own server.
     const isOfDataDir = url === localUrl() || !env.SIGNALBOX_ADMIN_TOKEN;
     return (isOfDataDir && readNote(dataDir, 'daemon-token')) || env.SIGNALBOX_ADMIN_TOKEN;
   }

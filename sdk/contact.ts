@@ -1,6 +1,6 @@
 import type { SignalboxError } from './errors';
 
-/** Follows whether the server answers. It tells of each outage once, and of one that lasts too long. */
+/** Tracks whether the server is reachable. It reports each outage once, and calls back if one lasts too long. */
 export class Contact {
   readonly #timer: NodeJS.Timeout;
   #offline = false;

@@ -10,9 +10,9 @@ export interface DaemonOptions extends NewDaemon, SignalHandlers {
   /** How many attempts may run at once. 1 by default. */
   concurrency?: number;
 
-  /** Hears how each attempt ended, once the server knows. */
+  /** Called with each attempt's ending, once the server has recorded it. */
   onEnd?: (attempt: Attempt, ending: Ending) => void;
-  /** Hears of registration, drains, outages and the like. By default they go to standard error. */
+  /** Called with notices of registration, drains, outages and the like. By default they go to standard error. */
   onNotice?: (message: string) => void;
 
   client?: Client;
@@ -22,6 +22,6 @@ export interface DaemonOptions extends NewDaemon, SignalHandlers {
   maxOfflineMs?: number;
   /** The longest time between heartbeats, and so before a revoked attempt is aborted. 5 s by default. */
   heartbeatMs?: number;
-  /** Cuts the daemon off at once and without a word to the server, as a crash would. */
+  /** Cuts the daemon off at once without telling the server, as a crash would. */
   abortSignal?: AbortSignal;
 }

@@ -23,7 +23,7 @@ export interface RunningDaemon {
   stop: (graceMs?: number) => Promise<void>;
 }
 
-/** The end of the grace, which is kept for releasing attempts and saying goodbye. */
+/** How much of the grace period is reserved for releasing attempts and telling the server that the daemon stops. */
 const [shortestFarewellMs, longestFarewellMs] = [500, 4000];
 
 /** Runs a daemon until SIGTERM or SIGINT, or until the server tells it to exit. */
@@ -47,7 +47,7 @@ export function startDaemon(options: DaemonOptions): RunningDaemon {
   const [stopper, hurry, closer] = [new AbortController(), new AbortController(), new AbortController()];
   const gone = AbortSignal.any([closer.signal, ...(options.abortSignal ? [options.abortSignal] : [])]);
   const stopping = AbortSignal.any([stopper.signal, gone]);
-  // Every request under way listens to it.
+  // Every request in flight listens to this signal, so Node's warning about leaked listeners does not apply.
   setMaxListeners(0, gone);
   const onNotice = (message: string) => void (gone.aborted || notice(message));
 

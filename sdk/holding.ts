@@ -20,7 +20,7 @@ export type Ending =
 export interface Suspendable {
   /** It may run until this time of `monotonicMs`, and must then be suspended until it is given a later one. */
   runUntil: (time: number) => void;
-  /** Ends it before this returns. */
+  /** Ends the work synchronously. */
   kill: () => void;
 }
 
@@ -97,13 +97,13 @@ export class Holding {
     this.#enforceLease();
   }
 
-  /** Kills what can be killed, and answers with whether the work has stopped. */
+  /** Kills what can be killed, and returns whether the work has stopped. */
   stopNow(): boolean {
     this.#work?.kill();
     return !this.#working || Boolean(this.#work);
   }
 
-  /** The outbox, noting that the attempt had something to say. */
+  /** Returns the outbox, and records the time as the attempt's latest output. */
   output(): Outbox {
     this.lastOutputAt = new Date();
     return (this.#outbox ??= new Outbox(this.client, this.claim.attemptId, this.masker, (error) => {

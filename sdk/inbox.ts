@@ -39,7 +39,7 @@ export class Inbox {
     const { to } = signal;
     if (isPoke(signal)) return this.#handle(signal, () => onPoke(signal, this.#report()));
     if ('taskId' in to) {
-      // With no such attempt here, the server offers it to the task's next.
+      // If the task is not running here, the signal is dropped. The server offers it to the task's next attempt.
       for (const holding of this.#running())
         if (holding.claim.task.id === to.taskId) holding.signals.offer(signal);
     } else if (typeof onSignal === 'function') {
@@ -62,7 +62,7 @@ export class Inbox {
     return given.sort((a, b) => a.createdAt.localeCompare(b.createdAt));
   }
 
-  /** These have been acknowledged by an attempt. */
+  /** Drops kept signals that an attempt has acknowledged. */
   forget(ids: string[]): void {
     for (const id of ids) this.#kept.delete(id);
   }

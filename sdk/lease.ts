@@ -3,7 +3,7 @@ export const monotonicMs = () => Number(process.hrtime.bigint()) / 1e6;
 
 /** A lease survives the loss of one heartbeat, and the lateness of the next. */
 export const beatsPerLease = 3;
-/** Work is stopped this long before its lease ends, or a sixth of a shorter lease before. */
+/** The safety margin before a lease ends, by which work must stop. A short lease uses a sixth of its length instead. */
 const longestMarginMs = 5000;
 
 /**
@@ -35,7 +35,7 @@ export class Lease {
     this.#listener?.();
   }
 
-  /** Calls the listener now and after each renewal, in place of the last one. */
+  /** Calls the listener now and after each renewal. It replaces any earlier listener. */
   follow(listener: () => void): void {
     this.#listener = listener;
     listener();

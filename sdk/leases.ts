@@ -13,7 +13,7 @@ export class Leases {
   readonly #aborted = new WeakSet<Holding>();
   readonly #stopped = new WeakSet<Holding>();
   readonly #client: Client;
-  /** How many attempts it has let go of, and of how many the server has heard. */
+  /** How many aborted attempts have stopped here, and how many of those a heartbeat has reported. */
   readonly #letGo = { count: 0, heard: 0 };
   #timer: NodeJS.Timeout | undefined;
   #dueAt = Infinity;
@@ -25,7 +25,7 @@ export class Leases {
     private readonly longestIntervalMs: number,
     private readonly onOrders: (orders: Orders) => void,
   ) {
-    // The next heartbeat is this one's retry.
+    // A failed heartbeat is not retried, since the next one serves as its retry.
     this.#client = client.with({ retryForMs: 0, timeoutMs: 10_000 });
   }
 
@@ -38,7 +38,7 @@ export class Leases {
     this.#beatWithin(holding.lease.renewalDueAt - monotonicMs());
   }
 
-  /** Its work has stopped, and its ending has been reported if there was one to report. */
+  /** Call when an attempt's work has stopped, and its ending has been reported if there was one to report. */
   drop(holding: Holding): void {
     if (!holding.lostSignal.aborted) return void this.#held.delete(holding);
     this.#stopped.add(holding);
@@ -69,7 +69,7 @@ export class Leases {
     }
     const [named, letGoCount, askedAt] = [this.all(), this.#letGo.count, monotonicMs()];
     if (named.length === 0 && letGoCount === this.#letGo.heard) return;
-    // Before this one is answered, so that one slow answer does not cost a lease.
+    // The next heartbeat is scheduled before this one is answered, so that one slow answer does not cost a lease.
     this.#beatWithin(Math.min(...named.map(({ lease }) => lease.lengthMs)) / beatsPerLease);
 
     const attemptIds = named.map(({ claim }) => claim.attemptId);
@@ -89,7 +89,8 @@ export class Leases {
     if (!holding.lostSignal.aborted)
       holding.abort('lost', 'The server ended the attempt: it was revoked, or its time ran out.');
     if (this.#stopped.has(holding)) this.#beatWithin(0);
-    // A handler that never returns is not named for ever: once the lease is over, the server no longer waits for it.
+    // Stops listing an attempt whose handler never returns. Once its lease is over, the server no longer waits for
+    // it.
     if (monotonicMs() > holding.lease.safeUntil + holding.lease.lengthMs) this.#held.delete(holding);
   }
 }

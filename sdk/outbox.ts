@@ -12,7 +12,10 @@ const keptLength = limits.logEndBytes;
 export class Outbox {
   #text = '';
   #note: string | undefined;
-  /** Past a backlog that the server would not keep anyway, only the newest text is held, here. */
+  /**
+   * Once more text is waiting than the server would keep, only the newest is held here, with a count of what was
+   * dropped.
+   */
   #overflow: { text: string; dropped: number } | undefined;
   #sending: Promise<void> | undefined;
   readonly #hurry = new AbortController();
@@ -79,7 +82,7 @@ export class Outbox {
   }
 }
 
-/** At the end of a line where there is one, and never inside a surrogate pair. */
+/** Where to end a chunk: at a line break if there is one, and never inside a surrogate pair. */
 function cutPoint(text: string): number {
   if (text.length <= chunkLength) return text.length;
   const splitsPair = (text.codePointAt(chunkLength - 1) ?? 0) > 0xffff;

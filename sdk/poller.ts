@@ -19,7 +19,7 @@ import type { StartChild } from './turn';
 /** Under the 30 s at which many proxies cut a quiet connection. */
 const pollWaitMs = 25_000;
 const restMs = 1000;
-/** How long work that the server has ended keeps its place, if it does not stop sooner. */
+/** How long an attempt that the server has ended still occupies a slot, if its handler does not stop sooner. */
 const windDownMs = 2000;
 
 const stateNotices: Record<DaemonState, string> = {
@@ -100,7 +100,7 @@ export class Poller {
       for (const claim of answer.claims) this.#begin(claim, askedAt);
       for (const received of answer.signals) this.#inbox.receive(received);
       this.#obey(answer);
-      // A daemon that should exit is answered at once, each time.
+      // Polls return at once while the daemon is told to exit, so without a pause this would spin.
       if (answer.exit) await pause(restMs, signal);
     } catch (error) {
       if (signal.aborted || !hasCode(error, 'internal', 'conflict', 'malformed')) throw error;

@@ -16,7 +16,7 @@ export interface RequestOptions {
   signal?: AbortSignal;
   /** Hides secrets in the texts of a request. */
   mask?: (text: string) => string;
-  /** Hears of every try: with the error if the server was away, and with nothing if it answered. */
+  /** Called after every try: with the error if the server was unreachable, and with nothing if it answered. */
   onContact?: (error?: SignalboxError) => void;
 }
 
@@ -90,7 +90,7 @@ async function exchange(
   const problem = answer as Partial<Problem> | undefined;
   if (problem?.code && problem.detail) throw new SignalboxError(problem.code, problem.detail, problem);
 
-  // A proxy is speaking for a server that is away, or the address is of something else.
+  // The answer is not Signalbox's. It comes from a proxy in front of a server that is down, or from another program.
   const code = status >= 500 || status === 429 ? 'unreachable' : status === 413 ? 'too_large' : 'malformed';
   throw new SignalboxError(code, `${url.origin} answered ${status}, and not as Signalbox does.`, { status });
 }

@@ -37,7 +37,7 @@ export type StartChild = (
 
 interface Setting {
   holding: Holding;
-  /** With the attempt's token. */
+  /** A client with the attempt's token. */
   client: Client;
   daemon: Daemon;
   scope: NewTurn;

@@ -17,9 +17,9 @@ const members = [
 ];
 
 export interface Fleet {
-  /** The first generation of each, by name. */
+  /** The first generation of each daemon, by name. */
   daemons: Map<string, Daemon>;
-  /** Its daemons go silent in the middle of their work. */
+  /** Makes one host's daemons go silent in the middle of their work. */
   killDoomedHost: () => void;
 }
 

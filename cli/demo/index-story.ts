@@ -3,7 +3,7 @@ import { paceMs, type Part, perform, routine, type Story } from './script';
 
 /** The host that dies, with both of its daemons in the middle of a task. */
 export const doomedHost = 'gpu-02';
-/** The last sign of life from each. */
+/** The last progress note that each of the host's daemons sends. */
 export const lastNote = 'Embedding batch 31 of 48';
 
 const languages = [

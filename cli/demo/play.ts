@@ -12,7 +12,7 @@ import { answerTicket, escalations, ticket } from './support-story';
 const stories = [escalations, research, searchIndex, release, payments];
 const ticketIntervalMs = 4000;
 
-/** For a task that whoever tries the demo has added. */
+/** The handler for any task that a user adds to the demo. */
 const improvise = routine(
   [['Reading the task', 'read', 'the brief', 'Understood']],
   'A scripted agent of the demo took this task. It did no real work.',
@@ -50,7 +50,7 @@ export async function play(server: Client, abortSignal: AbortSignal): Promise<vo
     daemons,
     (attempt) =>
       (handlers.get(attempt.task.title) ?? (isTicket(attempt.task) ? answerTicket : improvise))(attempt),
-    // Approved as they come, so that the review queue keeps the results that are worth reading.
+    // Tickets are approved as they finish, so that the review queue holds only the results that are worth reading.
     ({ task }) =>
       isTicket(task) && void checker.tasks.giveFeedback(task.id, { verdict: 'approve' }).catch(() => {}),
     abortSignal,

@@ -85,7 +85,7 @@ async function compare(attempt: Attempt) {
     if (!turn.feedback.some(({ text }) => text.includes('table')))
       throw new TurnError('format', 'The answer must hold a table of monthly costs, and had only prose.');
     turn.summary = 'Writing the recommendation';
-    // The model is slower than its client is patient, so the trace shows a retry that was not billed again.
+    // The client times out before the model answers, so the trace shows a retry that was not billed again.
     return { output: await consult(attempt, 'Recommend one vendor.', output, 1200, 700) };
   });
 }

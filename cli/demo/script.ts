@@ -40,7 +40,7 @@ export async function perform(attempt: Attempt, steps: Step[], ms = paceMs.watch
   }
 }
 
-/** Work that goes well. */
+/** A handler that runs its steps and succeeds. */
 export const routine =
   (steps: Step[], output: string, ms = paceMs.watched): Handler =>
   async (attempt) => {

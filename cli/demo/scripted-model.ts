@@ -16,7 +16,7 @@ const script = new Map<string, { answer: string; ms: number }>();
 /** A rule of thumb: no tokenizer is behind the demo's figures. */
 const tokensOf = (text: string) => Math.ceil(text.length / 4);
 
-/** A provider on loopback that speaks OpenAI's chat completions. Answers with the settings that name it. */
+/** A provider on loopback that speaks OpenAI's chat completions. Returns the settings that name it. */
 export async function startScriptedModel(): Promise<Record<string, string>> {
   const server = createServer((request, response) => {
     void json(request)

@@ -14,7 +14,7 @@ import { oneLine, paint, print, printJson, warn } from '../terminal';
 
 const exitCodes = { healthy: 0, findings: 1, unreadable: 2 };
 
-/** A board that has been quiet for longer is more likely a copy than a fleet at a standstill. */
+/** A source that has been quiet for longer is more likely an old copy than a fleet at a standstill. */
 const copyAfterMs = 60 * 60_000;
 
 interface Options {
@@ -22,9 +22,7 @@ interface Options {
   json?: boolean;
 }
 
-/**
- * Diagnoses every source at the location, and answers with the exit code. One that cannot be read is named.
- */
+/** Diagnoses every source at the location, and returns the exit code. One that cannot be read is named. */
 export async function doctor(given: string, options: Options): Promise<number> {
   const { settings, sources } = await prepare(given);
   const diagnoses: Diagnosis[] = [];

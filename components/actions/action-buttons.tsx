@@ -51,11 +51,14 @@ interface BulkProps<Row> {
   kind: TargetKind;
   selection: Selection<Row>;
   toTarget: (row: Row) => Target;
-  /** The list's filter, given while more matches it than is shown. */
+  /** The list's filter. Given only while it matches more rows than are shown. */
   filter?: ActionFilter | undefined;
 }
 
-/** Goes after a list: the bar of its selection, and the keys that act on that or on the cursor's row. */
+/**
+ * Render after a list. It shows the selection bar, and binds the keys that act on the selection or on the cursor's
+ * row.
+ */
 export function BulkActions<Row>({ kind, selection, toTarget, filter }: BulkProps<Row>) {
   const commands = useActionCommands(
     kind,

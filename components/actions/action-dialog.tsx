@@ -25,7 +25,10 @@ const previewOf = (draft: ActionDraft) =>
     gcTime: 0,
   });
 
-/** A task in a loop changes faster than anyone types a reason, and holding it is how the loop is stopped. */
+/**
+ * Whether to apply the action even to targets that changed since the preview. A looping task changes faster than
+ * anyone can type a reason, and a hold is how the loop is stopped.
+ */
 const ignoresChanges = ({ type, filter }: ActionDraft) =>
   type === 'hold' && (!filter || filter.findingKey !== undefined);
 

@@ -8,8 +8,8 @@ import { ManualCommandDialog } from './manual-command-dialog';
 import { ActContext, type Intent } from './intent';
 
 /**
- * Pokes wake agents and cost money, so one that could reach any number of them is previewed. So is one in a
- * mirrored system, where it ends a claim or starts other work too.
+ * Only pokes skip the preview, and not all. Pokes wake agents and cost money, so one on a filter is previewed. So is
+ * one in a mirrored system, where it can end a claim or start other work.
  */
 const goesAtOnce = ({ draft: { type, filter }, sourceId }: Intent) =>
   !sourceId && type === 'poke' && (!filter || filter.findingKey !== undefined);

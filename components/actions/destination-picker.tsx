@@ -24,7 +24,7 @@ function present(to: Address) {
 
 type Option = { to: Address; note: string };
 
-/** A mirrored task stays in its own system, which has only queues. */
+/** A mirrored task can move only between the queues of its own system. */
 const profilesFor = (profiles: string[], typed: string): Option[] => [
   ...profiles
     .filter((name) => name.includes(typed.toLowerCase()))

@@ -12,7 +12,7 @@ export interface Intent {
   askedBy?: string | undefined;
   /** The source whose work it is on. */
   sourceId?: string | undefined;
-  /** It cannot be applied from here, and this command of a mirrored system does the same. */
+  /** Set if the action cannot be applied from here: why not, and the mirrored system's command that does the same. */
   manual?: { why: string; command: string } | undefined;
   onApplied?: (() => void) | undefined;
 }

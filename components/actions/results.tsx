@@ -20,7 +20,7 @@ export function countOutcomes(results: ActionResult[]) {
   return counts;
 }
 
-/** A longer detail stands under its target's name. */
+/** A detail longer than this goes under its target's name instead of beside it. */
 const besideLength = 90;
 
 /** A detail quotes a command in backticks. */

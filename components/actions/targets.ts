@@ -5,7 +5,7 @@ import type { Obstacles } from '@/server/model/source';
 import type { Task } from '@/server/model/task';
 import { looks } from '../states/looks';
 
-/** Something that an action can be applied to. The server has the last word; this spares a pointless dialog. */
+/** Something that an action can be applied to. `whyNot` only spares a pointless dialog: the server still decides. */
 export interface Target {
   kind: TargetKind;
   id: string;

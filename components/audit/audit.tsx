@@ -44,7 +44,7 @@ export function Audit() {
     trpc.actions.list.infiniteQueryOptions({ q: q || undefined, type: view.type ?? undefined }, paging),
   );
   const listed = useItems(entries);
-  // A link can point to an entry far down the log, which then stands first.
+  // A link can point to an entry that is not on the loaded pages. It is then fetched alone and shown first.
   const unlisted = entries.isSuccess && view.action !== null && !listed.some(({ id }) => id === view.action);
   const linked = useQuery(trpc.actions.get.queryOptions({ id: view.action ?? '' }, { enabled: unlisted }));
   const toggle = ({ id }: AuditEntry) => void setView({ action: id === view.action ? null : id });

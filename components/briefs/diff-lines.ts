@@ -2,9 +2,9 @@ import { diffWordsWithSpace, structuredPatch } from 'diff';
 
 export interface DiffLine {
   sign: string;
-  /** In the older text for a line that was removed, and otherwise in the newer. */
+  /** The line's number: in the older text if it was removed, and otherwise in the newer. */
   number: number;
-  /** It is the first after some that did not change and are left out. */
+  /** Unchanged lines were left out just before this one. */
   afterGap: boolean;
   pieces: { text: string; changed: boolean }[];
 }
@@ -12,7 +12,7 @@ export interface DiffLine {
 /** Past these, finding the changes would stall the page, and nobody would read them one by one. */
 const mostChangedLines = 2000;
 const mostChangedWords = 40;
-/** Many like lines make even a few changes slow to find. */
+/** A time limit too, since many identical lines make even a few changes slow to find. */
 const longestSearchMs = 500;
 
 /** The changed lines with three around them, or undefined if there are too many. */

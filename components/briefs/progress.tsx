@@ -5,7 +5,7 @@ import { looks } from '../states/looks';
 
 type Counts = BriefSummary['taskCounts'];
 
-/** From finished to not begun, as a bar fills. */
+/** In the order in which the bar shows them, from finished to not begun. */
 const fills: Record<TaskState, string> = {
   done: 'bg-ok',
   running: 'bg-accent/55',

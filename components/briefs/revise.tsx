@@ -34,7 +34,7 @@ export function Revise({ brief }: { brief: Brief }) {
           throw new Error('Neither the title nor the text has changed.');
         const { revision } = await client.briefs.revise
           .mutate({ id: brief.id, title, body, note: note.trim() || undefined, expectedRevision: basis })
-          // After a refusal too, so that the revision which caused it is shown.
+          // Reloads after a refusal too, so that the newer revision that caused it is shown.
           .finally(reloadAll);
         toast.success(`Saved as revision ${revision}`);
       }}

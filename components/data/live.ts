@@ -4,7 +4,7 @@ import { type Subject, subjects } from '@/server/model/subjects';
 import { setServerTime } from '../ui/clock';
 import { client, queryClient } from './trpc';
 
-/** What each part of the router reloads on, by its name or by `name.procedure`. */
+/** The subjects whose changes reload each query, keyed by router name or by `name.procedure`. */
 const reloadOn: Record<string, readonly Subject[]> = {
   me: ['tokens'],
   search: [],
@@ -21,7 +21,7 @@ const reloadOn: Record<string, readonly Subject[]> = {
   'briefs.revisions': ['briefs', 'sources'],
   sweeps: ['sweeps'],
 };
-/** For the rest. A sweep is among them because time alone makes work overdue. */
+/** The subjects that reload every other query. Sweeps are included, because time alone makes work overdue. */
 const work = subjects.filter((subject) => !['logs', 'tokens', 'alerts', 'retention'].includes(subject));
 
 function subjectsOf({ queryKey: [path] }: Query): readonly Subject[] {
@@ -51,14 +51,14 @@ async function reload(changed: readonly Subject[]): Promise<void> {
   reloading = false;
 }
 
-/** For after a write of our own, which should show without waiting for the stream. */
+/** Call after a mutation, so that its effect shows without waiting for the change stream. */
 export const reloadAll = () => void reload(subjects);
 
 interface Connection {
   state: 'connecting' | 'live' | 'lost';
   /** When the server was last heard from, by its own clock. */
   heardAt?: string;
-  /** Why it is lost, once that is known. */
+  /** Why the connection is lost, once that is known. */
   cause?: string;
 }
 
@@ -107,7 +107,7 @@ export function followChanges(): () => void {
         setServerTime(now);
         report({ state: 'live', heardAt: now });
         void reload(first ? subjects : changed);
-        // A server that has lost its database has no changes to tell of either.
+        // An empty notice may come from a server that has lost its database, so a query checks that it has not.
         if (!first && changed.length === 0) client.me.query().catch(lose);
         first = false;
       },

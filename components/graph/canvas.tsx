@@ -12,7 +12,7 @@ export interface GraphNode {
   id: string;
   width: number;
   height: number;
-  /** The view opens on the first such node, and the overview marks them all. */
+  /** The view opens on the first urgent node, and the overview marks them all. */
   urgent: boolean;
   content: ReactNode;
 }

@@ -13,7 +13,7 @@ interface Props {
   nextLabel: string;
   /** Under the graph: its legend, and what it leaves out. */
   caption: ReactNode;
-  /** It has the screen to itself. */
+  /** The graph is the screen's only content, and may use its full height. */
   tall?: boolean;
 }
 

@@ -11,7 +11,7 @@ import {
 export interface Shape {
   nodes: { id: string; width: number; height: number }[];
   arrows: { from: string; to: string }[];
-  /** The room across. Parts that no arrow joins are set side by side until it is full. */
+  /** The available width. Unconnected parts of the graph are set side by side until it is full. */
   width: number;
   downward: boolean;
 }
@@ -65,7 +65,8 @@ export function layOut(shape: Shape): Layout {
     for (const edge of part.edges()) {
       const [from, to] = [part.node(edge.v), part.node(edge.w)];
       const forward = (shape.downward ? (from.y ?? 0) < (to.y ?? 0) : (from.x ?? 0) < (to.x ?? 0)) ? 1 : -1;
-      // Dagre gives a point in each gap between ranks and one in each rank passed. Only the latter are in the way.
+      // Dagre gives an edge a point in each gap between ranks and one in each rank that it crosses. Only the latter
+      // avoid nodes.
       const passes = (part.edge(edge).points ?? []).slice(1, -1).filter((_, index) => index % 2 === 1);
       const points = [side(from, forward, shape.downward), ...passes, side(to, -forward, shape.downward)];
       result.routes.push({ from: edge.v, to: edge.w, path: curve(points.map(moved), shape.downward) });

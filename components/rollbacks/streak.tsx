@@ -22,7 +22,7 @@ import { causeLabel, spiralExplained } from './causes';
 
 export type Streak = Outputs['rollbacks']['streaks']['items'][number];
 
-/** Where a rollback can be seen among what surrounded it. */
+/** The link to a rollback in its context, such as its turn in the trace. */
 export function placeOf({ kind, taskId, turnId, briefId, actionId }: Rollback): string {
   if (kind === 'action') return actionId ? paths.action(actionId) : '/audit';
   return paths.trace((kind === 'turn' ? taskId : briefId) ?? '', turnId);

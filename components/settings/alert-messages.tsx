@@ -22,14 +22,14 @@ const looks = {
   failed: { tone: 'danger', children: 'Failed' },
 } as const;
 
-/** Answers "was anybody told?" */
+/** The messages sent to one alert destination, and whether each was delivered. */
 export function AlertMessages({ alert, onClose }: { alert: Alert; onClose: () => void }) {
   const messages = useInfiniteQuery(trpc.alerts.messages.infiniteQueryOptions({ id: alert.id }, paging));
   return (
     <Dialog wide title="Messages" description={alert.url} onClose={onClose}>
       <Paged query={messages} empty={<Notice icon={Send} title="Nothing has been sent yet" />}>
         {(items) => (
-          // It can scroll and holds nothing else to focus.
+          // Focusable so that the keyboard can scroll it, since nothing inside takes the focus.
           <ol tabIndex={0} aria-label="Messages" className="divide-y outline-none">
             {items.map((message) => (
               <Message key={message.id} {...message} />

@@ -7,7 +7,6 @@ interface Props {
   children: ReactNode;
 }
 
-/** One part of the settings screen. */
 export function Setting({ title, description, actions, children }: Props) {
   const id = useId();
   return (

@@ -25,7 +25,6 @@ const signOut = () =>
     (error: Error) => toast.error(error.message),
   );
 
-/** What surrounds every screen. */
 export function Frame({ children }: { children: ReactNode }) {
   const router = useRouter();
   const { setTheme } = useTheme();

@@ -11,7 +11,7 @@ import { CopyLine } from '../ui/copy';
 import { Field, Input } from '../ui/field';
 import { Logo } from './logo';
 
-/** Only ever a path, whatever the link that led here asked for. */
+/** Keeps only the path of `next`, so that a crafted link cannot redirect to another site. */
 function destination(next: string | null): string {
   const url = URL.parse(next ?? '/', location.origin);
   return url?.origin === location.origin ? url.pathname + url.search : '/';

@@ -58,7 +58,7 @@ export function StatusLine({ account, onHelp }: { account: MenuItem[]; onHelp: (
 function LastSweep() {
   const { data } = useQuery(trpc.counts.queryOptions());
   const sweep = data?.sweep;
-  // The margin is for the news of a sweep to arrive.
+  // The extra 5 s allow for the notice of a finished sweep to reach the browser.
   const overdue = useClock((nowMs) =>
     Boolean(sweep && nowMs - Date.parse(sweep.at) > sweep.overdueAfterMs + 5000),
   );

@@ -40,7 +40,7 @@ export function SignalDetail({ id }: { id: string }) {
 
 function Story({ signal }: { signal: Signal }) {
   const { id, stale, endedAt, waitingTasks, heldUpCount } = signal;
-  // Up to a mebibyte each, so they are read again only when there can be a reply.
+  // The payload and reply can be a mebibyte each, so they are fetched again only when the signal ends.
   const { data: values } = useQuery({
     queryKey: ['signal values', id, endedAt],
     queryFn: () => client.signals.values.query({ id }),
@@ -82,7 +82,7 @@ function Story({ signal }: { signal: Signal }) {
   );
 }
 
-/** For an address that looks like a misspelling. */
+/** Offers to re-target a signal whose address looks like a misspelling. */
 function Correction({ signal: { id, recipient } }: { signal: Signal }) {
   const act = useAct();
   const needsRole = useNeedsRole('operator');

@@ -123,7 +123,7 @@ interface Props {
   label: string;
   signals: SignalRow[];
   ended?: boolean;
-  /** In one daemon's inbox, the recipient goes without saying. */
+  /** Set for one daemon's inbox, where the recipient need not be shown. */
   inbox?: boolean;
   selection?: Selection<SignalRow> | undefined;
 }

@@ -68,7 +68,7 @@ export function TaskDetail({ id }: { id: string }) {
 }
 
 function Story({ task }: { task: Task }) {
-  // Up to a mebibyte each, so they are read again only when there is a new result.
+  // The payload and result can be a mebibyte each, so they are fetched again only when there is a new result.
   const values = useQuery({
     queryKey: ['task values', task.id, task.resultAttemptId],
     queryFn: () => client.tasks.values.query({ id: task.id }),

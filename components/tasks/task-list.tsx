@@ -39,7 +39,8 @@ export function TaskList() {
   const q = useDebounced(view.q.trim());
   const state = view.state === 'all' ? undefined : view.state;
   const cause = (state === 'blocked' && view.cause) || undefined;
-  // What has waited longest matters most, and what finished last.
+  // Unfinished tasks are listed oldest first, since the longest wait matters most. Finished ones are listed newest
+  // first.
   const order = view.order ?? (unfinishedStates.some((open) => open === state) ? 'oldest' : 'newest');
   const scope = {
     q: q || undefined,

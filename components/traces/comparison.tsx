@@ -22,7 +22,7 @@ type AttemptStep = StepOf<'attempt'>;
 const halves = 'grid grid-cols-2 gap-x-6 *:min-w-0';
 const params = { left: parseAsInteger, right: parseAsInteger };
 
-/** Two attempts side by side: at first, the last two. */
+/** Two attempts side by side, by default the last two. */
 export function Comparison({ attempts }: { attempts: AttemptStep[] }) {
   const [chosen, choose] = useQueryStates(params);
   const pick = (number: number | null, fallback: number) =>
@@ -119,7 +119,7 @@ function Inputs({ left, right }: Record<'left' | 'right', Attempt>) {
     ));
 }
 
-/** Aligning takes time by the square of the difference. Past this, the two lists are simply set side by side. */
+/** Aligning the calls is quadratic in their differences. Past this many, the two lists are simply set side by side. */
 const maxEditLength = 1000;
 
 function Calls({ left, right }: Record<'left' | 'right', AttemptStep>) {

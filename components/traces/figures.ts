@@ -11,7 +11,7 @@ export const shortCount = (count: number) =>
 export const tokensInWords = ({ input, output }: Tokens) =>
   `${input.toLocaleString('en')} in, ${output.toLocaleString('en')} out`;
 
-/** Finer than an age: in a trace, 1.2 s against 1.9 s is the point. */
+/** Formats a duration more finely than `duration` does, since in a trace 1.2 s against 1.9 s matters. */
 export function elapsed(ms: number): string {
   if (ms > 0 && ms < 1) return `${Math.max(1, Math.round(ms * 1000))} µs`;
   if (ms < 999.5 || ms >= 3_600_000) return duration(ms);
@@ -42,7 +42,7 @@ export function timescale(steps: Step[], nowMs: number) {
     }
   }
 
-  /** From 0 to 1. */
+  /** The position of a time on the axis, from 0 to 1. */
   function place(ms: number): number {
     const stretch = stretches.findLast(({ startMs }) => startMs <= ms);
     if (!stretch || totalMs === 0) return 0;
@@ -51,7 +51,7 @@ export function timescale(steps: Step[], nowMs: number) {
   return { totalMs, place };
 }
 
-/** What a run of steps, each followed by those below it, adds up to. */
+/** The totals of a list of steps in tree order. */
 export function totals(steps: Step[]) {
   const ids = new Set(steps.map(({ id }) => id));
   const discarded = new Set(steps.filter((step) => step.discarded).map(({ id }) => id));

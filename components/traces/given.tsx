@@ -12,19 +12,19 @@ import { useTrace } from './trace';
 
 export type Attempt = Outputs['steps']['attempt'];
 
-/** Up to 8 MiB, and fixed but for its ending, so it is read again only when it ends. */
+/** An attempt can be 8 MiB and changes only when it ends, so it is fetched again only then. */
 export const useAttempt = ({ id, outcome }: StepOf<'attempt'>) =>
   useQuery({ queryKey: ['attempt', id, outcome], queryFn: () => client.steps.attempt.query({ id }) });
 
 export interface Input {
   title: string;
   has: (attempt: Attempt) => boolean;
-  /** Equal for two attempts that were given the same. */
+  /** A value that is equal for two attempts exactly when they were given the same input. */
   identity: (attempt: Attempt) => unknown;
   Show: (props: { attempt: Attempt }) => ReactNode;
 }
 
-/** All that a claim carries. */
+/** Each part of a claim, as the trace shows and compares it. */
 export const inputs: Input[] = [
   {
     title: 'Brief',

@@ -20,7 +20,6 @@ import { CallDetail, EventDetail, FeedbackDetail, TaskDetail, TurnDetail } from 
 import { stepLook } from './step-looks';
 import { ofType, useTrace } from './trace';
 
-/** All that is known about one step. */
 export function Inspector({ step }: { step: Step }) {
   const { subject, steps, nowMs } = useTrace();
   const comment = useComment(step);

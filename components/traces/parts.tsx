@@ -9,7 +9,6 @@ import { Verbatim } from '../ui/value';
 import { stepLook } from './step-looks';
 import { stepsAbove, useTrace } from './trace';
 
-/** One titled part of what is known about a step. */
 export function Part({ title, aside, children }: { title: string; aside?: ReactNode; children: ReactNode }) {
   return (
     <section aria-label={title} className="min-w-0 space-y-2">
@@ -40,7 +39,7 @@ export const Quoted = ({ text }: { text: string }) => (
 
 const firstItems = 30;
 
-/** Puts only the first of many on the page, and more each time it is asked. */
+/** Renders only the first items of a long list, with a button for more. */
 export function Some<Item>({
   of,
   children,

@@ -31,7 +31,7 @@ export function Reviews() {
     <Page title="Traces">
       <Loaded query={counts}>
         {(count) => {
-          // Someone who has only imported files came to see those.
+          // With no work of our own, open on the first tab that has imported work.
           const imported = count.ownWork
             ? undefined
             : (['mirrored', 'spans'] as const).find((name) => count[name] > 0);

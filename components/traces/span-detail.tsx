@@ -41,7 +41,8 @@ export function SpanDetail({ step }: { step: StepOf<'span'> }) {
               Tool: tool,
               Agent: agent,
               Service: service,
-              // The heading has the tokens that count. These are what it reported, where that is something else.
+              // The heading shows the tokens that count toward totals. The span's own report is shown only if it
+              // differs.
               Reported:
                 (inputTokens ?? 0) + (outputTokens ?? 0) !== totalOf(step.tokens) &&
                 (inputTokens ?? outputTokens) !== null &&
@@ -128,7 +129,7 @@ function Contents({ contents, model, loadWhole }: ContentsProps) {
 
 const sizeOf = (fields: object) => Object.values(fields).filter((value) => value != null).length;
 
-/** With `exact`, a text is not read as Markdown: what matters of a prompt is just what the model saw. */
+/** With `exact`, the text is not rendered as Markdown, so that a prompt appears just as the model saw it. */
 function PassageView({ passage: { role, tool, text }, exact }: { passage: Passage; exact: boolean }) {
   const label = [role, tool && `calls ${tool}`].filter(Boolean).join(' ');
   const content = useMemo(() => parsed(text), [text]);

@@ -28,7 +28,7 @@ const shortName = (name: string) =>
 interface Props extends Row {
   chosen: boolean;
   commented: boolean;
-  /** Missing where no time passed at all. */
+  /** Maps a time to a position on the axis. Undefined if the whole trace took no time. */
   place: ((ms: number) => number) | undefined;
   onToggle: () => void;
 }

@@ -9,11 +9,11 @@ export interface Trace {
   partial: boolean;
   byId: Map<string | null, Step>;
   version: string;
-  /** Where the bar of a step that still runs ends. */
+  /** The present time, at which the bar of a running step ends. */
   nowMs: number;
 }
 
-/** Stays live, and brings the steps again only when they have changed. */
+/** A live query that transfers the steps again only when they have changed. */
 export function useTraceQuery(id: string) {
   const queryKey = [...trpc.traces.waterfall.pathKey(), id];
   return useQuery({
@@ -54,7 +54,7 @@ export function stepsBelow({ steps }: Pick<Trace, 'steps'>, step: Step): Step[] 
 export const ofType = <Type extends Step['type']>(steps: Step[], type: Type) =>
   steps.filter((step): step is StepOf<Type> => step.type === type);
 
-/** The step that a link names, or else the one that gave the result or comes nearest to that. */
+/** The step that the URL names. Failing that, the attempt with the result, the last attempt, or the last model call. */
 export function chosenStep({ steps, byId, subject }: Trace, id: string | null): Step | undefined {
   return (
     byId.get(id) ??

@@ -20,7 +20,7 @@ export interface Row {
   open: boolean | undefined;
 }
 
-/** Past these, a trace opens as a list of its attempts or tasks. */
+/** With more attempts or tasks than this, each of them starts folded. */
 const openAttempts = 3;
 const openTasks = 8;
 /** Past this, spans that hold no agent's work, such as those of a web framework, start folded. */

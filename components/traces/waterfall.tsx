@@ -15,7 +15,7 @@ interface Props {
   setOpen: (step: Step, open: boolean) => void;
 }
 
-/** Only the rows in sight are on the page, so its size does not follow the trace's. */
+/** The list is virtualised, so a long trace renders no more rows than a short one. */
 export function Waterfall({ rows, chosen, setOpen }: Props) {
   const { steps, nowMs, show } = useTrace();
   const scroller = useRef<HTMLDivElement>(null);

@@ -10,7 +10,7 @@ import { exactTime } from '../ui/age';
 import { Callout } from '../ui/callout';
 import { ConfirmButton } from '../ui/confirm';
 
-/** Stands from a restore until an admin resumes alerts. */
+/** Shown from a restore until an admin resumes alerts. */
 export function RestoreNotice({ className }: { className: string }) {
   const needsRole = useNeedsRole('admin');
   const pause = useQuery(trpc.alerts.pause.queryOptions()).data?.pause;

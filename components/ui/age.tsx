@@ -12,7 +12,7 @@ interface Props {
   time: string;
   /** "38 m", "38 m ago", or "in 38 m" for a time to come. */
   as?: 'span' | 'ago' | 'in';
-  /** Stops the clock there: at the end of an attempt, or the moment of a snapshot. */
+  /** Measures up to this time instead of now, such as the end of an attempt or the time of a snapshot. */
   until?: string | null | undefined;
   className?: string;
 }

@@ -25,7 +25,7 @@ function subscribe(listener: () => void) {
   return () => void listeners.delete(listener);
 }
 
-/** Something that depends on the time, on the one ticker. The component renders only when it changes. */
+/** A value derived from the time, on a shared timer. The component renders again only when the value changes. */
 export function useClock<Reading extends string | number | boolean>(
   read: (nowMs: number) => Reading,
 ): Reading {

@@ -6,14 +6,14 @@ import { Button } from './button';
 import { Dialog } from './dialog';
 
 interface Props {
-  /** The button's word: "Revoke". */
+  /** The button's label, such as "Revoke". */
   label: string;
-  /** What it is done to. */
+  /** The name of the thing that it acts on. */
   name: string;
   variant?: 'ghost' | 'primary';
   disabledReason?: string | undefined;
   run: () => Promise<unknown>;
-  /** What will follow. */
+  /** Explains the consequences. */
   children: ReactNode;
 }
 

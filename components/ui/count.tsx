@@ -5,7 +5,7 @@ import { type Tone, toneText } from './tone';
 export const formatCount = (count: number) =>
   count > limits.countedRows ? `${limits.countedRows.toLocaleString('en')}+` : count.toLocaleString('en');
 
-/** A small number beside a label. None shows as nothing. */
+/** A small number beside a label. Zero or undefined renders nothing. */
 export function Count({ value, tone = 'neutral' }: { value: number | undefined; tone?: Tone }) {
   if (!value) return null;
   return (

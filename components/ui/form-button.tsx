@@ -17,7 +17,7 @@ interface Props<Draft> {
   icon: LucideIcon;
   keys?: string;
   disabledReason: string | undefined;
-  /** The dialog's, if not the button's `label`. */
+  /** The dialog's title, if it differs from the button's `label`. */
   title?: string;
   description?: string;
   submitLabel: string;

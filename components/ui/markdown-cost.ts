@@ -16,7 +16,9 @@ const mostBracketCost = 1_000_000;
 const mostWordPairs = 7000 ** 2;
 /** A table's short rows are filled up with empty cells. */
 const mostCells = 10_000;
-/** A word is searched for an address from each of its dots and dashes. */
+/**
+ * The parser looks for an email address starting from each dot and dash of a word, which is quadratic in a long one.
+ */
 const mostWordCost = 2_000_000;
 
 const marks = /[*_~[\]`<]/g;

@@ -11,7 +11,7 @@ interface Props {
   children?: ReactNode;
 }
 
-/** Stands where a list or a record would be. */
+/** Shown in place of a list or a record, as when it is empty or failed to load. */
 export function Notice({ icon: Icon, tone = 'neutral', title, action, children }: Props) {
   return (
     <div className="mx-auto flex max-w-lg flex-col items-center px-gutter py-14 text-center">

@@ -93,7 +93,7 @@ export function Section({ title, summary, actions, flush, children }: SectionPro
   );
 }
 
-/** One record: its story, and its facts beside that, or below on a narrow screen. */
+/** The layout of one record: its main content, with its facts beside it, or below on a narrow screen. */
 export function Detail({ aside, children }: { aside: ReactNode; children: ReactNode }) {
   return (
     <div className="flex flex-1 flex-col lg:flex-row">

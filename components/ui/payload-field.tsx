@@ -1,7 +1,7 @@
 import { parseExact } from '@/server/model/json';
 import { Field, Textarea } from './field';
 
-/** Text that sets out to be JSON must be JSON, so that a slip is not sent on as a message. */
+/** Text that starts like JSON must parse as JSON, so that a typo is not sent on as a plain message. */
 export function readPayload(typed: string): unknown {
   const text = typed.trim();
   if (!/^[[{]/.test(text)) return text ? { message: text } : undefined;

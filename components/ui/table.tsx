@@ -72,7 +72,7 @@ export function Table<Row extends { id: string }>(props: Props<Row>) {
   );
 
   function click({ target, currentTarget }: MouseEvent, row: Row) {
-    // React also brings clicks here from a row's menus, which stand elsewhere in the document.
+    // Clicks in a row's menus bubble here through React's portals, and must not open the row.
     const onRow = currentTarget.contains(target as Node) && !(target as Element).closest('a, button, label');
     if (onRow && !getSelection()?.toString()) open?.(row);
   }

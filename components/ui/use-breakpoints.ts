@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from 'react';
 
-/** Tailwind's. */
+/** The same as Tailwind's breakpoints. */
 const widths = { sm: 640, md: 768, lg: 1024, xl: 1280 };
 export type Breakpoint = keyof typeof widths;
 

@@ -9,7 +9,7 @@ import { Markdown } from './markdown';
 const firstLength = 1500;
 const firstLines = 16;
 
-/** Puts only the beginning of a long text on the page, and more each time it is asked. */
+/** Renders only the beginning of a long text, with a button for more. */
 export function Fold({ text, children }: { text: string; children: (shown: string) => ReactNode }) {
   const [unfolded, setUnfolded] = useState(0);
   const shown = unfolded
