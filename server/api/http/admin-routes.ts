@@ -15,20 +15,20 @@ import { sendTest } from '../../triage/alerts/send-test';
 import { create, get, post, type Route } from './route';
 
 export const adminRoutes: Route[] = [
-  create('/tokens', createToken),
-  get('/tokens', listTokens),
-  post('/tokens/:id/revoke', revokeToken),
-  get('/sessions', listSessions),
-  post('/sessions/:id/revoke', revokeSession),
+  create('/tokens', { createToken }),
+  get('/tokens', { listTokens }),
+  post('/tokens/:id/revoke', { revokeToken }),
+  get('/sessions', { listSessions }),
+  post('/sessions/:id/revoke', { revokeSession }),
 
-  create('/alerts', createAlert),
-  get('/alerts', listAlerts),
-  get('/alerts/pause', getPause),
-  post('/alerts/resume', resumeAlerts),
-  get('/alerts/:id/messages', listMessages),
-  post('/alerts/:id/test', sendTest),
-  post('/alerts/:id/remove', removeAlert),
+  create('/alerts', { createAlert }),
+  get('/alerts', { listAlerts }),
+  get('/alerts/pause', { getPause }),
+  post('/alerts/resume', { resumeAlerts }),
+  get('/alerts/:id/messages', { listMessages }),
+  post('/alerts/:id/test', { sendTest }),
+  post('/alerts/:id/remove', { removeAlert }),
 
-  get('/retention', getRetention),
-  post('/retention/run', runRetention),
+  get('/retention', { getRetention }),
+  post('/retention/run', { runRetention }),
 ];

@@ -6,6 +6,7 @@ import { cutOnRevocation } from './guard';
 import { apiPrefix } from './rest';
 
 const schema = {
+  operationId: 'downloadBackup',
   summary: 'Download a backup of the whole database, as of one instant',
   description: 'Roles: admin. Gzipped JSON lines, which `signalbox restore` reads.',
   tags: ['backup'],

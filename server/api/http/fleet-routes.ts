@@ -15,20 +15,20 @@ import { runSweep } from '../../engine/sweep/run-sweep';
 import { create, get, post, type Route } from './route';
 
 export const fleetRoutes: Route[] = [
-  create('/daemons', registerDaemon),
-  get('/daemons', listDaemons),
-  get('/daemons/exposure', getExposure),
-  get('/daemons/:id', getDaemon),
-  get('/daemons/:id/lineage', getLineage),
-  post('/daemons/:id/poll', poll),
-  post('/daemons/:id/heartbeat', heartbeat),
-  post('/daemons/:id/stop', stopDaemon),
+  create('/daemons', { registerDaemon }),
+  get('/daemons', { listDaemons }),
+  get('/daemons/exposure', { getExposure }),
+  get('/daemons/:id', { getDaemon }),
+  get('/daemons/:id/lineage', { getLineage }),
+  post('/daemons/:id/poll', { poll }),
+  post('/daemons/:id/heartbeat', { heartbeat }),
+  post('/daemons/:id/stop', { stopDaemon }),
 
-  create('/signals', sendSignal),
-  get('/signals', listSignals),
-  get('/signals/:id', getSignal),
-  post('/signals/:id/ack', acknowledgeSignal),
+  create('/signals', { sendSignal }),
+  get('/signals', { listSignals }),
+  get('/signals/:id', { getSignal }),
+  post('/signals/:id/ack', { acknowledgeSignal }),
 
-  post('/sweeps', runSweep),
-  get('/sweeps', listSweeps),
+  post('/sweeps', { runSweep }),
+  get('/sweeps', { listSweeps }),
 ];

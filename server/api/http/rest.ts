@@ -83,9 +83,10 @@ const IdempotencyHeader = z.object({
     .describe('The same key and body give the first answer again for 24 hours'),
 });
 
-function describe({ method, path, status, verb }: Route): FastifySchema {
+function describe({ method, path, status, operationId, verb }: Route): FastifySchema {
   const { id, ...fields } = verb.input.shape as z.ZodRawShape;
   return {
+    operationId,
     summary: verb.summary,
     description: `Roles: ${verb.allow.join(', ')}.`,
     tags: [path.split('/')[1] ?? ''],

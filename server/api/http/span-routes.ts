@@ -10,11 +10,11 @@ import {
 import { get, type Route } from './route';
 
 export const spanRoutes: Route[] = [
-  get('/attempts/:id/spans', listAttemptSpans),
-  get('/tasks/:id/spans', listTaskSpans),
-  get('/briefs/:id/spans', listBriefSpans),
-  get('/traces', listSpanTraces),
-  get('/traces/:id', getSpanTrace),
-  get('/traces/:id/spans', listTraceSpans),
-  get('/spans/:id', getSpan),
+  get('/attempts/:id/spans', { listAttemptSpans }),
+  get('/tasks/:id/spans', { listTaskSpans }),
+  get('/briefs/:id/spans', { listBriefSpans }),
+  get('/traces', { listSpanTraces }),
+  get('/traces/:id', { getSpanTrace }),
+  get('/traces/:id/spans', { listTraceSpans }),
+  get('/spans/:id', { getSpan }),
 ];

@@ -10,6 +10,7 @@ export function upload(scope: FastifyInstance, _options: unknown, done: () => vo
   scope.addContentTypeParser('*', (_request, _body, parsed) => parsed(null));
 
   const schema = {
+    operationId: 'importFile',
     summary: 'Import a file as a snapshot. Importing it again updates it, and answers 200',
     description: "Roles: admin. The body is the file's bytes, and its format is told from them.",
     tags: ['sources'],

@@ -16,22 +16,22 @@ import { getBriefTrace, getTaskTrace } from '../../provenance/traces/get-trace';
 import { create, get, post, type Route } from './route';
 
 export const workRoutes: Route[] = [
-  create('/briefs', createBrief),
-  get('/briefs', listBriefs),
-  get('/briefs/:id', getBrief),
-  create('/briefs/:id/revisions', reviseBrief),
-  get('/briefs/:id/revisions', listRevisions),
-  create('/briefs/:id/revert', revertBrief),
-  get('/briefs/:id/trace', getBriefTrace),
+  create('/briefs', { createBrief }),
+  get('/briefs', { listBriefs }),
+  get('/briefs/:id', { getBrief }),
+  create('/briefs/:id/revisions', { reviseBrief }),
+  get('/briefs/:id/revisions', { listRevisions }),
+  create('/briefs/:id/revert', { revertBrief }),
+  get('/briefs/:id/trace', { getBriefTrace }),
 
-  create('/tasks', createTask),
-  create('/tasks/batch', createBatch),
-  get('/tasks', listTasks),
-  get('/tasks/:id', getTask),
-  post('/tasks/:id/dependencies', addDependencies),
-  create('/tasks/:id/feedback', giveFeedback),
-  get('/tasks/:id/attempts', listAttempts),
-  get('/tasks/:id/trace', getTaskTrace),
+  create('/tasks', { createTask }),
+  create('/tasks/batch', { createBatch }),
+  get('/tasks', { listTasks }),
+  get('/tasks/:id', { getTask }),
+  post('/tasks/:id/dependencies', { addDependencies }),
+  create('/tasks/:id/feedback', { giveFeedback }),
+  get('/tasks/:id/attempts', { listAttempts }),
+  get('/tasks/:id/trace', { getTaskTrace }),
 
-  get('/queues', listQueues),
+  get('/queues', { listQueues }),
 ];
