@@ -1,10 +1,11 @@
 import { defineConfig } from '@playwright/test';
-import { launchOptions } from './scripts/browser.js';
+import { launchOptions } from './scripts/browser';
 
 export default defineConfig({
   testDir: 'e2e',
   outputDir: 'test-results/browser',
   reporter: [['list'], ['json', { outputFile: 'test-results/browser.json' }]],
+  globalSetup: './server/testing/global-setup.ts',
   forbidOnly: true,
   workers: 1,
   timeout: 180_000,

@@ -1,17 +1,36 @@
 import { defineConfig } from 'vitest/config';
 
+const everything = ['{server,sdk,cli,components,examples}/**/*.test.ts'];
+/** Beside a run on PostgreSQL, what depends on the kind of database runs on the embedded one too. */
+const onBoth = [
+  'server/platform/{crash,embedded,migrate}.test.ts',
+  'server/admin/backup/{backup,upgrade}.test.ts',
+  'server/engine/attempts/*.test.ts',
+];
+
+const onPostgres = [
+  // Optimising PGlite's code would cost these tests more than the few that open it win back.
+  { name: 'postgresql', include: everything, execArgv: ['--liftoff-only'] },
+  { name: 'embedded', include: onBoth, execArgv: ['--liftoff-only'], env: { TEST_DATABASE_URL: '' } },
+];
+const projects = process.env.TEST_DATABASE_URL ? onPostgres : [{ name: 'embedded', include: everything }];
+
 export default defineConfig({
   test: {
-    include: ['{server,sdk,cli,components,examples}/**/*.test.ts'],
-    // Each worker starts its database once, and empties it between tests.
-    isolate: false,
+    projects: projects.map((project) => ({
+      test: {
+        ...project,
+        // Each worker starts its database once, and empties it between tests.
+        isolate: false,
+        // RUNS asks for more generated input, which takes longer.
+        testTimeout: Math.max(180_000, 5000 * Number(process.env.RUNS ?? 0)),
+        hookTimeout: 120_000,
+        expect: { poll: { timeout: 30_000 } },
+      },
+    })),
     maxWorkers: 2,
-    // RUNS asks for more generated input, which takes longer.
-    testTimeout: Math.max(120_000, 5000 * Number(process.env.RUNS ?? 0)),
-    hookTimeout: 120_000,
-    expect: { poll: { timeout: 30_000 } },
     globalSetup: 'server/testing/global-setup.ts',
     reporters: ['default', 'json'],
-    outputFile: `test-results/${process.env.TEST_DATABASE_URL ? 'postgresql' : 'embedded'}.json`,
+    outputFile: 'test-results/vitest.json',
   },
 });

@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect } from 'vitest';
+import { withBlankDatabase } from '../server/testing/blank-database';
 import { test } from './testing/fixtures';
 
 const refusal = (message) => ({
@@ -51,6 +52,7 @@ test('neither a shared data folder nor a log of the output leaves other users a 
 });
 
 test('a busy port, an unreachable database and a bad setting each get one line', async ({ sandbox }) => {
+  await withBlankDatabase(join(sandbox.home, '.signalbox'));
   const taken = createServer().listen(0, '127.0.0.1');
   await once(taken, 'listening');
   const { port } = taken.address();

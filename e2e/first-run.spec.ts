@@ -1,5 +1,8 @@
 import { confirm, expect, expectAccessible, signIn, test, visit } from './fixtures';
 
+// These use the link that a server prints at its start, and kill it.
+test.use({ ownServer: true });
+
 test('a new install shows how to connect work, and its first result appears without a reload', async ({
   page,
   server,
@@ -22,7 +25,7 @@ test('a new install shows how to connect work, and its first result appears with
   await page.getByRole('link', { name: 'Say hello' }).click();
   await expect(page.getByText('No daemon has claimed it yet.')).toBeVisible();
 
-  await server.cli.daemon(['--queue', 'demo'], ['cat']);
+  await server.cli.daemon(['--queue', 'demo'], ['grep', 'Welsh']);
   await expect(page.getByRole('region', { name: 'Result' }).locator('strong')).toHaveText('Welsh');
   await expect(page.getByRole('log', { name: 'Log of attempt 1' })).toContainText('In **Welsh**, please.');
   expect(loads).toBe(0);

@@ -1,15 +1,16 @@
-import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import AxeBuilder from '@axe-core/playwright';
 import { PGlite } from '@electric-sql/pglite';
 import { test as base, expect } from '@playwright/test';
 import { createSandbox } from '../cli/testing/processes';
-import { createEmbedded } from '../server/platform/embedded';
-import { migrate } from '../server/platform/migrate';
+import { withBlankDatabase } from '../server/testing/blank-database';
+import { createDatabase, emptyUnderServer, serverUrl } from '../server/testing/postgres';
 
 export { expect };
 
 export const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+
+const quickSweeps = { SIGNALBOX_SWEEP_INTERVAL_MS: '1000' };
 
 export const test = base.extend({
   /** Settings, as environment variables. A file changes them with `test.use`. */
@@ -20,12 +21,17 @@ export const test = base.extend({
   /** SQL to run before the server starts, for more rows than a test can make through the API. */
   seed: ['', { option: true }],
 
-  /** A database takes seconds to make and a moment to copy, so each test copies this one. */
-  blankDatabase: [
+  /** A server for this test alone, on the embedded database. Any of the options above implies it. */
+  ownServer: [false, { option: true }],
+
+  /** One server on PostgreSQL, where there is one, spares the other tests a start each. */
+  sharedServer: [
     async ({}, use) => {
       const sandbox = createSandbox();
-      await createEmbedded(join(sandbox.home, 'blank'), migrate);
-      await use(join(sandbox.home, 'blank/database'));
+      const DATABASE_URL = serverUrl && (await createDatabase());
+      await use(
+        DATABASE_URL && { ...(await sandbox.serve({ env: { ...quickSweeps, DATABASE_URL } })), DATABASE_URL },
+      );
       await sandbox.close();
     },
     { scope: 'worker' },
@@ -38,15 +44,16 @@ export const test = base.extend({
   },
 
   /** The built server on an empty database, with an admin's client, moves and `cli`. */
-  async server({ sandbox, blankDatabase, seed, environment, serveFlags }, use) {
-    const folder = join(sandbox.home, '.signalbox/database');
-    cpSync(blankDatabase, folder, { recursive: true });
+  async server({ sandbox, sharedServer, ownServer, seed, environment, serveFlags }, use) {
+    if (sharedServer && !ownServer && !seed && serveFlags.length + Object.keys(environment).length === 0) {
+      await emptyUnderServer(sharedServer.DATABASE_URL);
+      return use({ ...sharedServer, cli: sandbox.against(sharedServer.url, sharedServer.token) });
+    }
     if (seed) {
-      const database = await PGlite.create(folder);
+      const database = await PGlite.create(await withBlankDatabase(join(sandbox.home, '.signalbox')));
       await database.exec(seed).finally(() => database.close());
     }
-    const env = { SIGNALBOX_SWEEP_INTERVAL_MS: '1000', ...environment };
-    await use(await sandbox.serve({ env, args: serveFlags }));
+    await use(await sandbox.serve({ env: { ...quickSweeps, ...environment }, args: serveFlags }));
   },
 
   baseURL: ({ server }, use) => use(server.url),

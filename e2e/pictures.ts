@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { chromium, expect } from '@playwright/test';
 import { createSandbox, root } from '../cli/testing/processes';
-import { launchOptions } from '../scripts/browser.js';
+import { launchOptions } from '../scripts/browser';
 
 const sandbox = createSandbox();
 const browser = await chromium.launch(launchOptions());

@@ -21,6 +21,7 @@ const test = base.extend({
 
 // It starts two servers, with a restore between them.
 test.slow();
+test.use({ ownServer: true });
 
 test('Triage says that a restored copy is silent, until an admin resumes its alerts', async ({
   page,

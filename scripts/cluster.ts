@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import getPort from 'get-port';
+import { aptInstall } from './apt';
 
 const installed = '/usr/lib/postgresql';
 
@@ -15,13 +16,15 @@ function binaries(): string | undefined {
 
 export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 
-/** A throwaway cluster of Debian's PostgreSQL, with its default settings, on a free loopback port. */
-export async function startCluster() {
-  if (!binaries()) {
-    const apt = execa({ env: { DEBIAN_FRONTEND: 'noninteractive' } });
-    await apt`apt-get update -qq`;
-    await apt`apt-get install -y -qq --no-install-recommends postgresql`;
-  }
+/** Whether Debian's PostgreSQL is here, once this has tried to install it. */
+export function havePostgres(): boolean {
+  if (!binaries()) aptInstall('postgresql');
+  return Boolean(binaries());
+}
+
+/** A throwaway cluster of Debian's PostgreSQL on a free loopback port, with its default settings but for these. */
+export async function startCluster(settings: string[] = []) {
+  if (!havePostgres()) throw new Error("This needs Debian's PostgreSQL: apt-get install postgresql");
   const folder = mkdtempSync(join(tmpdir(), 'signalbox-postgres-'));
   const port = await getPort({ host: '127.0.0.1' });
   // PostgreSQL refuses to run as root.
@@ -30,7 +33,7 @@ export async function startCluster() {
   const run = (program: string, ...args: string[]) =>
     execa({ cwd: folder })`${[...owner, join(binaries() ?? '', program), ...args]}`;
 
-  const options = `-p ${port} -k ${folder} -c listen_addresses=127.0.0.1`;
+  const options = [`-p ${port} -k ${folder}`, 'listen_addresses=127.0.0.1', ...settings].join(' -c ');
   const start = () => run('pg_ctl', '-D', 'data', '-l', 'log', '-o', options, 'start');
   /** Without a checkpoint, so that the next start has to recover. */
   const crash = () => run('pg_ctl', '-D', 'data', '-m', 'immediate', 'stop');
@@ -66,3 +69,7 @@ export async function startCluster() {
     },
   };
 }
+
+/** For tests, which need not outlast a power cut. The test that crashes a database starts one of its own. */
+export const startTestCluster = () =>
+  startCluster(['fsync=off', 'full_page_writes=off', 'max_connections=300']);

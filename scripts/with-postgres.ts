@@ -1,9 +1,9 @@
 // npm run with-postgres -- COMMAND…
 // Runs a command with TEST_DATABASE_URL set to a throwaway cluster of Debian's PostgreSQL.
 import { execa } from 'execa';
-import { startCluster } from './cluster';
+import { startTestCluster } from './cluster';
 
-const cluster = await startCluster();
+const cluster = await startTestCluster();
 // The command hears the interrupt too, and the cluster goes once it has ended.
 process.on('SIGINT', () => {});
 const env = { TEST_DATABASE_URL: cluster.url };

@@ -30,7 +30,7 @@ describe.runIf(canConfine)('a confined command', () => {
     ['an ordinary user', asOrdinaryUser, 1234],
   ])('of %s finds no admin token, and no token of another attempt', async ([, within, uid], { sandbox }) => {
     const dataDir = join(sandbox.home, 'elsewhere');
-    const server = await sandbox.serve({ args: ['--data-dir', dataDir] });
+    const server = await sandbox.serve({ env: { SIGNALBOX_DATA_DIR: dataDir } });
     await server.cli.daemon(['--queue', 'other'], sh('echo > begun; sleep 600'), { within });
     await server.task({ queue: 'other' });
     await expect.poll(() => fileIn(sandbox, 'begun')).toBe('\n');

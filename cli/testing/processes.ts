@@ -2,9 +2,10 @@
 // Playwright can both use it.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { withBlankDatabase } from '../../server/testing/blank-database';
 import { createClient } from '../../server/testing/client';
 import { createMoves } from '../../server/testing/moves';
 import { tryNamespaces } from '../daemon/runner/namespaces';
@@ -14,6 +15,9 @@ const bin = join(root, 'bin/signalbox.js');
 
 /** Where namespaces are forbidden, the tests' daemons run unconfined, and those of confinement are skipped. */
 export const canConfine = 'confine' in tryNamespaces();
+
+/** Optimising the embedded database's code costs more than a short test wins back. */
+const quickWasm = ['--liftoff-only'];
 
 const inherited = Object.fromEntries(
   Object.entries(process.env).filter(
@@ -69,7 +73,13 @@ export function createSandbox(signalbox = [bin]) {
   /** `within` is a command that runs another, in the surroundings that the test needs. */
   function start(args, { within, ...options } = {}) {
     const flags = args[0] === 'daemon' && !canConfine && !within ? ['--unconfined'] : [];
-    const [program, ...rest] = [...(within ?? []), process.execPath, ...signalbox, ...args.toSpliced(1, 0, ...flags)];
+    const [program, ...rest] = [
+      ...(within ?? []),
+      process.execPath,
+      ...(args.includes('--demo') ? [] : quickWasm),
+      ...signalbox,
+      ...args.toSpliced(1, 0, ...flags),
+    ];
     return spawn(program, rest, options);
   }
 
@@ -92,6 +102,8 @@ export function createSandbox(signalbox = [bin]) {
 
   /** `signalbox serve` on a free port, with an admin's client and moves, and the commands pointed at it. */
   async function serve({ args = [], env = {}, port = 0, token = 'the-admin-token' } = {}) {
+    if (args.length === 0 && !env.DATABASE_URL)
+      await withBlankDatabase(resolve(home, env.SIGNALBOX_DATA_DIR ?? '.signalbox'));
     const running = start(['serve', '--port', String(port), ...args], {
       env: { SIGNALBOX_ADMIN_TOKEN: token, ...env },
     });

@@ -4,8 +4,6 @@ import { setTimeout } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { test as base } from '../../cli/testing/fixtures';
 import { startCluster } from '../../scripts/cluster';
-import { startDaemon } from '../../sdk/daemon';
-import { Client } from '../../sdk/client';
 import { startLoad } from '../testing/load';
 import { serverUrl } from '../testing/postgres';
 import { times } from '../testing/race';
@@ -74,38 +72,32 @@ describe.runIf(serverUrl)('two servers on one PostgreSQL', () => {
   test(
     'lose nothing when one is killed and the database then crashes',
     { timeout: 240_000 },
-    async ({ servers, cluster, balancer }) => {
+    async ({ servers, cluster, balancer, onTestFinished }) => {
       const [doomed, survivor] = servers;
-      const leaseMs = 8000;
-      const slow = await survivor.task({ queue: 'slow', leaseMs });
-      let finishSlow;
-      const client = new Client(balancer);
-      const patient = startDaemon({
-        name: 'patient',
-        queues: ['slow'],
-        client,
-        onNotice() {},
-        run: () => new Promise((resolve) => (finishSlow = resolve)),
-      });
       const load = startLoad(balancer);
 
       await load.progress();
       await doomed.kill('SIGKILL');
       await load.progress();
+      const leaseMs = 4000;
+      const slow = await survivor.task({ queue: 'slow', leaseMs });
+      const patient = await survivor.daemon('patient', { queues: ['slow'] });
+      const claim = await survivor.claim(patient);
+      const heartbeats = setInterval(() => survivor.heartbeat(patient, claim).catch(() => {}), leaseMs / 3);
+      onTestFinished(() => clearInterval(heartbeats));
       await cluster.crash();
       expect(await survivor.send('GET', '/tasks')).toMatchObject({
         status: 503,
         body: { code: 'unavailable' },
       });
       expect((await fetch(`${survivor.url}/readyz`)).status).toBe(503);
-      // The servers are other processes, so a lease can only be outlasted in real time.
-      await setTimeout(leaseMs + 1000);
+      // Leases follow the database's clock, which nothing can move while it is down.
+      await setTimeout(leaseMs);
       await cluster.start();
       await load.progress();
 
       await load.finish();
-      finishSlow('Still mine');
-      await patient.stop();
+      await survivor.end(claim, 'complete', { result: 'Still mine' });
       expect(await survivor.read(slow)).toMatchObject({
         result: 'Still mine',
         attempts: [{ outcome: 'completed' }],

@@ -1,13 +1,19 @@
-import { PGlite } from '@electric-sql/pglite';
-import { adopt } from '../platform/embedded';
 import { openPostgres } from '../platform/postgres';
 import { createDatabase, serverUrl } from './postgres';
 
 let opened;
 
+async function openInMemory() {
+  const [{ PGlite }, { adopt }] = await Promise.all([
+    import('@electric-sql/pglite'),
+    import('../platform/embedded'),
+  ]);
+  return adopt(await PGlite.create());
+}
+
 /** This worker's database, built by the real migrations, with every row deleted. */
 export async function emptyDatabase(log) {
-  opened ??= serverUrl ? createDatabase().then((url) => openPostgres(url, log)) : PGlite.create().then(adopt);
+  opened ??= serverUrl ? createDatabase().then((url) => openPostgres(url, log)) : openInMemory();
   const { kind, client } = await opened;
   await client.$executeRawUnsafe(`
     DO $$ DECLARE name text; BEGIN

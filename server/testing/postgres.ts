@@ -4,8 +4,8 @@ import pg from 'pg';
 /** A PostgreSQL server on which the tests may create databases. Without one they use PGlite. */
 export const serverUrl = process.env.TEST_DATABASE_URL;
 
-async function administer(work) {
-  const client = new pg.Client(serverUrl);
+async function administer(work, url = serverUrl) {
+  const client = new pg.Client(url);
   await client.connect();
   await work(client).finally(() => client.end());
 }
@@ -26,5 +26,18 @@ export async function dropDatabases() {
       `${process.env.SIGNALBOX_TEST_RUN}_`,
     ]);
     for (const { datname } of rows) await client.query(`DROP DATABASE ${datname} WITH (FORCE)`);
+  });
+}
+
+/** Deletes all but what a running server made at its start. That server's own jobs may win a deadlock against it. */
+export async function emptyUnderServer(url, triesLeft = 5) {
+  const empty = `DO $$ BEGIN
+    EXECUTE (SELECT 'TRUNCATE ' || string_agg(quote_ident(tablename), ', ') FROM pg_tables
+      WHERE schemaname = 'public' AND tablename NOT IN ('_prisma_migrations', 'liveness', 'token'));
+    DELETE FROM token WHERE hash IS NOT NULL;
+  END $$`;
+  await administer((client) => client.query(empty), url).catch((error) => {
+    if (error.code !== '40P01' || triesLeft === 0) throw error;
+    return emptyUnderServer(url, triesLeft - 1);
   });
 }

@@ -1,29 +1,55 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { build } from 'esbuild';
+import { execaNode } from 'execa';
+import { expect, onTestFinished, test } from 'vitest';
 import { packageRoot } from '../../platform/package-root';
 import { serverUrl } from '../postgres';
 
 const slow = { timeout: 300_000 };
 
-const simulate = (cwd, ...args) =>
-  execa({
-    cwd,
-    preferLocal: true,
+/** Runs the simulation on the source with these edits, each a file, a text in it, and what takes its place. */
+async function simulate(args, edits = []) {
+  const [server, scratch] = [join(packageRoot, 'server'), join(packageRoot, 'test-results')];
+  const edited = new Map(
+    edits.map(([file, sound, faulty]) => {
+      const source = readFileSync(join(server, file), 'utf8');
+      expect(source).toContain(sound);
+      return [file, source.replace(sound, faulty)];
+    }),
+  );
+  const load = ({ path }) => {
+    const contents = edited.get(relative(server, path));
+    return contents && { contents, loader: 'ts' };
+  };
+
+  // Inside the package, where the bundle finds its dependencies and the migrations.
+  mkdirSync(scratch, { recursive: true });
+  const outdir = mkdtempSync(join(scratch, 'simulation-'));
+  onTestFinished(() => rmSync(outdir, { recursive: true }));
+  await build({
+    entryPoints: [join(server, 'testing/simulation/main.ts')],
+    outdir,
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    packages: 'external',
+    plugins: [{ name: 'edits', setup: (bundler) => bundler.onLoad({ filter: /\.ts$/ }, load) }],
+  });
+  return execaNode({
     reject: false,
     all: true,
-  })`tsx server/testing/simulation/main.ts --seed 1 ${args}`;
+    nodeOptions: [],
+  })`${join(outdir, 'main.js')} --seed 1 ${args}`;
+}
 
 test('the promises hold through a storm of faults, and all settles afterwards', slow, async () => {
-  expect((await simulate(packageRoot, '--steps', '1000')).all).toBe(
-    '1000 steps from seed 1 kept every promise.',
-  );
+  expect((await simulate(['--steps', '1000'])).all).toBe('1000 steps from seed 1 kept every promise.');
 });
 
 test.runIf(serverUrl)('they hold when six lanes race', slow, async () => {
-  const { all } = await simulate(packageRoot, '--steps', '1000', '--lanes', '6');
+  const { all } = await simulate(['--steps', '1000', '--lanes', '6']);
   expect(all).toBe('1000 steps from seed 1 kept every promise.');
 });
 
@@ -71,20 +97,9 @@ const faults = {
   ],
 };
 
-test.for(Object.keys(faults))('the simulation catches %s', slow, async (name, { onTestFinished }) => {
+test.for(Object.keys(faults))('the simulation catches %s', slow, async (name) => {
   const [complaint, ...edits] = faults[name];
-  const copy = mkdtempSync(join(tmpdir(), 'signalbox-test-'));
-  onTestFinished(() => rmSync(copy, { recursive: true }));
-  for (const path of ['server', 'package.json'])
-    cpSync(join(packageRoot, path), join(copy, path), { recursive: true });
-  for (const path of ['prisma', 'node_modules']) symlinkSync(join(packageRoot, path), join(copy, path));
-  for (const [file, sound, faulty] of edits) {
-    const source = readFileSync(join(copy, 'server', file), 'utf8');
-    expect(source).toContain(sound);
-    writeFileSync(join(copy, 'server', file), source.replace(sound, faulty));
-  }
-
-  const { exitCode, all } = await simulate(copy, '--steps', '3000');
+  const { exitCode, all } = await simulate(['--steps', '3000'], edits);
   expect(all).toMatch(new RegExp(`${complaint}[^]*Seed \\d+ failed`));
   expect(exitCode).toBe(1);
 });
