@@ -3,6 +3,7 @@ import type { Settlement } from '../server/model/attempt';
 import { limits } from '../server/model/limits';
 import type { Client } from './client';
 import { hasCode, SignalboxError } from './errors';
+import { toJson } from './to-json';
 
 interface Waiting {
   item: Settlement;
@@ -22,7 +23,7 @@ export class Settler {
   constructor(private readonly client: Client) {}
 
   async settle(item: Settlement): Promise<void> {
-    const bytes = Buffer.byteLength(JSON.stringify(item));
+    const bytes = Buffer.byteLength(toJson(item));
     await new Promise<void>((resolve, reject) => {
       this.#waiting.push({ item, bytes, resolve, reject });
       if (!this.#sending) void this.#sendAll();

@@ -141,3 +141,13 @@ test('an output of any size or shape reaches the agent whole, and the turn commi
   );
   expect(task.result).toEqual([5_000_000, true]);
 });
+
+test('a call whose output holds NaN still commits', async ({ box, start }) => {
+  const task = await box.task();
+  await start({
+    run: (attempt) =>
+      attempt.turn((turn) => turn.call({ tool: 'mean' }, () => ({ mean: NaN }))).then(() => 'ok'),
+  });
+  await expect.poll(() => box.get(`/tasks/${task.id}`)).toMatchObject({ state: 'done', result: 'ok' });
+  expect(JSON.stringify(await box.trace(task))).toContain('mean: NaN');
+});

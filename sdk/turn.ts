@@ -7,6 +7,7 @@ import type { BegunTurn, NewCall, NewTurn, RollbackCause, TurnCommit } from '../
 import type { Client } from './client';
 import { hasCode, messageOf } from './errors';
 import type { Holding } from './holding';
+import { toJson } from './to-json';
 
 /** Whoever takes turns: an attempt, or a sub-agent inside one. */
 export interface Agent {
@@ -169,7 +170,7 @@ export async function runTurn<Value>(
 /** The trace's copy of a value. The agent's own may be of any size or shape without costing it the turn. */
 function recordable(value: unknown, length: number): unknown {
   try {
-    const json = JSON.stringify(value) as string | undefined;
+    const json = toJson(value) as string | undefined;
     if (json === undefined || json.length <= length) return value;
     return clip(typeof value === 'string' ? value : json, length);
   } catch {

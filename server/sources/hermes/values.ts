@@ -1,3 +1,4 @@
+import { parseKeepingDigits } from '../../model/json';
 import { limits } from '../../model/limits';
 import { clip } from '../../model/text';
 
@@ -31,7 +32,7 @@ export function parseJson(text: string | null): unknown {
   if (text === null) return null;
   if (text.length > limits.proseLength) return clip(text, limits.proseLength);
   try {
-    const value: unknown = JSON.parse(text);
+    const value: unknown = parseKeepingDigits(text);
     return isDeeperThan(value, maxDepth) ? text : value;
   } catch {
     return text;
