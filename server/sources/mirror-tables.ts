@@ -33,7 +33,7 @@ const taskDefaults = {
   version: 1,
 };
 const daemonDefaults = { labels: {}, drainRestart: false, toldState: 'active', rowVersion: 1 };
-const attemptDefaults = { leaseMs: 0, confirmed: true, logBytes: 0, turnCount: 0 };
+const attemptDefaults = { leaseMs: 0, confirmed: true, abortSent: false, logBytes: 0, turnCount: 0 };
 
 /**
  * Each table comes after those that it refers to. Events are written separately, because the database numbers
