@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { isPair, isScalar, isSeq, LineCounter, parseDocument, type Scalar, visit } from 'yaml';
 import type { NewBrief } from '../server/model/brief';
 import { numberFault } from '../server/model/json';
-import { isKept } from '../server/model/json-number';
+import { survivesParsing } from '../server/model/json-number';
 import { clip } from '../server/model/text';
 import { CommandError } from './command-error';
 
@@ -90,7 +90,8 @@ function readFields(yaml: string, name: string): Record<string, unknown> {
 }
 
 /** YAML also writes whole numbers in hex and octal, and has `.inf` and `.nan`. */
-const isExact = ({ source = '' }: Scalar) => isKept(/^0[xo]/.test(source) ? String(BigInt(source)) : source);
+const isExact = ({ source = '' }: Scalar) =>
+  survivesParsing(/^0[xo]/.test(source) ? String(BigInt(source)) : source);
 
 /** The first line with words in it, which is the heading where the text begins with one. */
 function titleOf(body: string): string {

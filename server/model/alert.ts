@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { Time } from './fields';
 import { Finding } from './finding';
 
-export const AlertFormat = z.enum(['webhook', 'slack']);
-export type AlertFormat = z.infer<typeof AlertFormat>;
+const AlertFormat = z.enum(['webhook', 'slack']);
 
 const Severity = Finding.shape.severity;
 

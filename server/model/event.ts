@@ -122,7 +122,7 @@ export type EventKind = keyof typeof eventData;
 export type EventData<Kind extends EventKind> = z.infer<(typeof eventData)[Kind]>;
 
 /** An event's kind together with the data of that kind. */
-export type Happening = { [Kind in EventKind]: { kind: Kind; data: EventData<Kind> } }[EventKind];
+export type EventBody = { [Kind in EventKind]: { kind: Kind; data: EventData<Kind> } }[EventKind];
 
 const Envelope = z.object({
   id: text,
@@ -132,7 +132,7 @@ const Envelope = z.object({
   taskId: text.nullable(),
   daemonId: text.nullable(),
 });
-export type Event = z.infer<typeof Envelope> & Happening;
+export type Event = z.infer<typeof Envelope> & EventBody;
 
 export const Event = z
   .union(Object.entries(eventData).map(([kind, data]) => Envelope.extend({ kind: z.literal(kind), data })))

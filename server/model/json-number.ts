@@ -1,7 +1,7 @@
 /** Every double can be written with this many digits, and some printers always use them all. */
 const doubleDigits = 17;
 /** The most that `toPrecision` writes. */
-const mostDigits = 100;
+const maxDigits = 100;
 
 /**
  * A decimal's magnitude in canonical form: its digits without leading or trailing zeros, and the place of the point.
@@ -21,7 +21,7 @@ function normalise(decimal: string): { digits: string; point: number } {
  * Whether a decimal is still the same number once it has been read as a double and written again. Its spelling
  * may change: `1.0`, `1e3` and `0.10000000000000001` are kept, while `9007199254740993` and `1e999` are not.
  */
-export function isKept(decimal: string): boolean {
+export function survivesParsing(decimal: string): boolean {
   const number = Number(decimal);
   if (!Number.isFinite(number)) return false;
   const { digits, point } = normalise(decimal);
@@ -35,5 +35,5 @@ export function isKept(decimal: string): boolean {
   const whole = point >= digits.length && !/e/i.test(decimal);
   if (whole || number === 0) return false;
   if (digits.length <= doubleDigits) return true;
-  return digits.length <= mostDigits && equals(number.toPrecision(digits.length));
+  return digits.length <= maxDigits && equals(number.toPrecision(digits.length));
 }

@@ -1,5 +1,5 @@
 import { Refusal } from './errors';
-import { isKept } from './json-number';
+import { survivesParsing } from './json-number';
 import { limits } from './limits';
 import { plural } from './text';
 
@@ -69,7 +69,7 @@ export function scanJson(text: string, onChanged?: (number: ChangedNumber) => vo
 
 function wouldChange(literal: string): boolean {
   if (literal.length <= safeLength && !literal.includes('e') && !literal.includes('E')) return false;
-  return String(Number(literal)) !== literal && jsonNumber.test(literal) && !isKept(literal);
+  return String(Number(literal)) !== literal && jsonNumber.test(literal) && !survivesParsing(literal);
 }
 
 function numberEnd(text: string, start: number): number {

@@ -16,13 +16,13 @@ export const withoutServerSecrets = <Env extends Environment>(env: Env) =>
 
 const saysSecret = /(key|token|secret|pass(word|wd|phrase))s?(?![a-z])/i;
 /** Names such as `KEY_FILE` or `MAX_TOKENS`, which mention a secret but do not hold one. */
-const isAboutOne = /_(path|file|dir)$|(^|_)max_/i;
+const onlyMentionsSecret = /_(path|file|dir)$|(^|_)max_/i;
 
 /** The values of the variables whose names say that they are secret, and the passwords in URLs. */
 export function secretsIn(env: Environment): string[] {
   return Object.entries(env).flatMap(([name, text = '']) => {
     const value = text.trim();
-    const isSecret = saysSecret.test(name) && !isAboutOne.test(name);
+    const isSecret = saysSecret.test(name) && !onlyMentionsSecret.test(name);
     // As in POSTGRES_PASSWORD=postgres: it hides nothing, and masking it would garble an everyday word.
     const isStock = name.toLowerCase().includes(value.toLowerCase());
     return [...(isSecret && !isStock ? [value] : []), ...passwordsIn(value)];

@@ -3,7 +3,7 @@ import type { BlockCause, TaskState } from './task';
 import { clip, plural } from './text';
 
 /** The state of the dependencies and waits that a task needs before its next attempt. */
-export interface Holds {
+export interface Prerequisites {
   /** The title of a dependency that was cancelled. */
   cancelledDependency: string | null;
   openDependency: boolean;
@@ -25,13 +25,16 @@ export const blocked = (cause: BlockCause, reason: string): Placement => ({
  * The state that an unfinished task belongs in, unless it is running or already blocked. Every transition uses this
  * rule.
  */
-export function placementOf(task: { budgetUsed: number; maxAttempts: number }, holds: Holds): Placement {
-  if (holds.cancelledDependency !== null) {
-    const title = clip(holds.cancelledDependency, limits.nameLength);
+export function placementOf(
+  task: { budgetUsed: number; maxAttempts: number },
+  prerequisites: Prerequisites,
+): Placement {
+  if (prerequisites.cancelledDependency !== null) {
+    const title = clip(prerequisites.cancelledDependency, limits.nameLength);
     return blocked('dependency_cancelled', `It depends on “${title}”, which was cancelled.`);
   }
-  if (holds.expiredWait !== null) return blocked('signal_expired', holds.expiredWait);
-  if (holds.openDependency || holds.openWait) return { state: 'waiting' };
+  if (prerequisites.expiredWait !== null) return blocked('signal_expired', prerequisites.expiredWait);
+  if (prerequisites.openDependency || prerequisites.openWait) return { state: 'waiting' };
   if (task.budgetUsed >= task.maxAttempts)
     return blocked('attempt_budget', `It has used its budget of ${plural(task.maxAttempts, 'attempt')}.`);
   return { state: 'ready' };

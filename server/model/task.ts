@@ -33,7 +33,7 @@ export const BlockCause = z.enum([
 ]);
 export type BlockCause = z.infer<typeof BlockCause>;
 
-export const Review = z.enum(['approve', 'request_changes']);
+const Review = z.enum(['approve', 'request_changes']);
 
 export const Task = z
   .object({

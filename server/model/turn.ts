@@ -53,7 +53,7 @@ export type TurnRollback = z.infer<typeof TurnRollback>;
 export const RolledBack = z.object({ consecutiveRollbacks: z.int(), limitReached: z.boolean() });
 export type RolledBack = z.infer<typeof RolledBack>;
 
-export const RollbackKind = z.enum(['turn', 'brief', 'action']);
+const RollbackKind = z.enum(['turn', 'brief', 'action']);
 
 export const Rollback = z
   .object({

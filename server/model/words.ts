@@ -5,7 +5,7 @@ const oneLine = (text: string) => text.replace(/[\p{Cc}\s]+/gu, ' ').trim();
 export const quoted = (text: string) => `"${clip(oneLine(text), 80)}"`;
 
 /** An agent's text on one short line, for quoting at the end of a sentence. */
-export const gist = (text: string | null) => clip(oneLine(text ?? ''), 200);
+export const shortLine = (text: string | null) => clip(oneLine(text ?? ''), 200);
 
 const namesFault = /^\S*(?:error|exception|fatal|panic)\w*(?: \[\w+\])?:/i;
 /** The pattern's cost grows with the square of a word's length, so it sees only the start of a line. */
@@ -15,7 +15,7 @@ const longestFaultName = 300;
 export function faultOf(error: string | null): string {
   const lines = (error ?? '').split('\n').filter((line) => line.trim() !== '');
   const named = lines.findLast((line) => namesFault.test(line.slice(0, longestFaultName)));
-  return gist(named ?? error);
+  return shortLine(named ?? error);
 }
 
 export const times = (count: number) =>

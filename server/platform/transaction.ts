@@ -1,5 +1,5 @@
 import { type ErrorCode, Refusal } from '../model/errors';
-import type { Happening } from '../model/event';
+import type { EventBody } from '../model/event';
 import type { IdKind } from '../model/ids';
 import type { Subject } from '../model/subjects';
 import { type Db, rowsOf, sqlState } from './database';
@@ -25,7 +25,7 @@ export interface Tx {
   settings: Platform['settings'];
   newId: (kind: IdKind) => string;
   /** Appends an event, which commits together with the change that it describes. */
-  record: (event: Happening, about: About) => void;
+  record: (event: EventBody, about: About) => void;
   /** Publishes a hint once the transaction has committed. */
   hint: (topic: Topic) => void;
 }
@@ -79,7 +79,7 @@ export async function transact<Result>(
 }
 
 /** Does the work and rolls it back, which makes a preview exactly what applying would do. */
-export async function rehearse<Result>(
+export async function transactAndRollBack<Result>(
   services: Platform,
   actor: string,
   work: (tx: Tx) => Promise<Result>,

@@ -1,6 +1,6 @@
 import { StartupError } from './startup-error';
 
-export interface Upstream {
+interface Upstream {
   /** With no slash at its end. */
   url: string;
   /** A local model server may need none. */

@@ -10,7 +10,7 @@ const smallGraph = 30;
 /** Hiding fewer would save less room than the fold costs in reading. */
 const smallestFold = 4;
 const shownTwins = 4;
-export const unfoldStep = 20;
+const unfoldStep = 20;
 
 /**
  * Finds the groups of tasks that can each be drawn as one node: the middle of a long chain, and most of the tasks

@@ -9,9 +9,9 @@ import { briefTrouble } from './brief-trouble';
 import { type Arrow, findFolds } from './fold-graph';
 import { trimGraph } from './trim-graph';
 
-const mostTasks = 20_000;
-const mostDependencies = 100_000;
-const mostSeeds = 100;
+const maxTasks = 20_000;
+const maxDependencies = 100_000;
+const maxSeeds = 100;
 
 const Node = z.object({
   id: z.string(),
@@ -56,7 +56,7 @@ export const getBriefGraph = verb({
 
     const trimmed = trimGraph(
       idsOf([...shown.filter(({ state }) => state !== 'done'), ...shown]),
-      idsOf(shown.filter(({ trouble }) => trouble === 'stuck').slice(0, mostSeeds)),
+      idsOf(shown.filter(({ trouble }) => trouble === 'stuck').slice(0, maxSeeds)),
       [...new Map(joined.map((arrow) => [`${arrow.from} ${arrow.to}`, arrow])).values()],
     );
     const drawn = byId(shown.filter(({ id }) => trimmed.kept.has(id)));
@@ -77,7 +77,7 @@ export const getBriefGraph = verb({
 async function loadGraph(db: Db, briefId: string) {
   const dependencies = await db.$queryRaw<Arrow[]>`
     SELECT d."dependsOnId" AS "from", d."taskId" AS "to" FROM task t JOIN dependency d ON d."taskId" = t.id
-    WHERE t."briefId" = ${briefId} ORDER BY t.state = 'done', 2, 1 LIMIT ${mostDependencies}`;
+    WHERE t."briefId" = ${briefId} ORDER BY t.state = 'done', 2, 1 LIMIT ${maxDependencies}`;
   const tasks = await db.$queryRaw<Omit<z.infer<typeof Node>, 'count' | 'trouble'>[]>`
     SELECT * FROM (
       SELECT id, title, queue, state::text, "blockCause"::text AS cause,
@@ -85,7 +85,7 @@ async function loadGraph(db: Db, briefId: string) {
       FROM task WHERE id IN (
         SELECT id FROM task WHERE "briefId" = ${briefId}
         UNION ALL SELECT unnest(${dependencies.map(({ from }) => from)}::text[]))
-      ORDER BY state = 'done', id LIMIT ${mostTasks}
+      ORDER BY state = 'done', id LIMIT ${maxTasks}
     ) chosen ORDER BY id`;
   const loaded = new Set(idsOf(tasks));
   return { tasks, arrows: dependencies.filter(({ from, to }) => loaded.has(from) && loaded.has(to)) };

@@ -10,11 +10,11 @@ import { byUrgency, Generation, loadGenerations } from './generations';
 
 const { sql } = Prisma;
 
-const mostNames = 500;
+const maxNames = 500;
 /** A name with more generations shows its first, its last two, and the one asked about. */
 const unfolded = 4;
 /** How many running generations of a name are also shown, since a source's workers of one name run at the same time. */
-const mostAbreast = 6;
+const maxConcurrent = 6;
 
 /** Identifies a name together with its source, since two sources can use the same name. */
 const lineOf = (table: string) => Prisma.raw(`concat(${table}."sourceId", '/', ${table}.name)`);
@@ -42,13 +42,13 @@ export const getLineageGraph = verb({
     const matching = await db.$queryRaw<{ line: string }[]>`
       SELECT ${lineOf('d')} AS line FROM daemon d
       WHERE ${daemonFilter({ ...filter, newest: true })} AND ${focus ? familyOf(focus) : inFleet(clock.now())}
-      ORDER BY d.name <> ${focus?.name ?? ''}, ${byUrgency} LIMIT ${mostNames + 1}`;
+      ORDER BY d.name <> ${focus?.name ?? ''}, ${byUrgency} LIMIT ${maxNames + 1}`;
     const among = (lines: string[]) => sql`${lineOf('d')} = ANY(${lines}::text[])`;
-    const chosen = matching.slice(0, mostNames).map(({ line }) => line);
+    const chosen = matching.slice(0, maxNames).map(({ line }) => line);
 
     const spawns = await db.$queryRaw<{ from: string; to: string }[]>`
       SELECT DISTINCT ${lineOf('p')} AS "from", ${lineOf('d')} AS "to" FROM daemon d JOIN daemon p ON p.id = d."parentId"
-      WHERE ${among(chosen)} AND p.name <> d.name ORDER BY 2, 1 LIMIT ${2 * mostNames}`;
+      WHERE ${among(chosen)} AND p.name <> d.name ORDER BY 2, 1 LIMIT ${2 * maxNames}`;
     const order = [...new Set([...chosen, ...spawns.map(({ from }) => from)])];
 
     const rows = byId(
@@ -56,7 +56,7 @@ export const getLineageGraph = verb({
         SELECT line AS id, count(*)::int AS total, count(*) FILTER (WHERE crashed)::int AS crashed,
           array_agg(id ORDER BY generation) FILTER (
             WHERE generation = 1 OR generation >= last - 1 OR last <= ${unfolded} OR id = ${id}
-              OR (abreast AND generation > last - ${mostAbreast})) AS shown
+              OR (abreast AND generation > last - ${maxConcurrent})) AS shown
         FROM (
           SELECT ${lineOf('d')} AS line, d.id, d.generation, d."supersededAt" IS NULL AS abreast,
             max(d.generation) OVER (PARTITION BY d."sourceId", d.name) AS last,
@@ -79,7 +79,7 @@ export const getLineageGraph = verb({
         generations: shown.flatMap((id) => generations.get(id) ?? []),
       })),
       spawns,
-      complete: matching.length <= mostNames,
+      complete: matching.length <= maxNames,
     };
   },
 });

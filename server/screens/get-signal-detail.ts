@@ -8,7 +8,7 @@ import { verb } from '../platform/verb';
 import { loadSignalRows, SignalRow } from './signal-rows';
 import { loadTaskRows, TaskRow } from './task-rows';
 
-const mostEvents = 200;
+const maxEvents = 200;
 
 export const getSignalDetail = verb({
   summary: 'A signal less its payload and reply, with its history and what is due next',
@@ -26,7 +26,7 @@ export const getSignalDetail = verb({
     const [signal] = await loadSignalRows(db, [id], clock.now());
     const due = await db.signal.findUnique({ where: { id }, select: { offerAt: true, pokeAt: true } });
     if (!signal || !due) throw notFound('signal', id);
-    const { items: events } = await pageOfEvents(db, Prisma.sql`e."signalId" = ${id}`, { limit: mostEvents });
+    const { items: events } = await pageOfEvents(db, Prisma.sql`e."signalId" = ${id}`, { limit: maxEvents });
     const daemons = await db.daemon.findMany({
       where: { id: { in: events.flatMap(({ daemonId }) => daemonId ?? []) } },
       select: { id: true, name: true, generation: true },

@@ -9,7 +9,7 @@ const scannedAttempts = 2000;
 /** A shorter run of equal attempts is as quick to read whole. */
 const shortestFold = 4;
 
-interface Ending {
+interface AttemptRow {
   number: number;
   outcome: Outcome | null;
   error: string | null;
@@ -18,19 +18,19 @@ interface Ending {
 
 /** An attempt, with the earlier ones that only repeat it. */
 interface Run {
-  head: Ending;
-  repeats: Ending[];
+  head: AttemptRow;
+  repeats: AttemptRow[];
 }
 
-const alone = (head: Ending): Run => ({ head, repeats: [] });
+const alone = (head: AttemptRow): Run => ({ head, repeats: [] });
 
-function fold(endings: Ending[]): Run[] {
+function fold(rows: AttemptRow[]): Run[] {
   const runs: (Run & { signature: string })[] = [];
-  for (const ending of endings) {
-    const signature = `${ending.outcome} ${errorSignature(ending.error ?? '')}`;
+  for (const row of rows) {
+    const signature = `${row.outcome} ${errorSignature(row.error ?? '')}`;
     const run = runs.at(-1);
-    if (run?.signature === signature) run.repeats.push(ending);
-    else runs.push({ signature, head: ending, repeats: [] });
+    if (run?.signature === signature) run.repeats.push(row);
+    else runs.push({ signature, head: row, repeats: [] });
   }
   return runs.flatMap((run) =>
     run.repeats.length + 1 < shortestFold ? [run.head, ...run.repeats].map(alone) : run,
@@ -55,12 +55,12 @@ export const listTimeline = verb({
     AttemptSummary.extend({ repeats: z.object({ first: z.int(), last: z.int(), since: Time }).nullable() }),
   ),
   async run({ db }, { id, within, limit, cursor }) {
-    const endings = await db.$queryRaw<Ending[]>`
+    const rows = await db.$queryRaw<AttemptRow[]>`
       SELECT number, outcome, left(error, 500) AS error, "startedAt" FROM attempt
       WHERE "taskId" = ${id} AND number >= ${within?.first ?? 0} AND number <= ${within?.last ?? 2 ** 31 - 1}
         AND number < ${Number(cursor ?? 2 ** 31 - 1)}
       ORDER BY number DESC LIMIT ${within ? limit + 1 : scannedAttempts + 1}`;
-    const scanned = endings.slice(0, scannedAttempts);
+    const scanned = rows.slice(0, scannedAttempts);
     const runs = (within ? scanned.map(alone) : fold(scanned)).slice(0, limit);
     const repeatsOf = new Map(runs.map(({ head, repeats }) => [head.number, repeats]));
     const attempts = await loadAttempts(db, { taskId: id, number: { in: [...repeatsOf.keys()] } }, limit);
@@ -76,7 +76,7 @@ export const listTimeline = verb({
         };
         return { ...attempt, repeats: repeats ?? null };
       }),
-      nextCursor: covered.length < endings.length ? String(covered.at(-1)?.number) : null,
+      nextCursor: covered.length < rows.length ? String(covered.at(-1)?.number) : null,
     };
   },
 });

@@ -1,8 +1,8 @@
 import { groupBy } from '../platform/group';
 import type { Arrow } from './fold-graph';
 
-const mostNodes = 500;
-const mostArrows = 1500;
+const maxNodes = 500;
+const maxArrows = 1500;
 
 /** As much of a graph as a person can use: what is nearest to `seeds`, and then the rest in the order of `ids`. */
 export function trimGraph(ids: string[], seeds: string[], arrows: Arrow[]) {
@@ -18,19 +18,19 @@ export function trimGraph(ids: string[], seeds: string[], arrows: Arrow[]) {
     // A set's iterator also visits what is added on the way, so no depth can overflow the stack.
     const reached = new Set(starts.filter((id) => !nearest.has(id)));
     for (const id of reached) {
-      if (nearest.size === mostNodes) break;
+      if (nearest.size === maxNodes) break;
       nearest.add(id);
       for (const { to } of neighbours.get(id) ?? []) reached.add(to);
     }
   }
 
-  for (let size = mostNodes; ; size = Math.floor(size / 2)) {
+  for (let size = maxNodes; ; size = Math.floor(size / 2)) {
     const kept = new Set([...nearest].slice(0, size));
     const drawn = withoutImplied(
       [...kept],
       arrows.filter(({ from, to }) => kept.has(from) && kept.has(to)),
     );
-    if (drawn.length <= mostArrows) return { kept, arrows: drawn };
+    if (drawn.length <= maxArrows) return { kept, arrows: drawn };
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Happening } from '../model/event';
+import type { EventBody } from '../model/event';
 import type { SourceCounts } from '../model/source';
 import { isFinished } from '../model/task';
 import type * as Table from '../platform/generated/client';
@@ -68,7 +68,7 @@ export type MirrorRollback = Row<Table.Rollback, 'id' | 'at' | 'actor' | 'cause'
   turnId: string;
 };
 export type MirrorFeedback = Row<Table.Feedback, 'id' | 'taskId' | 'kind' | 'text' | 'author' | 'createdAt'>;
-export type MirrorEvent = Happening & {
+export type MirrorEvent = EventBody & {
   /** Unique in the source, and the same at every import. */
   externalId: string;
   at: Date;

@@ -3,7 +3,7 @@ import { Refusal } from '../../model/errors';
 import type { Log } from '../../platform/log';
 import { looksIssued } from '../../platform/secrets';
 
-export const failuresPerWindow = 20;
+const failuresPerWindow = 20;
 export const failureWindowSeconds = 60;
 
 const tooMany = () =>
@@ -16,17 +16,17 @@ const tooMany = () =>
  */
 export class FailureLimit {
   readonly #failures = new RateLimiterMemory({ points: failuresPerWindow, duration: failureWindowSeconds });
-  readonly #knowing = new Set<string>();
+  readonly #trusted = new Set<string>();
 
   constructor(private readonly log: Log) {}
 
   async check<Result>(address: string, secret: string, authenticate: () => Promise<Result>): Promise<Result> {
     // A guess is counted before it is checked, or a burst of them would all pass as the first.
-    const guess = !looksIssued(secret) && !this.#knowing.has(address);
+    const guess = !looksIssued(secret) && !this.#trusted.has(address);
     if (guess) await this.#count(address);
     try {
       const result = await authenticate();
-      if (guess) this.#knowing.add(address);
+      if (guess) this.#trusted.add(address);
       return result;
     } catch (error) {
       if (!guess && error instanceof Refusal && error.code === 'unauthenticated') await this.#count(address);

@@ -6,7 +6,7 @@ import { claimAt, type Claims, mergeClaims, nameOf } from './claims';
 /**
  * The secrets of one sign-in. The browser carries them to the provider and back, so any server process can finish it.
  */
-export interface Checks {
+interface Checks {
   state: string;
   nonce: string;
   verifier: string;

@@ -22,7 +22,7 @@ export interface Browser {
   userAgent: string;
 }
 
-export interface Person {
+interface Person {
   name: string;
   role: Role;
 }

@@ -5,7 +5,7 @@ import { firstIdAt } from '../../platform/ids';
 
 export const batchRows = 500;
 
-export interface Times {
+interface Times {
   now: Date;
   /** Work that finished before this time is pruned. */
   cutoff: Date;
@@ -23,15 +23,15 @@ interface Step {
  * Task `t` finished before the cutoff, and nothing unfinished depends on it: whoever looks into that work may need
  * to see how its input came to be. `OFFSET 0` keeps each of these an index probe, where the planner might hash a table.
  */
-const spent = (cutoff: Date) => Prisma.sql`
+const prunable = (cutoff: Date) => Prisma.sql`
   t.state IN ('done', 'cancelled') AND t."stateSince" < ${cutoff}::timestamptz AND NOT EXISTS (
     SELECT FROM dependency d JOIN task dependent ON dependent.id = d."taskId"
     WHERE d."dependsOnId" = t.id AND dependent.state NOT IN ('done', 'cancelled') OFFSET 0)`;
 
-const ofSpentAttempt = (cutoff: Date) => Prisma.sql`
+const ofPrunableAttempt = (cutoff: Date) => Prisma.sql`
   r."attemptId" < ${firstIdAt('attempt', cutoff)} AND EXISTS (
     SELECT FROM attempt a JOIN task t ON t.id = a."taskId"
-    WHERE a.id = r."attemptId" AND ${spent(cutoff)} OFFSET 0)`;
+    WHERE a.id = r."attemptId" AND ${prunable(cutoff)} OFFSET 0)`;
 
 const expired = ({ now }: Times) => Prisma.sql`r."expiresAt" < ${now}::timestamptz`;
 
@@ -40,7 +40,7 @@ export const steps: Record<keyof RetentionCounts, Step> = {
     table: 'log_chunk',
     by: 'attemptId',
     type: 'text',
-    where: ({ cutoff }) => ofSpentAttempt(cutoff),
+    where: ({ cutoff }) => ofPrunableAttempt(cutoff),
   },
   spanContents: {
     table: 'span_content',
@@ -49,7 +49,7 @@ export const steps: Record<keyof RetentionCounts, Step> = {
     where: ({ cutoff }) => Prisma.sql`
       r."storedAt" < ${cutoff}::timestamptz AND NOT EXISTS (
         SELECT FROM span s JOIN task t ON t.id = s."taskId"
-        WHERE s."traceId" = r."traceId" AND s."spanId" = r."spanId" AND NOT (${spent(cutoff)}) OFFSET 0)`,
+        WHERE s."traceId" = r."traceId" AND s."spanId" = r."spanId" AND NOT (${prunable(cutoff)}) OFFSET 0)`,
   },
   alertMessages: {
     table: 'alert_message',

@@ -9,7 +9,7 @@ import { refusalOf } from '../../platform/refusal-of';
 import { callerOf, callModel } from '../../provenance/gateway/call-model';
 import { CallsInFlight } from '../../provenance/gateway/calls-in-flight';
 import { Failure } from '../../provenance/gateway/failure';
-import type { Outlet } from '../../provenance/gateway/outlet';
+import type { ClientResponse } from '../../provenance/gateway/client-response';
 import { identify } from './credentials';
 import { cutOnRevocation } from './guard';
 
@@ -52,14 +52,14 @@ export function registerGateway(app: FastifyInstance, services: Services): void 
 
     scope.all('/gateway/*', { bodyLimit: limits.modelRequestBytes }, async (request, reply) => {
       const { ctx, method, url, headers } = request;
-      const arrival = { method, url, headers, body: request.body as Buffer | undefined };
-      const outlet = outletOf(reply.raw, ctx.signal, () => void reply.hijack());
+      const incoming = { method, url, headers, body: request.body as Buffer | undefined };
+      const client = clientResponseOf(reply.raw, ctx.signal, () => void reply.hijack());
       try {
-        await callModel(ctx, inFlight, arrival, outlet);
+        await callModel(ctx, inFlight, incoming, client);
       } catch (error) {
         if (!reply.sent) throw error;
         refusalOf(error, services.log);
-        outlet.cut();
+        client.cut();
       }
     });
     done();
@@ -72,7 +72,11 @@ function tokenOf({ headers }: FastifyRequest): string {
   throw new Refusal('unauthenticated', "Send the attempt's token as the API key.");
 }
 
-function outletOf(response: ServerResponse, hungUp: AbortSignal, takeOver: () => void): Outlet {
+function clientResponseOf(
+  response: ServerResponse,
+  hungUp: AbortSignal,
+  takeOver: () => void,
+): ClientResponse {
   return {
     hungUp,
     begin({ status, headers }) {
@@ -81,9 +85,9 @@ function outletOf(response: ServerResponse, hungUp: AbortSignal, takeOver: () =>
       response.writeHead(status, { ...headers, 'cache-control': 'no-store', 'x-accel-buffering': 'no' });
       response.flushHeaders();
     },
-    async write(bytes, impatience) {
+    async write(bytes, stopWaiting) {
       if (hungUp.aborted || response.write(bytes)) return;
-      await once(response, 'drain', { signal: AbortSignal.any([hungUp, impatience]) }).catch(() => {});
+      await once(response, 'drain', { signal: AbortSignal.any([hungUp, stopWaiting]) }).catch(() => {});
     },
     end: () => void response.end(),
     cut() {

@@ -9,7 +9,7 @@ import type { LockedAttempt } from '../transitions/attempt-rows';
 import { actorOf } from '../transitions/daemon-rows';
 import { endAttempts, type Ending } from '../transitions/end-attempts';
 import { fence, lockAttempt } from '../transitions/fence';
-import { letGo } from '../transitions/let-go';
+import { markAttemptsStopped } from '../transitions/stopping-attempts';
 
 type Details = Omit<Ending, 'attempt' | 'outcome'>;
 
@@ -46,5 +46,5 @@ export function reportEnding(
  */
 export async function reportedLate(tx: Tx, principal: Principal, attemptIds: string[]): Promise<void> {
   if (!principal.attempt && attemptIds.length > 0)
-    await letGo(tx, Prisma.sql`a.id = ANY(${attemptIds}::text[])`);
+    await markAttemptsStopped(tx, Prisma.sql`a.id = ANY(${attemptIds}::text[])`);
 }

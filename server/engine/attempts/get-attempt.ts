@@ -10,7 +10,7 @@ import { answerRoomBytes } from '../../platform/paging';
 import { verb } from '../../platform/verb';
 import { checkReadable } from '../authorisation/readable-attempt';
 import { loadAttempts } from '../readers/attempt';
-import { byUrl, loadResults, type Produced } from '../readers/dependency-results';
+import { byUrl, loadResults, type ResultSource } from '../readers/dependency-results';
 import { toGivenFeedback } from '../readers/feedback';
 import { withValues } from '../readers/signal';
 import { loadTask } from '../readers/task';
@@ -84,7 +84,7 @@ async function briefAt(db: Db, id: string | null, number: number | null | undefi
   return text && { id, revision: text.number, title: text.title, body: text.body };
 }
 
-async function producers(db: Db, given: Given | null): Promise<Produced[]> {
+async function producers(db: Db, given: Given | null): Promise<ResultSource[]> {
   const used = given?.dependencies ?? [];
   const attempts = byId(
     await db.attempt.findMany({

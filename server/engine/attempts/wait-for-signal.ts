@@ -11,7 +11,7 @@ import { wasSentBy } from '../authorisation/ownership';
 import { unusedSignal } from '../transitions/send-signals';
 import { lockSignals } from '../transitions/signal-rows';
 import type { LockedTask } from '../transitions/task-rows';
-import { recordVerdict, type Verdict, verdictOn } from '../transitions/waits';
+import { recordWaitEnd, type WaitStatus, waitStatusOf } from '../transitions/waits';
 import { reportEnding } from './ending';
 
 export const waitForSignal = verb({
@@ -23,14 +23,14 @@ export const waitForSignal = verb({
     if (!kind === !signalId) throw invalid('kind', 'Give either kind or signalId');
 
     return reportEnding(ctx, attemptId, 'waiting', async ({ task }, tx) => {
-      const verdict = kind
+      const status = kind
         ? await forKind(tx, task, kind)
         : await forAcknowledgement(tx, ctx.principal, task, signalId ?? '');
       const expiresAt = timeoutMs ? after(tx.now, timeoutMs) : null;
       await tx.db.wait.create({
-        data: { attemptId, taskId: task.id, kind, ...verdict, createdAt: tx.now, expiresAt },
+        data: { attemptId, taskId: task.id, kind, ...status, createdAt: tx.now, expiresAt },
       });
-      recordVerdict(tx, { attemptId, ...verdict }, task);
+      recordWaitEnd(tx, { attemptId, ...status }, task);
       return {
         signalIds,
         error: kind ? `Waits for a “${kind}” signal.` : `Waits for the acknowledgement of ${signalId}.`,
@@ -39,7 +39,7 @@ export const waitForSignal = verb({
   },
 });
 
-async function forKind(tx: Tx, task: LockedTask, kind: string): Promise<Verdict> {
+async function forKind(tx: Tx, task: LockedTask, kind: string): Promise<WaitStatus> {
   const signalId = await unusedSignal(tx, task, kind);
   return { state: signalId ? 'satisfied' : 'open', signalId };
 }
@@ -49,7 +49,7 @@ async function forAcknowledgement(
   principal: Principal,
   task: LockedTask,
   id: string,
-): Promise<Verdict> {
+): Promise<WaitStatus> {
   const [signal] = await lockSignals(tx, Prisma.sql`s.id = ${id}`);
   if (!signal) throw invalid('signalId', `There is no signal ${id}`);
   const mayRead =
@@ -60,5 +60,5 @@ async function forAcknowledgement(
       'An attempt waits only for a signal that its task or this token sent',
       'forbidden',
     );
-  return verdictOn(signal);
+  return waitStatusOf(signal);
 }

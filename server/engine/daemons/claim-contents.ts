@@ -6,7 +6,7 @@ import { type Daemon, type Feedback, Prisma, type Signal } from '../../platform/
 import { byId, groupBy, idsOf } from '../../platform/group';
 import { fitting } from '../../platform/paging';
 import type { Tx } from '../../platform/transaction';
-import type { Produced } from '../readers/dependency-results';
+import type { ResultSource } from '../readers/dependency-results';
 import { toGivenFeedback } from '../readers/feedback';
 import { signalBytes, withValues } from '../readers/signal';
 import { delivered } from '../transitions/offer-signals';
@@ -16,7 +16,7 @@ import type { Claimable } from './lock-claimable';
 /** What a claim carries beside its task. */
 export interface Contents {
   brief: Claim['brief'];
-  dependencies: (Produced & { rejected: boolean })[];
+  dependencies: (ResultSource & { rejected: boolean })[];
   feedback: GivenFeedback[];
   /** The signals, in the state that they will have once the claim has delivered them. */
   signals: (LockedSignal & Signal)[];

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { transact } from '../../platform/transaction';
 import { test } from '../../testing/box';
-import { outlook } from './outlook';
+import { nextWake } from './next-wake';
 
 const hourMs = 3_600_000;
 const hours = fc.constantFrom(0, 0, 1, 2);
@@ -40,7 +40,7 @@ test('the claim, the wake-up, why and the counts agree on what is claimable', as
         const waitHours = Math.max(dueInHours, stoppingHours) - passedHours;
         const expected = waitHours <= 0 && (!paused || trial);
 
-        const { dueAt } = await transact(box.services, 'test', (tx) => outlook(tx, daemon, true));
+        const { dueAt } = await transact(box.services, 'test', (tx) => nextWake(tx, daemon, true));
         const dueIn = dueAt && (dueAt - box.services.clock.now()) / hourMs;
         expect(dueIn).toEqual(paused && !trial ? null : expect.closeTo(waitHours, 1));
         const { chain } = await box.get(`/tasks/${task.id}/why`);

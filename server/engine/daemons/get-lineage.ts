@@ -6,7 +6,7 @@ import { fitting } from '../../platform/paging';
 import { verb } from '../../platform/verb';
 import { familyOf, loadDaemons } from '../readers/daemon';
 
-const mostDaemons = 10_000;
+const maxDaemons = 10_000;
 
 export const getLineage = verb({
   summary: 'List every daemon linked to this one by succession or spawning, oldest first',
@@ -16,6 +16,6 @@ export const getLineage = verb({
   async run({ db }, { id }) {
     const daemon = await db.daemon.findUnique({ where: { id } });
     if (!daemon) throw notFound('daemon', id);
-    return { items: fitting(await loadDaemons(db, familyOf(daemon), mostDaemons), jsonBytes).reverse() };
+    return { items: fitting(await loadDaemons(db, familyOf(daemon), maxDaemons), jsonBytes).reverse() };
   },
 });

@@ -4,7 +4,7 @@ import { commit } from '../../platform/commit';
 import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import { verb } from '../../platform/verb';
-import { letGo } from '../transitions/let-go';
+import { markAttemptsStopped } from '../transitions/stopping-attempts';
 import { checkIn } from './check-in';
 
 export const heartbeat = verb({
@@ -17,7 +17,7 @@ export const heartbeat = verb({
       let { orders } = await checkIn(tx, ctx.principal, id, 'heartbeat');
       // An attempt that the daemon was told to abort, and no longer lists, has stopped. Without the abort its absence
       // would prove nothing, since the heartbeat may have been sent before the claim arrived.
-      const freed = await letGo(
+      const freed = await markAttemptsStopped(
         tx,
         Prisma.sql`a."daemonId" = ${id} AND a."abortSent" AND a.id <> ALL(${attemptIds}::text[])`,
       );

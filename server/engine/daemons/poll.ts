@@ -12,7 +12,7 @@ import { ownDaemon } from '../transitions/daemon-rows';
 import { checkIn } from './check-in';
 import { claimTasks } from './claim-tasks';
 import { deliverSignals } from './deliver-signals';
-import { outlook, type Outlook } from './outlook';
+import { nextWake, type NextWake } from './next-wake';
 
 /** How soon a poll looks again for something that was due, but locked by another transaction. */
 const shortestNapMs = 50;
@@ -87,12 +87,12 @@ const look = (ctx: Context, id: string, maxTasks: number) =>
       const changed = orders.state !== daemon.toldState;
       if (changed) await tx.db.daemon.update({ where: { id }, data: { toldState: orders.state } });
       if (changed || claims.length + signals.length > 0) return { answer, news: true, dueInMs: 0 };
-      return { answer, ...newsIn(tx, await outlook(tx, daemon, wanted > 0), orders.exit) };
+      return { answer, ...newsIn(tx, await nextWake(tx, daemon, wanted > 0), orders.exit) };
     },
     ({ answer }) => answer.claims.length + answer.signals.length > 0,
   );
 
-const newsIn = (tx: Tx, { dueAt, holdsLease }: Outlook, exit: boolean) => ({
+const newsIn = (tx: Tx, { dueAt, holdsLease }: NextWake, exit: boolean) => ({
   news: exit && !holdsLease,
   dueInMs: dueAt && dueAt.getTime() - tx.now.getTime(),
 });

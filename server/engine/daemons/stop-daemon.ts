@@ -7,7 +7,7 @@ import { loadDaemon } from '../readers/daemon';
 import { lockAttempts } from '../transitions/attempt-rows';
 import { aboutDaemon, actorOf, lockDaemons, ofDaemon, ownDaemon } from '../transitions/daemon-rows';
 import { endAttempts } from '../transitions/end-attempts';
-import { letGo } from '../transitions/let-go';
+import { markAttemptsStopped } from '../transitions/stopping-attempts';
 import { closeInbox } from './close-inbox';
 
 export const stopDaemon = verb({
@@ -27,7 +27,10 @@ export const stopDaemon = verb({
           tx,
           held.map((attempt) => ({ attempt, ...ending, stillRunning: stillRunning.includes(attempt.id) })),
         );
-        await letGo(tx, Prisma.sql`a."daemonId" = ${id} AND a.id <> ALL(${stillRunning}::text[])`);
+        await markAttemptsStopped(
+          tx,
+          Prisma.sql`a."daemonId" = ${id} AND a.id <> ALL(${stillRunning}::text[])`,
+        );
         await closeInbox(tx, daemon, 'cancelled');
       }
       return loadDaemon(tx.db, id);

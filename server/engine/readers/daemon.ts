@@ -59,9 +59,6 @@ type Named = Pick<Row, 'name' | 'sourceId'>;
 const ofSource = ({ sourceId }: Named) =>
   sourceId ? sql`d."sourceId" = ${sourceId}` : sql`d."sourceId" IS NULL`;
 
-/** Whether `daemon d` is a generation of this one's name. */
-export const namesakeOf = (daemon: Named) => sql`${ofSource(daemon)} AND d.name = ${daemon.name}`;
-
 /**
  * Whether `daemon d` is linked to this one by succession or spawning. The generations of a name are all
  * linked, so the walk goes by names and is as short as the tree is deep.

@@ -3,7 +3,7 @@ import type { Db } from '../../platform/database';
 import { byId } from '../../platform/group';
 
 /** A dependency, with the attempt that produced its result. */
-export interface Produced {
+export interface ResultSource {
   id: string;
   title: string;
   attemptId: string;
@@ -12,7 +12,7 @@ export interface Produced {
 
 type Dependency = Claim['dependencies'][number];
 
-export const byUrl = ({ id, title, attemptId }: Produced, publicUrl: string): Dependency => ({
+export const byUrl = ({ id, title, attemptId }: ResultSource, publicUrl: string): Dependency => ({
   id,
   title,
   attemptId,
@@ -20,8 +20,8 @@ export const byUrl = ({ id, title, attemptId }: Produced, publicUrl: string): De
 });
 
 /** Loads as many of the results as fit. The function returned gives a dependency its result, or else its URL. */
-export async function loadResults(db: Db, all: Produced[], roomBytes: number, publicUrl: string) {
-  const fit = new Set<Produced>();
+export async function loadResults(db: Db, all: ResultSource[], roomBytes: number, publicUrl: string) {
+  const fit = new Set<ResultSource>();
   for (const dependency of all) {
     if (dependency.resultBytes > roomBytes) continue;
     roomBytes -= dependency.resultBytes;
@@ -35,7 +35,7 @@ export async function loadResults(db: Db, all: Produced[], roomBytes: number, pu
           SELECT id, result FROM attempt WHERE id = ANY(${attemptIds}::text[])`,
   );
 
-  return (dependency: Produced): Dependency => {
+  return (dependency: ResultSource): Dependency => {
     if (!fit.has(dependency)) return byUrl(dependency, publicUrl);
     const { id, title, attemptId } = dependency;
     return { id, title, attemptId, result: attempts.get(attemptId)?.result ?? null };

@@ -43,7 +43,7 @@ export function toTask(row: TaskRow, payload: unknown, result: unknown = null): 
 }
 
 /** In the order asked for. */
-export async function loadTasks(db: Db, ids: string[]): Promise<Task[]> {
+async function loadTasks(db: Db, ids: string[]): Promise<Task[]> {
   const rows = byId(
     await db.$queryRaw<(Row & { result: unknown })[]>`
       SELECT t.*, a.result FROM task t LEFT JOIN attempt a ON a.id = t."resultAttemptId"

@@ -1,11 +1,11 @@
 import { Prisma } from '../../platform/generated/client';
 import type { Step } from '../../platform/sweep-step';
-import { letGo } from '../transitions/let-go';
+import { markAttemptsStopped } from '../transitions/stopping-attempts';
 
 /**
  * Stops waiting for a daemon that never confirmed that it stopped an ended attempt, so that its drain can finish.
  * Claims do not depend on this step, since they compare the time themselves.
  */
 export const expireStopping: Step = {
-  run: (tx) => letGo(tx, Prisma.sql`t."stoppingUntil" <= ${tx.now}::timestamptz`),
+  run: (tx) => markAttemptsStopped(tx, Prisma.sql`t."stoppingUntil" <= ${tx.now}::timestamptz`),
 };

@@ -21,7 +21,7 @@ export async function scheduleSweep(services: Services): Promise<() => Promise<u
  * Every server process calls this. Only the one whose update of the last sweep time succeeds runs the pass, so no
  * leader has to be elected.
  */
-export async function sweepIfDue(services: Services, stopping?: AbortSignal): Promise<void> {
+async function sweepIfDue(services: Services, stopping?: AbortSignal): Promise<void> {
   const now = services.clock.now();
   const { count } = await services.db.liveness.updateMany({
     where: { sweptAt: { lte: before(now, 0.9 * services.settings.sweepIntervalMs) } },

@@ -11,7 +11,7 @@ import { acknowledgeUsed } from './acknowledge';
 import { addFeedback } from './add-feedback';
 import { aboutAttempt, lockAttempts, type LockedAttempt } from './attempt-rows';
 import { afterFinishing } from './finish-tasks';
-import { awaitLetGo } from './let-go';
+import { markAttemptStopping } from './stopping-attempts';
 import { moveTask } from './move-task';
 import { feedQueueBreakers } from './queue-breaker';
 import { abandonTurns } from './roll-back-turn';
@@ -92,8 +92,8 @@ async function closeAttempts(tx: Tx, endings: Ending[]): Promise<void> {
     const { attempt, outcome } = ending;
     attempt.outcome = outcome;
     recordEnding(tx, ending);
-    if (ending.stillRunning || wasTakenAway(outcome)) awaitLetGo(tx, attempt);
-    const placement = account(tx, ending);
+    if (ending.stillRunning || wasTakenAway(outcome)) markAttemptStopping(tx, attempt);
+    const placement = updateCounters(tx, ending);
     if (placement) moveTask(tx, attempt.task, placement);
     // Its poll may be waiting to report that it is drained, or free to exit.
     if (!attempt.daemon.active) tx.hint(`daemon:${attempt.daemon.name}`);
@@ -125,7 +125,7 @@ function recordEnding(tx: Tx, { attempt, outcome, result, error, actor }: Ending
 /**
  * Updates a task's failure counters and back-off. Returns its next state, if the breaker or the ending dictates one.
  */
-function account(tx: Tx, { attempt, outcome, error = '', placement, retryAfterMs }: Ending) {
+function updateCounters(tx: Tx, { attempt, outcome, error = '', placement, retryAfterMs }: Ending) {
   const { task } = attempt;
   task.notBefore = retryAfterMs ? after(tx.now, retryAfterMs) : null;
 

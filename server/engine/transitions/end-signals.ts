@@ -3,7 +3,7 @@ import { excerpt } from '../../model/text';
 import { byId, idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
 import { aboutSignal, type LockedSignal, ofSignal, saveSignals } from './signal-rows';
-import { endWaits, verdictOn } from './waits';
+import { endWaits, waitStatusOf } from './waits';
 
 /** Gives open signals their outcome, and passes it on to the tasks that wait for their acknowledgement. */
 export async function endSignals(
@@ -33,7 +33,7 @@ export async function endSignals(
     tx,
     waits.flatMap((wait) => {
       const signal = ended.get(wait.signalId);
-      return signal ? { ...wait, ...verdictOn(signal) } : [];
+      return signal ? { ...wait, ...waitStatusOf(signal) } : [];
     }),
   );
 }

@@ -17,7 +17,8 @@ export async function afterFinishing(
   await resettleTasks(
     tx,
     await lockDependents(tx, tasks),
-    (dependent, holds) => state === 'done' && dependent.blockCause === 'breaker' && !holds.openDependency,
+    (dependent, prerequisites) =>
+      state === 'done' && dependent.blockCause === 'breaker' && !prerequisites.openDependency,
   );
   const signals = await lockOpenSignals(tx, Prisma.sql`s."toTaskId" = ANY(${idsOf(tasks)}::text[])`);
   await endSignals(tx, signals, 'cancelled');

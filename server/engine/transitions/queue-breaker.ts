@@ -19,8 +19,8 @@ const isFault = ({ outcome }: Report) => outcome === 'failed' || outcome === 'ti
 /** Pauses a queue once enough different tasks in a row have failed with one error. */
 export async function feedQueueBreakers(tx: Tx, reports: Report[]): Promise<void> {
   if (tx.settings.queueFailureLimit === 0) return;
-  const telling = reports.filter((report) => isFault(report) || report.outcome === 'completed');
-  const byQueue = groupBy(telling, (report) => report.attempt.queue);
+  const counted = reports.filter((report) => isFault(report) || report.outcome === 'completed');
+  const byQueue = groupBy(counted, (report) => report.attempt.queue);
   const failing = [...byQueue.keys()].filter((name) => byQueue.get(name)?.some(isFault));
   const healthy = [...byQueue.keys()].filter((name) => !failing.includes(name));
 

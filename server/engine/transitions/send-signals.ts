@@ -20,7 +20,7 @@ export interface Destination {
   to: Address;
   task?: LockedTask;
   /** Set if the recipient has finished or gone for good. A signal sent to it ends at once with this outcome. */
-  fate?: SignalOutcome;
+  immediateOutcome?: SignalOutcome;
 }
 
 /** Locks the recipient, so that it cannot finish, stop or begin to wait without seeing the signal. */
@@ -29,7 +29,7 @@ export async function lockDestination(tx: Tx, to: Address): Promise<Destination>
     const [task] = await lockTasks(tx, [to.taskId]);
     if (!task) throw invalid('to.taskId', `There is no task ${to.taskId}`);
     if (task.sourceId) throw invalid('to.taskId', 'A mirrored task takes no signals');
-    return { to, task, fate: isFinished(task) ? 'cancelled' : undefined };
+    return { to, task, immediateOutcome: isFinished(task) ? 'cancelled' : undefined };
   }
   if ('daemonId' in to) {
     const [daemon] = await tx.db.$queryRaw<
@@ -38,7 +38,7 @@ export async function lockDestination(tx: Tx, to: Address): Promise<Destination>
     if (!daemon) throw invalid('to.daemonId', `There is no daemon ${to.daemonId}`);
     if (daemon.sourceId) throw invalid('to.daemonId', 'A mirrored daemon takes no signals');
     if (!isAlive({ ...daemon, lostAt: null }))
-      return { to, fate: daemon.stoppedAt ? 'cancelled' : 'superseded' };
+      return { to, immediateOutcome: daemon.stoppedAt ? 'cancelled' : 'superseded' };
   }
   return { to };
 }
@@ -73,7 +73,7 @@ export async function dispatch(tx: Tx, destination: Destination, message: Messag
   const signal = { ...row, briefId: (sender ?? destination.task)?.briefId ?? null };
   const data = { ...ofSignal(signal), to: destination.to, payload: excerpt(payload) };
   tx.record({ kind: 'signal.sent', data }, aboutSignal(signal));
-  await arrive(tx, destination, [signal]);
+  await afterAddressing(tx, destination, [signal]);
   return signal.id;
 }
 
@@ -90,8 +90,12 @@ export const unsent = (tx: Tx, staleAfterMs: number) => ({
 });
 
 /** Call once signals are saved with a new address. Wakes the recipient, and satisfies a wait that they match. */
-export async function arrive(tx: Tx, { task, fate }: Destination, signals: LockedSignal[]): Promise<void> {
-  if (fate) return endSignals(tx, signals, fate);
+export async function afterAddressing(
+  tx: Tx,
+  { task, immediateOutcome }: Destination,
+  signals: LockedSignal[],
+): Promise<void> {
+  if (immediateOutcome) return endSignals(tx, signals, immediateOutcome);
   await wakeRecipients(tx, signals);
   if (!task) return;
 

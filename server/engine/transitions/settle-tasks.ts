@@ -1,4 +1,4 @@
-import { type Holds, placementOf } from '../../model/settle';
+import { type Prerequisites, placementOf } from '../../model/settle';
 import { isFinished } from '../../model/task';
 import { Prisma } from '../../platform/generated/client';
 import { byId, idsOf } from '../../platform/group';
@@ -7,17 +7,21 @@ import { liftBlock, moveTask } from './move-task';
 import { type LockedTask, lockTasksWhere, saveTasks } from './task-rows';
 
 /** Whether the change that is being applied lifts this task's block. Blocks are never lifted by a periodic scan. */
-type Releases = (task: LockedTask, holds: Holds) => boolean;
+type LiftsBlock = (task: LockedTask, prerequisites: Prerequisites) => boolean;
 
 /**
  * Moves tasks that hold no lease to the state that `placementOf` gives, and returns those that moved. Dependencies
  * and waits are read after the tasks were locked, so when two dependencies complete at once the later one sees both.
  */
-export async function settleTasks(tx: Tx, tasks: LockedTask[], releases?: Releases): Promise<LockedTask[]> {
-  const candidates = byId(tasks.filter((task) => releases || !task.blockCause));
+export async function settleTasks(
+  tx: Tx,
+  tasks: LockedTask[],
+  liftsBlock?: LiftsBlock,
+): Promise<LockedTask[]> {
+  const candidates = byId(tasks.filter((task) => liftsBlock || !task.blockCause));
   if (candidates.size === 0) return [];
 
-  const rows = await tx.db.$queryRaw<(Holds & { id: string })[]>`
+  const rows = await tx.db.$queryRaw<(Prerequisites & { id: string })[]>`
     SELECT t.id, dependencies.*, waits.* FROM unnest(${[...candidates.keys()]}::text[]) t (id),
     LATERAL (
       SELECT min(p.title) FILTER (WHERE p.state = 'cancelled') AS "cancelledDependency",
@@ -30,11 +34,11 @@ export async function settleTasks(tx: Tx, tasks: LockedTask[], releases?: Releas
       FROM wait WHERE "taskId" = t.id
     ) waits`;
 
-  return rows.flatMap((holds) => {
-    const task = candidates.get(holds.id);
-    if (!task || (task.blockCause && !releases?.(task, holds))) return [];
+  return rows.flatMap((prerequisites) => {
+    const task = candidates.get(prerequisites.id);
+    if (!task || (task.blockCause && !liftsBlock?.(task, prerequisites))) return [];
     liftBlock(task);
-    const placement = placementOf(task, holds);
+    const placement = placementOf(task, prerequisites);
     if (placement.state === task.state && placement.state !== 'blocked') return [];
     moveTask(tx, task, placement);
     return [task];
@@ -42,9 +46,9 @@ export async function settleTasks(tx: Tx, tasks: LockedTask[], releases?: Releas
 }
 
 /** Settles and saves tasks in any state, after something that they wait for has changed. */
-export async function resettleTasks(tx: Tx, tasks: LockedTask[], releases?: Releases): Promise<void> {
+export async function resettleTasks(tx: Tx, tasks: LockedTask[], liftsBlock?: LiftsBlock): Promise<void> {
   const resting = tasks.filter((task) => task.state !== 'running' && !isFinished(task));
-  await saveTasks(tx, await settleTasks(tx, resting, releases));
+  await saveTasks(tx, await settleTasks(tx, resting, liftsBlock));
 }
 
 /**

@@ -8,45 +8,45 @@ import { resettleTasks } from './settle-tasks';
 import type { LockedSignal } from './signal-rows';
 import { type LockedTask, lockTasks } from './task-rows';
 
-export interface Verdict {
+export interface WaitStatus {
   state: WaitState;
   signalId?: string;
   reason?: string;
 }
 
-type WaitEnding = Verdict & { attemptId: string; taskId: string };
+type EndedWait = WaitStatus & { attemptId: string; taskId: string };
 
-const fates = { expired: 'expired', cancelled: 'was cancelled', superseded: 'lost its recipient' };
+const outcomePhrases = { expired: 'expired', cancelled: 'was cancelled', superseded: 'lost its recipient' };
 
 /** The status of a wait for this signal's acknowledgement. */
-export function verdictOn(signal: LockedSignal): Verdict {
+export function waitStatusOf(signal: LockedSignal): WaitStatus {
   const { id: signalId, kind, state } = signal;
   if (isOpen(signal) || state === 'acked')
     return { state: state === 'acked' ? 'satisfied' : 'open', signalId };
-  const fate = fates[state as keyof typeof fates];
-  const reason = `The “${kind}” signal to ${describeAddress(addressOf(signal))} ${fate} before it was acknowledged.`;
+  const phrase = outcomePhrases[state as keyof typeof outcomePhrases];
+  const reason = `The “${kind}” signal to ${describeAddress(addressOf(signal))} ${phrase} before it was acknowledged.`;
   return { state: 'expired', signalId, reason };
 }
 
 /** Ends those of the waits that are still open, settles their tasks, and returns their attempts' ids. */
-export async function endWaits(tx: Tx, endings: WaitEnding[]): Promise<string[]> {
-  if (endings.length === 0) return [];
+export async function endWaits(tx: Tx, waits: EndedWait[]): Promise<string[]> {
+  if (waits.length === 0) return [];
   const tasks = byId(
     await lockTasks(
       tx,
-      endings.map((ending) => ending.taskId),
+      waits.map((wait) => wait.taskId),
     ),
   );
-  const ended = await tx.db.$queryRaw<WaitEnding[]>`
+  const ended = await tx.db.$queryRaw<EndedWait[]>`
     UPDATE wait w SET state = e.state, reason = e.reason, "signalId" = coalesce(e."signalId", w."signalId")
-    FROM ${rowsOf('wait', endings)} e WHERE w."attemptId" = e."attemptId" AND w.state = 'open'
+    FROM ${rowsOf('wait', waits)} e WHERE w."attemptId" = e."attemptId" AND w.state = 'open'
     RETURNING w."attemptId", w."taskId", w.state, w.reason, w."signalId"`;
-  for (const wait of ended) recordVerdict(tx, wait, tasks.get(wait.taskId));
+  for (const wait of ended) recordWaitEnd(tx, wait, tasks.get(wait.taskId));
   await resettleTasks(tx, [...tasks.values()]);
   return ended.map((wait) => wait.attemptId);
 }
 
-export function recordVerdict(tx: Tx, wait: Verdict & { attemptId: string }, task?: LockedTask): void {
+export function recordWaitEnd(tx: Tx, wait: WaitStatus & { attemptId: string }, task?: LockedTask): void {
   const { attemptId, state, signalId = '', reason = '' } = wait;
   if (state === 'satisfied') tx.record({ kind: 'wait.satisfied', data: { attemptId, signalId } }, { task });
   if (state === 'expired') tx.record({ kind: 'wait.expired', data: { attemptId, reason } }, { task });

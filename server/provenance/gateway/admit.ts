@@ -13,7 +13,7 @@ import { decide, type Earlier, mayBeRetry } from './decide';
 import { text } from './json';
 import { readPrompt, wordsOf } from './messages';
 import type { ModelRequest } from './read-request';
-import type { Opening } from './record';
+import type { CallOpening } from './record';
 
 export type Caller = NonNullable<Context['principal']['attempt']>;
 
@@ -21,7 +21,7 @@ export type Caller = NonNullable<Context['principal']['attempt']>;
  * Decides whether a request goes upstream or gets an earlier call's answer. Locking the attempt's row serialises its
  * requests across server processes.
  */
-export function admit(ctx: Context, caller: Caller, request: ModelRequest): Promise<Opening> {
+export function admit(ctx: Context, caller: Caller, request: ModelRequest): Promise<CallOpening> {
   const { thread, digest } = request;
   const described = describe(ctx, caller, request);
   return transact(ctx, ctx.principal.actor, async (tx) => {
@@ -36,26 +36,26 @@ export function admit(ctx: Context, caller: Caller, request: ModelRequest): Prom
           SELECT id, digest, first, state::text, "leaseExpiresAt", abandoned FROM model_call
           WHERE "attemptId" = ${caller.id} AND thread = ${thread} ORDER BY "startedAt" DESC`
       : [];
-    const verdict = decide(request, earlier, tx.now);
-    const opening: Opening = {
+    const admission = decide(request, earlier, tx.now);
+    const opening: CallOpening = {
       ...described,
       about: {
         task: { id: caller.taskId, briefId: caller.briefId },
         daemonId: attempt?.daemonId,
         actor: tx.actor,
       },
-      decision: verdict.decision,
-      originalSpanId: 'originalId' in verdict ? verdict.originalId : null,
+      decision: admission.decision,
+      originalSpanId: 'originalId' in admission ? admission.originalId : null,
       startedAt: tx.now.toISOString(),
     };
-    if ('first' in verdict) {
+    if ('first' in admission) {
       await insertAll(tx.db, 'model_call', [
         {
           id: opening.spanId,
           attemptId: caller.id,
           thread,
           digest,
-          first: verdict.first,
+          first: admission.first,
           opening,
           state: 'open',
           abandoned: false,
@@ -64,7 +64,7 @@ export function admit(ctx: Context, caller: Caller, request: ModelRequest): Prom
         },
       ]);
     } else if (!request.keyed) {
-      await tx.db.$executeRaw`UPDATE model_call SET abandoned = false WHERE id = ${verdict.originalId}`;
+      await tx.db.$executeRaw`UPDATE model_call SET abandoned = false WHERE id = ${admission.originalId}`;
     }
     return opening;
   });

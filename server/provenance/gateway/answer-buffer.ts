@@ -1,7 +1,7 @@
 import type { Context } from '../../platform/context';
 import type { Db } from '../../platform/database';
 import { seal, unseal } from '../../platform/secrets';
-import type { Head } from './outlet';
+import type { Head } from './client-response';
 
 const chunkBytes = 2 ** 20;
 

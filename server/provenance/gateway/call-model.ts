@@ -4,9 +4,9 @@ import { admit, type Caller } from './admit';
 import type { CallsInFlight } from './calls-in-flight';
 import { watchDelivery } from './delivery';
 import { follow } from './follow';
-import type { Head, Outlet } from './outlet';
-import { type Arrival, readRequest } from './read-request';
-import { sample } from './sample';
+import type { Head, ClientResponse } from './client-response';
+import { type IncomingRequest, readRequest } from './read-request';
+import { forward } from './forward';
 
 /** The gateway needs an attempt's token, even from an admin, because every call must belong to a trace. */
 export function callerOf({ attempt, actor }: Principal): Caller {
@@ -15,26 +15,31 @@ export function callerOf({ attempt, actor }: Principal): Caller {
 }
 
 /** Answers one request of a model's SDK, from the upstream or from the call that it repeats. */
-export async function callModel(ctx: Context, calls: CallsInFlight, arrival: Arrival, outlet: Outlet) {
+export async function callModel(
+  ctx: Context,
+  calls: CallsInFlight,
+  incoming: IncomingRequest,
+  client: ClientResponse,
+) {
   const caller = callerOf(ctx.principal);
-  const request = readRequest(ctx, arrival);
+  const request = readRequest(ctx, incoming);
 
   // A retry whose original fails while it waits is decided anew, as if it had come a moment later.
   for (let answered = false; !answered;) {
     const opening = await admit(ctx, caller, request);
     const { spanId, originalSpanId, decision } = opening;
     const ours = { 'signalbox-decision': decision, 'signalbox-span': spanId };
-    const begin = ({ status, headers }: Head) => outlet.begin({ status, headers: { ...headers, ...ours } });
+    const begin = ({ status, headers }: Head) => client.begin({ status, headers: { ...headers, ...ours } });
 
     answered = await calls.run(spanId, async (stopped) => {
-      const labelled = { ...outlet, begin };
+      const labelled = { ...client, begin };
       const delivery = request.keyed
         ? undefined
         : watchDelivery(ctx, request, originalSpanId ?? spanId, labelled);
-      const call = { request, opening, outlet: delivery?.outlet ?? labelled, stopped };
+      const call = { request, opening, client: delivery?.client ?? labelled, stopped };
       try {
         if (originalSpanId) return await follow(ctx, call, originalSpanId);
-        await sample(ctx, call, calls.dispatcher);
+        await forward(ctx, call, calls.dispatcher);
         return true;
       } finally {
         await delivery?.finish();

@@ -4,7 +4,7 @@ import type { ModelRequest } from './read-request';
 
 export type Earlier = Pick<ModelCall, 'id' | 'digest' | 'first' | 'state' | 'leaseExpiresAt' | 'abandoned'>;
 
-export type Verdict =
+type Admission =
   | { decision: 'fresh' | 'ambiguous'; first: boolean }
   | { decision: 'replayed' | 'coalesced'; originalId: string };
 
@@ -12,24 +12,25 @@ export type Verdict =
 export const hasFailed = ({ state, leaseExpiresAt }: Pick<Earlier, 'state' | 'leaseExpiresAt'>, now: Date) =>
   state === 'failed' || (state === 'open' && leaseExpiresAt <= now);
 
-export const mayBeRetry = ({ keyed, marked }: Pick<ModelRequest, 'keyed' | 'marked'>) => keyed || marked;
+export const mayBeRetry = ({ keyed, markedRetry }: Pick<ModelRequest, 'keyed' | 'markedRetry'>) =>
+  keyed || markedRetry;
 
 /**
  * `earlier` are the calls of the request's thread, newest first. A retry repeats its key, so calls with a key
  * are never in the thread of a request without one.
  */
-export function decide(request: ModelRequest, earlier: Earlier[], now: Date): Verdict {
+export function decide(request: ModelRequest, earlier: Earlier[], now: Date): Admission {
   const callers = earlier.filter(({ first }) => first).length;
   if (!mayBeRetry(request) || callers === 0) return { decision: 'fresh', first: true };
   if (earlier.some(({ digest }) => digest !== request.digest))
     throw new Refusal('idempotency_mismatch', 'This Idempotency-Key was first used with another request.');
   if (callers > 1) return { decision: 'ambiguous', first: false };
 
-  const sound = earlier.filter((call) => !hasFailed(call, now));
-  if (sound.length === 0) return { decision: 'fresh', first: false };
+  const usable = earlier.filter((call) => !hasFailed(call, now));
+  if (usable.length === 0) return { decision: 'fresh', first: false };
   // A retry without a key may belong to a request that never arrived, while the earlier call is an identical one from
   // another caller. So it is given only an answer whose own client has hung up.
-  const original = sound.find(({ abandoned }) => request.keyed || abandoned);
+  const original = usable.find(({ abandoned }) => request.keyed || abandoned);
   if (!original) return { decision: 'ambiguous', first: false };
   return { decision: original.state === 'open' ? 'coalesced' : 'replayed', originalId: original.id };
 }

@@ -1,5 +1,5 @@
 import type { Context } from '../../platform/context';
-import { type Head, isStream, type Outlet } from './outlet';
+import { type Head, isStream, type ClientResponse } from './client-response';
 import { readAnswer } from './read-answer';
 import type { ModelRequest } from './read-request';
 
@@ -7,8 +7,13 @@ import type { ModelRequest } from './read-request';
  * Watches one client receive the answer of the call `callId`. If it hangs up before it has all of it, the call is
  * marked as abandoned, which lets one retry without a key take the answer. `finish` ends the watch.
  */
-export function watchDelivery(ctx: Context, { endpoint }: ModelRequest, callId: string, outlet: Outlet) {
-  const { hungUp } = outlet;
+export function watchDelivery(
+  ctx: Context,
+  { endpoint }: ModelRequest,
+  callId: string,
+  client: ClientResponse,
+) {
+  const { hungUp } = client;
   const sent: Uint8Array[] = [];
   let head: Head | undefined;
   let marking: Promise<unknown> | undefined;
@@ -27,17 +32,17 @@ export function watchDelivery(ctx: Context, { endpoint }: ModelRequest, callId: 
   if (hungUp.aborted) onHangUp();
   else hungUp.addEventListener('abort', onHangUp);
 
-  const watched: Outlet = {
-    ...outlet,
-    begin: (given) => outlet.begin((head = given)),
-    write(bytes, impatience) {
+  const watched: ClientResponse = {
+    ...client,
+    begin: (given) => client.begin((head = given)),
+    write(bytes, stopWaiting) {
       sent.push(bytes);
-      return outlet.write(bytes, impatience);
+      return client.write(bytes, stopWaiting);
     },
   };
   async function finish(): Promise<void> {
     hungUp.removeEventListener('abort', onHangUp);
     await marking;
   }
-  return { outlet: watched, finish };
+  return { client: watched, finish };
 }

@@ -1,4 +1,4 @@
-import type { Head } from './outlet';
+import type { Head } from './client-response';
 
 const types: Record<number, string> = {
   401: 'authentication_error',

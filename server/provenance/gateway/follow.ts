@@ -3,10 +3,10 @@ import { transact } from '../../platform/transaction';
 import { AnswerBuffer } from './answer-buffer';
 import { hasFailed } from './decide';
 import type { Failure } from './failure';
-import type { Head } from './outlet';
+import type { Head } from './client-response';
 import { readAnswer } from './read-answer';
 import { recordCall } from './record';
-import type { Call } from './sample';
+import type { Call } from './forward';
 
 const lookIntervalMs = 500;
 
@@ -15,7 +15,7 @@ const lookIntervalMs = 500;
  * nothing sent or recorded, if the original failed before there was anything to give.
  */
 export async function follow(ctx: Context, call: Call, originalId: string): Promise<boolean> {
-  const { request, opening, outlet, stopped } = call;
+  const { request, opening, client, stopped } = call;
   const buffer = new AnswerBuffer(ctx, originalId);
   const { state, firstByteAt } = await play(ctx, call, buffer);
   if (state === 'failed' && !buffer.head) return false;
@@ -26,22 +26,22 @@ export async function follow(ctx: Context, call: Call, originalId: string): Prom
     open:
       (stopped.reason as Failure | undefined)?.message ?? 'The client hung up before the answer was whole.',
   };
-  const ending = {
+  const callResult = {
     error: errors[state],
     endedAt: ctx.clock.now(),
     status: buffer.head?.status,
     firstByteAt,
     request,
     reading: buffer.head && readAnswer(request.endpoint, buffer.head, buffer.whole()),
-    hungUp: outlet.hungUp.aborted,
+    hungUp: client.hungUp.aborted,
   };
-  await transact(ctx, ctx.principal.actor, (tx) => recordCall(tx, ctx.masker, opening, ending));
-  (state === 'answered' ? outlet.end : outlet.cut)();
+  await transact(ctx, ctx.principal.actor, (tx) => recordCall(tx, ctx.masker, opening, callResult));
+  (state === 'answered' ? client.end : client.cut)();
   return true;
 }
 
-async function play({ db, clock, hints }: Context, { outlet, stopped }: Call, buffer: AnswerBuffer) {
-  const leaving = AbortSignal.any([outlet.hungUp, stopped]);
+async function play({ db, clock, hints }: Context, { client, stopped }: Call, buffer: AnswerBuffer) {
+  const leaving = AbortSignal.any([client.hungUp, stopped]);
   const watch = hints.watch([`call:${buffer.callId}`]);
   let firstByteAt: Date | undefined;
   try {
@@ -57,10 +57,10 @@ async function play({ db, clock, hints }: Context, { outlet, stopped }: Call, bu
       });
       if (!original || hasFailed(original, clock.now())) return { state: 'failed', firstByteAt } as const;
 
-      if (original.head && !buffer.head) outlet.begin((buffer.head = original.head as unknown as Head));
+      if (original.head && !buffer.head) client.begin((buffer.head = original.head as unknown as Head));
       for (let piece; buffer.head && (piece = await buffer.loadNext());) {
         firstByteAt ??= clock.now();
-        await outlet.write(piece, stopped);
+        await client.write(piece, stopped);
       }
       if (original.state === 'answered') return { state: 'answered', firstByteAt } as const;
       // Tells the original's process to share its stream. Repeated whenever nothing was heard, since a hint can be

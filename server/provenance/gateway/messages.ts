@@ -1,7 +1,7 @@
 import { type Fields, fields, isFields, list, show, text } from './json';
 
 /** A message in the shape of OpenTelemetry's GenAI conventions. A part of an unknown type stays as it came. */
-export interface Message {
+interface Message {
   role: string;
   parts: Fields[];
 }

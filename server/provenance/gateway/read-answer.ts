@@ -2,7 +2,7 @@ import { createParser } from 'eventsource-parser';
 import { z } from 'zod';
 import type { Endpoint } from './endpoints';
 import { type Fields, fields, parseFields, show, text } from './json';
-import { type Head, isStream, succeeded } from './outlet';
+import { type Head, isStream, succeeded } from './client-response';
 
 export interface Reading {
   /** The answer, with a stream assembled into the shape of a non-streaming one. Text, if it is not JSON. */

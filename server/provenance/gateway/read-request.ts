@@ -10,7 +10,7 @@ import { type Endpoint, endpoints } from './endpoints';
 import { type Fields, parseFields, text } from './json';
 
 /** A request as it arrived. Its URL is not decoded. */
-export interface Arrival {
+export interface IncomingRequest {
   method: string;
   url: string;
   headers: IncomingHttpHeaders;
@@ -29,7 +29,7 @@ export interface ModelRequest {
   thread: string;
   keyed: boolean;
   /** The SDK's retry-count header says that this is a retry. */
-  marked: boolean;
+  markedRetry: boolean;
   traceparent: string;
 }
 
@@ -37,9 +37,18 @@ export interface ModelRequest {
  * The headers that change an answer. No other is forwarded: not those that pick the account to bill, and not
  * `Idempotency-Key`, since all attempts share the upstream's account and could get each other's answers there.
  */
-const telling = ['content-type', 'content-encoding', 'anthropic-version', 'anthropic-beta', 'openai-beta'];
+const forwardedHeaders = [
+  'content-type',
+  'content-encoding',
+  'anthropic-version',
+  'anthropic-beta',
+  'openai-beta',
+];
 
-export function readRequest({ settings }: Services, { method, url, headers, body }: Arrival): ModelRequest {
+export function readRequest(
+  { settings }: Services,
+  { method, url, headers, body }: IncomingRequest,
+): ModelRequest {
   const [, name = '', path = '', query = ''] = /^\/gateway\/([^/?]*)([^?]*)(.*)$/s.exec(url) ?? [];
   const upstream = settings.upstreams.get(name);
   if (!upstream) {
@@ -59,7 +68,9 @@ export function readRequest({ settings }: Services, { method, url, headers, body
   if (json?.background === true)
     throw invalid('background', 'A background response would go on spending after its attempt has ended.');
 
-  const told = telling.filter((name) => headers[name]).map((name) => [name, text(headers[name])] as const);
+  const told = forwardedHeaders
+    .filter((name) => headers[name])
+    .map((name) => [name, text(headers[name])] as const);
   const digest = createHash('sha256')
     .update(JSON.stringify([name, method, path, query, told]))
     .update(body ?? '')
@@ -78,7 +89,7 @@ export function readRequest({ settings }: Services, { method, url, headers, body
     digest,
     thread: key === undefined ? digest : `key:${sha256(key)}`,
     keyed: key !== undefined,
-    marked: Number(headers['x-stainless-retry-count']) > 0,
+    markedRetry: Number(headers['x-stainless-retry-count']) > 0,
     traceparent: text(headers.traceparent),
   };
 }

@@ -18,14 +18,14 @@ type Known =
   'attemptId' | 'spanId' | 'originalSpanId' | 'upstream' | 'path' | 'model' | 'stream' | 'decision';
 
 /** What is known of a call when it is admitted. Its texts are masked. */
-export interface Opening extends Pick<ModelCalled, Known | 'startedAt' | 'request'> {
+export interface CallOpening extends Pick<ModelCalled, Known | 'startedAt' | 'request'> {
   about: About;
   parentSpanId: string;
   operation: Endpoint['operation'];
 }
 
 /** How a model call went. If its server process died, only the error is known. */
-export interface Ending {
+export interface CallResult {
   error: string | null;
   endedAt: Date;
   status?: number;
@@ -40,16 +40,21 @@ const principal: Principal = { role: 'admin', actor: 'gateway', id: '', queues: 
 const resource = { 'service.name': gatewayService };
 
 /** Puts a call in the trace: a span with its contents, and an event. */
-export async function recordCall(tx: Tx, masker: Masker, opening: Opening, ending: Ending): Promise<void> {
+export async function recordCall(
+  tx: Tx,
+  masker: Masker,
+  opening: CallOpening,
+  callResult: CallResult,
+): Promise<void> {
   const { about, parentSpanId, operation, request, ...known } = opening;
-  const { reading, endedAt, firstByteAt } = ending;
+  const { reading, endedAt, firstByteAt } = callResult;
   const [traceId = '', spanId = ''] = known.spanId.split('-');
   const excerpt = (words: string) => clip(storable(words, masker.mask)) || null;
   const sinceStart = (time: Date) => Math.max(0, time.getTime() - Date.parse(known.startedAt));
   const data: ModelCalled = {
     ...known,
-    status: ending.status ?? null,
-    error: excerpt(ending.error ?? ''),
+    status: callResult.status ?? null,
+    error: excerpt(callResult.error ?? ''),
     inputTokens: known.originalSpanId ? 0 : (reading?.inputTokens ?? null),
     outputTokens: known.originalSpanId ? 0 : (reading?.outputTokens ?? null),
     firstByteMs: firstByteAt ? sinceStart(firstByteAt) : null,
@@ -57,7 +62,7 @@ export async function recordCall(tx: Tx, masker: Masker, opening: Opening, endin
   };
 
   const startNs = BigInt(Date.parse(data.startedAt)) * 1_000_000n;
-  const attributes = { ...factsOf(operation, data, ending), ...bodiesOf(masker, ending) };
+  const attributes = { ...factsOf(operation, data, callResult), ...bodiesOf(masker, callResult) };
   await storeSpans(tx, { principal, masker }, [
     {
       traceId,
@@ -80,7 +85,7 @@ export async function recordCall(tx: Tx, masker: Masker, opening: Opening, endin
   if (about.task?.briefId) tx.hint('changed:briefs');
 }
 
-function factsOf(operation: string, data: ModelCalled, { hungUp }: Ending): Attributes {
+function factsOf(operation: string, data: ModelCalled, { hungUp }: CallResult): Attributes {
   // Counting tokens or listing models gets no model attribute, which would have the span classified as a model call.
   const generates = operation === 'chat' || operation === 'embeddings';
   const facts = {
@@ -101,7 +106,7 @@ function factsOf(operation: string, data: ModelCalled, { hungUp }: Ending): Attr
 
 const encodedFile = /^(data:[^,]*,)?[A-Za-z0-9+/]+=*$/;
 
-function bodiesOf({ mask }: Masker, { request, reading }: Ending): Attributes {
+function bodiesOf({ mask }: Masker, { request, reading }: CallResult): Attributes {
   /** Vectors and attached files are most of the bytes, and nobody reads them. */
   function lighten(key: string, value: unknown): unknown {
     if (key === 'embedding') return '[vector]';

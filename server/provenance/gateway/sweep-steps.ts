@@ -4,7 +4,7 @@ import { Masker } from '../../model/masker';
 import { before } from '../../platform/clock';
 import { Prisma } from '../../platform/generated/client';
 import type { Step } from '../../platform/sweep-step';
-import { type Opening, recordCall } from './record';
+import { type CallOpening, recordCall } from './record';
 
 const error = 'The server stopped during this call. The upstream may have billed it.';
 /** Needs no secrets: what a call stored when it began was masked then. */
@@ -14,7 +14,7 @@ const masker = new Masker();
 export const failLostModelCalls: Step = {
   counts: 'modelCallsLost',
   async run(tx, batch) {
-    const lost = await tx.db.$queryRaw<{ id: string; opening: Opening; leaseExpiresAt: Date }[]>`
+    const lost = await tx.db.$queryRaw<{ id: string; opening: CallOpening; leaseExpiresAt: Date }[]>`
       UPDATE model_call SET state = 'failed' WHERE id = ANY(ARRAY(
         SELECT id FROM model_call WHERE state = 'open' AND "leaseExpiresAt" <= ${tx.now}::timestamptz
           AND ${pastGrace(tx, batch, Prisma.sql`"startedAt"`, limits.modelLeaseMs)}

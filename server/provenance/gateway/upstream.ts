@@ -2,7 +2,7 @@ import { type Dispatcher, fetch } from 'undici';
 import { duration } from '../../model/text';
 import type { Services } from '../../platform/context';
 import { Failure } from './failure';
-import type { Head } from './outlet';
+import type { Head } from './client-response';
 import type { ModelRequest } from './read-request';
 
 /**

@@ -1,6 +1,6 @@
 import type { Attributes, Span, SpanKind } from '../../model/span';
 
-export type Classification = Pick<
+type Classification = Pick<
   Span,
   'kind' | 'model' | 'provider' | 'tool' | 'agent' | 'inputTokens' | 'outputTokens'
 >;

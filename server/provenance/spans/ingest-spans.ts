@@ -13,7 +13,7 @@ import { storeSpans } from './store-spans';
 export const mayIngest: CallerRole[] = ['operator', 'daemon', 'attempt'];
 
 /** OTLP's `ExportTraceServiceResponse`. */
-export interface ExportAnswer {
+interface ExportAnswer {
   partialSuccess?: { rejectedSpans: string; errorMessage: string };
 }
 

@@ -3,7 +3,7 @@ import type { Principal } from '../../platform/context';
 import type { Db } from '../../platform/database';
 
 /** The attempt and task that a trace's spans belong to, or why the caller may not add them. */
-export type Home = { attemptId: string | null; taskId: string | null } | { forbidden: string };
+type Owner = { attemptId: string | null; taskId: string | null } | { forbidden: string };
 
 /**
  * Spans join the attempt whose `traceparent` they continue, or else the one whose token sent them. A trace id is
@@ -17,7 +17,7 @@ export async function joinAttempts(db: Db, principal: Principal, traceIds: strin
   const byId = new Map(attempts.map((attempt) => [attempt.id, attempt]));
   const { role, attempt: own, actor } = principal;
 
-  return (traceId: string): Home => {
+  return (traceId: string): Owner => {
     const named = byId.get(attemptIdOfTrace(traceId));
     if (!named) return { attemptId: own?.id ?? null, taskId: own?.taskId ?? null };
     if (role === 'admin' || principal.id === (own ? named.id : named.tokenId))

@@ -26,12 +26,12 @@ export async function storeSpans(
   incoming: IncomingSpan[],
 ): Promise<Stored> {
   const rejections: Rejection[] = [];
-  const homeOf = await joinAttempts(tx.db, principal, traceIdsOf(incoming));
+  const ownerOf = await joinAttempts(tx.db, principal, traceIdsOf(incoming));
   const prepare = spanPreparer(masker.mask);
   const allowed = incoming.flatMap((span) => {
-    const home = homeOf(span.traceId);
-    if (!('forbidden' in home)) return prepare(span, home);
-    rejections.push({ cause: 'forbidden', message: home.forbidden });
+    const owner = ownerOf(span.traceId);
+    if (!('forbidden' in owner)) return prepare(span, owner);
+    rejections.push({ cause: 'forbidden', message: owner.forbidden });
     return [];
   });
 
@@ -52,11 +52,12 @@ export async function storeSpans(
   const spans = unseen.filter((span) => added.has(span));
 
   const reports = [...spans, ...(await storedReportsUnder(tx.db, continuing))];
-  const outdone = markTokensBelow(tree, reports).filter((span) => !added.has(span));
-  for (const span of outdone) addTokens(traceOf(span), span, -1n);
+  // Stored spans whose tokens were in the totals, and now only repeat those of a descendant.
+  const uncounted = markTokensBelow(tree, reports).filter((span) => !added.has(span));
+  for (const span of uncounted) addTokens(traceOf(span), span, -1n);
   for (const span of spans) addSpan(traceOf(span), span);
 
-  if (spans.length > 0) await write(tx, spans, outdone);
+  if (spans.length > 0) await write(tx, spans, uncounted);
   await saveTraces(tx, [...traces.values()]);
   return {
     added: spans.length,
@@ -108,7 +109,7 @@ async function storedReportsUnder(db: Db, spans: Node[]): Promise<Node[]> {
     ) found`;
 }
 
-async function write(tx: Tx, spans: NewSpan[], outdone: Node[]): Promise<void> {
+async function write(tx: Tx, spans: NewSpan[], uncounted: Node[]): Promise<void> {
   const attemptIds = [...new Set(spans.flatMap(({ attemptId }) => attemptId ?? []))];
   if (attemptIds.length > 0) {
     await tx.db.$executeRaw`
@@ -116,11 +117,11 @@ async function write(tx: Tx, spans: NewSpan[], outdone: Node[]): Promise<void> {
       WHERE id = ANY(${attemptIds}::text[]) AND outcome IS NULL AND "externalId" IS NULL`;
   }
   await insertSpans(tx, spans);
-  if (outdone.length > 0) {
+  if (uncounted.length > 0) {
     await tx.db.$executeRaw`
       UPDATE span SET "tokensBelow" = true
-      FROM unnest(${outdone.map(({ traceId }) => traceId)}::text[], ${outdone.map(({ spanId }) => spanId)}::text[])
-        outdone (trace, id)
+      FROM unnest(${uncounted.map(({ traceId }) => traceId)}::text[], ${uncounted.map(({ spanId }) => spanId)}::text[])
+        uncounted (trace, id)
       WHERE "traceId" = trace AND "spanId" = id`;
   }
   tx.hint('changed:traces');

@@ -1,7 +1,7 @@
 import type { Event } from '../../model/event';
 import { bareKey } from '../../model/turn';
 import type { StepTree } from './step-tree';
-import { gistOf, lineOf, wordsFor } from './words';
+import { plainLineOf, lineOf, wordsFor } from './words';
 
 type EventOf<Kind extends Event['kind']> = Extract<Event, { kind: Kind }>;
 
@@ -76,7 +76,7 @@ export function addEvents(tree: StepTree, events: Event[]): void {
       }
 
       case 'turn.committed':
-        endTurn(event, { state: 'committed', note: gistOf(event.data.summary) });
+        endTurn(event, { state: 'committed', note: plainLineOf(event.data.summary) });
         for (const { callId, ok } of event.data.results)
           Object.assign(tree.find('call', callId) ?? {}, { ok });
         break;

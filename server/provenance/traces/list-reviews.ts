@@ -8,7 +8,7 @@ import { allOf } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
 import { toPage } from '../../platform/paging';
 import { verb } from '../../platform/verb';
-import { gistOf } from './words';
+import { plainLineOf } from './words';
 
 const { sql } = Prisma;
 
@@ -60,7 +60,11 @@ export const listReviews = verb({
       FROM (SELECT * FROM task t WHERE ${where} ORDER BY t.id ${direction} LIMIT ${limit + 1}) t
       ORDER BY t.id ${direction}`;
     return toPage(
-      rows.map((row) => ({ ...row, result: gistOf(row.result), stateSince: row.stateSince.toISOString() })),
+      rows.map((row) => ({
+        ...row,
+        result: plainLineOf(row.result),
+        stateSince: row.stateSince.toISOString(),
+      })),
       limit,
     );
   },

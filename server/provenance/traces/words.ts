@@ -20,7 +20,7 @@ export function lineOf(value: unknown): string | null {
 }
 
 /** Like `lineOf`, but also drops Markdown's marks, which would only be noise in one line. */
-export const gistOf = (value: unknown) => lineOf(value)?.replace(/\*\*|`|^#+ | \|.*/g, '') ?? null;
+export const plainLineOf = (value: unknown) => lineOf(value)?.replace(/\*\*|`|^#+ | \|.*/g, '') ?? null;
 
 const capitalised = (words: string) => words.charAt(0).toUpperCase() + words.slice(1).replaceAll('_', ' ');
 
@@ -54,7 +54,7 @@ export function wordsFor(event: Event): [title: string, note?: unknown] {
       return ['Questioned', 'A reviewer rejected a result that it was built on'];
 
     case 'attempt.completed':
-      return ['Result', gistOf(event.data.result)];
+      return ['Result', plainLineOf(event.data.result)];
     case 'attempt.blocked':
       return ['Asked for a person', event.data.error];
     case 'attempt.failed':

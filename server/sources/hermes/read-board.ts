@@ -63,7 +63,7 @@ export type RawRow<Table extends TableName> = Record<(typeof wanted)[Table][numb
 export type RawBoard = { [Table in TableName]: RawRow<Table>[] };
 
 /** The columns that each table has. One that does not exist has none. */
-export type Schema = Record<TableName, string[]>;
+type Schema = Record<TableName, string[]>;
 
 /** Every version of Hermes has these, and other programs' task tables do not. */
 const required: Partial<Schema> = {
@@ -73,7 +73,7 @@ const required: Partial<Schema> = {
 };
 
 /** Together with the wanted columns, this stays within SQLite's limit on a function's arguments. */
-const mostOtherColumns = 100;
+const maxOtherColumns = 100;
 
 /** Begins a transaction, so that all that is read after it agrees. */
 export function openBoard(db: Sqlite): Schema {
@@ -105,7 +105,7 @@ export function readTable<Table extends TableName>(db: Sqlite, schema: Schema, t
   if (present.length === 0) return [];
   const known: readonly string[] = wanted[table];
   const others = table === 'tasks' ? present.filter((name) => !known.includes(name)) : [];
-  const columns = [...known, ...others.slice(0, mostOtherColumns)];
+  const columns = [...known, ...others.slice(0, maxOtherColumns)];
   const expressions = columns.map((name) =>
     present.includes(name) ? `"${name.replaceAll('"', '""')}"` : 'NULL',
   );

@@ -40,7 +40,7 @@ export interface Recipe {
   effect: string;
 }
 
-export interface Impossible {
+interface Impossible {
   why: string;
   /** What comes closest, for a person to judge and run. */
   byHand?: Step[];

@@ -5,14 +5,14 @@ import { storable } from '../../platform/storable';
 import type { Tx } from '../../platform/transaction';
 
 /** How much of a source's log has been copied. */
-export interface LogPosition {
+interface LogPosition {
   /** Tells the log from one that later replaces it under the same name, as an inode does. */
   file: string;
   readBytes: number;
 }
 
 /** New text of a log. Only a log's two ends are kept, so the middle of a long addition need not be read. */
-export interface LogAddition {
+interface LogAddition {
   head: string;
   skippedBytes: number;
   tail: string;

@@ -1,4 +1,4 @@
-import type { Happening } from '../../model/event';
+import type { EventBody } from '../../model/event';
 import { limits } from '../../model/limits';
 import { clip, excerpt } from '../../model/text';
 import type { MirrorDaemon, MirrorRows } from '../mirror';
@@ -37,7 +37,7 @@ export class RunWriter {
     private readonly identity: RunIdentity,
   ) {}
 
-  record(at: Date, { id, name, generation }: MirrorDaemon, event: Happening): void {
+  record(at: Date, { id, name, generation }: MirrorDaemon, event: EventBody): void {
     const { briefId, taskId } = this.identity;
     this.rows.events.push({
       ...event,

@@ -81,7 +81,7 @@ const faults = {
   ],
   'a claim that does not wait for the last runner': [
     'two runners at once',
-    ['engine/transitions/let-go.ts', 'if (until > tx.now)', 'if (false)'],
+    ['engine/transitions/stopping-attempts.ts', 'if (until > tx.now)', 'if (false)'],
   ],
   'an acknowledgement apart from its ending': [
     'lost with a refused ending',

@@ -1,6 +1,6 @@
 import { ActionReport, ActionRequest } from '../../model/action';
 import { commit } from '../../platform/commit';
-import { rehearse, type Tx } from '../../platform/transaction';
+import { transactAndRollBack, type Tx } from '../../platform/transaction';
 import { verb } from '../../platform/verb';
 import { appliedOf, audit, type AuditDraft, toReport } from './audit';
 import { carryOut, notStarted } from './carry-out';
@@ -27,7 +27,9 @@ export const applyAction = verb({
     checkRequest(request);
     const live = await planAtSources(ctx, request);
     if (request.dryRun)
-      return rehearse(ctx, ctx.principal.actor, async (tx) => toReport(null, await act(tx, request, live)));
+      return transactAndRollBack(ctx, ctx.principal.actor, async (tx) =>
+        toReport(null, await act(tx, request, live)),
+      );
 
     let entry: (AuditDraft & { id: string }) | undefined;
     const report = await commit(ctx, async (tx) => {

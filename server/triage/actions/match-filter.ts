@@ -12,7 +12,7 @@ import { idsOf } from '../../platform/group';
 
 const { sql } = Prisma;
 
-export type Fields = Omit<ActionFilter, 'findingKey' | 'kind'>;
+type Fields = Omit<ActionFilter, 'findingKey' | 'kind'>;
 
 const text = z.string().optional();
 const like = (q: string) => `%${escapeLike(q)}%`;

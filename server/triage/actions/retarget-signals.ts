@@ -1,6 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { addressColumns, addressOf } from '../../engine/readers/signal';
-import { arrive, type Destination, lockDestination, unsent } from '../../engine/transitions/send-signals';
+import {
+  afterAddressing,
+  type Destination,
+  lockDestination,
+  unsent,
+} from '../../engine/transitions/send-signals';
 import { type LockedSignal, saveSignals } from '../../engine/transitions/signal-rows';
 import { invalid } from '../../model/errors';
 import { type Address, describeAddress, isOpen } from '../../model/signal';
@@ -24,7 +29,7 @@ function readdress(tx: Tx, signal: LockedSignal, to: Address): LockedSignal {
 
 async function deliver(tx: Tx, destination: Destination, signals: LockedSignal[]): Promise<void> {
   await saveSignals(tx, signals);
-  await arrive(tx, destination, signals);
+  await afterAddressing(tx, destination, signals);
 }
 
 export const retargetSignals = {
@@ -33,7 +38,8 @@ export const retargetSignals = {
   async apply(tx, signals, { to }) {
     if (!to) throw invalid('to', 'Required');
     const destination = await lockDestination(tx, to);
-    if (destination.fate) throw invalid('to', `${describeAddress(to)} has ended, and takes no more signals`);
+    if (destination.immediateOutcome)
+      throw invalid('to', `${describeAddress(to)} has ended, and takes no more signals`);
     const effects = signals.map((signal): Effect<SignalMove> => {
       const { stale, staleAt, pokes, pokeAt } = signal;
       const memo = { from: addressOf(signal), to, staleness: { stale, staleAt, pokes, pokeAt } };
@@ -61,7 +67,7 @@ export const retargetSignals = {
           (!isOpen(signal) && `It has ended as ${signal.state}.`) ||
           (consumed.has(signal.id) && 'A task has consumed it.') ||
           (!isAt(signal, to) && 'It has been re-targeted again.') ||
-          (destination.fate && 'Its old recipient has ended.');
+          (destination.immediateOutcome && 'Its old recipient has ended.');
         effects.set(
           item,
           skipReason ? skip(skipReason) : { detail: `Addressed to ${describeAddress(from)} again.` },

@@ -7,7 +7,7 @@ import { commit } from '../../platform/commit';
 import { lockNames } from '../../platform/database';
 import type { Action, ActionResult } from '../../platform/generated/client';
 import { groupBy } from '../../platform/group';
-import { rehearse, type Tx } from '../../platform/transaction';
+import { transactAndRollBack, type Tx } from '../../platform/transaction';
 import { verb } from '../../platform/verb';
 import { appliedOf, audit, type AuditDraft, type TargetResult, toReport } from './audit';
 import { lockTargets } from './lock-targets';
@@ -24,7 +24,7 @@ export const undoAction = verb({
   output: ActionReport,
   run: (ctx, request) =>
     request.dryRun
-      ? rehearse(ctx, ctx.principal.actor, async (tx) => toReport(null, await undo(tx, request)))
+      ? transactAndRollBack(ctx, ctx.principal.actor, async (tx) => toReport(null, await undo(tx, request)))
       : commit(ctx, async (tx) => {
           const draft = await undo(tx, request);
           await addToRollbacks(tx, request.id, draft);

@@ -12,7 +12,7 @@ import { rank, type Ranked } from './rank';
 import type { Snapshot } from './snapshot';
 import { toFinding } from './to-finding';
 
-export interface Diagnosis {
+interface Diagnosis {
   snapshots: Snapshot[];
   roots: Ranked[];
 }

@@ -1,7 +1,7 @@
 import { originOf } from '../../engine/readers/origin';
 import type { Explanation, Link } from '../../model/finding';
 import { quoted } from '../../model/words';
-import { doing, isParked, signalDoing } from './doing';
+import { describeTask, isParked, describeSignal } from './describe-state';
 import type { SignalRow } from './open-work';
 import type { Ranked } from './rank';
 import type { OpenTask, Snapshot } from './snapshot';
@@ -40,7 +40,8 @@ export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
   const omittedLinks = Math.max(0, steps.length - 2 * endLinks);
   const chain = steps.toSpliced(endLinks, omittedLinks).map((step) => toLink(step, snapshot));
 
-  const why = root?.summary ?? (end ? doing(end, snapshot) : 'The tasks ahead of it wait for each other.');
+  const why =
+    root?.summary ?? (end ? describeTask(end, snapshot) : 'The tasks ahead of it wait for each other.');
   const lead = root ? 'Held up behind' : 'Waiting for';
   const explanation: Omit<Explanation, 'finding'> = {
     taskId: start.id,
@@ -55,6 +56,13 @@ export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
 function toLink(step: OpenTask | SignalRow, snapshot: Snapshot): Link {
   const { id, state } = step;
   return 'title' in step
-    ? { kind: 'task', id, state, title: step.title, origin: originOf(step), note: doing(step, snapshot) }
-    : { kind: 'signal', id, state, title: step.kind, origin: null, note: signalDoing(step, snapshot) };
+    ? {
+        kind: 'task',
+        id,
+        state,
+        title: step.title,
+        origin: originOf(step),
+        note: describeTask(step, snapshot),
+      }
+    : { kind: 'signal', id, state, title: step.kind, origin: null, note: describeSignal(step, snapshot) };
 }

@@ -11,12 +11,12 @@ let walks = 0;
 export function countBehind(tasks: OpenTask[]): number {
   const walk = ++walks;
   const reached = [...tasks];
-  for (const task of tasks) task.visit = walk;
+  for (const task of tasks) task.lastWalk = walk;
   // An array's iterator also visits what is pushed on the way.
   for (const { behind } of reached) {
     for (const next of behind) {
-      if (next.visit === walk) continue;
-      next.visit = walk;
+      if (next.lastWalk === walk) continue;
+      next.lastWalk = walk;
       reached.push(next);
     }
   }

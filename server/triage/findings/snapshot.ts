@@ -20,7 +20,7 @@ export interface OpenTask extends TaskRow {
   /**
    * The number of the last traversal that reached this task, which spares `countBehind` a visited set on every call.
    */
-  visit: number;
+  lastWalk: number;
 }
 
 export type FindingSettings = Pick<Settings, 'thresholds' | 'sweepIntervalMs' | 'environment'>;
@@ -29,7 +29,7 @@ export type Snapshot = ReturnType<typeof toSnapshot>;
 /** Open work at one instant, joined up and indexed for the rules. */
 export function toSnapshot(work: OpenWork, settings: FindingSettings, now: Date) {
   const tasks = work.tasks.map((row): OpenTask =>
-    Object.assign(row, { ended: [], rollbacks: [], ahead: [], behind: [], visit: 0 }),
+    Object.assign(row, { ended: [], rollbacks: [], ahead: [], behind: [], lastWalk: 0 }),
   );
   const taskById = new Map(tasks.map((task) => [task.id, task]));
   const signalById = new Map(work.signals.map((signal) => [signal.id, signal]));

@@ -1,5 +1,5 @@
 import { isAlive } from '../../../model/daemon';
-import { gist } from '../../../model/words';
+import { shortLine } from '../../../model/words';
 import type { Root, Rule } from '../rule';
 import { age, named } from '../words';
 
@@ -14,7 +14,7 @@ export const drainOverdue: Rule = (snapshot) =>
         subject: name,
         summary: `${name} has been draining for ${age(snapshot, since)}, and still waits for ${named(held)}`,
         evidence: [
-          drainReason && `It was drained because: ${gist(drainReason)}`,
+          drainReason && `It was drained because: ${shortLine(drainReason)}`,
           !drainDeadlineAt && 'The drain has no deadline.',
         ],
         since,

@@ -1,4 +1,4 @@
-import { gist } from '../../../model/words';
+import { shortLine } from '../../../model/words';
 import { addressOf } from '../eligibility';
 import { requeue } from '../proposals';
 import { byTask, earliest } from '../rule';
@@ -11,7 +11,7 @@ const quietSince = ({ attempt, stateSince }: OpenTask) =>
 export function lastProgress(task: OpenTask, snapshot: Snapshot): string {
   const { progressAt, progressNote } = task.attempt ?? {};
   if (!progressAt) return `It has reported no progress since it started, ${ago(snapshot, quietSince(task))}.`;
-  return `It last made progress ${ago(snapshot, progressAt)}${progressNote ? `: ${gist(progressNote)}` : '.'}`;
+  return `It last made progress ${ago(snapshot, progressAt)}${progressNote ? `: ${shortLine(progressNote)}` : '.'}`;
 }
 
 export const noProgress = byTask(

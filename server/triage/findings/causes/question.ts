@@ -1,4 +1,4 @@
-import { gist, quoted } from '../../../model/words';
+import { shortLine, quoted } from '../../../model/words';
 import { cancel } from '../proposals';
 import { byTask } from '../rule';
 import { agree, named } from '../words';
@@ -9,7 +9,7 @@ export const question = byTask(
   (tasks) => {
     const [first] = tasks;
     return {
-      summary: `${named(tasks)} ${agree(tasks, 'needs', 'need')} a person: ${gist(first.blockReason)}`,
+      summary: `${named(tasks)} ${agree(tasks, 'needs', 'need')} a person: ${shortLine(first.blockReason)}`,
       evidence: [
         first.externalStatus === 'triage' &&
           `${quoted(first.title)} went to triage, because it blocked again after an unblock.`,

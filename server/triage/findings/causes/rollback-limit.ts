@@ -1,5 +1,5 @@
 import { plural } from '../../../model/text';
-import { gist } from '../../../model/words';
+import { shortLine } from '../../../model/words';
 import { groupBy } from '../../../platform/group';
 import { cancel, unblock } from '../proposals';
 import { byTask } from '../rule';
@@ -20,7 +20,7 @@ export const rollbackLimit = byTask(
     );
     const counts = [...causes].map(([cause, all]) => plural(all.length, `${cause} rollback`));
     return {
-      summary: `${named(tasks)} rolled back until ${agree(tasks, 'it', 'they')} hit the limit: ${gist(lastDetail(tasks[0]))}`,
+      summary: `${named(tasks)} rolled back until ${agree(tasks, 'it', 'they')} hit the limit: ${shortLine(lastDetail(tasks[0]))}`,
       evidence: [
         counts.length > 0 && `${listed(counts)} in the last ${agree(tasks, 'attempt', 'attempts')}.`,
       ],

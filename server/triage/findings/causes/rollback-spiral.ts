@@ -1,5 +1,5 @@
 import { plural } from '../../../model/text';
-import { gist } from '../../../model/words';
+import { shortLine } from '../../../model/words';
 import { hold, unblock } from '../proposals';
 import { byTask, earliest } from '../rule';
 import type { OpenTask } from '../snapshot';
@@ -22,8 +22,8 @@ export const rollbackSpiral = byTask(
     return {
       summary: `${named(tasks)} ${agree(tasks, 'was', 'were')} refused ${plural(refused.length, 'call as a duplicate', 'calls as duplicates')} of work that had been rolled back`,
       evidence: [
-        cause && `The turn that ran it first was discarded: ${gist(cause.detail)}`,
-        `Refused: ${gist(refused[0]?.detail ?? '')}`,
+        cause && `The turn that ran it first was discarded: ${shortLine(cause.detail)}`,
+        `Refused: ${shortLine(refused[0]?.detail ?? '')}`,
       ],
       since: earliest(tasks, (task) => falseDuplicates(task)[0]?.at ?? task.stateSince),
       burnsMoney: true,

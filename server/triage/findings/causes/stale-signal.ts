@@ -1,7 +1,7 @@
 import { daemonState, isActive, isAlive } from '../../../model/daemon';
 import { type Address, pokeKind } from '../../../model/signal';
 import { plural } from '../../../model/text';
-import { gist, quoted, times } from '../../../model/words';
+import { shortLine, quoted, times } from '../../../model/words';
 import { groupBy } from '../../../platform/group';
 import { servedQueues } from '../eligibility';
 import { nearest } from '../nearest';
@@ -131,7 +131,7 @@ const unacknowledged: Rule = (snapshot, tasks) => {
 const expired = byTask(
   (task, { signature }) => (task.blockCause === 'signal_expired' ? signature(task.blockReason) : undefined),
   (tasks) => ({
-    summary: `${named(tasks)} waited for a signal in vain: ${gist(tasks[0].blockReason)}`,
+    summary: `${named(tasks)} waited for a signal in vain: ${shortLine(tasks[0].blockReason)}`,
     evidence: ['Unblocking drops the wait, so the next attempt runs without the signal.'],
     remedies: [{ label: 'Go on without it', on: 'task', action: { type: 'unblock' } }, cancel(tasks)],
   }),

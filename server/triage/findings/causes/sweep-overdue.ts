@@ -1,4 +1,4 @@
-import { gist } from '../../../model/words';
+import { shortLine } from '../../../model/words';
 import type { Rule } from '../rule';
 import { age } from '../words';
 
@@ -11,7 +11,7 @@ export const sweepOverdue: Rule = (snapshot) => {
     {
       subject: '',
       summary: `No sweep has finished for ${age(snapshot, since)}, so lost daemons and stale signals go unnoticed`,
-      evidence: [sweepError && `The last pass failed: ${gist(sweepError)}`],
+      evidence: [sweepError && `The last pass failed: ${shortLine(sweepError)}`],
       since,
       tasks: [],
       remedies: [],

@@ -1,6 +1,6 @@
 import { explainObstacle } from '../../engine/readers/claimable';
 import { plural } from '../../model/text';
-import { faultOf, gist, quoted, times } from '../../model/words';
+import { faultOf, shortLine, quoted, times } from '../../model/words';
 import { occupiedWith } from './causes/backlog';
 import { absenceFor } from './causes/no-daemon';
 import { eligible, isDeferred, isServed } from './eligibility';
@@ -12,9 +12,9 @@ import { age, ago, listed } from './words';
 export const isParked = (task: OpenTask) => task.blockCause === 'hold' || task.obstacle?.name === 'paused';
 
 /** One sentence on what a task itself is doing or waiting for, without following its dependencies. */
-export function doing(task: OpenTask, snapshot: Snapshot): string {
+export function describeTask(task: OpenTask, snapshot: Snapshot): string {
   const { state, attempt, blockCause, blockReason } = task;
-  if (blockCause === 'hold') return `Parked on purpose: ${gist(blockReason)}`;
+  if (blockCause === 'hold') return `Parked on purpose: ${shortLine(blockReason)}`;
   if (state === 'blocked') return `Blocked for ${age(snapshot, task.stateSince)}: ${faultOf(blockReason)}`;
   if (state === 'ready') return ready(task, snapshot);
   if (state === 'waiting') return waiting(task, snapshot);
@@ -48,12 +48,12 @@ function ready(task: OpenTask, snapshot: Snapshot): string {
     : `${lead} It goes to the next of ${names} to ask for work.`;
 }
 
-export function signalDoing(
+export function describeSignal(
   { daemonName, toQueue, createdAt, deliveries }: SignalRow,
   snapshot: Snapshot,
 ): string {
   const to = daemonName ?? (toQueue === null ? 'a task' : `queue ${quoted(toQueue)}`);
-  const fate =
+  const delivery =
     deliveries > 0 ? `delivered ${times(deliveries)} and not yet acknowledged` : 'not yet delivered';
-  return `Sent to ${to} ${ago(snapshot, createdAt)}, ${fate}.`;
+  return `Sent to ${to} ${ago(snapshot, createdAt)}, ${delivery}.`;
 }

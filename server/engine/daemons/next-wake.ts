@@ -4,7 +4,7 @@ import { dueAt, servedBy, waitsOnlyForTime } from '../readers/claimable';
 import { unexpired } from '../transitions/signal-rows';
 import { addressedTo } from './addressed-to';
 
-export interface Outlook {
+export interface NextWake {
   /** When a task next becomes claimable by itself, or a signal is offered again. No hint will tell of either. */
   dueAt: Date | null;
   holdsLease: boolean;
@@ -13,11 +13,11 @@ export interface Outlook {
 /**
  * What a poll that found nothing needs to know before it sleeps: when to look again, and whether the daemon is busy.
  */
-export async function outlook(tx: Tx, daemon: Daemon, wantsTasks: boolean): Promise<Outlook> {
+export async function nextWake(tx: Tx, daemon: Daemon, wantsTasks: boolean): Promise<NextWake> {
   const { openQueues, inOpenQueue, onTrial } = servedBy(wantsTasks ? daemon : { ...daemon, queues: [] });
   const firstDue = (where: Prisma.Sql) =>
     Prisma.sql`(SELECT min(${dueAt}) FROM task t WHERE ${where} AND ${waitsOnlyForTime})`;
-  const [row] = await tx.db.$queryRaw<[Outlook]>`
+  const [row] = await tx.db.$queryRaw<[NextWake]>`
     SELECT least(
       ${firstDue(inOpenQueue(Prisma.sql`ANY(${openQueues})`))},
       ${firstDue(onTrial)},

@@ -6,16 +6,16 @@ import { refusalOf } from '../../platform/refusal-of';
 import { transact } from '../../platform/transaction';
 import { AnswerBuffer } from './answer-buffer';
 import { Failure } from './failure';
-import { isStream, type Outlet, succeeded } from './outlet';
+import { isStream, type ClientResponse, succeeded } from './client-response';
 import { readAnswer } from './read-answer';
 import type { ModelRequest } from './read-request';
-import { type Ending, type Opening, recordCall } from './record';
+import { type CallResult, type CallOpening, recordCall } from './record';
 import { ask, failureOf } from './upstream';
 
 export interface Call {
   request: ModelRequest;
-  opening: Opening;
-  outlet: Outlet;
+  opening: CallOpening;
+  client: ClientResponse;
   /** Aborts when the attempt has ended or the server is stopping. A client that hangs up does not stop its call. */
   stopped: AbortSignal;
 }
@@ -24,17 +24,17 @@ export interface Call {
  * Sends a request to its upstream and passes the answer on. The response ends only once the call is recorded, so a
  * client that has the whole answer can rely on its trace and its replay.
  */
-export async function sample(ctx: Context, call: Call, dispatcher: Dispatcher): Promise<void> {
-  const { request, opening, outlet, stopped } = call;
+export async function forward(ctx: Context, call: Call, dispatcher: Dispatcher): Promise<void> {
+  const { request, opening, client, stopped } = call;
   const buffer = new AnswerBuffer(ctx, opening.spanId);
   const { head, bytes, failure, firstByteAt } = await receive(ctx, call, dispatcher, buffer);
-  const [endedAt, hungUp] = [ctx.clock.now(), outlet.hungUp.aborted];
+  const [endedAt, hungUp] = [ctx.clock.now(), client.hungUp.aborted];
 
   if (!isStream(head)) {
-    outlet.begin(head);
+    client.begin(head);
     // Errors are masked, because providers quote the API key that they refuse.
     const shown = succeeded(head) ? bytes : Buffer.from(ctx.masker.mask(bytes.toString('latin1')), 'latin1');
-    void outlet.write(shown, stopped);
+    void client.write(shown, stopped);
   }
   // Lets the client's bytes go out first, since PGlite blocks the event loop while it records the call.
   await setImmediate();
@@ -43,24 +43,24 @@ export async function sample(ctx: Context, call: Call, dispatcher: Dispatcher): 
   const error = reading.brokenOff
     ? `The stream broke off. ${failure?.message ?? 'The upstream ended it before its last event.'}`
     : reading.error;
-  const ending = { error, endedAt, status: head.status, firstByteAt, request, reading, hungUp };
-  const release = reading.brokenOff ? outlet.cut : outlet.end;
-  await persist(ctx, stopped, release, () => land(ctx, opening, ending, buffer));
+  const callResult = { error, endedAt, status: head.status, firstByteAt, request, reading, hungUp };
+  const release = reading.brokenOff ? client.cut : client.end;
+  await persist(ctx, stopped, release, () => saveCall(ctx, opening, callResult, buffer));
 }
 
 /** A stream is passed on as it comes. Any other answer that fails becomes an error of our own. */
 async function receive(ctx: Context, call: Call, dispatcher: Dispatcher, buffer: AnswerBuffer) {
-  const { request, outlet, stopped } = call;
-  const [over, impatience] = [new AbortController(), new AbortController()];
-  stopped.addEventListener('abort', () => impatience.abort());
+  const { request, client, stopped } = call;
+  const [over, stopWaiting] = [new AbortController(), new AbortController()];
+  stopped.addEventListener('abort', () => stopWaiting.abort());
   // Once a retry joins, stop waiting for the first client, which may have stopped reading without hanging up.
-  const sharing = shareOnceJoined(ctx, buffer, over.signal, () => impatience.abort());
+  const sharing = shareOnceJoined(ctx, buffer, over.signal, () => stopWaiting.abort());
   let firstByteAt: Date | undefined;
   try {
     const { head, body } = await ask(ctx, request, dispatcher, stopped);
     // A plain answer is held until it is whole, so that one that breaks off can still be an error worth retrying.
     const streamed = isStream((buffer.head = head));
-    if (streamed) outlet.begin(head);
+    if (streamed) client.begin(head);
     for await (const piece of body) {
       firstByteAt ??= ctx.clock.now();
       if (buffer.length + piece.length > limits.modelAnswerBytes) {
@@ -68,7 +68,7 @@ async function receive(ctx: Context, call: Call, dispatcher: Dispatcher, buffer:
         throw new Failure(502, 'too_large', message, false);
       }
       buffer.add(piece);
-      if (streamed) await outlet.write(piece, impatience.signal);
+      if (streamed) await client.write(piece, stopWaiting.signal);
     }
     return { head, bytes: buffer.whole(), firstByteAt };
   } catch (error) {
@@ -105,16 +105,21 @@ async function shareOnceJoined(ctx: Context, buffer: AnswerBuffer, over: AbortSi
   }
 }
 
-function land(ctx: Context, opening: Opening, ending: Ending, buffer: AnswerBuffer): Promise<void> {
+function saveCall(
+  ctx: Context,
+  opening: CallOpening,
+  callResult: CallResult,
+  buffer: AnswerBuffer,
+): Promise<void> {
   return transact(ctx, ctx.principal.actor, async (tx) => {
-    const [state, head] = ending.error ? ['failed', null] : ['answered', JSON.stringify(buffer.head)];
+    const [state, head] = callResult.error ? ['failed', null] : ['answered', JSON.stringify(buffer.head)];
     const finished = await tx.db.$executeRaw`
       UPDATE model_call SET state = ${state}::"ModelCallState", head = ${head}::text::jsonb
       WHERE id = ${buffer.callId} AND state = 'open'`;
     // The sweep took this process for dead, and has recorded the call.
     if (finished === 0) return;
-    if (!ending.error) await buffer.saveRest(tx.db);
-    await recordCall(tx, ctx.masker, opening, ending);
+    if (!callResult.error) await buffer.saveRest(tx.db);
+    await recordCall(tx, ctx.masker, opening, callResult);
     tx.hint(`call:${buffer.callId}`);
   });
 }

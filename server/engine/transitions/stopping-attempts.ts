@@ -10,7 +10,7 @@ import { lockTasksWhere } from './task-rows';
  * daemon confirms that it has stopped or the lease runs out, since a daemon stops any work whose lease it cannot
  * renew.
  */
-export function awaitLetGo(tx: Tx, { id, task, leaseExpiresAt }: LockedAttempt): void {
+export function markAttemptStopping(tx: Tx, { id, task, leaseExpiresAt }: LockedAttempt): void {
   const until = new Date(leaseExpiresAt);
   if (until > tx.now) Object.assign(task, { stoppingAttemptId: id, stoppingUntil: until });
 }
@@ -19,7 +19,7 @@ export function awaitLetGo(tx: Tx, { id, task, leaseExpiresAt }: LockedAttempt):
  * Notes that the work of ended attempts has stopped, and returns the ids of their tasks. `where` is a condition on
  * `attempt a` and `task t`. The tasks' versions are left alone, so that this does not invalidate an action's preview.
  */
-export async function letGo(tx: Tx, where: Prisma.Sql): Promise<string[]> {
+export async function markAttemptsStopped(tx: Tx, where: Prisma.Sql): Promise<string[]> {
   const tasks = await lockTasksWhere(
     tx,
     Prisma.sql`t."stoppingAttemptId" IS NOT NULL
