@@ -1,4 +1,4 @@
-import { lastWord, paceMs, type Part, perform, routine, type Story } from './script';
+import { latestFeedback, paceMs, type Part, perform, routine, type Story } from './script';
 
 const flows = [
   ['charges', 'card charges', 14],
@@ -70,7 +70,7 @@ The contract tests pass against the sandbox, and nothing imports the v2 client.`
       retryDelayMs: 150,
       async play(attempt) {
         const command = 'npm run test:contract';
-        if (lastWord(attempt, 'operator')) {
+        if (latestFeedback(attempt, 'operator')) {
           await perform(attempt, [['Running the contract tests', 'shell', command, '64 passed in 41 s']]);
           return { output: 'The sandbox answers again. All 64 contract tests pass against v3.' };
         }

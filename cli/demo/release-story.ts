@@ -1,4 +1,4 @@
-import { lastWord, paceMs, perform, routine, type Story } from './script';
+import { latestFeedback, paceMs, perform, routine, type Story } from './script';
 
 /** A question to a person, with the rest of a release behind it. Its daemon is handed over on the way. */
 export const release: Story = {
@@ -32,7 +32,7 @@ export const release: Story = {
       title: 'Apply the database migrations',
       dependsOn: ['images'],
       async play(attempt) {
-        const answer = lastWord(attempt, 'operator');
+        const answer = latestFeedback(attempt, 'operator');
         if (answer) {
           await perform(attempt, [
             ['Migrating, as answered', 'shell', 'make migrate', '0146 and 0147 applied'],

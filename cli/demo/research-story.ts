@@ -1,5 +1,5 @@
 import { type Attempt, type Turn, TurnError } from '../../sdk';
-import { lastWord, paceMs, routine, type Story } from './script';
+import { latestFeedback, paceMs, routine, type Story } from './script';
 import { consult } from './scripted-model';
 
 const pages = {
@@ -35,7 +35,7 @@ function investigate(attempt: Attempt, lead: Turn, vendor: string, uptime: strin
 
 /** The live page refuses, the turn is rolled back, and the retry trusts an old copy: a fault for a reviewer to find. */
 async function compare(attempt: Attempt) {
-  const challenged = lastWord(attempt, 'reviewer') !== undefined;
+  const challenged = latestFeedback(attempt, 'reviewer') !== undefined;
   attempt.progress('Reading the price lists');
   await attempt.turn(async (turn) => {
     const refused = turn.feedback.some(({ text }) => text.includes('403'));

@@ -17,13 +17,13 @@ export interface Story {
 }
 
 /** What the agent says that it is doing, the tool that it calls, the call's key, and the tool's output. */
-export type Step = [thought: string, tool: string, key: string, output: string];
+type Step = [thought: string, tool: string, key: string, output: string];
 
 /** Work that leads up to an incident is quick. Work after a fix is slow enough to watch. */
 export const paceMs = { quick: 60, watched: 700 };
 
 /** The scripted model: whatever it is asked, it takes a moment and gives the answer of the script. */
-export async function think(attempt: Attempt, _prompt: string, answer: string, ms: number): Promise<string> {
+async function think(attempt: Attempt, _prompt: string, answer: string, ms: number): Promise<string> {
   await pause(ms, attempt.abortSignal);
   return answer;
 }
@@ -45,10 +45,10 @@ export const routine =
   (steps: Step[], output: string, ms = paceMs.watched): Handler =>
   async (attempt) => {
     await perform(attempt, steps, ms);
-    const changes = lastWord(attempt, 'reviewer');
+    const changes = latestFeedback(attempt, 'reviewer');
     return { output: changes ? `${output}\n\nRevised after review: "${changes}"` : output };
   };
 
 /** The newest feedback from a person in that role. */
-export const lastWord = (attempt: Attempt, source: 'operator' | 'reviewer') =>
+export const latestFeedback = (attempt: Attempt, source: 'operator' | 'reviewer') =>
   attempt.feedback.findLast((feedback) => feedback.source === source)?.text;

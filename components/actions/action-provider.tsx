@@ -11,14 +11,14 @@ import { ActContext, type Intent } from './intent';
  * Only pokes skip the preview, and not all. Pokes wake agents and cost money, so one on a filter is previewed. So is
  * one in a mirrored system, where it can end a claim or start other work.
  */
-const goesAtOnce = ({ draft: { type, filter }, sourceId }: Intent) =>
+const skipsPreview = ({ draft: { type, filter }, sourceId }: Intent) =>
   !sourceId && type === 'poke' && (!filter || filter.findingKey !== undefined);
 
 export function ActionProvider({ children }: { children: ReactNode }) {
   const [intent, setIntent] = useState<Intent>();
   const close = () => setIntent(undefined);
   const act = useCallback((pressed: Intent) => {
-    if (!goesAtOnce(pressed)) return setIntent(pressed);
+    if (!skipsPreview(pressed)) return setIntent(pressed);
     client.actions.apply
       .mutate({ ...pressed.draft, reason: 'What is your status?' })
       .then(announce)

@@ -17,7 +17,7 @@ import type { Brief } from './use-revision';
 
 type Node = Outputs['briefs']['graph']['nodes'][number];
 
-function standing({ state, cause, trouble }: Node): string {
+function statusLabel({ state, cause, trouble }: Node): string {
   if (cause) return looks.block[cause].label;
   if (trouble === 'stuck') return `Stuck, ${state}`;
   return trouble ? 'Held up' : looks.task[state].label;
@@ -46,7 +46,7 @@ function TaskNode({ node, unfold }: { node: Node; unfold: () => void }) {
           {count > 1 ? `${count.toLocaleString('en')} more tasks` : title}
         </span>
         <span className="truncate text-xs text-muted">
-          {[standing(node), count > 1 ? 'click to unfold' : outside ? 'not of this brief' : queue]
+          {[statusLabel(node), count > 1 ? 'click to unfold' : outside ? 'not of this brief' : queue]
             .filter(Boolean)
             .join(' · ')}
         </span>

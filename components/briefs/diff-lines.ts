@@ -10,8 +10,8 @@ export interface DiffLine {
 }
 
 /** Past these, finding the changes would stall the page, and nobody would read them one by one. */
-const mostChangedLines = 2000;
-const mostChangedWords = 40;
+const maxChangedLines = 2000;
+const maxChangedWords = 40;
 /** A time limit too, since many identical lines make even a few changes slow to find. */
 const longestSearchMs = 500;
 
@@ -20,7 +20,7 @@ export function diffLines(before: string, after: string): DiffLine[] | undefined
   const ended = (text: string) => text.replaceAll('\r\n', '\n').replace(/(?<=[^\n])$/, '\n');
   const patch = structuredPatch('', '', ended(before), ended(after), '', '', {
     context: 3,
-    maxEditLength: mostChangedLines,
+    maxEditLength: maxChangedLines,
     timeout: longestSearchMs,
   });
 
@@ -50,7 +50,7 @@ export function diffLines(before: string, after: string): DiffLine[] | undefined
 function markWords(removed: DiffLine | undefined, added: DiffLine | undefined): void {
   if (!removed?.pieces[0] || !added?.pieces[0]) return;
   const words = diffWordsWithSpace(removed.pieces[0].text, added.pieces[0].text, {
-    maxEditLength: mostChangedWords,
+    maxEditLength: maxChangedWords,
   });
   if (!words) return;
   removed.pieces = words

@@ -20,7 +20,7 @@ import { Tabs } from '../ui/tabs';
 import { Generations } from './generations';
 import { type Daemon, Holdings } from './holdings';
 import { Lineage } from './lineage';
-import { Standing } from './standing';
+import { DaemonNotice } from './daemon-notice';
 
 export function DaemonDetail({ id }: { id: string }) {
   const [tab, setTab] = useQueryState(
@@ -58,7 +58,7 @@ export function DaemonDetail({ id }: { id: string }) {
   );
 }
 
-const extent = ({ items, total }: { items: unknown[]; total: number }) =>
+const countLabel = ({ items, total }: { items: unknown[]; total: number }) =>
   total > items.length ? `The first ${items.length} of ${total.toLocaleString('en')}` : total;
 
 function Overview({ daemon }: { daemon: Daemon }) {
@@ -68,16 +68,16 @@ function Overview({ daemon }: { daemon: Daemon }) {
 
   return (
     <Detail aside={<DaemonFacts daemon={daemon} />}>
-      <Standing daemon={daemon} />
+      <DaemonNotice daemon={daemon} />
       <Section
         flush
         title={state === 'draining' ? 'The drain waits for' : 'Holds'}
-        summary={extent(holdings) || 'Nothing'}
+        summary={countLabel(holdings) || 'Nothing'}
       >
         {holdings.total > 0 && <Holdings daemon={daemon} />}
       </Section>
       {pinned.total > 0 && (
-        <Section flush title="Pinned to it" summary={extent(pinned)}>
+        <Section flush title="Pinned to it" summary={countLabel(pinned)}>
           <TaskTable label="Pinned to it" tasks={pinned.items} />
         </Section>
       )}
@@ -88,7 +88,7 @@ function Overview({ daemon }: { daemon: Daemon }) {
           summary={
             inbox.total > inbox.items.length ? (
               <Link href={paths.signals({ daemon: name })} className="link">
-                {extent(inbox)}
+                {countLabel(inbox)}
               </Link>
             ) : (
               inbox.total || 'Empty'

@@ -7,7 +7,7 @@ import { Age } from '../ui/age';
 import { Callout } from '../ui/callout';
 import { plainText } from '../ui/escapes';
 import { Link } from '../ui/link';
-import { endingOf } from './ending';
+import { endOf } from './generation-end';
 import type { Daemon } from './holdings';
 
 const Note = ({ look, lead, children }: { look: Look; lead: ReactNode; children: ReactNode }) => (
@@ -18,9 +18,9 @@ const Note = ({ look, lead, children }: { look: Look; lead: ReactNode; children:
 );
 
 /** Says what is out of the ordinary about a daemon, and what will happen next. */
-export function Standing({ daemon }: { daemon: Daemon }) {
+export function DaemonNotice({ daemon }: { daemon: Daemon }) {
   const { id, name, state, drain, holdings, pinned, inbox, newest, lastSeenAt, asOf } = daemon;
-  const ending = endingOf(daemon);
+  const end = endOf(daemon);
 
   if (state === 'lost') {
     const waiting = [
@@ -43,13 +43,13 @@ export function Standing({ daemon }: { daemon: Daemon }) {
       </Note>
     );
   }
-  if (ending) {
+  if (end) {
     return (
       <Note
-        look={ending.look}
+        look={end.look}
         lead={
           <>
-            {ending.look.label} <Age time={ending.at} until={asOf} as="ago" />. {ending.why}
+            {end.look.label} <Age time={end.at} until={asOf} as="ago" />. {end.why}
           </>
         }
       >

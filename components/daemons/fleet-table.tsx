@@ -13,13 +13,13 @@ import { Age } from '../ui/age';
 import { Link } from '../ui/link';
 import { type Column, Table } from '../ui/table';
 import type { Selection } from '../ui/use-selection';
-import { endingOf } from './ending';
+import { endOf } from './generation-end';
 
-export type FleetRow = Outputs['daemons']['fleet']['items'][number];
+type FleetRow = Outputs['daemons']['fleet']['items'][number];
 
 const none = <span className="text-faint">–</span>;
 
-function doing(daemon: FleetRow): ReactNode {
+function activityOf(daemon: FleetRow): ReactNode {
   const { state, drain, holding, nameHolding, lastAttempt, lastSeenAt, asOf, queues } = daemon;
   if (state === 'lost')
     return (
@@ -32,7 +32,7 @@ function doing(daemon: FleetRow): ReactNode {
       ? `waits for ${plural(nameHolding, 'attempt')}`
       : 'stopping what was taken from it';
   if (state === 'drained') return drain?.reason;
-  if (state !== 'active') return endingOf(daemon)?.why;
+  if (state !== 'active') return endOf(daemon)?.why;
   if (holding === 0 || !lastAttempt) return queues.length > 0 ? 'idle' : 'serves no queue';
   return holding > 1 ? `${plural(holding, 'task')}, longest “${lastAttempt.title}”` : lastAttempt.title;
 }
@@ -58,7 +58,7 @@ const columns: Column<FleetRow>[] = [
             <SourceBadge origin={daemon.origin} />
           </div>
           <div className="truncate text-faint">
-            <span className="text-muted">{looks.daemon[daemon.state].label}</span> · {doing(daemon)}
+            <span className="text-muted">{looks.daemon[daemon.state].label}</span> · {activityOf(daemon)}
           </div>
         </div>
       </div>

@@ -4,14 +4,14 @@ import { plainText } from '../ui/escapes';
 
 export type Generation = Outputs['daemons']['generations']['items'][number];
 
-interface Ending {
+interface GenerationEnd {
   look: Look;
   why: string;
   at: string;
 }
 
 /** How and why a generation ended. Undefined while it lives. */
-export function endingOf(daemon: Generation): Ending | undefined {
+export function endOf(daemon: Generation): GenerationEnd | undefined {
   const { generation, stoppedAt, supersededAt, lostAt, lastSeenAt, drain, lastAttempt, origin } = daemon;
   const successor = `#${generation + 1}`;
   // A mirrored worker lives for one attempt, so that attempt's end is its own.
@@ -50,4 +50,4 @@ export function endingOf(daemon: Generation): Ending | undefined {
   }
 }
 
-export const generationLook = (daemon: Generation) => endingOf(daemon)?.look ?? looks.daemon[daemon.state];
+export const generationLook = (daemon: Generation) => endOf(daemon)?.look ?? looks.daemon[daemon.state];

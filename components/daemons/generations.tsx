@@ -9,7 +9,7 @@ import { Age } from '../ui/age';
 import { Link } from '../ui/link';
 import { Paged, paging } from '../ui/paged';
 import { type Column, Table } from '../ui/table';
-import { endingOf, type Generation, generationLook } from './ending';
+import { endOf, type Generation, generationLook } from './generation-end';
 
 const columns = (currentId: string): Column<Generation>[] => [
   {
@@ -28,7 +28,7 @@ const columns = (currentId: string): Column<Generation>[] => [
   {
     header: 'How it ended',
     cell(daemon) {
-      const why = endingOf(daemon)?.why;
+      const why = endOf(daemon)?.why;
       return (
         <div title={why} className="flex gap-x-2 max-sm:flex-col">
           <State look={generationLook(daemon)} className="shrink-0" />
@@ -42,7 +42,7 @@ const columns = (currentId: string): Column<Generation>[] => [
     width: 'w-20',
     align: 'right',
     cell: (daemon) => (
-      <Age time={daemon.createdAt} until={endingOf(daemon)?.at ?? daemon.asOf} className="text-muted" />
+      <Age time={daemon.createdAt} until={endOf(daemon)?.at ?? daemon.asOf} className="text-muted" />
     ),
   },
   {

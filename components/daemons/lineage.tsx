@@ -9,9 +9,9 @@ import { Arrow, Legend } from '../graph/arrows';
 import { Graph } from '../graph/graph';
 import { StateIcon } from '../states/state';
 import { Link } from '../ui/link';
-import { endingOf, type Generation, generationLook } from './ending';
+import { endOf, type Generation, generationLook } from './generation-end';
 
-export type LineageData = Outputs['daemons']['lineage'];
+type LineageData = Outputs['daemons']['lineage'];
 type Line = LineageData['lines'][number];
 
 const sizes = { arrow: 18, fold: 76, padding: 22, least: 248 };
@@ -38,7 +38,7 @@ function Chip({ daemon, current }: { daemon: Generation; current: boolean }) {
   const { id, name, generation, parent } = daemon;
   const look = generationLook(daemon);
   const label = `${name} #${generation}: ${look.label}`;
-  const story = [label, endingOf(daemon)?.why, parent && `Spawned by ${parent.name} #${parent.generation}`];
+  const story = [label, endOf(daemon)?.why, parent && `Spawned by ${parent.name} #${parent.generation}`];
   return (
     <Link
       href={paths.daemon(id)}

@@ -1,7 +1,7 @@
 import type { Problem } from '@/server/model/errors';
 
 /** `fetch`, with errors worded for a person. A session that has ended leads to the sign-in page. */
-export async function reach(input: RequestInfo | URL, init?: object): Promise<Response> {
+export async function apiFetch(input: RequestInfo | URL, init?: object): Promise<Response> {
   const response = await fetch(input, init).catch((cause: unknown) => {
     throw new Error('Signalbox cannot be reached.', { cause });
   });

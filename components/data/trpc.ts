@@ -9,7 +9,7 @@ import {
 import type { inferRouterOutputs } from '@trpc/server';
 import { createTRPCOptionsProxy } from '@trpc/tanstack-react-query';
 import type { Router } from '@/server/api/trpc/router';
-import { reach } from './reach';
+import { apiFetch } from './api-fetch';
 
 export type Outputs = inferRouterOutputs<Router>;
 
@@ -21,7 +21,7 @@ export const client = createTRPCClient<Router>({
       condition: (operation) => operation.type === 'subscription',
       true: httpSubscriptionLink({ url }),
       // Streamed, so that a slow answer does not hold up the others in its batch.
-      false: httpBatchStreamLink({ url, methodOverride: 'POST', maxItems: 20, fetch: reach }),
+      false: httpBatchStreamLink({ url, methodOverride: 'POST', maxItems: 20, fetch: apiFetch }),
     }),
   ],
 });

@@ -58,11 +58,11 @@ export function Canvas({ layout, width, nodes, arrows, nextLabel, tall }: Props)
   });
   const urgent = placed.filter(({ data }) => data.urgent);
 
-  const mostHeight = Math.max(320, tall ? window.innerHeight - 190 : window.innerHeight * 0.6);
-  const fitZoom = Math.min(1, (width - 2 * margin) / layout.width, (mostHeight - 2 * margin) / layout.height);
+  const maxHeight = Math.max(320, tall ? window.innerHeight - 190 : window.innerHeight * 0.6);
+  const fitZoom = Math.min(1, (width - 2 * margin) / layout.width, (maxHeight - 2 * margin) / layout.height);
   const fits = fitZoom >= legibleZoom;
   const zoom = fits ? fitZoom : 0.9;
-  const height = clamp(layout.height * zoom + 2 * margin + (fits ? 0 : headroom), fits ? 0 : 260, mostHeight);
+  const height = clamp(layout.height * zoom + 2 * margin + (fits ? 0 : headroom), fits ? 0 : 260, maxHeight);
 
   const start = urgent[0] ?? placed[0];
   const offset = (centre: number, size: number, room: number) =>
@@ -107,14 +107,14 @@ export function Canvas({ layout, width, nodes, arrows, nextLabel, tall }: Props)
             <Arrows arrows={drawn} />
           </svg>
         </ViewportPortal>
-        {!fits && <Steering urgent={urgent} nextLabel={nextLabel} />}
+        {!fits && <Controls urgent={urgent} nextLabel={nextLabel} />}
         {!fits && placed.length >= overviewFrom && <Overview />}
       </ReactFlow>
     </div>
   );
 }
 
-function Steering({ urgent, nextLabel }: { urgent: Placed[]; nextLabel: string }) {
+function Controls({ urgent, nextLabel }: { urgent: Placed[]; nextLabel: string }) {
   const flow = useReactFlow<Placed>();
   const [turn, setTurn] = useState(0);
   const centre = (node: Placed | undefined) =>

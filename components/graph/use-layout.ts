@@ -1,10 +1,10 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { Layout, Shape } from './layout';
 
-const patienceMs = 30_000;
+const timeoutMs = 30_000;
 
 /** A tangled graph takes seconds to lay out, so that is done off the page's thread. */
-function layOutAside(shape: Shape, signal: AbortSignal): Promise<Layout> {
+function layOutInWorker(shape: Shape, signal: AbortSignal): Promise<Layout> {
   const worker = new Worker(new URL('./layout.worker.ts', import.meta.url), { type: 'module' });
   return new Promise<Layout>((resolve, reject) => {
     worker.onmessage = ({ data }: MessageEvent<Layout>) => resolve(data);
@@ -12,7 +12,7 @@ function layOutAside(shape: Shape, signal: AbortSignal): Promise<Layout> {
       event.preventDefault();
       reject(new Error('The graph could not be laid out.'));
     };
-    AbortSignal.any([signal, AbortSignal.timeout(patienceMs)]).onabort = () =>
+    AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]).onabort = () =>
       reject(new Error('The graph is too tangled to lay out.'));
     worker.postMessage(shape);
   }).finally(() => worker.terminate());
@@ -22,7 +22,7 @@ function layOutAside(shape: Shape, signal: AbortSignal): Promise<Layout> {
 export const useLayout = (shape: Shape) =>
   useQuery({
     queryKey: ['layout', shape],
-    queryFn: ({ signal }) => layOutAside(shape, signal),
+    queryFn: ({ signal }) => layOutInWorker(shape, signal),
     enabled: shape.width > 0,
     placeholderData: keepPreviousData,
     staleTime: Infinity,

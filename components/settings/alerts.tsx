@@ -97,7 +97,7 @@ export function Alerts() {
               columns={columns}
               keys={false}
               onOpen={setOpened}
-              expansion={trouble}
+              expansion={deliveryWarning}
             />
           )}
         </Paged>
@@ -126,7 +126,7 @@ function LastMessage({ lastMessage }: Alert) {
   );
 }
 
-function trouble({ disabledAt, lastMessage, pendingCount }: Alert) {
+function deliveryWarning({ disabledAt, lastMessage, pendingCount }: Alert) {
   if (disabledAt)
     return (
       <Callout tone="danger">

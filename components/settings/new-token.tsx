@@ -11,7 +11,7 @@ import { CopyLine } from '../ui/copy';
 import { Dialog } from '../ui/dialog';
 import { Field, Input, Select } from '../ui/field';
 
-const powers: Record<Role, string> = {
+const roleDescriptions: Record<Role, string> = {
   viewer: 'Reads everything.',
   reviewer: 'Reads, and gives feedback.',
   operator: 'Also creates work and presses the buttons.',
@@ -70,7 +70,7 @@ export function NewToken({ onClose }: { onClose: () => void }) {
           onChange={({ target }) => setName(target.value)}
         />
       </Field>
-      <Field label="Role" hint={powers[role]}>
+      <Field label="Role" hint={roleDescriptions[role]}>
         <Select
           value={role}
           options={Role.options.map((value) => ({ value, label: value }))}

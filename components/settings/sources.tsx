@@ -10,7 +10,7 @@ import { anyOf, plural } from '@/server/model/text';
 import { reloadAll } from '../data/live';
 import { useNeedsRole } from '../data/me';
 import { paths } from '../data/paths';
-import { reach } from '../data/reach';
+import { apiFetch } from '../data/api-fetch';
 import { useSystems } from '../data/systems';
 import { client, trpc } from '../data/trpc';
 import { Age, exactTime } from '../ui/age';
@@ -27,7 +27,7 @@ import { AttachDialog } from './attach-dialog';
 import { Setting } from './setting';
 
 async function upload(file: File): Promise<Imported> {
-  const response = await reach(`/api/v1/sources?name=${encodeURIComponent(file.name)}`, {
+  const response = await apiFetch(`/api/v1/sources?name=${encodeURIComponent(file.name)}`, {
     method: 'POST',
     headers: { 'content-type': 'application/octet-stream' },
     body: file,

@@ -7,7 +7,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { toast } from 'sonner';
 import { followChanges } from '../data/live';
 import { useMe } from '../data/me';
-import { reach } from '../data/reach';
+import { apiFetch } from '../data/api-fetch';
 import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
 import { type Command, listenForKeys, useCommands } from '../ui/commands';
@@ -20,7 +20,7 @@ import { Rail } from './rail';
 import { StatusLine } from './status-line';
 
 const signOut = () =>
-  void reach('/api/session', { method: 'DELETE' }).then(
+  void apiFetch('/api/session', { method: 'DELETE' }).then(
     () => location.assign('/sign-in'),
     (error: Error) => toast.error(error.message),
   );

@@ -4,7 +4,7 @@ import { LogIn } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { type FormEvent, useState } from 'react';
 import { signInFailures } from '@/server/model/access';
-import { reach } from '../data/reach';
+import { apiFetch } from '../data/api-fetch';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { CopyLine } from '../ui/copy';
@@ -29,7 +29,7 @@ export function SignIn({ singleSignOnUrl }: { singleSignOnUrl: string | null }) 
     event.preventDefault();
     setBusy(true);
     try {
-      await reach('/api/session', { method: 'POST', body: JSON.stringify({ token }) });
+      await apiFetch('/api/session', { method: 'POST', body: JSON.stringify({ token }) });
       location.replace(location.origin + destination(params.get('next')));
     } catch (failure) {
       setError((failure as Error).message);

@@ -61,7 +61,7 @@ export function RecipientHealth({ signal: { recipient } }: { signal: SignalRow }
 }
 
 /** A signal's age, with a bar for how close it is to going stale. A re-target resets the bar. */
-export function Patience({ signal: { createdAt, staleAt, staleAfterMs, stale } }: { signal: SignalRow }) {
+export function SignalAge({ signal: { createdAt, staleAt, staleAfterMs, stale } }: { signal: SignalRow }) {
   const percent = useClock((nowMs) =>
     Math.round(100 * Math.max(0, Math.min(1, 1 - (Date.parse(staleAt) - nowMs) / staleAfterMs))),
   );

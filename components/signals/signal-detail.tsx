@@ -20,7 +20,7 @@ import { Link } from '../ui/link';
 import { Loaded } from '../ui/loaded';
 import { Detail, Facts, Page, Section } from '../ui/page';
 import { Value } from '../ui/value';
-import { Patience, RecipientHealth, RecipientName, signalLook } from './signal-cells';
+import { SignalAge, RecipientHealth, RecipientName, signalLook } from './signal-cells';
 import { History, type Signal, whyOpen } from './signal-story';
 
 export function SignalDetail({ id }: { id: string }) {
@@ -55,7 +55,7 @@ function Story({ signal }: { signal: Signal }) {
           {stale && !signal.pokeAt && (
             <p className="text-muted">The sweep will poke for it no more. It now waits for a person.</p>
           )}
-          <Correction signal={signal} />
+          <RetargetSuggestion signal={signal} />
         </Callout>
       )}
       {waitingTasks.length > 0 && (
@@ -83,7 +83,7 @@ function Story({ signal }: { signal: Signal }) {
 }
 
 /** Offers to re-target a signal whose address looks like a misspelling. */
-function Correction({ signal: { id, recipient } }: { signal: Signal }) {
+function RetargetSuggestion({ signal: { id, recipient } }: { signal: Signal }) {
   const act = useAct();
   const needsRole = useNeedsRole('operator');
   if (!('suggestion' in recipient) || !recipient.suggestion) return null;
@@ -108,7 +108,7 @@ function SignalFacts({ signal }: { signal: Signal }) {
   return (
     <Facts
       facts={{
-        Age: !endedAt && <Patience signal={signal} />,
+        Age: !endedAt && <SignalAge signal={signal} />,
         'Open for': endedAt && <Age time={createdAt} until={endedAt} />,
         'Stale after': endedAt && duration(staleAfterMs),
         From: signal.from,

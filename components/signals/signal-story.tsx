@@ -28,7 +28,7 @@ export function whyOpen({ recipient, state, holderId, daemonNames }: Signal): st
   return recipient.suggestion ? `${absence} Did you mean “${recipient.suggestion}”?` : absence;
 }
 
-function tell(event: Signal['events'][number], signal: Signal): string | undefined {
+function describeEvent(event: Signal['events'][number], signal: Signal): string | undefined {
   const daemon = signal.daemonNames[event.daemonId ?? ''] ?? 'a daemon';
   switch (event.kind) {
     case 'signal.sent': {
@@ -91,7 +91,7 @@ export function History({ signal }: { signal: Signal }) {
   return (
     <ol>
       {signal.events.map((event) => {
-        const text = tell(event, signal);
+        const text = describeEvent(event, signal);
         return (
           text && (
             <Entry key={event.id} when={<Age time={event.at} as="ago" />}>

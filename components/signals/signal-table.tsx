@@ -9,7 +9,7 @@ import { Age } from '../ui/age';
 import { Link } from '../ui/link';
 import { type Column, Table } from '../ui/table';
 import type { Selection } from '../ui/use-selection';
-import { Patience, RecipientHealth, RecipientName, signalLook, type SignalRow } from './signal-cells';
+import { SignalAge, RecipientHealth, RecipientName, signalLook, type SignalRow } from './signal-cells';
 
 const none = <span className="text-faint">–</span>;
 
@@ -81,7 +81,7 @@ const openColumns: Column<SignalRow>[] = [
       );
     },
   },
-  { header: 'Age', width: 'w-20 sm:w-40', cell: (signal) => <Patience signal={signal} /> },
+  { header: 'Age', width: 'w-20 sm:w-40', cell: (signal) => <SignalAge signal={signal} /> },
   deliveriesColumn,
   {
     header: 'Actions',

@@ -19,7 +19,7 @@ import { Notice } from '../ui/notice';
 import { Paged, paging } from '../ui/paged';
 import { type Column, Table } from '../ui/table';
 
-const deeds: Record<keyof SweepCounts, (count: number) => string> = {
+const phrases: Record<keyof SweepCounts, (count: number) => string> = {
   daemonsLost: (count) => `marked ${plural(count, 'daemon')} lost`,
   attemptsExpired: (count) => `ended ${plural(count, 'overdue attempt')}`,
   attemptsRevoked: (count) => `revoked ${plural(count, 'attempt')} at a drain’s deadline`,
@@ -31,10 +31,10 @@ const deeds: Record<keyof SweepCounts, (count: number) => string> = {
 };
 
 /** "Flagged 2 signals as stale, expired 1 signal", or nothing. */
-const deedsOf = ({ counts }: Sweep) =>
-  (Object.keys(deeds) as (keyof SweepCounts)[])
+const summaryOf = ({ counts }: Sweep) =>
+  (Object.keys(phrases) as (keyof SweepCounts)[])
     .filter((name) => counts[name] > 0)
-    .map((name) => deeds[name](counts[name]))
+    .map((name) => phrases[name](counts[name]))
     .join(', ')
     .replace(/^./, (first) => first.toUpperCase());
 
@@ -47,7 +47,7 @@ export function SweepNow() {
         if (sweep.error) toast.error('A step of the sweep failed', { description: sweep.error });
         else
           toast.success(`Swept in ${duration(sweep.durationMs)}`, {
-            description: deedsOf(sweep) || quietPass,
+            description: summaryOf(sweep) || quietPass,
           });
         reloadAll();
       },
@@ -83,7 +83,7 @@ const columns: Column<Sweep>[] = [
     header: 'What it did',
     cell: (sweep) => (
       <div className="whitespace-normal">
-        {deedsOf(sweep) || (!sweep.error && <span className="text-faint">{quietPass}</span>)}
+        {summaryOf(sweep) || (!sweep.error && <span className="text-faint">{quietPass}</span>)}
         {sweep.error && (
           <State
             look={{ ...looks.result.failed, label: `A step failed: ${sweep.error}` }}

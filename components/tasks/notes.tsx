@@ -4,7 +4,7 @@ import { Age } from '../ui/age';
 import { Section } from '../ui/page';
 import { Prose } from '../ui/value';
 
-const deeds: Partial<Record<FeedbackKind, string>> = {
+const phrases: Partial<Record<FeedbackKind, string>> = {
   unblock: 'unblocked it',
   comment: 'commented',
   approve: 'approved it',
@@ -21,7 +21,7 @@ export function Notes({ task: { notes, asOf } }: { task: Outputs['tasks']['get']
           <li key={id} className="px-3 py-2">
             <div className="flex justify-between gap-4 text-faint">
               <span className="truncate">
-                <span className="font-medium text-ink">{author}</span> {deeds[kind]}
+                <span className="font-medium text-ink">{author}</span> {phrases[kind]}
               </span>
               <Age time={createdAt} until={asOf} as="ago" />
             </div>

@@ -41,7 +41,7 @@ export function Timeline({ task, within }: { task: Task; within?: { first: numbe
 }
 
 /** A point on the line that runs down the left. */
-function Stop({ mark, children }: { mark: ReactNode; children: ReactNode }) {
+function TimelineItem({ mark, children }: { mark: ReactNode; children: ReactNode }) {
   return (
     <div className="flex gap-2.5">
       <div className="flex flex-col items-center gap-1 pt-1.25">
@@ -66,7 +66,7 @@ function Attempt({ attempt, task, newest }: { attempt: Entry; task: Task; newest
   const words = error ?? (outcome === null ? progressNote : null);
 
   return (
-    <Stop mark={<Icon className={toneText[tone]} />}>
+    <TimelineItem mark={<Icon className={toneText[tone]} />}>
       <div className="flex flex-wrap items-center gap-x-2">
         <button
           type="button"
@@ -99,7 +99,7 @@ function Attempt({ attempt, task, newest }: { attempt: Entry; task: Task; newest
         ))}
       {open && logBytes === 0 && outcome !== null && <p className="text-xs text-faint">It left no log.</p>}
       {open && (logBytes > 0 || outcome === null) && <AttemptLog id={id} number={number} />}
-    </Stop>
+    </TimelineItem>
   );
 }
 
@@ -117,7 +117,7 @@ function Repeats({
   const [open, setOpen] = useState(Number(chosen) >= first && Number(chosen) <= last);
   return (
     <>
-      <Stop mark={<Repeat className="text-faint" />}>
+      <TimelineItem mark={<Repeat className="text-faint" />}>
         <button
           type="button"
           aria-expanded={open}
@@ -135,7 +135,7 @@ function Repeats({
             over <Age time={since} until={until} />
           </span>
         </button>
-      </Stop>
+      </TimelineItem>
       {open && <Timeline task={task} within={{ first, last }} />}
     </>
   );

@@ -6,12 +6,12 @@ import { toast } from 'sonner';
 import type { Page } from '@/server/model/fields';
 import { limits } from '@/server/model/limits';
 import type { TraceSubject } from '@/server/model/step';
-import { reach } from '../data/reach';
+import { apiFetch } from '../data/api-fetch';
 import { Button } from '../ui/button';
 import { useCommands } from '../ui/commands';
 import { Menu } from '../ui/menu';
 
-const read = async (path: string): Promise<unknown> => (await reach(`/api/v1${path}`)).json();
+const read = async (path: string): Promise<unknown> => (await apiFetch(`/api/v1${path}`)).json();
 
 async function readAll(path: string, limit: number): Promise<unknown[]> {
   const pages: Page<unknown>[] = [];

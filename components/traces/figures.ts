@@ -65,7 +65,6 @@ export function totals(steps: Step[]) {
     attempts: count(({ type }) => type === 'attempt'),
     turns: count(({ type }) => type === 'turn'),
     rollbacks: count((step) => step.type === 'turn' && step.rollback !== null),
-    toolCalls: count(({ type }) => type === 'call'),
     spans: count(({ type }) => type === 'span'),
     tokens: tokens(steps.filter(({ parentId }) => !ids.has(parentId ?? ''))),
     discardedTokens: tokens(steps.filter((step) => step.discarded && !discarded.has(step.parentId ?? ''))),

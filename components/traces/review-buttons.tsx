@@ -14,7 +14,7 @@ import { type Command, useCommands } from '../ui/commands';
 import { Keys } from '../ui/keys';
 import { type Draft, FeedbackDialog, useCannotReview } from './feedback-dialog';
 
-const complain = ({ message }: { message: string }) => void toast.error(message);
+const showError = ({ message }: { message: string }) => void toast.error(message);
 
 /** The task that follows this one in the review queue, going round at the end. */
 async function nextToReview(id: string): Promise<string | undefined> {
@@ -34,7 +34,7 @@ export function ReviewButtons({ subject }: { subject: TraceSubject }) {
   const approving = useMutation(
     trpc.reviews.give.mutationOptions({
       onSuccess: () => void toast.success('Approved'),
-      onError: complain,
+      onError: showError,
       onSettled: reloadAll,
     }),
   );
@@ -42,7 +42,7 @@ export function ReviewButtons({ subject }: { subject: TraceSubject }) {
     mutationFn: () => nextToReview(id),
     onSuccess: (next) =>
       next ? router.push(paths.trace(next)) : void toast('Nothing else waits for a review.'),
-    onError: complain,
+    onError: showError,
   });
 
   const group = 'Review';

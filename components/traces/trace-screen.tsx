@@ -43,7 +43,7 @@ export function TraceScreen({ id }: { id: string }) {
     <Page
       title={subject?.title ?? 'Trace'}
       parent={{ label: 'Traces', href: `/traces${tab}` }}
-      summary={subject && <Standing subject={subject} />}
+      summary={subject && <SubjectBadges subject={subject} />}
       actions={
         subject && (
           <>
@@ -72,7 +72,7 @@ export function TraceScreen({ id }: { id: string }) {
   );
 }
 
-function Standing({ subject: { task, origin, sourceName } }: { subject: TraceSubject }) {
+function SubjectBadges({ subject: { task, origin, sourceName } }: { subject: TraceSubject }) {
   return (
     <>
       {task && (task.state !== 'done' || !task.review) && <StateBadge look={looks.task[task.state]} />}

@@ -29,16 +29,16 @@ const openSpans = 40;
 function foldedAtFirst(trace: Trace, chosen: Step | undefined): Set<string> {
   const { steps } = trace;
   const wayToChosen = new Set(chosen && [...stepsAbove(trace, chosen), chosen]);
-  const telling = new Set<string | null>();
+  const relevant = new Set<string | null>();
   const spans = ofType(steps, 'span');
   for (const { id, parentId, kind, failed } of spans.toReversed())
-    if (kind !== 'other' || failed || telling.has(id)) telling.add(id).add(parentId);
+    if (kind !== 'other' || failed || relevant.has(id)) relevant.add(id).add(parentId);
 
   const beyond = (most: number, some: Step[]) => (some.length > most ? some : []);
   const folded = [
     ...beyond(openTasks, ofType(steps, 'task')),
     ...beyond(trace.subject.kind === 'brief' ? 1 : openAttempts, ofType(steps, 'attempt')),
-    ...beyond(openSpans, telling.size > 0 ? spans : []).filter(({ id }) => !telling.has(id)),
+    ...beyond(openSpans, relevant.size > 0 ? spans : []).filter(({ id }) => !relevant.has(id)),
   ];
   return new Set(folded.filter((step) => !wayToChosen.has(step)).map(({ id }) => id));
 }

@@ -61,7 +61,7 @@ function Outcomes({ history }: Queue) {
   );
 }
 
-function Switch({ name, pause, sourceId }: Queue) {
+function PauseButton({ name, pause, sourceId }: Queue) {
   const commands = useActionCommands('queue', [queueTarget(name, pause !== null)]);
   const command = commands.find(({ type }) => type === (pause ? 'resume' : 'pause'));
   return command && !sourceId && <ActionButton command={command} variant={pause ? 'secondary' : 'ghost'} />;
@@ -86,7 +86,7 @@ function Name({ queue, open, onToggle }: { queue: Row; open: boolean; onToggle: 
   );
 }
 
-function Opened({ queue }: { queue: Row }) {
+function QueueDetail({ queue }: { queue: Row }) {
   const { pause, history, activeDaemons } = queue;
   return (
     <div className="space-y-4 pt-1 pb-1 md:pl-5">
@@ -150,7 +150,7 @@ const figures: Column<Row>[] = [
     quiet: true,
     width: 'w-29 md:w-31',
     align: 'right',
-    cell: (queue) => <Switch {...queue} />,
+    cell: (queue) => <PauseButton {...queue} />,
   },
 ];
 
@@ -173,7 +173,7 @@ export function Queues({ queues, sources }: { queues: Queue[]; sources: Source[]
       columns={[name, ...figures]}
       keys={false}
       onOpen={toggle}
-      expansion={(queue) => queue.id === openId && <Opened queue={queue} />}
+      expansion={(queue) => queue.id === openId && <QueueDetail queue={queue} />}
     />
   );
 }

@@ -5,7 +5,7 @@ let ticker: ReturnType<typeof setInterval> | undefined;
 const listeners = new Set<() => void>();
 
 /** The server's time. The browser's own clock may be minutes off. */
-export const serverNow = () => Date.now() + offsetMs;
+const serverNow = () => Date.now() + offsetMs;
 
 let tickMs = serverNow();
 

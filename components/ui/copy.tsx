@@ -20,7 +20,7 @@ function useCopy(text: string) {
 }
 
 /** Ids begin with their time, so it is the end that tells two apart. */
-export const shortId = (id: string) => (id.length > 16 ? `${id.slice(0, 4)}…${id.slice(-6)}` : id);
+const shortId = (id: string) => (id.length > 16 ? `${id.slice(0, 4)}…${id.slice(-6)}` : id);
 
 export function CopyId({ id }: { id: string }) {
   const { icon: Icon, copy } = useCopy(id);

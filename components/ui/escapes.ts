@@ -8,7 +8,7 @@ const colour = /\x1b\[[\d;]{0,64}m/g;
 /** Cursor moves and broken sequences. Anser takes seconds over a long one, and drops the text that follows it. */
 const notColour = /\x1b(?!\[[\d;]{0,64}m)(?:\[[0-?]*[ -/]*[@-~]?)?/g;
 /** Each run becomes an element of the page. */
-const mostRuns = 20_000;
+const maxRuns = 20_000;
 
 /** A progress bar redraws its line, and only the last drawing stays. */
 const lastDrawing = (line: string) => line.split('\r').findLast(Boolean) ?? '';
@@ -19,7 +19,7 @@ const withOnlyColours = (text: string) =>
 /** Terminal output as runs of text, each with its colour. Output that changes colour too often has none. */
 export function terminalRuns(text: string) {
   const coloured = withOnlyColours(text);
-  const tooMany = coloured.split('\x1b', mostRuns + 1).length > mostRuns;
+  const tooMany = coloured.split('\x1b', maxRuns + 1).length > maxRuns;
   return Anser.ansiToJson(tooMany ? coloured.replace(colour, '') : coloured, {
     use_classes: true,
     remove_empty: true,

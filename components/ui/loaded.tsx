@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { Button } from './button';
 import { Notice } from './notice';
 
-export function Skeleton({ rows = 5 }: { rows?: number }) {
+function Skeleton({ rows = 5 }: { rows?: number }) {
   return (
     <div role="status" aria-label="Loading" className="space-y-5 px-gutter py-5 motion-safe:animate-pulse">
       {Array.from({ length: rows }, (_, index) => (

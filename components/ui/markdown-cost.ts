@@ -1,25 +1,25 @@
 // The Markdown parser runs on the page's own thread and cannot be interrupted. Its time grows with the square of
 // several things, and its stack with nesting, so a text is measured first. Ordinary writing is far below each limit.
 
-const mostLength = 100_000;
+const maxLength = 100_000;
 /** Quotes and lists inside one another. */
-const mostDepth = 24;
+const maxDepth = 24;
 /** Lines, quotes and list items in the whole text. */
-const mostBlocks = 3000;
+const maxBlocks = 3000;
 /** Punctuation in the whole text, each of which the parser stops at. */
-const mostPunctuation = 12_000;
+const maxPunctuation = 12_000;
 /** Each mark is matched against every other of its paragraph. This allows one paragraph of 700, or many smaller. */
-const mostMarkPairs = 700 ** 2;
+const maxMarkPairs = 700 ** 2;
 /** Each bracket can make the parser read its paragraph again, or copy the definition of a link. */
-const mostBracketCost = 1_000_000;
+const maxBracketCost = 1_000_000;
 /** From each word after an open bracket, the parser looks all the way back to it. */
-const mostWordPairs = 7000 ** 2;
+const maxWordPairs = 7000 ** 2;
 /** A table's short rows are filled up with empty cells. */
-const mostCells = 10_000;
+const maxCells = 10_000;
 /**
  * The parser looks for an email address starting from each dot and dash of a word, which is quadratic in a long one.
  */
-const mostWordCost = 2_000_000;
+const maxWordCost = 2_000_000;
 
 const marks = /[*_~[\]`<]/g;
 /** A run of backticks that is never closed costs as much as a bracket. Single ones close one another. */
@@ -33,9 +33,9 @@ const sum = (numbers: number[]) => numbers.reduce((total, number) => total + num
 
 /** Whether the text can be shown as Markdown without stalling or failing the page. */
 export function isCheapMarkdown(text: string): boolean {
-  if (text.length > mostLength || count(text, punctuation) > mostPunctuation) return false;
+  if (text.length > maxLength || count(text, punctuation) > maxPunctuation) return false;
   const depths = text.split('\n').map(depthOf);
-  if (depths.some((depth) => depth > mostDepth) || depths.length + sum(depths) > mostBlocks) return false;
+  if (depths.some((depth) => depth > maxDepth) || depths.length + sum(depths) > maxBlocks) return false;
 
   const paragraphs = text.split(/\n[ \t]*\n/);
   const longestDefinition = Math.max(
@@ -44,11 +44,11 @@ export function isCheapMarkdown(text: string): boolean {
   );
   return (
     sum(paragraphs.map((one) => count(one, brackets) * Math.max(one.length, longestDefinition))) <=
-      mostBracketCost &&
-    sum(paragraphs.map((paragraph) => count(paragraph, marks) ** 2)) <= mostMarkPairs &&
-    sum(paragraphs.map((one) => (one.includes('[') ? count(one, /\w+|\S/g) ** 2 : 0))) <= mostWordPairs &&
-    sum(paragraphs.map(cellsOf)) <= mostCells &&
-    sum(text.split(/\s/).map((word) => word.length * count(word, punctuation))) <= mostWordCost
+      maxBracketCost &&
+    sum(paragraphs.map((paragraph) => count(paragraph, marks) ** 2)) <= maxMarkPairs &&
+    sum(paragraphs.map((one) => (one.includes('[') ? count(one, /\w+|\S/g) ** 2 : 0))) <= maxWordPairs &&
+    sum(paragraphs.map(cellsOf)) <= maxCells &&
+    sum(text.split(/\s/).map((word) => word.length * count(word, punctuation))) <= maxWordCost
   );
 }
 

@@ -14,7 +14,7 @@ export const paging = {
   placeholderData: keepPreviousData,
 };
 
-export interface PagedQuery<Item> extends Query<{ pages: Page<Item>[] }> {
+interface PagedQuery<Item> extends Query<{ pages: Page<Item>[] }> {
   hasNextPage: boolean;
   isFetchingNextPage: boolean;
   fetchNextPage: () => unknown;

@@ -3,7 +3,7 @@
 import clsx from 'clsx';
 import { Count } from './count';
 
-export interface Tab<Value> {
+interface Tab<Value> {
   value: Value;
   label: string;
   count?: number | undefined;

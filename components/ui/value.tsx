@@ -10,7 +10,7 @@ const firstLength = 1500;
 const firstLines = 16;
 
 /** Renders only the beginning of a long text, with a button for more. */
-export function Fold({ text, children }: { text: string; children: (shown: string) => ReactNode }) {
+function Fold({ text, children }: { text: string; children: (shown: string) => ReactNode }) {
   const [unfolded, setUnfolded] = useState(0);
   const shown = unfolded
     ? text.slice(0, firstLength * 40 ** unfolded)
