@@ -9,9 +9,8 @@ const onBoth = [
 ];
 
 const onPostgres = [
-  // Optimising PGlite's code would cost these tests more than the few that open it win back.
-  { name: 'postgresql', include: everything, execArgv: ['--liftoff-only'] },
-  { name: 'embedded', include: onBoth, execArgv: ['--liftoff-only'], env: { TEST_DATABASE_URL: '' } },
+  { name: 'postgresql', include: everything },
+  { name: 'embedded', include: onBoth, env: { TEST_DATABASE_URL: '' } },
 ];
 const projects = process.env.TEST_DATABASE_URL ? onPostgres : [{ name: 'embedded', include: everything }];
 

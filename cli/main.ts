@@ -31,9 +31,9 @@ const program = new Command('signalbox')
 for (const [heading, commands] of Object.entries(groups))
   for (const command of commands) program.addCommand(command.helpGroup(heading));
 
-// A reader such as `head` may leave early.
+// A reader such as `head` may leave early, and a terminal may close while a daemon is still releasing its tasks.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
+  if (error.code !== 'EPIPE' && error.code !== 'EIO') throw error;
 });
 
 try {

@@ -7,6 +7,6 @@ export function aptInstall(name: string): void {
     existsSync('/etc/os-release') && /^ID=debian$/m.test(readFileSync('/etc/os-release', 'utf8'));
   if (process.getuid?.() !== 0 || !isDebian) return;
   const apt = execaSync({ env: { DEBIAN_FRONTEND: 'noninteractive' }, stderr: 'inherit', reject: false });
-  apt`apt-get update -qq`;
-  apt`apt-get install -y -qq --no-install-recommends ${name}`;
+  apt('apt-get', ['update', '-qq']);
+  apt('apt-get', ['install', '-y', '-qq', '--no-install-recommends', name]);
 }

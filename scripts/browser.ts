@@ -14,5 +14,6 @@ export const launchOptions = () => ({
 
 export function installChromium(): void {
   if (!chromiumOnPath()) aptInstall('chromium');
-  if (!chromiumOnPath()) execaSync({ preferLocal: true, stdio: 'inherit' })`playwright install chromium`;
+  if (!chromiumOnPath())
+    execaSync('playwright', ['install', 'chromium'], { preferLocal: true, stdio: 'inherit' });
 }

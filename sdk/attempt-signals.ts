@@ -30,6 +30,10 @@ export class AttemptSignals {
     }
   }
 
+  markUsed(ids: string[]): void {
+    for (const id of ids) if (this.#heard.has(id)) this.#used.add(id);
+  }
+
   offer(signal: Signal): void {
     if (this.#heard.has(signal.id)) return;
     if (this.#listeners.size === 0) return void this.#unread.set(signal.id, signal);

@@ -96,6 +96,11 @@ export class Attempt implements Agent {
     return this.#holding.signals.listen({ hear: listener, acknowledge });
   }
 
+  /** Has these signals, which it heard with `acknowledge: false`, acknowledged together with its result after all. */
+  markUsed(signalIds: string[]): void {
+    this.#holding.signals.markUsed(signalIds);
+  }
+
   /** Acknowledges a signal now and with a reply, and not only when the attempt ends. */
   async reply(signal: Signal, reply?: unknown): Promise<void> {
     if (!isOpen(signal)) return;

@@ -39,15 +39,16 @@ describe('endings', () => {
     box,
     start,
   }) => {
-    const results = { large: 'x'.repeat(2 ** 20 + 1), bigint: 1n, fine: 'fine' };
+    const results = { large: 'x'.repeat(2 ** 20 + 1), bigint: 1n, map: new Map([[1, 2]]), fine: 'fine' };
     const tasks = [];
     for (const title of Object.keys(results)) tasks.push(await box.task({ title, failureLimit: 1 }));
-    await start({ concurrency: 3, run: ({ task }) => results[task.title] });
+    await start({ concurrency: 4, run: ({ task }) => results[task.title] });
     await expect
       .poll(() => Promise.all(tasks.map(box.read)))
       .toMatchObject([
         { state: 'blocked', lastError: expect.stringContaining('1 MiB') },
         { state: 'blocked', lastError: expect.stringContaining('BigInt') },
+        { state: 'blocked', lastError: expect.stringContaining('A Map is not JSON') },
         { state: 'done', result: 'fine' },
       ]);
   });
@@ -212,6 +213,7 @@ describe('one runner at a time', () => {
     const other = await box.task();
     await expect.poll(() => outcomes(box, other)).toEqual(['completed']);
     expect(await outcomes(box, hung)).toEqual(['revoked']);
+    expect(daemon.notices.at(-1)).toContain('has ignored its abortSignal');
 
     await box.act('drain', { daemonIds: [daemon.id], restart: true });
     await daemon.finished;
@@ -252,17 +254,17 @@ test("what a handler says is masked with its environment's secrets", async ({
 }) => {
   const key = 'a-key-of-the-host';
   vi.stubEnv('SEARCH_API_KEY', key);
-  vi.stubEnv('ROUTING_KEY', 'payments');
+  vi.stubEnv('TEAM_KEY', 'payments');
   onTestFinished(() => void vi.unstubAllEnvs());
   const task = await box.task();
   await start({
     async run(attempt) {
       for (const character of key) attempt.write(character);
       await attempt.spawn({ title: key, queue: 'payments' });
-      return { used: [key] };
+      return { [key]: [key] };
     },
   });
-  await expect.poll(async () => (await box.read(task)).result).toEqual({ used: ['[masked]'] });
+  await expect.poll(async () => (await box.read(task)).result).toEqual({ '[masked]': ['[masked]'] });
   expect((await box.get(`/attempts/${(await box.read(task)).attempts[0].id}/logs`)).text).toBe('[masked]');
   expect(await box.list('/tasks?queue=payments')).toMatchObject([{ title: '[masked]' }]);
 });

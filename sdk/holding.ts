@@ -53,6 +53,10 @@ export class Holding {
     return this.#aborter.signal;
   }
 
+  get isWorking(): boolean {
+    return this.#working;
+  }
+
   /** Aborts once the server is known to have ended the attempt. */
   get lostSignal(): AbortSignal {
     return this.#loser.signal;

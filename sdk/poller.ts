@@ -116,9 +116,11 @@ export class Poller {
     const reported = runAttempt(this.#runner, holding)
       .catch((error: unknown) => onNotice(`${claim.attemptId} went unreported: ${messageOf(error)}`))
       .finally(() => this.leases.drop(holding));
-    const givenUp = once(holding.lostSignal, 'abort').then(() =>
-      setTimeout(windDownMs, undefined, { ref: false }),
-    );
+    const givenUp = once(holding.lostSignal, 'abort').then(async () => {
+      await setTimeout(windDownMs, undefined, { ref: false });
+      if (holding.isWorking)
+        onNotice(`The handler of ${claim.attemptId} has ignored its abortSignal, and is still running.`);
+    });
     const running = Promise.race([reported, givenUp]).finally(() => {
       this.#running.delete(running);
       this.#wake();

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { fileIn, resultOf, sh, work } from '../testing/commands';
@@ -41,6 +41,15 @@ describe.runIf(canConfine)('a confined command', () => {
     expect(output).toContain('files: \nenvironments: 0\nattempts: 1\n');
     expect(output).toMatch(/must use its own SIGNALBOX_TOKEN.*\n.*No token for/);
     expect(output).toContain(`user: ${uid}\n`);
+  });
+
+  test('does not see the data folder that the server has moved to', async ({ box, cli, sandbox }) => {
+    await cli.daemon(work, sh('cat moved/admin-token || echo hidden'));
+    const dataDir = join(sandbox.home, 'moved');
+    mkdirSync(dataDir);
+    writeFileSync(join(dataDir, 'admin-token'), 'a new token');
+    box.services.settings.dataDir = dataDir;
+    expect(await resultOf(box, await box.task())).toEqual({ output: 'hidden\n' });
   });
 
   test('has a process id that no other running command has', async ({ box, cli }) => {

@@ -39,7 +39,7 @@ describe('what the command is given', () => {
     expect(output).toContain('```\nThe first\n```\n\nIts result:\n\n````\n```\nfound\n````');
     expect(output).toContain('## Feedback\n\n### From the operator\n\n> Go ahead');
     expect(output).toContain(
-      `## Signals\n\n### ${signal.id}\n\n\`\`\`\nnote, from admin\n\`\`\`\n\nIts payload:\n\n\`\`\`\nA hint\n\`\`\``,
+      `## Signals\n\n### ${signal.id}\n\n\`\`\`\nFrom: admin\nKind: note\n\`\`\`\n\nIts payload:\n\n\`\`\`\nA hint\n\`\`\``,
     );
     expect((await box.read(daemon)).name).toBe(`${hostname()}-work`);
   });
@@ -79,6 +79,16 @@ describe('what the command is given', () => {
     expect(existsSync(seen.env.SIGNALBOX_ATTEMPT_FILE)).toBe(false);
   });
 });
+
+test.for([[[]], [['--unconfined']]])(
+  'with the flags %j, its streams have their names and its variables theirs',
+  async ([flags], { box, cli }) => {
+    const script =
+      'grep -cx "A task" /dev/stdin > /dev/stdout; tr "\\0" "\\n" < /proc/$$/environ | grep -e ^a.b= -e ODD';
+    await cli.daemon([...work, ...flags], sh(script), { env: { 'a.b': 'odd one' } });
+    expect(await resultOf(box, await box.task())).toEqual({ output: '1\na.b=odd one\n' });
+  },
+);
 
 describe('how it ends', () => {
   test('each exit code has its outcome', async ({ box, cli }) => {
@@ -129,7 +139,7 @@ describe('how it ends', () => {
     const task = await box.task({ failureLimit: 1 });
     await expect
       .poll(async () => (await box.read(task)).lastError)
-      .toMatch(/^The command was killed by SIGKILL/);
+      .toMatch(/^The command .*killed by SIGKILL\.$/);
   });
 
   test('a revoked attempt has its whole group killed', async ({ box, cli, sandbox }) => {
@@ -189,7 +199,7 @@ describe('signals', () => {
     expect((await box.read(signal)).state).toBe('delivered');
 
     const { output } = await resultOf(box, await box.task());
-    expect(output.match(/\w+, from admin/g)).toEqual(['kept, from admin']);
+    expect(output.match(/Kind: \w+/g)).toEqual(['Kind: kept']);
     expect((await box.read(signal)).state).toBe('acked');
     expect((await resultOf(box, await box.task())).output).not.toContain('kept');
   });

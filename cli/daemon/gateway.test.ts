@@ -64,7 +64,7 @@ test('after a server is killed, what it answered is replayed and what it held is
 
   await first.again();
   expect(await agent.ask(keyed('a'))).toMatchObject({ decision: 'replayed', number: 1 });
-  expect(await agent.ask(retry(), { prompt: 'Other' })).toMatchObject({ decision: 'fresh', number: 3 });
+  expect(await agent.ask(retry(), { prompt: 'Other' })).toMatchObject({ decision: 'ambiguous', number: 3 });
   await expect
     .poll(agent.calls)
     .toContainEqual(

@@ -78,6 +78,26 @@ describe('a signal', () => {
     expect((await box.read(toDaemon)).state).toBe('acked');
   });
 
+  test('that a command says it used is acknowledged with its result, and not with its failure', async ({
+    box,
+    cli,
+  }) => {
+    const script = `grep -q 'Use eu-west' && exit; ${untilSignalled}
+      grep -o 'sig_[0-9a-z]*' "$SIGNALBOX_SIGNALS_FILE" > "$SIGNALBOX_ACK_FILE"; ! grep -q 'Use eu-west' "$SIGNALBOX_SIGNALS_FILE"`;
+    const daemon = await cli.daemon(work, sh(script));
+    for (const [payload, outcomes] of [
+      ['Carry on', ['completed']],
+      ['Use eu-west', ['failed', 'completed']],
+    ]) {
+      const task = await box.task();
+      await daemon.printed(new RegExp(`Started .*${task.id}`));
+      const signal = await box.signal({ taskId: task.id }, { payload });
+      await resultOf(box, task);
+      expect((await box.read(task)).attempts.map(({ outcome }) => outcome)).toEqual(outcomes);
+      expect((await box.read(signal)).state).toBe('acked');
+    }
+  });
+
   test("is acknowledged by the command's own call", async ({ box, cli }) => {
     const script = `const { env } = process;
       const timer = setInterval(async () => {

@@ -113,10 +113,11 @@ test('an outage that is longer than the lease suspends the command, and costs it
   network,
   sandbox,
 }) => {
-  await sandbox.against(network.url, box.adminToken).daemon(work, ticker);
+  const daemon = await sandbox.against(network.url, box.adminToken).daemon(work, ticker);
   const task = await box.task({ leaseMs: 1500 });
   await ticking(sandbox, 1);
   network.fault = () => 'refuse';
+  await daemon.printed(/is suspended/);
   await suspended(sandbox);
   writeFileSync(join(sandbox.home, 'go'), '');
 
@@ -126,6 +127,7 @@ test('an outage that is longer than the lease suspends the command, and costs it
   network.fault = () => undefined;
   expect(await resultOf(box, task)).toEqual({ output: 'finished\n' });
   expect((await box.read(task)).attemptCount).toBe(1);
+  expect(daemon.output()).toMatch(/is suspended[^]*goes on/);
 });
 
 test('a daemon that must leave at once kills its command first, so the task is free at once', async ({

@@ -3,15 +3,16 @@ import { version } from '../../package.json';
 import { Client } from '../../sdk/client';
 import { findConnection } from '../../sdk/connection';
 import { type RunningDaemon, startDaemon } from '../../sdk/daemon';
+import { messageOf } from '../../sdk/errors';
 import type { Ending } from '../../sdk/holding';
 import type { Exposure } from '../../server/model/access';
-import { Masker } from '../../server/model/masker';
-import { secretsIn } from '../../server/model/secrets';
+import { isDistinctive, Masker } from '../../server/model/masker';
+import { secretsByName, secretsIn, withoutServerSecrets } from '../../server/model/secrets';
 import { clip } from '../../server/model/text';
 import { CommandError } from '../command-error';
 import { stopSignal } from '../stop-signal';
 import { oneLine, paint, print, shellWord } from '../terminal';
-import { chooseConfinement } from './runner/confinement';
+import { Confinement } from './runner/confinement';
 import { findProgram } from './runner/find-program';
 import { type Gateway, runCommand } from './runner/run-command';
 import { startWatchdog } from './runner/watchdog';
@@ -46,12 +47,20 @@ export async function runWrapper([typed = '', ...args]: string[], flags: DaemonF
     return daemon.stop();
   });
 
-  const [confinement, watchdog] = await Promise.all([
-    flags.unconfined
-      ? undefined
-      : askExposure(client).then((exposure) => chooseConfinement(exposure, folder, say)),
-    startWatchdog(),
-  ]);
+  const confinement = flags.unconfined ? undefined : new Confinement(folder);
+  const checkConfinement = async (signal?: AbortSignal) =>
+    confinement?.check(await askExposure(client.with({ signal })));
+  const [watchdog] = await Promise.all([startWatchdog(say), checkConfinement()]);
+  if (confinement?.fault)
+    say(`${confinement.fault}. They can read this daemon's environment, which holds no admin token.`);
+  sayWhatIsMasked();
+
+  let giveUp: (reason: unknown) => void;
+  const unsafe = new Promise((resolve) => (giveUp = resolve));
+  void watchdog.died.then(() =>
+    giveUp(new CommandError('Its watchdog process has ended, without which a task could run twice at once.')),
+  );
+
   const wrapped = { command, folder, gateways: flags.gateway ?? [], masker, confinement, watchdog };
   const shown = clip([typed, ...args].map((word) => shellWord(masker.mask(word))).join(' '), 200);
 
@@ -64,7 +73,14 @@ export async function runWrapper([typed = '', ...args]: string[], flags: DaemonF
     concurrency: flags.concurrency,
     graceMs: flags.grace,
     maxOfflineMs: flags.maxOffline,
-    run(attempt) {
+    async run(attempt) {
+      // Asked again for each command, since the server may have come back with another data folder.
+      try {
+        await checkConfinement(attempt.abortSignal);
+      } catch (error) {
+        if (error instanceof CommandError) giveUp(error);
+        return attempt.release({ reason: messageOf(error), retryAfterMs: 0 });
+      }
       say(`Started "${attempt.task.title}" (${attempt.task.id})`);
       return runCommand(attempt, wrapped);
     },
@@ -77,11 +93,20 @@ export async function runWrapper([typed = '', ...args]: string[], flags: DaemonF
     onNotice: say,
   });
 
-  if (await Promise.race([daemon.finished.then(() => false), watchdog.died.then(() => true)])) {
+  const fault = await Promise.race([daemon.finished, unsafe]);
+  if (fault instanceof Error) {
     await daemon.stop(0);
-    throw new CommandError('Its watchdog process has ended, without which a task could run twice at once.');
+    throw fault;
   }
   process.exit(0);
+}
+
+/** So that a `[masked]` in a result is no riddle. */
+function sayWhatIsMasked(): void {
+  const names = secretsByName(withoutServerSecrets(process.env))
+    .filter(([name, secrets]) => name !== 'SIGNALBOX_TOKEN' && secrets.some(isDistinctive))
+    .map(([name]) => name);
+  if (names.length > 0) say(`Masking what these hold in all that commands print: ${names.join(', ')}.`);
 }
 
 /** Waits for a server that is away, as registering would. */

@@ -76,7 +76,7 @@ export function createSandbox(signalbox = [bin]) {
     const [program, ...rest] = [
       ...(within ?? []),
       process.execPath,
-      ...(args.includes('--demo') ? [] : quickWasm),
+      ...(args.includes('--demo') || options.env?.DATABASE_URL ? [] : quickWasm),
       ...signalbox,
       ...args.toSpliced(1, 0, ...flags),
     ];

@@ -11,7 +11,7 @@ const longestTokenLength = 83;
  * Whether a secret is safe to mask. A very short one, or a short one of only letters or digits, occurs in ordinary
  * text too.
  */
-const isDistinctive = (secret: string) =>
+export const isDistinctive = (secret: string) =>
   secret.length >= 8 || (secret.length >= 6 && /[a-z]/i.test(secret) && /[^a-z]/i.test(secret));
 
 /** A secret as programs print it: plainly, inside a JSON string, and inside a URL. */

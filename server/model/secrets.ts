@@ -14,20 +14,38 @@ export const onlyServerSecrets = (env: Environment) => pick(env, (name) => serve
 export const withoutServerSecrets = <Env extends Environment>(env: Env) =>
   pick(env, (name) => !serverSecret.test(name));
 
-const saysSecret = /(key|token|secret|pass(word|wd|phrase))s?(?![a-z])/i;
-/** Names such as `KEY_FILE` or `MAX_TOKENS`, which mention a secret but do not hold one. */
-const onlyMentionsSecret = /_(path|file|dir)$|(^|_)max_/i;
+const saysSecret =
+  /(key|token|secret|pass(word|wd|phrase)|credential|webhook)s?(?![a-z])|_(pass|pwd|pat)(_|$)/i;
+/** Such a variable says where a secret is, or counts a model's tokens. */
+const isAboutOne = /_(path|file|dir)$|^GOOGLE_APPLICATION_CREDENTIALS$|(^|_)max_/i;
+/** Keys in the sense of databases and trackers. Masking `customer_id` would spoil every query that names it. */
+const isKeyOfData = /(partition|sort|hash|range|primary|foreign|project|routing|cache|object)_?key$/i;
+/** A credential inside a longer value, such as a connection string or a list of headers. */
+const embedded = /(?:\b(?:password|pwd)=|\bbearer(?: |%20))([^\s;,&]+)/gi;
 
-/** The values of the variables whose names say that they are secret, and the passwords in URLs. */
-export function secretsIn(env: Environment): string[] {
-  return Object.entries(env).flatMap(([name, text = '']) => {
+/** The secrets that each variable holds, by its name or by their place in its value. */
+export function secretsByName(env: Environment): [name: string, secrets: string[]][] {
+  return Object.entries(env).map(([name, text = '']) => {
     const value = text.trim();
-    const isSecret = saysSecret.test(name) && !onlyMentionsSecret.test(name);
-    // As in POSTGRES_PASSWORD=postgres: it hides nothing, and masking it would garble an everyday word.
-    const isStock = name.toLowerCase().includes(value.toLowerCase());
-    return [...(isSecret && !isStock ? [value] : []), ...passwordsIn(value)];
+    const parts = [...value.matchAll(embedded)].map(([, secret = '']) => secret);
+    return [
+      name,
+      [...(isSecret(name, value) ? [value, ...linesOf(value)] : []), ...parts, ...passwordsIn(value)],
+    ];
   });
 }
+
+export const secretsIn = (env: Environment) => secretsByName(env).flatMap(([, secrets]) => secrets);
+
+function isSecret(name: string, value: string): boolean {
+  if (!saysSecret.test(name) || isAboutOne.test(name)) return false;
+  if (isKeyOfData.test(name) && /^[a-z_.-]+$/i.test(value)) return false;
+  // As in POSTGRES_PASSWORD=postgres: it hides nothing, and masking it would garble an everyday word.
+  return !name.toLowerCase().includes(value.toLowerCase());
+}
+
+/** The lines of a private key's body, which a program may print one by one. */
+const linesOf = (value: string) => value.match(/^[\w+/=]{16,}$/gm) ?? [];
 
 function passwordsIn(value: string): string[] {
   const url = URL.parse(value);

@@ -15,12 +15,15 @@ async function openInMemory() {
 export async function emptyDatabase(log) {
   opened ??= serverUrl ? createDatabase().then((url) => openPostgres(url, log)) : openInMemory();
   const { kind, client } = await opened;
-  await client.$executeRawUnsafe(`
+  const empty = () =>
+    client.$executeRawUnsafe(`
     DO $$ DECLARE name text; BEGIN
       SET LOCAL session_replication_role = replica;
       FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> '_prisma_migrations' LOOP
         EXECUTE format('DELETE FROM %I', name);
       END LOOP;
     END $$`);
+  // A request whose client has gone can outlive the last test, and win a deadlock.
+  await empty().catch(empty).catch(empty);
   return { kind, client, close: async () => {} };
 }

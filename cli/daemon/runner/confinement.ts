@@ -6,44 +6,72 @@ import { CommandError } from '../../command-error';
 import type { Folder } from '../workspace/folder';
 import { tryNamespaces } from './namespaces';
 
-/** Turns a command into one that runs confined. */
-export type Confinement = (command: string[], scratch: string) => string[];
+/** A command, and the environment to start it in. */
+export interface Invocation {
+  command: string[];
+  env: NodeJS.ProcessEnv;
+}
 
-/**
- * How this daemon's commands are kept from its secrets and the server's. Where that cannot be done they run without,
- * but only if there is no admin token for them to find.
- */
-export function chooseConfinement(
-  exposure: Exposure,
-  folder: Folder,
-  notice: (message: string) => void,
-): Confinement | undefined {
-  const dataDirs = () => readableDataDirs([exposure.dataDir, localDataDir(), defaultDataDir()]);
-  const namespaces = tryNamespaces();
+/** Keeps a daemon's commands from its secrets and the server's. */
+export class Confinement {
+  readonly #namespaces = tryNamespaces();
+  /** A server that has moved to another data folder has left a token in the last. */
+  readonly #candidates = new Set([localDataDir(), defaultDataDir()]);
 
-  if ('confine' in namespaces) {
-    const workDir = `${resolve(folder.pattern)}/`;
-    const around = dataDirs().find((dataDir) => workDir.startsWith(`${dataDir}/`));
+  constructor(private readonly folder: Folder) {}
+
+  /** Why commands run without it, if they do. */
+  get fault(): string | undefined {
+    return 'fault' in this.#namespaces
+      ? `Commands cannot be confined here (${this.#namespaces.fault})`
+      : undefined;
+  }
+
+  /** Takes in what the server says now. Without namespaces, it throws unless there is no admin token to find. */
+  check({ dataDir, isAdmin }: Exposure): void {
+    this.#candidates.add(dataDir);
+    const dataDirs = readableDataDirs([...this.#candidates]);
+    if (this.fault) {
+      const inEnvironment = isAdmin || process.env.SIGNALBOX_ADMIN_TOKEN;
+      if (!dataDirs[0] && !inEnvironment) return;
+      const exposed = dataDirs[0]
+        ? `the data folder ${dataDirs[0]}`
+        : "the admin token in this daemon's environment";
+      throw new CommandError(
+        `${this.fault}, so they could read ${exposed}. Allow user namespaces, or run this daemon as another user with only a daemon's token in SIGNALBOX_TOKEN, or accept that with --unconfined.`,
+      );
+    }
+    const around = dataDirs.find((path) => `${resolve(this.folder.pattern)}/`.startsWith(`${path}/`));
     if (around)
       throw new CommandError(
         `Commands cannot run inside the data folder ${around}, which is hidden from them. Give another --cwd.`,
       );
-    // Looked for each time, since a server may be started here later.
-    return (command, scratch) => namespaces.confine(command, scratch, dataDirs());
   }
 
-  const [dataDir] = dataDirs();
-  const exposed =
-    (dataDir && `the data folder ${dataDir}`) ??
-    ((exposure.isAdmin || process.env.SIGNALBOX_ADMIN_TOKEN) &&
-      "the admin token in this daemon's environment");
-  const lead = `Commands cannot be confined here (${namespaces.fault})`;
-  if (exposed)
-    throw new CommandError(
-      `${lead}, so they could read ${exposed}. Allow user namespaces, or run this daemon as another user with only a daemon's token in SIGNALBOX_TOKEN, or accept that with --unconfined.`,
-    );
-  notice(`${lead}. They can read this daemon's environment, which holds no admin token.`);
-  return undefined;
+  /** Undefined where there are no namespaces. */
+  wrap(invocation: Invocation, scratch: string): Invocation | undefined {
+    if ('fault' in this.#namespaces) return undefined;
+    const { command, env } = carryOddVariables(invocation);
+    return {
+      command: this.#namespaces.confine(command, scratch, readableDataDirs([...this.#candidates])),
+      env,
+    };
+  }
+}
+
+/**
+ * The shell that sets up the namespaces drops a variable whose name it could not use, such as `a.b`. Each is carried
+ * past it inside another, and not as an argument, which every user of the machine could read.
+ */
+function carryOddVariables({ command, env }: Invocation): Invocation {
+  const odd = Object.entries(env).filter(([name]) => !/^[a-z_]\w*$/i.test(name));
+  if (odd.length === 0) return { command, env };
+  const carriers = Object.fromEntries(
+    odd.map(([name, value], index) => [`SIGNALBOX_ODD_${index}`, `${name}=${value}`]),
+  );
+  const names = Object.keys(carriers);
+  const restore = `exec env -u ${names.join(' -u ')} -- ${names.map((name) => `"$${name}"`).join(' ')} "$@"`;
+  return { command: ['sh', '-c', restore, 'sh', ...command], env: { ...env, ...carriers } };
 }
 
 /** Those of these folders in which a server keeps data that this user can read. Inner ones come first. */

@@ -11,30 +11,35 @@ export type Confine = (command: string[], scratch: string, hidden: string[]) => 
 const init = `
 set -e
 # Number processes from this one's number outside, or commands that run at once would all have the same $$.
-read -r outer_pid _ < /proc/self/stat
+read -r signalbox_pid signalbox_rest < /proc/self/stat
 mount -t proc -o nosuid,nodev,noexec proc /proc
-{ echo "$outer_pid" > /proc/sys/kernel/ns_last_pid; } 2> /dev/null || true
+{ echo "$signalbox_pid" > /proc/sys/kernel/ns_last_pid; } 2> /dev/null || true
 
 # Hide the other attempts' scratch folders, and bring this one's back.
-work_dir=$PWD
+signalbox_dir=$PWD
 cd "$1"
 mount -t tmpfs -o mode=700 tmpfs "\${1%/*}"
 mkdir "$1"
 mount --no-canonicalize --bind . "$1"
+
+# In a user namespace root's files seem to be nobody's, and ssh refuses to include such a file. It gets copies.
+if [ -d /etc/ssh/ssh_config.d ] && [ ! -O /etc/ssh/ssh_config.d ] && cp -RL /etc/ssh/ssh_config.d "$1/../ssh" 2> /dev/null
+then mount --bind "$1/../ssh" /etc/ssh/ssh_config.d; fi
+
 shift
 while [ "$1" != -- ]; do mount -t tmpfs -o ro,mode=500 tmpfs "$1"; shift; done
 shift
-cd "$work_dir"
+cd "$signalbox_dir"
 set +e
 
 # The shell's own report of a killed child must not pass for the command's output.
 exec 3>&2 2> /dev/null
 (exec "$@" 2>&3 3>&-)
-exit_code=$?
+signalbox_code=$?
 
 # A "tee" that the command left behind gets a second to pass on the last of its output.
-for _ in 1 2 3 4 5 6 7 8 9 10; do kill -0 -1 || break; sleep 0.1; done
-exit "$exit_code"`;
+for signalbox_tick in 1 2 3 4 5 6 7 8 9 10; do kill -0 -1 || break; sleep 0.1; done
+exit "$signalbox_code"`;
 
 /** What a container keeps by default. Root stays root over files and users, and cannot undo the mounts. */
 const rootKeeps =

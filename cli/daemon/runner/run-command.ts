@@ -1,4 +1,5 @@
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { constants } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Attempt } from '../../../sdk/attempt';
@@ -15,7 +16,7 @@ export interface Gateway {
   upstream: string;
 }
 
-export interface Wrapped extends Supervision {
+interface Wrapped extends Supervision {
   command: string[];
   folder: Folder;
   gateways: Gateway[];
@@ -33,24 +34,27 @@ export async function runCommand(attempt: Attempt, wrapped: Wrapped) {
   const cwd = folder.open(attempt.task.id);
 
   const scratch = createScratch();
-  const [attemptFile, signalsFile] = [join(scratch, 'attempt.json'), join(scratch, 'signals.jsonl')];
+  const files = {
+    SIGNALBOX_ATTEMPT_FILE: join(scratch, 'attempt.json'),
+    SIGNALBOX_SIGNALS_FILE: join(scratch, 'signals.jsonl'),
+    SIGNALBOX_ACK_FILE: join(scratch, 'acknowledged'),
+  };
   let running;
   try {
-    writeFileSync(attemptFile, JSON.stringify({ ...attempt.claim, signals: attempt.signals }));
-    writeFileSync(signalsFile, '');
-    const env = {
-      ...environment(attempt, gateways),
-      SIGNALBOX_ATTEMPT_FILE: attemptFile,
-      SIGNALBOX_SIGNALS_FILE: signalsFile,
-    };
-    running = new SupervisedProcess(attempt, { command, cwd, env, scratch }, wrapped);
-    const { child } = running;
-    const [stdout, stderr] = [capture(child.stdout, attempt, masker), capture(child.stderr, attempt, masker)];
-    // A command need not read its prompt.
-    child.stdin.on('error', () => {}).end(prompt);
-    // Nothing shows whether it reads this file, so only its own call acknowledges what is added there.
+    writeFileSync(
+      files.SIGNALBOX_ATTEMPT_FILE,
+      JSON.stringify({ ...attempt.claim, signals: attempt.signals }),
+    );
+    for (const path of [files.SIGNALBOX_SIGNALS_FILE, files.SIGNALBOX_ACK_FILE]) writeFileSync(path, '');
+    const env = { ...environment(attempt, gateways), ...files };
+    running = new SupervisedProcess(attempt, { command, cwd, env, input: prompt, scratch }, wrapped);
+    const [stdout, stderr] = [
+      capture(running.stdout, attempt, masker),
+      capture(running.stderr, attempt, masker),
+    ];
+    // Nothing shows whether it reads this file, so it has to say which of these signals it used.
     const stopListening = attempt.onSignal(
-      (signal) => appendFileSync(signalsFile, `${JSON.stringify(signal)}\n`),
+      (signal) => appendFileSync(files.SIGNALBOX_SIGNALS_FILE, `${JSON.stringify(signal)}\n`),
       {
         acknowledge: false,
       },
@@ -58,18 +62,25 @@ export async function runCommand(attempt: Attempt, wrapped: Wrapped) {
     const { code, signal } = await running.exited().finally(stopListening);
 
     const [output, said] = [stdout(), stderr().end()];
-    if (code === 0) return output.toResult();
+    if (code === 0) {
+      attempt.markUsed(readFileSync(files.SIGNALBOX_ACK_FILE, { encoding: 'utf8', flag: 'a+' }).split(/\s+/));
+      return output.toResult();
+    }
     if (code === exitCodes.release) return attempt.release({ reason: said || undefined });
     if (code === exitCodes.block)
       return attempt.block(said || 'The command exited with 78, and gave no reason.');
-    const how = signal
-      ? `was killed by ${signal}${code ? `, with the exit code ${code}` : ''}`
-      : `exited with ${code}`;
+    const how = signal ? `was killed by ${signal}` : `exited with ${code}${asAfterSignal(code)}`;
     throw new Error(said ? `${said}\n(The command ${how}.)` : `The command ${how}.`);
   } finally {
     if (running) running.close();
     else removeScratch(scratch);
   }
+}
+
+/** A shell, such as the one around a confined command, reports a killed process as 128 more than the signal. */
+function asAfterSignal(code: number | null): string {
+  const [name] = Object.entries(constants.signals).find(([, number]) => code === 128 + number) ?? [];
+  return name ? `, as when it is killed by ${name}` : '';
 }
 
 /** Masks a stream, and sends it to the attempt's log. The function returned ends it, and answers with what it held. */

@@ -6,6 +6,8 @@ import { removeParentOf, removeScratch } from '../workspace/scratch';
 import { type ProcessTree, signalTree } from './process-tree';
 
 export interface Watched {
+  /** What to call it, on one line. */
+  name: string;
   tree: ProcessTree;
   scratch: string;
   /** By `monotonicMs`. */
@@ -25,17 +27,23 @@ const suspended = new Set<string>();
 let timer: NodeJS.Timeout | undefined;
 let lastScratch: string | undefined;
 
+const tell = (line: string) => process.stdout.write(`${line}\n`);
+
 function enforce(): void {
   clearTimeout(timer);
   let nextMs = Infinity;
-  for (const { tree, scratch, until, untilDate } of watched.values()) {
+  for (const { name, tree, scratch, until, untilDate } of watched.values()) {
     const leftMs = Math.min(until - monotonicMs(), untilDate - Date.now());
     if (leftMs > 0) {
-      if (suspended.delete(scratch)) signalTree(tree, 'SIGCONT');
+      if (suspended.delete(scratch)) {
+        signalTree(tree, 'SIGCONT');
+        tell(`${name} goes on: the server has confirmed its lease.`);
+      }
       nextMs = Math.min(nextMs, leftMs, longestNapMs);
     } else if (!suspended.has(scratch)) {
       signalTree(tree, 'SIGSTOP');
       suspended.add(scratch);
+      tell(`${name} is suspended, since its lease could not be renewed.`);
     }
   }
   if (nextMs < Infinity) timer = setTimeout(enforce, nextMs);
@@ -43,7 +51,8 @@ function enforce(): void {
 
 // A supervisor may signal every process of a service at once, and this one has to outlive the daemon.
 for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => {});
-process.stdout.write('ready\n');
+process.stdout.on('error', () => {});
+tell('ready');
 
 for await (const line of createInterface(process.stdin)) {
   const order = JSON.parse(line) as WatchdogOrder;

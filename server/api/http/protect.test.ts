@@ -85,7 +85,7 @@ test('a link cannot run a mutation, and no answer is cached or shared with anoth
   const { cookie } = browser.headers();
   const input = encodeURIComponent('{"name":"x","role":"admin"}');
   expect((await send(box, `/api/trpc/tokens.create?input=${input}`, { cookie })).status).toBe(405);
-  expect(await box.list('/tokens')).toHaveLength(1);
+  expect((await box.list('/tokens')).map(({ name }) => name)).toEqual(['local-daemons', 'admin']);
 
   const { headers } = await send(box, '/api/v1/tasks', {
     ...bearer(box.adminToken),

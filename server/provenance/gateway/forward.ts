@@ -30,12 +30,15 @@ export async function forward(ctx: Context, call: Call, dispatcher: Dispatcher):
   const { head, bytes, failure, firstByteAt } = await receive(ctx, call, dispatcher, buffer);
   const [endedAt, hungUp] = [ctx.clock.now(), client.hungUp.aborted];
 
-  if (!isStream(head)) {
+  function sendWhole(): void {
     client.begin(head);
     // Errors are masked, because providers quote the API key that they refuse.
     const shown = succeeded(head) ? bytes : Buffer.from(ctx.masker.mask(bytes.toString('latin1')), 'latin1');
     void client.write(shown, stopped);
   }
+  // An SDK retries as soon as it sees an error's status, and that retry has to find the failure recorded.
+  const isRefusal = !isStream(head) && !succeeded(head);
+  if (!isStream(head) && !isRefusal) sendWhole();
   // Lets the client's bytes go out first, since PGlite blocks the event loop while it records the call.
   await setImmediate();
 
@@ -44,7 +47,11 @@ export async function forward(ctx: Context, call: Call, dispatcher: Dispatcher):
     ? `The stream broke off. ${failure?.message ?? 'The upstream ended it before its last event.'}`
     : reading.error;
   const callResult = { error, endedAt, status: head.status, firstByteAt, request, reading, hungUp };
-  const release = reading.brokenOff ? client.cut : client.end;
+  function release(): void {
+    if (isRefusal) sendWhole();
+    if (reading.brokenOff) client.cut();
+    else client.end();
+  }
   await persist(ctx, stopped, release, () => saveCall(ctx, opening, callResult, buffer));
 }
 

@@ -19,7 +19,7 @@ export function createWorld(services, seed) {
   // Far from the machine's own time, so that any use of that shows.
   const startMs = Date.UTC(2100, 0, 1);
   let [nowMs, keys] = [startMs, 0];
-  services.clock = { now: () => new Date(++nowMs) };
+  services.clock.now = () => new Date(++nowMs);
 
   async function call(actor, route, input, idempotency) {
     const ctx = { ...services, principal: principal(actor), signal: AbortSignal.any([]), idempotency };

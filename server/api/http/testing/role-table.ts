@@ -68,7 +68,7 @@ export const routes = [
   ['GET /api/v1/daemons/:id/lineage', viewers],
 
   ['POST /api/v1/signals', creators],
-  ['POST /api/v1/signals/:id/ack', holders],
+  ['POST /api/v1/signals/:id/ack', ['attempt', ...daemons]],
   ['GET /api/v1/signals', viewers],
   ['GET /api/v1/signals/:id', [...viewers, 'daemon']],
   ['POST /api/v1/sweeps', operators],
