@@ -24,14 +24,18 @@ export const test = base.extend({
   /** A server for this test alone, on the embedded database. Any of the options above implies it. */
   ownServer: [false, { option: true }],
 
-  /** One server on PostgreSQL, where there is one, spares the other tests a start each. */
-  sharedServer: [
+  /**
+   * Two servers on one PostgreSQL, where there is one, which spares the other tests a start each. The browser talks to
+   * one and all else to the other, so a change reaches a page only by way of the database.
+   */
+  sharedServers: [
     async ({}, use) => {
       const sandbox = createSandbox();
-      const DATABASE_URL = serverUrl && (await createDatabase());
-      await use(
-        DATABASE_URL && { ...(await sandbox.serve({ env: { ...quickSweeps, DATABASE_URL } })), DATABASE_URL },
-      );
+      const env = serverUrl && { ...quickSweeps, DATABASE_URL: await createDatabase() };
+      const [forApi, forBrowser] = env
+        ? await Promise.all([sandbox.serve({ env }), sandbox.serve({ env })])
+        : [];
+      await use(env && { forApi, forBrowser, databaseUrl: env.DATABASE_URL });
       await sandbox.close();
     },
     { scope: 'worker' },
@@ -44,10 +48,11 @@ export const test = base.extend({
   },
 
   /** The built server on an empty database, with an admin's client, moves and `cli`. */
-  async server({ sandbox, sharedServer, ownServer, seed, environment, serveFlags }, use) {
-    if (sharedServer && !ownServer && !seed && serveFlags.length + Object.keys(environment).length === 0) {
-      await emptyUnderServer(sharedServer.DATABASE_URL);
-      return use({ ...sharedServer, cli: sandbox.against(sharedServer.url, sharedServer.token) });
+  async server({ sandbox, sharedServers, ownServer, seed, environment, serveFlags }, use) {
+    if (sharedServers && !ownServer && !seed && serveFlags.length + Object.keys(environment).length === 0) {
+      const { forApi, forBrowser, databaseUrl } = sharedServers;
+      await emptyUnderServer(databaseUrl);
+      return use({ ...forApi, url: forBrowser.url, cli: sandbox.against(forApi.url, forApi.token) });
     }
     if (seed) {
       const database = await PGlite.create(await withBlankDatabase(join(sandbox.home, '.signalbox')));

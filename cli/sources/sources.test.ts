@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { standIn, withRoot } from '../../server/sources/hermes/testing/fixtures';
 import { createKanban } from '../../server/sources/hermes/testing/kanban.js';
+import { withBlankDatabase } from '../../server/testing/blank-database';
 import { test as base } from '../testing/fixtures';
 
 const test = base.extend(withRoot);
@@ -199,6 +200,7 @@ test('a server that is killed during a command keeps the audit entry, and never 
 test('a bad setting of a system stops the server from starting, and attach lists the systems', async ({
   sandbox,
 }) => {
+  await withBlankDatabase(join(sandbox.home, '.signalbox'));
   const env = { SIGNALBOX_HERMES_TIMEOUT_MS: 'soon' };
   expect(await sandbox.run(['serve', '--port', '0'], { env })).toMatchObject({
     exitCode: 1,

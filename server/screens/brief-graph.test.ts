@@ -70,6 +70,7 @@ test('a chain of 10,000 folds to a few nodes, and unfolds step by step', async (
     SELECT id, ${brief.id}, id, 'work', 'waiting', now(), now(), 3, 50, 0, 60000 FROM unnest(${ids.slice(1)}::text[]) id`;
   await box.db.$executeRaw`
     INSERT INTO dependency ("taskId", "dependsOnId") SELECT * FROM unnest(${ids.slice(1)}::text[], ${ids.slice(0, -1)}::text[])`;
+  await box.db.$executeRaw`ANALYZE task, dependency`;
 
   const { nodes, arrows, omittedCount } = await graphOf(box, brief);
   expect(nodes.map(({ count }) => count)).toEqual([1, 1, 9997, 1, 1]);

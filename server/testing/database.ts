@@ -1,19 +1,24 @@
+import { join } from 'node:path';
 import { openPostgres } from '../platform/postgres';
+import { withBlankDatabase } from './blank-database';
+import { scratchOfRun } from './global-setup';
 import { createDatabase, serverUrl } from './postgres';
 
 let opened;
 
-async function openInMemory() {
+/** PGlite's own `fsync` does nothing, so a copy on disk is as quick as a database in memory, and needs no making. */
+async function openCopy() {
   const [{ PGlite }, { adopt }] = await Promise.all([
     import('@electric-sql/pglite'),
     import('../platform/embedded'),
   ]);
-  return adopt(await PGlite.create());
+  const dataDir = join(scratchOfRun(), String(process.pid));
+  return adopt(await PGlite.create(await withBlankDatabase(dataDir)));
 }
 
 /** This worker's database, built by the real migrations, with every row deleted. */
 export async function emptyDatabase(log) {
-  opened ??= serverUrl ? createDatabase().then((url) => openPostgres(url, log)) : openInMemory();
+  opened ??= serverUrl ? createDatabase().then((url) => openPostgres(url, log)) : openCopy();
   const { kind, client } = await opened;
   const empty = () =>
     client.$executeRawUnsafe(`
