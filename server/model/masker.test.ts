@@ -44,7 +44,12 @@ test.for([
     'p@ssw0rd redis://app:p%40ssw0rd@cache',
     '[masked] redis://app:[masked]@cache',
   ],
-  ['DATABASE_URL', 'postgresql://signalbox:signalbox@db/box', 'signalbox', 'signalbox'],
+  [
+    'DATABASE_URL',
+    'postgresql://signalbox:signalbox@db/box',
+    'signalbox:signalbox@db',
+    'signalbox[masked]db',
+  ],
   ['POSTGRES_PASSWORD', 'postgres', 'postgres', 'postgres'],
   ['DB_PASS', 'correct-horse', 'correct-horse', '[masked]'],
   ['SLACK_WEBHOOK_URL', 'https://hooks.invalid/T1/abc', 'https://hooks.invalid/T1/abc', '[masked]'],

@@ -50,10 +50,11 @@ const linesOf = (value: string) => value.match(/^[\w+/=]{16,}$/gm) ?? [];
 function passwordsIn(value: string): string[] {
   const url = URL.parse(value);
   if (!url) return [];
-  const { protocol, username, password, pathname, searchParams } = url;
-  return [password, decoded(password), searchParams.get('password') ?? ''].filter(
-    (candidate) => ![protocol, username, pathname].some((part) => part.includes(candidate)),
-  );
+  const { password, searchParams } = url;
+  // A password that is a plain word, such as "postgres", is masked only in its place, or it would garble every text.
+  const isWord = /^[a-z]{0,10}$/i.test(password);
+  const inUserInfo = isWord ? [`:${password}@`] : [password, decoded(password)];
+  return [...inUserInfo, searchParams.get('password') ?? ''];
 }
 
 function decoded(text: string): string {
