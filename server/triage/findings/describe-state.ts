@@ -9,7 +9,7 @@ import type { OpenTask, Snapshot } from './snapshot';
 import { age, ago, listed } from './words';
 
 /** Whether a person chose that it should not move. */
-export const isParked = (task: OpenTask) => task.blockCause === 'hold' || task.obstacle?.name === 'paused';
+export const isParked = (task: OpenTask) => task.blockCause === 'hold' || task.obstacle?.until === null;
 
 /** One sentence on what a task itself is doing or waiting for, without following its dependencies. */
 export function describeTask(task: OpenTask, snapshot: Snapshot): string {
