@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DeadlineMs, Id, Name, PageRequest, Prose, SearchText, Time } from './fields';
+import { DeadlineMs, Flag, Id, Name, PageRequest, Prose, SearchText, Time } from './fields';
 import { limits } from './limits';
 import { Address } from './signal';
 import { type TaskState, unfinishedStates } from './task';
@@ -74,16 +74,16 @@ export const ActionDraft = z.strictObject({
 export type ActionDraft = z.infer<typeof ActionDraft>;
 
 export const ActionRequest = ActionDraft.extend({
-  reason: Prose,
+  reason: Prose.default('').describe('Only a poke may leave it out'),
   dryRun: z.boolean().default(false),
   expectedVersions: z
     .record(Id, z.int().nullable())
     .optional()
-    .describe('From a preview. Only these targets are touched, and only if unchanged'),
+    .describe('From a preview. Only these targets are touched, and only if unchanged. Null leaves one alone'),
 });
 export type ActionRequest = z.input<typeof ActionRequest>;
 
-export const UndoRequest = z.strictObject({ reason: Prose, dryRun: z.boolean().default(false) });
+export const UndoRequest = z.strictObject({ reason: Prose.default(''), dryRun: z.boolean().default(false) });
 
 export const ActionResult = z
   .object({
@@ -103,17 +103,24 @@ export const ActionReport = z
     summary: z.string().describe('"Releases 1 task, and 40 behind it."'),
     warnings: z.array(z.string()),
     undoable: z.boolean(),
+    pokeIds: z
+      .array(z.string())
+      .describe('The signals that a poke sent or offered again. Their replies are the answers'),
     results: z.array(ActionResult),
   })
   .meta({ id: 'ActionReport' });
 export type ActionReport = z.infer<typeof ActionReport>;
 
+/** What the audit log records besides actions and undos. */
+export const RecordedType = z.enum(['approve', 'request_changes', 'create_token', 'revoke_token']);
+export type RecordedType = z.infer<typeof RecordedType>;
+
 export const AuditEntry = z
   .object({
     id: z.string(),
-    type: z.enum([...ActionType.options, 'undo']),
+    type: z.enum([...ActionType.options, 'undo', ...RecordedType.options]),
     actor: z.string(),
-    reason: z.string(),
+    reason: z.string().describe('Empty if none was given'),
     summary: z.string(),
     request: ActionDraft.partial(),
     createdAt: Time,
@@ -122,11 +129,15 @@ export const AuditEntry = z
     undoable: z.boolean(),
     undoesId: z.string().nullable(),
     undoneById: z.string().nullable(),
+    restored: z.enum(['all', 'some', 'nothing']).nullable().describe('How much its undo restored'),
   })
   .meta({ id: 'AuditEntry' });
 export type AuditEntry = z.infer<typeof AuditEntry>;
 
 export const AuditQuery = PageRequest.extend({
   type: AuditEntry.shape.type.optional(),
-  q: SearchText.optional().describe('Searches actors, reasons and summaries'),
+  all: Flag.optional().describe('Also list verdicts and tokens'),
+  q: SearchText.optional().describe(
+    'Searches actors, reasons and summaries, and the names and ids of targets',
+  ),
 });

@@ -28,6 +28,8 @@ export const limits = {
   /** A longer text in a span's contents is sent only on demand. */
   spanTextLength: 16 * KiB,
   nameLength: 200,
+  /** Of a target's title in the audit log. */
+  labelLength: 100,
   titleLength: 1000,
   /** Feedback, reasons and notes. */
   proseLength: 64 * KiB,

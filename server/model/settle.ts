@@ -40,6 +40,14 @@ export function placementOf(
   return { state: 'ready' };
 }
 
+/** Whether a task is blocked for a cancelled dependency or an expired wait that it no longer has. */
+export const causeIsGone = (
+  { blockCause }: { blockCause: BlockCause | null },
+  prerequisites: Prerequisites,
+) =>
+  (blockCause === 'dependency_cancelled' && prerequisites.cancelledDependency === null) ||
+  (blockCause === 'signal_expired' && prerequisites.expiredWait === null);
+
 /** Doubles with each try. Up to a quarter is added, so that tasks that failed together return apart. */
 export function backOffMs(retryDelayMs: number, tries: number): number {
   const doubled = retryDelayMs * 2 ** Math.min(tries - 1, 30);

@@ -19,12 +19,15 @@ export const Generation = Daemon.omit({ labels: true }).extend({
     })
     .nullable()
     .describe('An open one, if it has any'),
+  drainAtStop: z.object({ reason: z.string(), restart: z.boolean() }).nullable(),
   sourceName: z.string().nullable(),
   asOf: Time.nullable().describe('For a mirror that stands still, the time that its ages run up to'),
 });
 export type Generation = z.infer<typeof Generation>;
 
-type Extras = Pick<Generation, 'id' | 'parent' | 'lastAttempt' | 'sourceName'> & { asOf: Date | null };
+type Extras = Pick<Generation, 'id' | 'parent' | 'lastAttempt' | 'drainAtStop' | 'sourceName'> & {
+  asOf: Date | null;
+};
 
 /** In the order asked for. */
 export async function loadGenerations(db: Db, ids: string[]): Promise<Generation[]> {
@@ -32,7 +35,7 @@ export async function loadGenerations(db: Db, ids: string[]): Promise<Generation
   const daemons = byId(await loadDaemons(db, chosen, ids.length));
   const extras = byId(
     await db.$queryRaw<Extras[]>`
-      SELECT d.id, s.name AS "sourceName",
+      SELECT d.id, d."drainAtStop", s.name AS "sourceName",
         CASE WHEN s.path IS NULL OR s.fault IS NOT NULL THEN s."asOf" END AS "asOf",
         (SELECT to_jsonb(p) FROM (SELECT id, name, generation FROM daemon WHERE id = d."parentId") p) AS parent,
         (SELECT to_jsonb(last) FROM (

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { toFeedback } from '../engine/readers/feedback';
+import { AuditEntry } from '../model/action';
 import { notFound } from '../model/errors';
 import { Feedback } from '../model/feedback';
 import { ById } from '../model/fields';
@@ -7,6 +8,7 @@ import type { Services } from '../platform/context';
 import type { Prisma } from '../platform/generated/client';
 import { idsOf } from '../platform/group';
 import { verb } from '../platform/verb';
+import { loadEntries } from '../triage/actions/audit-entry';
 import { loadTaskRows, TaskRow } from './task-rows';
 
 const shownNeighbours = 25;
@@ -24,6 +26,14 @@ async function loadNeighbours(services: Services, where: Prisma.TaskWhereInput) 
   return { items: total > 0 ? await loadTaskRows(services, idsOf(first)) : [], total };
 }
 
+async function loadCancellation({ db }: Services, taskId: string): Promise<AuditEntry | null> {
+  const [event] = await db.$queryRaw<{ id: string }[]>`
+    SELECT data ->> 'actionId' AS id FROM event e
+    WHERE "taskId" = ${taskId} AND kind = 'action.applied' AND data ->> 'type' = 'cancel' AND "signalId" IS NULL
+    ORDER BY e.id DESC LIMIT 1`;
+  return (event && (await loadEntries(db, { where: event }))[0]) ?? null;
+}
+
 export const getTaskDetail = verb({
   summary: 'One task with its neighbours. Its payload and result are read apart, since they can be large',
   allow: ['viewer'],
@@ -33,6 +43,7 @@ export const getTaskDetail = verb({
     sourceName: z.string().nullable(),
     resultAttemptId: z.string().nullable(),
     notes: z.array(Feedback).describe('The latest feedback from people, newest first'),
+    cancellation: AuditEntry.nullable().describe('For a cancelled task, the action that cancelled it'),
     dependencies: Neighbours,
     dependents: Neighbours,
   }),
@@ -61,6 +72,7 @@ export const getTaskDetail = verb({
       brief,
       sourceName: source?.name ?? null,
       resultAttemptId,
+      cancellation: task.state === 'cancelled' ? await loadCancellation(ctx, id) : null,
       dependencies: await loadNeighbours(ctx, { dependents: { some: { taskId: id } } }),
       dependents: await loadNeighbours(ctx, { dependencies: { some: { dependsOnId: id } } }),
     };

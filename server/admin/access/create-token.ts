@@ -1,10 +1,16 @@
+import { addToAuditLog } from '../../engine/transitions/audit-log';
 import { CreatedToken, NewToken } from '../../model/access';
 import { invalid } from '../../model/errors';
+import { clip } from '../../model/text';
 import { commit } from '../../platform/commit';
 import { newSecret, sha256 } from '../../platform/secrets';
 import { verb } from '../../platform/verb';
+import { adminToken, localDaemonToken } from './admin-token';
 import { createSignInLink } from './sessions';
 import { toToken } from './to-token';
+
+/** The audit log and traces know an actor by name alone, so no new token may pass for one of these. */
+const reservedNames = [adminToken.name, localDaemonToken.name, 'signalbox', 'sweep'];
 
 export const createToken = verb({
   summary: 'Create a token',
@@ -15,9 +21,16 @@ export const createToken = verb({
     commit(ctx, async (tx) => {
       if (queues && role !== 'daemon')
         throw invalid('queues', 'Only a daemon token can be limited to queues');
+      if (reservedNames.includes(name.trim().toLowerCase()))
+        throw invalid('name', `Signalbox itself uses the name ${name}. Choose another`);
       const token = newSecret();
       const row = await tx.db.token.create({
         data: { id: tx.newId('token'), name, role, queues, hash: sha256(token), createdAt: tx.now },
+      });
+      const limit = queues ? `, limited to ${queues.join(', ')}` : '';
+      await addToAuditLog(tx, {
+        type: 'create_token',
+        summary: clip(`Created the ${role} token ${name}${limit}.`),
       });
       tx.hint('changed:tokens');
       return {

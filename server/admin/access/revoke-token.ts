@@ -1,3 +1,4 @@
+import { addToAuditLog } from '../../engine/transitions/audit-log';
 import { isStartUpToken, Token } from '../../model/access';
 import { notFound, Refusal } from '../../model/errors';
 import { ById } from '../../model/fields';
@@ -18,10 +19,18 @@ export const revokeToken = verb({
           'To replace the start-up admin token, and with it the local daemons’, change SIGNALBOX_ADMIN_TOKEN or delete admin-token from the data folder, and restart.',
         );
       }
-      await tx.db.token.updateMany({ where: { id, revokedAt: null }, data: { revokedAt: tx.now } });
+      const { count } = await tx.db.token.updateMany({
+        where: { id, revokedAt: null },
+        data: { revokedAt: tx.now },
+      });
       const token = await tx.db.token.findUnique({ where: { id } });
       if (!token) throw notFound('token', id);
       await tx.db.signInLink.deleteMany({ where: { tokenId: id } });
+      if (count > 0)
+        await addToAuditLog(tx, {
+          type: 'revoke_token',
+          summary: `Revoked the ${token.role} token ${token.name}.`,
+        });
       tx.hint('changed:tokens');
       return toToken(token);
     }),

@@ -23,7 +23,7 @@ test.override({
 async function callers(box) {
   const all = { none: {} };
   for (const role of ['viewer', 'reviewer', 'operator', 'admin', 'daemon']) {
-    const { token } = await box.post('/tokens', { name: role, role });
+    const { token } = await box.post('/tokens', { name: `the-${role}`, role });
     all[role] = { authorization: `Bearer ${token}` };
     const browser = createBrowser(box.url);
     const answer = await browser.signIn(token);

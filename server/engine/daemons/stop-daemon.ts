@@ -19,7 +19,12 @@ export const stopDaemon = verb({
     commit(ctx, async (tx) => {
       const daemon = ownDaemon(ctx.principal, id, (await lockDaemons(tx, Prisma.sql`id = ${id}`))[0]);
       if (!daemon.stoppedAt) {
-        await tx.db.daemon.update({ where: { id }, data: { stoppedAt: tx.now, lastSeenAt: tx.now } });
+        const { drainingSince, drainReason, drainRestart } = daemon;
+        const drainAtStop = drainingSince ? { reason: drainReason ?? '', restart: drainRestart } : undefined;
+        await tx.db.daemon.update({
+          where: { id },
+          data: { stoppedAt: tx.now, lastSeenAt: tx.now, drainAtStop },
+        });
         tx.record({ kind: 'daemon.stopped', data: ofDaemon(daemon) }, aboutDaemon(daemon));
         const held = await lockAttempts(tx, Prisma.sql`a.outcome IS NULL AND a."daemonId" = ${id}`);
         const ending = { outcome: 'released', error: 'Its daemon stopped.', actor: actorOf(daemon) } as const;

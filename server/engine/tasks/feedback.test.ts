@@ -45,3 +45,13 @@ test('a verdict on a result that has been replaced is refused', async ({ box }) 
     code: 'conflict',
   });
 });
+
+test('requesting changes runs a task again that had used its budget of attempts', async ({ box }) => {
+  const [daemon, task] = [await box.daemon(), await box.task({ maxAttempts: 1 })];
+  await box.run(daemon);
+  await box.post(`/tasks/${task.id}/feedback`, { verdict: 'request_changes', text: 'Shorter' });
+  expect(await box.run(daemon, 'release')).toMatchObject({
+    attemptCount: 2,
+    block: { cause: 'attempt_budget' },
+  });
+});

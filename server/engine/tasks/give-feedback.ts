@@ -8,6 +8,7 @@ import { verb } from '../../platform/verb';
 import { toFeedback } from '../readers/feedback';
 import { inTraceOf } from '../readers/trace';
 import { addFeedback } from '../transitions/add-feedback';
+import { addToAuditLog } from '../transitions/audit-log';
 import { type LockedTask, lockTask, saveTasks } from '../transitions/task-rows';
 import { rejectResult } from './reject-result';
 
@@ -32,6 +33,11 @@ export const giveFeedback = verb({
 
       if (verdict === 'request_changes' && about) await rejectResult(tx, task, about, reopen);
       if (verdict === 'approve') await saveTasks(tx, [{ ...task, review: verdict, questioned: false }]);
+      if (verdict !== 'comment') {
+        const rejected = `Requested changes${reopen ? ', and reopened the task' : ''}.`;
+        const summary = verdict === 'approve' ? 'Approved the result.' : rejected;
+        await addToAuditLog(tx, { type: verdict, summary, reason: text, task });
+      }
       return toFeedback(feedback!);
     }),
 });

@@ -13,6 +13,8 @@ export async function rejectResult(
   task.review = 'request_changes';
   if (reopen) {
     task.resultAttemptId = null;
+    // A person has asked for another run, which earns a new budget as an unblock does.
+    task.budgetUsed = 0;
     tx.record({ kind: 'task.reopened', data: { attemptId } }, { task });
     await settleTasks(tx, [task]);
   }

@@ -116,13 +116,19 @@ export async function unusedSignal(tx: Tx, task: LockedTask, kind: string): Prom
   return signal?.id;
 }
 
-/** Pokes each daemon or task. One that already has an open poke is offered that again, and its id is returned. */
+export interface SentPoke {
+  id: string;
+  /** The recipient already had this poke open, and is offered it again. */
+  reused: boolean;
+}
+
+/** Pokes each daemon or task, and returns the pokes by recipient. */
 export async function poke(
   tx: Tx,
   pokes: { id: string; to: Address; message: string }[],
-): Promise<Set<string>> {
+): Promise<Map<string, SentPoke>> {
   const recipients = byId(pokes);
-  if (recipients.size === 0) return new Set();
+  if (recipients.size === 0) return new Map();
   const ids = [...recipients.keys()];
   // Two callers could otherwise each find no open poke, and each send one.
   await lockNames(tx.db, ['pokes']);
@@ -133,11 +139,13 @@ export async function poke(
   );
   await offerSignals(tx, open);
 
-  const reused = new Set(open.map((signal) => signal.toDaemonId ?? signal.toTaskId ?? ''));
+  const sent = new Map(
+    open.map(({ id, toDaemonId, toTaskId }) => [toDaemonId ?? toTaskId ?? '', { id, reused: true }]),
+  );
   for (const { id, to, message } of recipients.values()) {
-    if (reused.has(id)) continue;
+    if (sent.has(id)) continue;
     const signal = { kind: pokeKind, payload: { message }, staleAfterMs: defaultStaleAfterMs };
-    await dispatch(tx, await lockDestination(tx, to), signal);
+    sent.set(id, { id: await dispatch(tx, await lockDestination(tx, to), signal), reused: false });
   }
-  return reused;
+  return sent;
 }

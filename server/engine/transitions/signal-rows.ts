@@ -54,8 +54,12 @@ export const lockOpenSignals: typeof lockSignals = (tx, where, options) =>
 /** Whether `signal s` is not yet past its expiry. The state alone cannot tell, since the sweep ends signals later. */
 export const unexpired = (tx: Tx) => Prisma.sql`(s."expiresAt" <= ${tx.now}::timestamptz) IS NOT TRUE`;
 
-export async function saveSignals(tx: Tx, signals: LockedSignal[]): Promise<void> {
-  await writeBack(tx.db, 'signal', changing, signals, Prisma.sql`stored."endedAt" IS NULL`);
+export async function saveSignals(
+  tx: Tx,
+  signals: LockedSignal[],
+  unchanged = Prisma.sql`stored."endedAt" IS NULL`,
+): Promise<void> {
+  await writeBack(tx.db, 'signal', changing, signals, unchanged);
   if (signals.length > 0) tx.hint('changed:signals');
 }
 

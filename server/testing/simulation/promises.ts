@@ -42,7 +42,7 @@ const taskFaults = {
   'An attempt of it has not ended exactly once': `ended <> attempts - open`,
   'It does not have one result for each time that it was opened': `completed <> reopened + (state = 'done')::int`,
   'Its state and its open attempts disagree': `open <> (state = 'running')::int`,
-  'It has run past its budget': `attempts > "maxAttempts" * (1 + unblocked)`,
+  'It has run past its budget': `attempts > "maxAttempts" * (1 + unblocked + reopened)`,
   'A scan released it': `scanned > 0`,
   'It waits for nothing': `state = 'waiting' AND (unmet + waits = 0 OR answered > 0)`,
   'It is ready before its time': `state = 'ready' AND unmet + waits > 0`,

@@ -1,4 +1,5 @@
 import { describe, expect } from 'vitest';
+import { loadGenerations } from '../../screens/generations';
 import { test } from '../../testing/box';
 
 const outcomes = ({ results }) => results.map(({ outcome }) => outcome);
@@ -148,7 +149,98 @@ describe('re-target', () => {
   });
 });
 
+describe('drain', () => {
+  test('with no deadline lifts the earlier one, and its preview tells of the host and pinned tasks', async ({
+    box,
+  }) => {
+    const daemon = await box.daemon('worker', { host: 'build-1' });
+    const [task] = await box.tasks(3, { daemonName: 'worker' });
+    await box.claim(daemon);
+    await box.act('drain', { daemonIds: [daemon.id], deadlineMs: 1000 });
+    const { results } = await box.act('drain', { daemonIds: [daemon.id], dryRun: true });
+    expect(results[0].detail).toBe(
+      'On build-1. It finishes 1 attempt, and then idles. Its earlier deadline is lifted. It is the only daemon for 2 pinned tasks, which will wait.',
+    );
+
+    await box.act('drain', { daemonIds: [daemon.id] });
+    await box.advance(2000);
+    await box.sweep();
+    expect((await box.read(task)).state).toBe('running');
+  });
+
+  test('and resume reach the successor of a stopped daemon, and leave its own ending alone', async ({
+    box,
+  }) => {
+    const [plain, drained] = [await box.daemon('plain'), await box.daemon('drained')];
+    await box.act('drain', { daemonIds: [drained.id], reason: 'A new kernel' });
+    for (const { id } of [plain, drained]) await box.post(`/daemons/${id}/stop`);
+    await box.act('drain', { daemonIds: [plain.id] });
+    await box.act('resume', { daemonIds: [drained.id] });
+
+    expect(await loadGenerations(box.db, [plain.id, drained.id])).toMatchObject([
+      { drainAtStop: null },
+      { drainAtStop: { reason: 'A new kernel', restart: false } },
+    ]);
+    expect([(await box.daemon('plain')).state, (await box.daemon('drained')).state]).toEqual([
+      'drained',
+      'active',
+    ]);
+  });
+});
+
+test('an unblock shows the questions, and gives one answer only to one question', async ({ box }) => {
+  const [daemon, tasks] = [await box.daemon(), await box.tasks(3)];
+  for (const reason of ['Delete a?', 'Delete b?', 'Delete a?']) await box.run(daemon, 'block', { reason });
+  await box.task({ hold: 'Later' });
+  expect((await box.act('unblock', { filter: { state: 'blocked' } })).results).toMatchObject([
+    { outcome: 'skipped', detail: 'The questions differ, so answer it by itself: Delete a?' },
+    { outcome: 'skipped', detail: 'The questions differ, so answer it by itself: Delete b?' },
+    { outcome: 'skipped' },
+    { outcome: 'applied' },
+  ]);
+  expect((await box.act('unblock', { taskIds: [tasks[0].id, tasks[2].id] })).results).toMatchObject(
+    Array(2).fill({ outcome: 'applied', detail: 'Now ready. This answers: Delete a?' }),
+  );
+});
+
+test('a target that the preview left alone does not stand in for one that has changed', async ({ box }) => {
+  const [first, second] = await box.tasks(2, { hold: 'Later' });
+  await box.act('cancel', { taskIds: [first.id] });
+  const expectedVersions = { [first.id]: first.version, [second.id]: null };
+  const { results } = await box.act('unblock', {
+    taskIds: [first.id, second.id],
+    limit: 1,
+    expectedVersions,
+  });
+  expect(results[1]).toMatchObject({ outcome: 'skipped', detail: 'The preview left it alone.' });
+});
+
 describe('poke', () => {
+  test('alone needs no reason, and none is made up for it', async ({ box }) => {
+    const daemon = await box.daemon();
+    const { pokeIds } = await box.act('poke', { daemonIds: [daemon.id], reason: undefined });
+    expect((await box.poll(daemon)).signals).toMatchObject([
+      { id: pokeIds[0], payload: { message: 'What is your status?' } },
+    ]);
+    expect(await box.list('/actions')).toMatchObject([{ reason: '' }]);
+    await expect(box.act('drain', { daemonIds: [daemon.id], reason: undefined })).rejects.toMatchObject({
+      status: 422,
+      errors: [{ field: 'reason' }],
+    });
+  });
+
+  test('warns of a lost daemon, also through its task or its signal', async ({ box }) => {
+    const [daemon, task] = [await box.daemon(), await box.task({ leaseMs: 3_600_000 })];
+    await box.claim(daemon);
+    const signal = await box.signal({ daemonName: 'worker' });
+    await box.advance(600_000);
+    await box.sweep();
+    for (const target of [{ daemonIds: [daemon.id] }, { taskIds: [task.id] }, { signalIds: [signal.id] }])
+      expect((await box.act('poke', target)).warnings).toEqual([
+        'worker is lost. Nothing reaches it unless it returns.',
+      ]);
+  });
+
   test('sends a daemon its reason, and reuses an open poke', async ({ box }) => {
     const daemon = await box.daemon();
     for (let n = 0; n < 2; n++) {

@@ -19,9 +19,9 @@ export async function loadEntries(
 ): Promise<AuditEntry[]> {
   const rows = await db.action.findMany({
     ...args,
-    omit: { leaseExpiresAt: true },
+    omit: { leaseExpiresAt: true, partial: true },
     include: {
-      undoneBy: { select: { id: true } },
+      undoneBy: { select: { id: true, partial: true, counts: true } },
       results: {
         where: { position: { lt: shownResults } },
         orderBy: { position: 'asc' },
@@ -34,5 +34,11 @@ export async function loadEntries(
     createdAt: row.createdAt.toISOString(),
     undoable: row.undoable && !undoneBy,
     undoneById: undoneBy?.id ?? null,
+    restored: undoneBy && restoredBy(undoneBy),
   }));
+}
+
+function restoredBy({ partial, counts }: Pick<Action, 'partial' | 'counts'>): AuditEntry['restored'] {
+  if (!partial) return 'all';
+  return (counts as AuditEntry['counts']).applied > 0 ? 'some' : 'nothing';
 }

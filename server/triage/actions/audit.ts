@@ -1,4 +1,4 @@
-import type { ActionReport, ActionResult, AuditEntry } from '../../model/action';
+import type { ActionReport, ActionResult, ActionType } from '../../model/action';
 import { limits } from '../../model/limits';
 import { clip, jsonBytes } from '../../model/text';
 import { after } from '../../platform/clock';
@@ -11,14 +11,14 @@ import type { Effect, SideEffect } from './rule';
 
 /** One target's result, with what the trace and an undo need to know. */
 export interface TargetResult
-  extends ActionResult, SideEffect, Pick<Effect<unknown>, 'memo' | 'sideEffects'> {
+  extends ActionResult, SideEffect, Pick<Effect<unknown>, 'memo' | 'sideEffects' | 'differences' | 'pokeId'> {
   /** A live source has yet to carry it out, so the outcome is provisional. */
   pending?: boolean;
 }
 
 /** What an action or an undo did, as a preview shows it and as the audit log stores it. */
 export interface AuditDraft {
-  type: AuditEntry['type'];
+  type: ActionType | 'undo';
   reason: string;
   request: object;
   summary: string;
@@ -29,14 +29,26 @@ export interface AuditDraft {
 
 export const appliedOf = (results: TargetResult[]) => results.filter(({ outcome }) => outcome === 'applied');
 
+export const isWhollyRestored = ({ outcome, differences }: TargetResult) =>
+  outcome === 'applied' && !differences?.length;
+
 /** As many results as fit into one answer. */
 export const fitResults = (results: ActionResult[]) => fitting(results, (result) => jsonBytes(result) + 1);
 
-const publicFields = ({ about, memo, sideEffects, pending, ...result }: TargetResult): ActionResult => result;
+const publicFields = ({
+  about,
+  memo,
+  sideEffects,
+  differences,
+  pokeId,
+  pending,
+  ...result
+}: TargetResult): ActionResult => result;
 
 export function toReport(id: string | null, { summary, warnings, results }: AuditDraft): ActionReport {
   const undoable = results.some(({ memo }) => memo !== undefined);
-  return { id, summary, warnings, undoable, results: fitResults(results.map(publicFields)) };
+  const pokeIds = id ? results.flatMap(({ pokeId }) => pokeId ?? []) : [];
+  return { id, summary, warnings, undoable, pokeIds, results: fitResults(results.map(publicFields)) };
 }
 
 /** Writes the audit entry, and an event into the trace of each target that changed. */
@@ -57,6 +69,7 @@ export async function audit(tx: Tx, draft: AuditDraft): Promise<ActionReport & {
       counts: countOutcomes(results),
       undoable: report.undoable,
       undoesId: undoes?.id,
+      partial: undoes && !results.every(isWhollyRestored),
       createdAt: tx.now,
       leaseExpiresAt: results.some(({ pending }) => pending) ? after(tx.now, limits.actionLeaseMs) : null,
     },

@@ -30,6 +30,7 @@ export function checkRequest(request: ActionInput): void {
     if (owner !== type && request[field as keyof typeof ownFields] !== undefined)
       throw invalid(field, `Only for ${owner}`);
   }
+  if (type !== 'poke' && !request.reason) throw invalid('reason', 'Required');
   if (type === 'retarget' && !request.to) throw invalid('to', 'Required');
 }
 

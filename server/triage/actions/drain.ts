@@ -1,10 +1,11 @@
 import { lockAttempts } from '../../engine/transitions/attempt-rows';
 import { endAttempts } from '../../engine/transitions/end-attempts';
+import { unfinishedStates } from '../../model/task';
 import { duration, plural } from '../../model/text';
 import { after } from '../../platform/clock';
 import { type Daemon, Prisma } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
-import { type Effect, type LockedDaemon, type Rule, sameTime, skip, timeOf } from './rule';
+import { type ActionInput, type Effect, type LockedDaemon, type Rule, skip, timeOf } from './rule';
 
 export type Drain = Pick<Daemon, 'drainingSince' | 'drainDeadlineAt' | 'drainReason' | 'drainRestart'>;
 
@@ -15,6 +16,8 @@ export const drainOf = ({ drainingSince, drainDeadlineAt, drainReason, drainRest
   drainRestart,
 });
 
+const sameDrain = (a: Drain, b: Drain) => JSON.stringify(drainOf(a)) === JSON.stringify(drainOf(b));
+
 export async function setDrain(tx: Tx, daemon: Daemon, drain: Drain): Promise<void> {
   const data = { ...drainOf(drain), rowVersion: daemon.rowVersion + 1 };
   await tx.db.daemon.update({ where: { id: daemon.id }, data });
@@ -22,20 +25,62 @@ export async function setDrain(tx: Tx, daemon: Daemon, drain: Drain): Promise<vo
   tx.hint(`daemon:${daemon.name}`);
 }
 
+/** The generations whose attempts a drain covers. */
+const covered = ({ id, name }: Daemon, { drainRestart }: Drain) =>
+  drainRestart ? { id } : { name, sourceId: null };
+
+/**
+ * Brings back a drain that an action at `at` ended or changed. Its deadline stays away if it would revoke work at once,
+ * or work that was claimed while it did not apply.
+ */
+export async function restoreDrain(tx: Tx, daemon: Daemon, drain: Drain, at: Date): Promise<Effect> {
+  const held = await tx.db.attempt.findMany({
+    where: { outcome: null, daemon: covered(daemon, drain) },
+    select: { startedAt: true },
+  });
+  const claimedSince = held.filter(({ startedAt }) => startedAt > at).length;
+  const deadlineAt = timeOf(drain.drainDeadlineAt);
+  const lifted = deadlineAt && held.length > 0 && (claimedSince > 0 || deadlineAt <= tx.now);
+  await setDrain(tx, daemon, lifted ? { ...drain, drainDeadlineAt: null } : drain);
+  return {
+    detail: 'Draining again.',
+    differences: [
+      ...(claimedSince > 0
+        ? [`It finishes ${plural(claimedSince, 'attempt')} that it claimed meanwhile.`]
+        : []),
+      ...(lifted ? ['The deadline is not brought back, since it would revoke what is running.'] : []),
+    ],
+  };
+}
+
+/** A drain belongs to a name, so of several generations of one name only the first is acted on. */
+export function whyNotTwice(daemons: LockedDaemon[]) {
+  const firstOf = new Map(daemons.toReversed().map((daemon) => [daemon.newest, daemon]));
+  return (daemon: LockedDaemon) =>
+    firstOf.get(daemon.newest) === daemon ? undefined : 'Another generation of its name is a target too.';
+}
+
+export const takesWorkAgain = ({ stoppedAt, lostAt }: Daemon) =>
+  stoppedAt
+    ? 'It has stopped, and its next generation takes work.'
+    : `It takes work again${lostAt ? ' if it returns' : ''}.`;
+
 const daemon: Rule<LockedDaemon, { was: Drain; left: Drain }> = {
   whyNot({ supersededAt, stoppedAt, newest }, { deadlineMs, restart = false }) {
     if (restart && (supersededAt ?? stoppedAt)) return 'This generation has already ended.';
-    const nothingNew = deadlineMs === undefined && restart === newest.drainRestart;
+    const nothingNew = deadlineMs === undefined && !newest.drainDeadlineAt && restart === newest.drainRestart;
     return newest.drainingSince && nothingNew ? 'It is already being drained.' : undefined;
   },
+  whyNotAmong: whyNotTwice,
 
-  async apply(tx, daemons, { reason, deadlineMs, restart = false }) {
+  async apply(tx, daemons, request) {
+    const { reason, deadlineMs, restart = false } = request;
     const effects = [];
     for (const { newest } of daemons) {
       const was = drainOf(newest);
       const left = {
         drainingSince: was.drainingSince ?? tx.now,
-        drainDeadlineAt: deadlineMs === undefined ? was.drainDeadlineAt : after(tx.now, deadlineMs),
+        drainDeadlineAt: deadlineMs === undefined ? null : after(tx.now, deadlineMs),
         drainReason: reason,
         drainRestart: restart,
       };
@@ -49,30 +94,53 @@ const daemon: Rule<LockedDaemon, { was: Drain; left: Drain }> = {
           held.map((attempt) => ({ attempt, outcome: 'revoked', error })),
         );
       }
-      effects.push({ detail: describe(held.length, deadlineMs, restart), memo: { was, left } });
+      const pinned = await tx.db.task.count({
+        where: { daemonName: newest.name, sourceId: null, state: { in: restingStates } },
+      });
+      const sentences = [
+        newest.host && `On ${newest.host}.`,
+        describe(newest, held.length, request),
+        was.drainDeadlineAt && deadlineMs === undefined && 'Its earlier deadline is lifted.',
+        pinned > 0 && `It is the only daemon for ${plural(pinned, 'pinned task')}, which will wait.`,
+      ];
+      effects.push({ detail: sentences.filter(Boolean).join(' '), memo: { was, left } });
     }
     return effects;
   },
 
-  async undo(tx, items) {
+  async undo(tx, items, at) {
     const effects: Effect[] = [];
-    for (const {
-      row: { newest },
-      memo: { was, left },
-    } of items) {
-      const untouched =
-        sameTime(newest.drainingSince, left.drainingSince) && newest.drainReason === left.drainReason;
-      if (untouched) await setDrain(tx, newest, was);
-      const detail = was.drainingSince ? 'Draining as before.' : 'It takes work again.';
-      effects.push(untouched ? { detail } : skip('That drain has ended or changed since.'));
-    }
+    for (const { row, memo } of items) effects.push(await undoDrain(tx, row.newest, memo.was, memo.left, at));
     return effects;
   },
 };
 
-function describe(holding: number, deadlineMs: number | undefined, restart: boolean): string {
+const restingStates = unfinishedStates.filter((state) => state !== 'running');
+
+async function undoDrain(tx: Tx, daemon: Daemon, was: Drain, left: Drain, at: Date): Promise<Effect> {
+  if (!sameDrain(daemon, left)) return skip('That drain has ended or changed since.');
+  if (left.drainRestart && daemon.stoppedAt) return skip('It has already exited for its restart.');
+  const deadlineAt = timeOf(left.drainDeadlineAt);
+  const revoked = deadlineAt
+    ? await tx.db.attempt.count({
+        where: { daemon: covered(daemon, left), outcome: 'revoked', endedAt: { gte: deadlineAt } },
+      })
+    : 0;
+  const lost = revoked > 0 ? [`It does not get back ${plural(revoked, 'revoked attempt')}.`] : [];
+  if (!was.drainingSince) {
+    await setDrain(tx, daemon, was);
+    return { detail: takesWorkAgain(daemon), differences: lost };
+  }
+  const { detail, differences = [] } = await restoreDrain(tx, daemon, was, at);
+  return { detail, differences: [...differences, ...lost] };
+}
+
+function describe({ stoppedAt }: Daemon, holding: number, { deadlineMs, restart }: ActionInput): string {
   const then = restart ? 'exits' : 'idles';
-  if (holding === 0) return `It holds nothing, and ${then}.`;
+  if (holding === 0)
+    return stoppedAt
+      ? 'It has stopped, and its next generation starts drained.'
+      : `It holds nothing, and ${then}.`;
   const attempts = plural(holding, 'attempt');
   if (deadlineMs === 0) return `It loses ${attempts}, and ${then}.`;
   return `It finishes ${attempts}${deadlineMs ? ` within ${duration(deadlineMs)}` : ''}, and then ${then}.`;

@@ -2,16 +2,16 @@ import { revokeAttempts } from '../../engine/transitions/end-attempts';
 import { moveTask } from '../../engine/transitions/move-task';
 import { type LockedTask, saveTasks } from '../../engine/transitions/task-rows';
 import { blocked } from '../../model/settle';
-import { blockOf, type FormerBlock, putBack, describeState } from './put-back';
-import { type Rule, sameTime, skip } from './rule';
+import { type FormerTask, formerTask, movedOn, putBack, restoredTask } from './put-back';
+import { type Rule, sameTime } from './rule';
 
-const task: Rule<LockedTask, FormerBlock> = {
+const task: Rule<LockedTask, FormerTask> = {
   whyNot: ({ blockCause }) => (blockCause === 'hold' ? 'It is already on hold.' : undefined),
 
   async apply(tx, tasks, { reason }) {
     const effects = tasks.map((task) => ({
       detail: task.state === 'running' ? 'On hold, with its attempt revoked.' : 'On hold.',
-      memo: blockOf(task),
+      memo: formerTask(task),
     }));
     await revokeAttempts(tx, tasks, `${tx.actor} put the task on hold: ${reason}`);
     for (const task of tasks) moveTask(tx, task, blocked('hold', reason));
@@ -22,11 +22,7 @@ const task: Rule<LockedTask, FormerBlock> = {
   async undo(tx, items, at) {
     const held = new Set(items.filter(({ row }) => row.blockCause === 'hold' && sameTime(row.blockedAt, at)));
     await putBack(tx, [...held]);
-    return items.map((item) =>
-      held.has(item)
-        ? { detail: `Now ${describeState(item.row)}.` }
-        : skip(`It has moved on, and is ${describeState(item.row)}.`),
-    );
+    return items.map((item) => (held.has(item) ? restoredTask(item) : movedOn(item.row)));
   },
 };
 

@@ -4,6 +4,7 @@ import { lockQueues } from '../../engine/transitions/queue-rows';
 import { aboutSignal, lockSignals } from '../../engine/transitions/signal-rows';
 import { lockTasks } from '../../engine/transitions/task-rows';
 import type { TargetKind } from '../../model/action';
+import { limits } from '../../model/limits';
 import { describeAddress } from '../../model/signal';
 import { clip } from '../../model/text';
 import { Prisma } from '../../platform/generated/client';
@@ -12,7 +13,6 @@ import type { About, Tx } from '../../platform/transaction';
 import type { Rows } from './rule';
 
 const { sql } = Prisma;
-const labelLength = 100;
 
 export interface Target<Row> {
   id: string;
@@ -72,5 +72,5 @@ export async function lockTargets<Kind extends TargetKind>(
   ids: string[],
 ): Promise<Map<string, Target<Rows[Kind]>>> {
   const targets = await lockers[kind](tx, ids);
-  return byId(targets.map((target) => ({ ...target, label: clip(target.label, labelLength) })));
+  return byId(targets.map((target) => ({ ...target, label: clip(target.label, limits.labelLength) })));
 }

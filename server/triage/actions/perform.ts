@@ -41,6 +41,8 @@ async function performOn<Kind extends TargetKind>(
 ): Promise<TargetResult[]> {
   const targets = await lockTargets(tx, targetKind, idsOf(selected));
   const results: TargetResult[] = [];
+  const rows = selected.flatMap(({ id, skipReason }) => (skipReason ? [] : (targets.get(id)?.row ?? [])));
+  const whyNotAmong = rows.length > 1 ? ruleFor(request.type, targetKind).whyNotAmong?.(rows) : undefined;
   const own: { result: TargetResult; row: Rows[Kind] }[] = [];
 
   for (const { id: targetId, skipReason } of selected) {
@@ -68,6 +70,7 @@ async function performOn<Kind extends TargetKind>(
     const { outcome, detail } =
       skippedFor(skipReason) ??
       (isLive ? refusalBySource(plan) : skippedFor(whyNot(request, targetKind, target))) ??
+      skippedFor(whyNotAmong?.(row)) ??
       skippedFor(changedSincePreview(request, targetId, version)) ??
       (full ? skipped(pastLimit) : accepted(plan));
     const result = { targetKind, targetId, label, outcome, detail, version, about };
@@ -101,8 +104,10 @@ const accepted = (plan?: Plan | SourceResult): SourceResult => ({
   detail: plan && 'preview' in plan ? plan.preview : '',
 });
 
-export const changedSincePreview = ({ expectedVersions }: ActionInput, id: string, version: number) =>
-  expectedVersions && expectedVersions[id] !== version ? 'It has changed since the preview.' : undefined;
+export function changedSincePreview({ expectedVersions }: ActionInput, id: string, version: number) {
+  if (!expectedVersions || expectedVersions[id] === version) return undefined;
+  return expectedVersions[id] === null ? 'The preview left it alone.' : 'It has changed since the preview.';
+}
 
 function whyNot<Kind extends TargetKind>(request: ActionInput, kind: Kind, target: Target<Rows[Kind]>) {
   if (target.sourceId)

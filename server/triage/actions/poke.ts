@@ -1,23 +1,29 @@
 import { announce } from '../../engine/transitions/move-task';
 import { offerSignals } from '../../engine/transitions/offer-signals';
-import { poke as sendPokes } from '../../engine/transitions/send-signals';
+import { poke as sendPokes, type SentPoke } from '../../engine/transitions/send-signals';
 import type { LockedSignal } from '../../engine/transitions/signal-rows';
 import { type LockedTask, saveTasks } from '../../engine/transitions/task-rows';
-import type { LockedDaemon, Rule } from './rule';
+import type { Effect, LockedDaemon, Rule } from './rule';
 
-const sent = (reused: boolean) => (reused ? 'Its open poke is offered again.' : 'A poke is on its way.');
+const sent = (poke?: SentPoke): Effect => ({
+  detail: poke?.reused ? 'Its open poke is offered again.' : 'A poke is on its way.',
+  pokeId: poke?.id,
+});
+
+const messageOf = (reason: string) => reason || 'What is your status?';
 
 const daemon: Rule<LockedDaemon> = {
   whyNot: ({ stoppedAt, supersededAt }) =>
     stoppedAt ? 'It has stopped.' : supersededAt ? 'A newer generation has taken over.' : undefined,
 
   async apply(tx, daemons, { reason }) {
-    const reused = await sendPokes(
+    const pokes = await sendPokes(
       tx,
-      daemons.map(({ id }) => ({ id, to: { daemonId: id }, message: reason })),
+      daemons.map(({ id }) => ({ id, to: { daemonId: id }, message: messageOf(reason) })),
     );
     return daemons.map(({ id, lostAt }) => ({
-      detail: lostAt ? 'It is lost, and gets the poke if it returns.' : sent(reused.has(id)),
+      ...sent(pokes.get(id)),
+      ...(lostAt && { detail: 'It is lost, and gets the poke if it returns.' }),
     }));
   },
 };
@@ -32,9 +38,9 @@ const signal: Rule<LockedSignal> = {
 const task: Rule<LockedTask> = {
   async apply(tx, tasks, { reason }) {
     const running = tasks.filter(({ state }) => state === 'running');
-    const reused = await sendPokes(
+    const pokes = await sendPokes(
       tx,
-      running.map(({ id }) => ({ id, to: { taskId: id }, message: reason })),
+      running.map(({ id }) => ({ id, to: { taskId: id }, message: messageOf(reason) })),
     );
     const delayed = new Set(
       tasks.filter(({ state, notBefore }) => state === 'ready' && notBefore && notBefore > tx.now),
@@ -43,7 +49,7 @@ const task: Rule<LockedTask> = {
     await saveTasks(tx, [...delayed]);
     return tasks.map((task) => {
       announce(tx, task);
-      if (task.state === 'running') return { detail: sent(reused.has(task.id)) };
+      if (task.state === 'running') return sent(pokes.get(task.id));
       return {
         detail: delayed.has(task)
           ? 'Its back-off is over.'

@@ -1,41 +1,58 @@
 import { liftBlock, moveTask } from '../../engine/transitions/move-task';
 import { settleTasks } from '../../engine/transitions/settle-tasks';
 import { type LockedTask, saveTasks } from '../../engine/transitions/task-rows';
-import { blocked } from '../../model/settle';
-import { type BlockCause, isFinished } from '../../model/task';
+import { blocked, causeIsGone } from '../../model/settle';
+import { type BlockCause, isFinished, type TaskState } from '../../model/task';
 import type { Tx } from '../../platform/transaction';
-import type { UndoItem } from './rule';
+import { type Effect, skip, timeOf, type UndoItem } from './rule';
 
-export interface FormerBlock {
+/** A task as it was before an action. Older memos have only the block. */
+export interface FormerTask {
   block: { cause: BlockCause; reason: string; since: string } | null;
+  was?: { state: TaskState; since: string; notBefore: string | null };
 }
 
-export const blockOf = ({ blockCause, blockReason, blockedAt }: LockedTask): FormerBlock => ({
-  block: blockCause &&
-    blockedAt && { cause: blockCause, reason: blockReason ?? '', since: blockedAt.toISOString() },
-});
+export function formerTask(task: LockedTask): FormerTask {
+  const { state, stateSince, notBefore, blockCause, blockReason, blockedAt } = task;
+  return {
+    block: blockCause &&
+      blockedAt && { cause: blockCause, reason: blockReason ?? '', since: blockedAt.toISOString() },
+    was: { state, since: stateSince.toISOString(), notBefore: notBefore?.toISOString() ?? null },
+  };
+}
 
-/** Restores each task's former block, with its original time. A task that had none becomes ready or waiting. */
-export async function putBack(tx: Tx, items: UndoItem<LockedTask, FormerBlock>[]): Promise<void> {
-  for (const {
-    row: task,
-    memo: { block },
-  } of items) {
+/**
+ * Restores each task's former block, or else makes it ready or waiting. One that is back in its former state also gets
+ * its age back, since findings go by that.
+ */
+export async function putBack(tx: Tx, items: UndoItem<LockedTask, FormerTask>[]): Promise<void> {
+  for (const { row: task, memo } of items) {
     liftBlock(task);
-    // The cancelled dependency may have been restored meanwhile, so that block is worked out afresh.
-    if (block && block.cause !== 'dependency_cancelled')
-      moveTask(tx, task, blocked(block.cause, block.reason));
+    if (memo.block) moveTask(tx, task, blocked(memo.block.cause, memo.block.reason));
   }
   const tasks = items.map(({ row }) => row);
-  await settleTasks(tx, tasks);
-  for (const {
-    row: task,
-    memo: { block },
-  } of items) {
+  // The dependency or the signal that a block blamed may have been restored meanwhile.
+  await settleTasks(tx, tasks, causeIsGone);
+  for (const { row: task, memo } of items) {
+    const { block, was } = memo;
     if (block?.cause === task.blockCause) task.blockedAt = task.stateSince = new Date(block.since);
+    else if (!block && was?.state === task.state) task.stateSince = new Date(was.since);
+    if (was && was.state !== 'running') task.notBefore = timeOf(was.notBefore);
   }
   await saveTasks(tx, tasks);
 }
+
+export const attemptStaysRevoked = 'Its attempt stays revoked, so the work starts again.';
+
+/** What an undo says of a task that it has put back. */
+export function restoredTask({ row: task, memo: { was } }: UndoItem<LockedTask, FormerTask>): Effect {
+  return {
+    detail: `Now ${describeState(task)}.`,
+    differences: was?.state === 'running' ? [attemptStaysRevoked] : [],
+  };
+}
+
+export const movedOn = (task: LockedTask) => skip(`It has moved on, and is ${describeState(task)}.`);
 
 export const describeState = ({ state, blockCause }: LockedTask) =>
   blockCause === 'hold' ? 'on hold' : blockCause ? `blocked (${blockCause.replace('_', ' ')})` : state;

@@ -1,18 +1,24 @@
 import { announce } from '../../engine/transitions/move-task';
 import { type Pause, setPause } from '../../engine/transitions/queue-rows';
 import { type LockedTask, saveTasks } from '../../engine/transitions/task-rows';
+import { plural } from '../../model/text';
 import type { Queue } from '../../platform/generated/client';
-import { type Drain, drainOf, setDrain } from './drain';
+import { type Drain, drainOf, restoreDrain, setDrain, takesWorkAgain, whyNotTwice } from './drain';
 import { describeState, whyTooLate } from './put-back';
 import { type Effect, type LockedDaemon, type Rule, skip, timeOf } from './rule';
 import { blockAgain, endBackOff, release, type Unblocked } from './unblock';
 
 const daemon: Rule<LockedDaemon, Drain & { id: string }> = {
-  whyNot: ({ newest }) => (newest.drainingSince ? undefined : 'It is not being drained.'),
+  whyNot({ newest }) {
+    if (newest.drainRestart && newest.stoppedAt)
+      return 'It has exited for its restart, which ended the drain.';
+    return newest.drainingSince ? undefined : 'It is not being drained.';
+  },
+  whyNotAmong: whyNotTwice,
 
   async apply(tx, daemons) {
     const effects = daemons.map(({ newest }) => ({
-      detail: 'It takes work again.',
+      detail: takesWorkAgain(newest),
       memo: { ...drainOf(newest), id: newest.id },
     }));
     const none = { drainingSince: null, drainDeadlineAt: null, drainReason: null, drainRestart: false };
@@ -20,7 +26,7 @@ const daemon: Rule<LockedDaemon, Drain & { id: string }> = {
     return effects;
   },
 
-  async undo(tx, items) {
+  async undo(tx, items, at) {
     const effects: Effect[] = [];
     for (const {
       row: { newest },
@@ -28,43 +34,64 @@ const daemon: Rule<LockedDaemon, Drain & { id: string }> = {
     } of items) {
       const skipReason = newest.drainingSince
         ? 'It has been drained again since.'
-        : memo.drainRestart && memo.id !== newest.id && 'It has restarted since.';
-      if (!skipReason) await setDrain(tx, newest, memo);
-      effects.push(skipReason ? skip(skipReason) : { detail: 'Draining as before.' });
+        : memo.drainRestart &&
+          (memo.id !== newest.id || newest.stoppedAt) &&
+          'That generation has ended since.';
+      effects.push(skipReason ? skip(skipReason) : await restoreDrain(tx, newest, memo, at));
     }
     return effects;
   },
 };
 
-const queue: Rule<Queue, Pause> = {
+const queue: Rule<Queue, Pause & { trials?: number }> = {
   whyNot: ({ pausedAt }) => (pausedAt ? undefined : 'It is not paused.'),
 
   async apply(tx, queues) {
-    const effects = queues.map(({ pausedAt, pauseCause, pauseReason }) => ({
-      detail: 'Its tasks can be claimed again.',
-      memo: { pausedAt, pauseCause, pauseReason },
-    }));
-    for (const queue of queues) await setPause(tx, queue, null);
+    const effects = [];
+    for (const queue of queues) {
+      const { name, pausedAt, pauseCause, pauseReason } = queue;
+      const trials = await tx.db.task.count({ where: { queue: name, trial: true } });
+      effects.push({
+        detail: 'Its tasks can be claimed again.',
+        memo: { pausedAt, pauseCause, pauseReason, trials },
+      });
+      await setPause(tx, queue, null);
+    }
     return effects;
   },
 
-  async undo(tx, items) {
+  async undo(tx, items, at) {
     const effects: Effect[] = [];
     for (const { row: queue, memo } of items) {
-      effects.push(
-        queue.pausedAt ? skip('It has been paused again since.') : { detail: 'Paused as before.' },
-      );
-      if (!queue.pausedAt) await setPause(tx, queue, { ...memo, pausedAt: timeOf(memo.pausedAt) });
+      if (queue.pausedAt) {
+        effects.push(skip('It has been paused again since.'));
+        continue;
+      }
+      const { trials = 0, ...pause } = memo;
+      await setPause(tx, queue, { ...pause, pausedAt: timeOf(pause.pausedAt) });
+      const running = await tx.db.attempt.count({
+        where: { outcome: null, startedAt: { gt: at }, task: { queue: queue.name, sourceId: null } },
+      });
+      effects.push({
+        detail: 'Paused again.',
+        differences: [
+          ...(running > 0 ? [`It still runs ${plural(running, 'task')} claimed meanwhile.`] : []),
+          ...(trials > 0 ? [`The trial of ${plural(trials, 'task')} has ended.`] : []),
+        ],
+      });
     }
     return effects;
   },
 };
+
+type Trial =
+  Unblocked | (Pick<LockedTask, 'attemptCount'> & Partial<Pick<LockedTask, 'trial' | 'notBefore'>>);
 
 /**
  * Lets a task run once although its queue is paused, so that a fix can be tried before the whole queue is
  * resumed.
  */
-const task: Rule<LockedTask, Unblocked | { attemptCount: number }> = {
+const task: Rule<LockedTask, Trial> = {
   whyNot: (task) =>
     task.blockCause && task.blockCause !== 'breaker' && task.blockCause !== 'attempt_budget'
       ? `It is ${describeState(task)}, which takes an unblock.`
@@ -75,8 +102,12 @@ const task: Rule<LockedTask, Unblocked | { attemptCount: number }> = {
     const tasks = new Set(all.filter((task) => paused.some(({ name }) => name === task.queue)));
     const tripped = [...tasks].filter(({ blockCause }) => blockCause);
     const released = await release(tx, tripped, reason);
-    const memos = new Map(tripped.map((task, index) => [task, released[index]?.memo]));
+    const memos = new Map<LockedTask, Trial | undefined>(
+      tripped.map((task, index) => [task, released[index]?.memo]),
+    );
     for (const task of tasks) {
+      const { attemptCount, trial, notBefore } = task;
+      if (!memos.has(task)) memos.set(task, { attemptCount, trial, notBefore });
       task.trial = true;
       endBackOff(task);
       announce(tx, task);
@@ -84,7 +115,7 @@ const task: Rule<LockedTask, Unblocked | { attemptCount: number }> = {
     await saveTasks(tx, [...tasks]);
     return all.map((task) =>
       tasks.has(task)
-        ? { detail: 'It may run now.', memo: memos.get(task) ?? { attemptCount: task.attemptCount } }
+        ? { detail: 'It may run now.', memo: memos.get(task) }
         : skip('Its queue is not paused.'),
     );
   },
@@ -95,6 +126,10 @@ const task: Rule<LockedTask, Unblocked | { attemptCount: number }> = {
     const blocked = await blockAgain(tx, tripped, at);
     const effectOn = new Map(tripped.map(({ row }, index) => [row, blocked[index]]));
     const waiting = items.filter(({ row, memo }) => !effectOn.has(row) && !whyTooLate(row, memo));
+    for (const { row, memo } of waiting) {
+      if ('trial' in memo)
+        Object.assign(row, { trial: memo.trial, notBefore: timeOf(memo.notBefore ?? null) });
+    }
     await saveTasks(
       tx,
       waiting.map(({ row }) => row),

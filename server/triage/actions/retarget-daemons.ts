@@ -3,9 +3,11 @@ import { aboutSignal, lockOpenSignals, lockSignals } from '../../engine/transiti
 import { lockTasks, lockTasksWhere } from '../../engine/transitions/task-rows';
 import { invalid } from '../../model/errors';
 import { describeAddress, pokeKind } from '../../model/signal';
-import { clip, plural } from '../../model/text';
+import { plural } from '../../model/text';
+import { quoted } from '../../model/words';
 import { Prisma } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
+import { type FormerSignal, formerSignals, reopenAlong } from './cancel-signals';
 import { retargetSignals, type SignalMove } from './retarget-signals';
 import { retargetTasks, type TaskMove } from './retarget-tasks';
 import { type Effect, type LockedDaemon, type ActionInput, type SideEffect, type Rule, skip } from './rule';
@@ -16,6 +18,8 @@ const { sql } = Prisma;
 interface Moves {
   tasks: Record<string, TaskMove>;
   signals: Record<string, SignalMove>;
+  /** Its open pokes, which were cancelled. */
+  pokes?: Record<string, FormerSignal>;
 }
 
 /** Moves all that is addressed to a daemon: its pinned tasks and its open signals. */
@@ -52,16 +56,14 @@ async function moveAll(tx: Tx, { id, name }: LockedDaemon, request: ActionInput)
   const signals = inbox.filter(({ kind }) => kind !== pokeKind);
   const signalEffects = await retargetSignals.apply(tx, signals, request);
   // A poke asks this daemon for a sign of life, and means nothing to another.
-  await endSignals(
-    tx,
-    inbox.filter(({ kind }) => kind === pokeKind),
-    'cancelled',
-  );
+  const openPokes = inbox.filter(({ kind }) => kind === pokeKind);
+  const pokes = await formerSignals(tx, openPokes);
+  await endSignals(tx, openPokes, 'cancelled');
 
   if (tasks.length + inbox.length === 0) return skip('It has no pinned tasks and no open signals.');
   return {
     detail: `${count(tasks, signals)} now with ${describeAddress(request.to)}.`,
-    memo: { tasks: memosOf(tasks, taskEffects), signals: memosOf(signals, signalEffects) },
+    memo: { tasks: memosOf(tasks, taskEffects), signals: memosOf(signals, signalEffects), pokes },
     sideEffects: [
       ...sideEffectsOf(tasks, taskEffects, (task) => ({ task })),
       ...sideEffectsOf(signals, signalEffects, aboutSignal),
@@ -75,20 +77,26 @@ async function moveBack(tx: Tx, moves: Moves): Promise<Effect> {
   const signals = await lockSignals(tx, sql`s.id = ANY(${Object.keys(moves.signals)}::text[])`);
   const signalEffects = await retargetSignals.undo(tx, withMemos(signals, moves.signals));
 
+  const pokes = await lockSignals(tx, sql`s.id = ANY(${Object.keys(moves.pokes ?? {})}::text[])`);
+  const reopened = (await reopenAlong(tx, pokes, moves.pokes ?? {}))(pokes);
+
   const backTasks = sideEffectsOf(tasks, taskEffects, (task) => ({ task }));
   const backSignals = sideEffectsOf(signals, signalEffects, aboutSignal);
-  const left = [
-    ...tasks.filter((_, index) => taskEffects[index]?.skipped).map(({ title }) => `“${title}”`),
-    ...signals.filter((_, index) => signalEffects[index]?.skipped).map(({ id }) => id),
-  ];
-  const rest = left.length > 0 ? ` Moved on since: ${clip(left.join(', '), 500)}.` : '';
-  const sideEffects = [...backTasks, ...backSignals];
+  const sideEffects = [...backTasks, ...backSignals, ...reopened.sideEffects];
   return {
-    detail: `${count(backTasks, backSignals)} back.${rest}`,
+    detail: `${count(backTasks, backSignals)} back.`,
     skipped: sideEffects.length === 0,
     sideEffects,
+    differences: [
+      ...tasks.flatMap(({ title }, index) => differencesOf(quoted(title), taskEffects[index])),
+      ...signals.flatMap(({ id }, index) => differencesOf(id, signalEffects[index])),
+      ...reopened.differences,
+    ],
   };
 }
+
+const differencesOf = (name: string, effect?: Effect) =>
+  (effect?.skipped ? [effect.detail] : (effect?.differences ?? [])).map((sentence) => `${name}: ${sentence}`);
 
 const count = (tasks: unknown[], signals: unknown[]) =>
   `${plural(tasks.length, 'task')} and ${plural(signals.length, 'signal')}`;

@@ -17,6 +17,8 @@ export interface SignalMove {
   from: Address;
   to: Address;
   staleness: Pick<LockedSignal, 'stale' | 'staleAt' | 'pokes' | 'pokeAt'>;
+  /** How often its old recipient had been given it. */
+  deliveries?: number;
 }
 
 const isAt = (signal: LockedSignal, address?: Address) => isDeepStrictEqual(addressOf(signal), address);
@@ -41,8 +43,8 @@ export const retargetSignals = {
     if (destination.immediateOutcome)
       throw invalid('to', `${describeAddress(to)} has ended, and takes no more signals`);
     const effects = signals.map((signal): Effect<SignalMove> => {
-      const { stale, staleAt, pokes, pokeAt } = signal;
-      const memo = { from: addressOf(signal), to, staleness: { stale, staleAt, pokes, pokeAt } };
+      const { stale, staleAt, pokes, pokeAt, deliveries } = signal;
+      const memo = { from: addressOf(signal), to, staleness: { stale, staleAt, pokes, pokeAt }, deliveries };
       readdress(tx, signal, to);
       return { detail: `Now addressed to ${describeAddress(to)}.`, memo };
     });
@@ -61,16 +63,22 @@ export const retargetSignals = {
       const returning = group.flatMap((item) => {
         const {
           row: signal,
-          memo: { from, to, staleness },
+          memo: { from, to, staleness, deliveries },
         } = item;
         const skipReason =
           (!isOpen(signal) && `It has ended as ${signal.state}.`) ||
           (consumed.has(signal.id) && 'A task has consumed it.') ||
           (!isAt(signal, to) && 'It has been re-targeted again.') ||
           (destination.immediateOutcome && 'Its old recipient has ended.');
+        const differences = [
+          ...(signal.deliveries > 0 ? [`It was delivered to ${describeAddress(to)} meanwhile.`] : []),
+          ...(deliveries ? ['It had been delivered, and will be again.'] : []),
+        ];
         effects.set(
           item,
-          skipReason ? skip(skipReason) : { detail: `Addressed to ${describeAddress(from)} again.` },
+          skipReason
+            ? skip(skipReason)
+            : { detail: `Addressed to ${describeAddress(from)} again.`, differences },
         );
         if (skipReason) return [];
         const times = { staleAt: new Date(staleness.staleAt), pokeAt: timeOf(staleness.pokeAt) };

@@ -5,7 +5,7 @@ import { type LockedTask, saveTasks } from '../../engine/transitions/task-rows';
 import { invalid } from '../../model/errors';
 import type { Address } from '../../model/signal';
 import type { Tx } from '../../platform/transaction';
-import { whyTooLate } from './put-back';
+import { attemptStaysRevoked, whyTooLate } from './put-back';
 import { type Effect, type Rule, skip } from './rule';
 
 type Place = Pick<LockedTask, 'queue' | 'daemonName'>;
@@ -14,6 +14,9 @@ export interface TaskMove {
   from: Place;
   to: Place;
   attemptCount: number;
+  revoked?: boolean;
+  /** It was on trial, which moving it ended. */
+  trial?: boolean;
 }
 
 const placeOf = ({ queue, daemonName }: Place): Place => ({ queue, daemonName });
@@ -54,10 +57,11 @@ export const retargetTasks = {
       const [from, to] = [placeOf(task), destinationOf(task)];
       // Re-targeting a running task to its own queue is how an operator revokes a hung attempt, so that is not skipped.
       if (samePlace(from, to) && !running.has(task)) return skip(`It is already ${describe(to)}.`);
+      const { attemptCount, trial } = task;
       place(tx, task, to);
       moved.push(task);
       const detail = `Now ${describe(to)}${running.has(task) ? ', with its attempt revoked' : ''}.`;
-      return { detail, memo: { from, to, attemptCount: task.attemptCount } };
+      return { detail, memo: { from, to, attemptCount, revoked: running.has(task), trial } };
     });
     await settleTasks(tx, [...running]);
     await saveTasks(tx, moved);
@@ -66,13 +70,19 @@ export const retargetTasks = {
 
   async undo(tx, items) {
     const moved: LockedTask[] = [];
-    const effects = items.map(({ row: task, memo }) => {
+    const effects = items.map(({ row: task, memo }): Effect => {
       const skipReason =
         whyTooLate(task, memo) ?? (!samePlace(task, memo.to) && `It has moved on, and is ${describe(task)}.`);
       if (skipReason) return skip(skipReason);
       place(tx, task, memo.from);
       moved.push(task);
-      return { detail: `Back ${describe(task)}.` };
+      return {
+        detail: `Back ${describe(task)}.`,
+        differences: [
+          ...(memo.revoked ? [attemptStaysRevoked] : []),
+          ...(memo.trial ? ['Its trial has ended.'] : []),
+        ],
+      };
     });
     await saveTasks(tx, moved);
     return effects;

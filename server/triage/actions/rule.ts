@@ -26,6 +26,10 @@ export interface Effect<Memo = never> {
   memo?: Memo;
   /** Other records that changed along with the target. Each gets an event in its own trace. */
   sideEffects?: SideEffect[];
+  /** For an undo: a sentence for each thing that is not as it was before the action. */
+  differences?: string[];
+  /** For a poke: the signal whose reply is the answer. */
+  pokeId?: string;
 }
 
 export interface SideEffect {
@@ -47,6 +51,8 @@ export interface UndoItem<Row, Memo> {
 export interface Rule<Row, Memo = never> {
   /** Why the action has nothing to do for this target. */
   whyNot?(row: Row, request: ActionInput): string | undefined;
+  /** Why the action cannot be applied to a target together with these others. */
+  whyNotAmong?(rows: Row[]): (row: Row) => string | undefined;
   apply(tx: Tx, rows: Row[], request: ActionInput): Promise<Effect<Memo>[]>;
   /** `at` is the time of the action. */
   undo?(tx: Tx, items: UndoItem<Row, Memo>[], at: Date): Promise<Effect[]>;

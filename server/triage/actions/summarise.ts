@@ -1,15 +1,14 @@
 import { heldUpBehind } from '../../engine/readers/held-up';
-import type { AuditEntry } from '../../model/action';
 import { plural } from '../../model/text';
 import type { Db } from '../../platform/database';
 import { groupBy } from '../../platform/group';
-import { appliedOf, type TargetResult } from './audit';
+import { appliedOf, type AuditDraft, type TargetResult } from './audit';
 
 /**
  * The verb of a preview, the verb of a report, and the words that lead to the count of dependent tasks, if
  * that is given.
  */
-const words: Record<AuditEntry['type'], [will: string, did: string, behind?: string]> = {
+const words: Record<AuditDraft['type'], [will: string, did: string, behind?: string]> = {
   drain: ['Drains', 'Drained'],
   retarget: ['Re-targets', 'Re-targeted'],
   unblock: ['Releases', 'Released', 'and'],
@@ -24,7 +23,7 @@ const words: Record<AuditEntry['type'], [will: string, did: string, behind?: str
 /** "Releases 1 task, and 40 behind it." */
 export async function summarise(
   db: Db,
-  type: AuditEntry['type'],
+  type: AuditDraft['type'],
   dryRun: boolean,
   results: TargetResult[],
 ): Promise<string> {
@@ -36,23 +35,27 @@ export async function summarise(
   return appliedOf(finished).length > 0 ? `${done} ${open}` : open;
 }
 
-async function summariseFinished(db: Db, type: AuditEntry['type'], dryRun: boolean, results: TargetResult[]) {
+async function summariseFinished(db: Db, type: AuditDraft['type'], dryRun: boolean, results: TargetResult[]) {
   const [will, did, conjunction] = words[type];
   const byKind = groupBy(appliedOf(results), ({ targetKind }) => targetKind);
   if (byKind.size === 0)
     return results.length === 0 ? 'Nothing matches.' : `${dryRun ? 'Changes' : 'Changed'} nothing.`;
 
   const whose = type === 'retarget' && byKind.has('daemon') ? 'the work of ' : '';
-  const targets = [...byKind].map(([kind, [first, ...rest]]) =>
-    first && rest.length === 0 && (kind === 'daemon' || kind === 'queue')
+  const targets = [...byKind].map(([kind, [first, ...rest]]) => {
+    const all = results.filter(({ targetKind }) => targetKind === kind).length;
+    if (type === 'undo' && all > rest.length + 1)
+      return `${(rest.length + 1).toLocaleString('en')} of ${plural(all, kind)}`;
+    return first && rest.length === 0 && (kind === 'daemon' || kind === 'queue')
       ? `${kind} ${first.label}`
-      : plural(rest.length + 1, kind),
-  );
+      : plural(rest.length + 1, kind);
+  });
   const taskIds = byKind.get('task')?.map(({ targetId }) => targetId) ?? [];
   const behind = conjunction && taskIds.length > 0 ? (await heldUpBehind(db, taskIds))(taskIds) : 0;
   const tail =
     behind > 0
       ? `, ${conjunction} ${behind.toLocaleString('en')} behind ${taskIds.length === 1 ? 'it' : 'them'}`
       : '';
-  return `${dryRun ? will : did} ${whose}${targets.join(' and ')}${tail}.`;
+  const but = appliedOf(results).some(({ differences }) => differences?.length) ? ', but not exactly' : '';
+  return `${dryRun ? will : did} ${whose}${targets.join(' and ')}${tail}${but}.`;
 }

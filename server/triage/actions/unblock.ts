@@ -4,14 +4,15 @@ import { liftBlock } from '../../engine/transitions/move-task';
 import { settleTasks } from '../../engine/transitions/settle-tasks';
 import { type LockedTask, saveTasks } from '../../engine/transitions/task-rows';
 import { Refusal } from '../../model/errors';
+import { clip } from '../../model/text';
 import { groupBy, idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
-import { blockOf, type FormerBlock, putBack, describeState, whyTooLate } from './put-back';
+import { describeState, type FormerTask, formerTask, putBack, restoredTask, whyTooLate } from './put-back';
 import { type Effect, type Rule, skip, type UndoItem } from './rule';
 
 const zeroCounters = { consecutiveFailures: 0, budgetUsed: 0, fruitlessAttempts: 0 };
 
-export interface Unblocked extends FormerBlock {
+export interface Unblocked extends FormerTask {
   attemptCount: number;
   counters: typeof zeroCounters;
   feedbackId: string;
@@ -40,7 +41,7 @@ export async function release(tx: Tx, tasks: LockedTask[], reason: string): Prom
   const released = tasks.map((task) => {
     const { attemptCount, consecutiveFailures, budgetUsed, fruitlessAttempts } = task;
     const memo = {
-      ...blockOf(task),
+      ...formerTask(task),
       attemptCount,
       counters: { consecutiveFailures, budgetUsed, fruitlessAttempts },
       feedbackId: tx.newId('feedback'),
@@ -62,7 +63,10 @@ export async function release(tx: Tx, tasks: LockedTask[], reason: string): Prom
     })),
   );
   await settleTasks(tx, tasks);
-  return released.map(({ task, memo }) => ({ detail: `Now ${describeState(task)}.`, memo }));
+  return released.map(({ task, memo }) => {
+    const answered = memo.block?.cause === 'question' ? ` This answers: ${clip(memo.block.reason)}` : '';
+    return { detail: `Now ${describeState(task)}.${answered}`, memo };
+  });
 }
 
 /** Before the first attempt, `notBefore` is a start time that the task's creator chose, so it stays. */
@@ -94,7 +98,7 @@ export async function blockAgain(
   await putBack(tx, restored);
   return items.map((item) => {
     const skipReason = skipReasons.get(item);
-    return skipReason ? skip(skipReason) : { detail: `Now ${describeState(item.row)}.` };
+    return skipReason ? skip(skipReason) : restoredTask(item);
   });
 }
 
@@ -108,7 +112,21 @@ async function relink(tx: Tx, task: LockedTask, { dependsOn }: Unblocked): Promi
   }
 }
 
+const questionOf = (task: LockedTask) =>
+  task.blockCause === 'question' ? task.blockReason?.trim() : undefined;
+
 const task: Rule<LockedTask, Unblocked> = {
+  // The reason is the answer, and "Yes" to one question is no answer to another.
+  whyNotAmong(tasks) {
+    const differ = new Set(tasks.flatMap((task) => questionOf(task) ?? [])).size > 1;
+    return (task) => {
+      const question = questionOf(task);
+      return differ && question
+        ? `The questions differ, so answer it by itself: ${clip(question)}`
+        : undefined;
+    };
+  },
+
   async apply(tx, tasks, { reason }) {
     const effects = await release(tx, tasks, reason);
     await saveTasks(tx, tasks);

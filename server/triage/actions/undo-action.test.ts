@@ -72,7 +72,9 @@ test("undoing a daemon's re-target returns what has not been consumed", async ({
   await box.ack(signals[0], spare);
 
   const { results } = await box.undo(action);
-  expect(results[0].detail).toBe(`1 task and 1 signal back. Moved on since: “Task 1”, ${signals[0].id}.`);
+  expect(results[0].detail).toBe(
+    `1 task and 1 signal back. "Task 1": It has been claimed since, and is running. ${signals[0].id}: It has ended as acked. ${signals[1].id}: It was delivered to spare meanwhile.`,
+  );
   expect(await box.poll(gone)).toMatchObject({
     claims: [{ task: { id: tasks[1].id } }],
     signals: [{ id: signals[1].id }],
@@ -115,3 +117,88 @@ test('an undo can be previewed, happens once, and does not exist for a poke', as
   for (const action of [hold, poke])
     await expect(box.undo(action)).rejects.toMatchObject({ code: 'conflict' });
 });
+
+/** A task with a stale signal, and another task that waits for the acknowledgement. */
+async function awaitedSignal(box, fields = {}) {
+  const [daemon, waiter] = [await box.daemon(), await box.task({ title: 'B' })];
+  const task = await box.task({ title: 'A', queue: 'unserved' });
+  const signal = await box.signal({ taskId: task.id }, fields);
+  await box.run(daemon, 'wait', { signalId: signal.id });
+  await box.advance(301_000);
+  await box.sweep();
+  return { task, waiter, signal };
+}
+
+test.for(['task', 'signal'])(
+  "undoing a %s's cancel restores the signal, its waiter, their ages and the findings",
+  async (kind, { box }) => {
+    const story = await awaitedSignal(box);
+    const dependent = await box.task({ dependsOn: [story.task.id] });
+    const look = async () => [
+      (await Promise.all([...Object.values(story), dependent].map(box.read))).map(lessVersion),
+      (await box.list('/findings')).map(({ key, since }) => [key, since]),
+    ];
+    const before = await look();
+    expect(before[1]).not.toEqual([]);
+    const action = await box.act('cancel', { [`${kind}Ids`]: [story[kind].id] });
+    expect((await box.read(story.waiter)).state).toBe('blocked');
+
+    expect(await box.undo(action)).toMatchObject({ summary: `Restored 1 ${kind}.`, warnings: [] });
+    expect(await look()).toEqual(before);
+    expect((await box.get(`/actions/${action.id}`)).restored).toBe('all');
+  },
+);
+
+test('an undo names the signal that has expired, and the waiter that has gone on', async ({ box }) => {
+  const { task, waiter, signal } = await awaitedSignal(box, { expiresInMs: 400_000 });
+  const dependent = await box.task({ title: 'C', dependsOn: [task.id] });
+  const action = await box.act('cancel', { taskIds: [task.id] });
+  await box.act('unblock', { taskIds: [dependent.id] });
+  await box.advance(100_000);
+
+  expect(await box.undo(action)).toMatchObject({
+    summary: 'Restored 1 task, but not exactly.',
+    warnings: ['A: The signal “note” stays cancelled.', 'A: "C" waited for it, and is now ready.'],
+  });
+  expect([(await box.read(signal)).state, (await box.read(waiter)).state]).toEqual(['cancelled', 'blocked']);
+  expect((await box.get(`/actions/${action.id}`)).restored).toBe('some');
+});
+
+test('a cancel that release 0.1 stored is undone, and its signal is named', async ({ box }) => {
+  const { task } = await awaitedSignal(box);
+  const action = await box.act('cancel', { taskIds: [task.id] });
+  await box.db.actionResult.updateMany({ data: { memo: { block: null } } });
+  expect((await box.undo(action)).results).toMatchObject([
+    { outcome: 'applied', detail: 'Now ready. The signal “note” stays cancelled.' },
+  ]);
+});
+
+test('undoing a resume does not bring back a deadline that would revoke new work', async ({ box }) => {
+  const [daemon, task] = [await box.daemon(), await box.task()];
+  await box.act('drain', { daemonIds: [daemon.id], deadlineMs: 0 });
+  const resume = await box.act('resume', { daemonIds: [daemon.id] });
+  await box.advance(10);
+  await box.claim(daemon);
+
+  expect((await box.undo(resume)).warnings).toEqual([
+    'worker: It finishes 1 attempt that it claimed meanwhile.',
+    'worker: The deadline is not brought back, since it would revoke what is running.',
+  ]);
+  await box.sweep();
+  expect(await box.read(daemon)).toMatchObject({ state: 'draining', drain: { deadlineAt: null } });
+  expect((await box.read(task)).state).toBe('running');
+});
+
+test.for([
+  [11, 'Restored 109 of 120 tasks.', 'some'],
+  [120, 'Changed nothing.', 'nothing'],
+])(
+  'the audit log says how far an undo went, with %i of 120 claimed',
+  async ([maxTasks, summary, restored], { box }) => {
+    await box.tasks(120, { queue: 'old' });
+    const action = await box.act('retarget', { filter: { queue: 'old' }, to: { queue: 'work' } });
+    await box.poll(await box.daemon(), { maxTasks });
+    await box.undo(action);
+    expect(await box.list('/actions')).toMatchObject([{ summary }, { restored }]);
+  },
+);

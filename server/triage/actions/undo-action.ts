@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { ActionReport, ActionType, type TargetKind, UndoRequest } from '../../model/action';
 import { notFound, Refusal } from '../../model/errors';
 import { ById } from '../../model/fields';
-import { clip } from '../../model/text';
+import { clip, plural } from '../../model/text';
 import { commit } from '../../platform/commit';
 import { lockNames } from '../../platform/database';
 import type { Action, ActionResult } from '../../platform/generated/client';
@@ -54,10 +54,23 @@ async function undo(tx: Tx, { id, reason, dryRun }: z.output<typeof input>): Pro
     reason,
     request: { type: action.type },
     summary,
-    warnings: [],
+    warnings: firstFew(
+      appliedOf(results).flatMap(({ label, differences = [] }) =>
+        differences.map((text) => `${label}: ${text}`),
+      ),
+    ),
     results,
     undoes: action,
   };
+}
+
+const shownDifferences = 5;
+
+function firstFew(differences: string[]): string[] {
+  const rest = differences.length - shownDifferences;
+  return rest > 0
+    ? [...differences.slice(0, shownDifferences), `And ${plural(rest, 'other difference')}.`]
+    : differences;
 }
 
 async function undoOn<Kind extends TargetKind>(
@@ -93,6 +106,7 @@ async function undoOn<Kind extends TargetKind>(
       version,
       about,
       ...effect,
+      detail: [effect.detail, ...firstFew(effect.differences ?? [])].join(' '),
     };
   });
 }
@@ -110,7 +124,7 @@ async function addToRollbacks(
       at: tx.now,
       actor: tx.actor,
       cause: undoes?.type ?? '',
-      detail: clip(`${summary} ${reason}`),
+      detail: clip(`${summary} ${reason}`.trim()),
       taskId: first?.targetKind === 'task' && !second ? first.targetId : null,
       actionId,
     },

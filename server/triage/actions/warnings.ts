@@ -1,4 +1,4 @@
-import { active } from '../../engine/readers/daemon';
+import { active, daemonFilter } from '../../engine/readers/daemon';
 import type { TargetKind } from '../../model/action';
 import { serves } from '../../model/daemon';
 import { limits } from '../../model/limits';
@@ -38,6 +38,7 @@ export async function warningsAfter(
   }
   if (type === 'retarget' || type === 'unblock' || type === 'poke')
     warnings.push(...(await obstacles(db, ids('task'), fleet)));
+  if (type === 'poke') warnings.push(...(await lostRecipients(db, ids)));
   if (type === 'drain') {
     const drained = await db.daemon.findMany({
       where: { id: { in: ids('daemon') } },
@@ -51,6 +52,19 @@ export async function warningsAfter(
 
 const nobodyServes = (queue: string) => `Nobody serves queue ${queue} at the moment.`;
 const notActive = (name: string) => `Nobody serves ${name} at the moment: it is not an active daemon.`;
+
+/** A poke goes to a daemon, to the one that runs a task, or to a signal's recipient. */
+async function lostRecipients(db: Db, ids: (kind: TargetKind) => string[]): Promise<string[]> {
+  const lost = await db.$queryRaw<{ name: string }[]>`
+    SELECT name FROM daemon d WHERE ${daemonFilter({ state: 'lost' })} AND "sourceId" IS NULL AND (
+      id = ANY(${ids('daemon')}::text[])
+      OR id IN (SELECT "daemonId" FROM attempt WHERE outcome IS NULL AND "taskId" = ANY(${ids('task')}::text[]))
+      OR EXISTS (
+        SELECT FROM signal s
+        WHERE s.id = ANY(${ids('signal')}::text[]) AND (s."toDaemonId" = d.id OR s."toDaemonName" = d.name)))
+    ORDER BY name LIMIT ${shownWarnings}`;
+  return lost.map(({ name }) => `${name} is lost. Nothing reaches it unless it returns.`);
+}
 
 async function obstacles(db: Db, taskIds: string[], fleet: Fleet): Promise<string[]> {
   const places = await db.$queryRaw<{ queue: string; daemonName: string | null; paused: boolean }[]>`
