@@ -117,3 +117,50 @@ test('everything that matches is acted on, less what changed since the preview',
   await toasts(page).getByRole('button', { name: 'Undo' }).click();
   await expect.poll(blocked).toHaveLength(121);
 });
+
+test('a dialog acts on what it shows, and a cancel is undone from the task’s page', async ({
+  page,
+  server,
+}) => {
+  const daemon = await server.daemon('first', { host: 'build-1' });
+  await server.daemon('tenth', { host: 'build-10' });
+  const [asker] = await server.tasks(2);
+  for (const reason of ['/srv/app/__pycache__', '/srv/app/data'])
+    await server.run(daemon, 'block', { reason });
+  const dialog = page.getByRole('dialog');
+
+  await visit(page, '/tasks');
+  await page.getByRole('checkbox', { name: 'Select all' }).check();
+  await page.getByRole('group', { name: 'Selection' }).getByRole('button', { name: 'Unblock' }).click();
+  await expect(dialog).toContainText(/questions differ.*__pycache__.*questions differ.*\/srv\/app\/data/);
+  await expect(dialog.getByRole('button', { name: 'Unblock' })).toBeDisabled();
+  await page.keyboard.press('Escape');
+  await page.getByRole('group', { name: 'Selection' }).getByRole('button', { name: 'Cancel' }).click();
+  for (const limit of ['0', '1.5']) {
+    await page.getByLabel('Limit to').fill(limit);
+    await expect(dialog.getByRole('alert')).toContainText('a whole number from 1');
+    await expect(dialog.getByRole('button', { name: 'Cancel them' })).toBeDisabled();
+  }
+  await page.getByLabel('Limit to').fill('');
+  await confirm(page, 'Wrong __path__');
+
+  await visit(page, `/tasks/${asker.id}`);
+  await expect(page.getByRole('note')).toContainText(/admin cancelled it.*Wrong __path__/);
+  await page.getByRole('button', { name: 'Undo' }).click();
+  await confirm(page, 'It was right');
+  await page.getByRole('button', { name: 'Unblock', exact: true }).click();
+  await expect(dialog.getByRole('blockquote')).toHaveText('/srv/app/__pycache__');
+  await confirm(page, 'Delete it');
+
+  await server.claim(daemon);
+  await server.undo(await server.act('hold', { taskIds: [asker.id] }));
+  await server.post('/tokens', { name: 'ana', role: 'viewer' });
+  await visit(page, '/audit');
+  const entries = page.getByRole('table', { name: 'Actions' }).locator('tbody tr');
+  await expect(entries).toContainText([/Create token.*ana/, /but not exactly/, /Hold.*Partly undone/]);
+
+  await visit(page, `/daemons/${daemon.id}`);
+  await page.getByRole('link', { name: 'build-1' }).click();
+  await expect(page.getByRole('button', { name: 'On host build-1' })).toBeVisible();
+  await expect(page.locator('tbody tr')).toHaveText([/first/]);
+});

@@ -1,6 +1,15 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { confirm, expect, expectAccessible, expectNoSidewaysScroll, phone, test, visit } from './fixtures';
+import {
+  confirm,
+  expect,
+  expectAccessible,
+  expectNoSidewaysScroll,
+  phone,
+  test,
+  toasts,
+  visit,
+} from './fixtures';
 
 test.describe('on a phone', () => {
   test.use(phone);
@@ -23,6 +32,7 @@ test.describe('on a phone', () => {
 
     await page.getByRole('button', { name: 'Poke' }).tap();
     await expect.poll(porter.output).toContain('Poked by admin');
+    await expect(toasts(page)).toContainText('It answered: Running "Carry the piano" for');
     await expect(page.getByRole('table', { name: 'Lately acknowledged' })).toContainText('poke');
 
     await page.getByRole('button', { name: 'Drain' }).tap();

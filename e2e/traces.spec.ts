@@ -166,3 +166,21 @@ test('a trace with 5,000 spans and a 5 MB value opens with a bounded number of e
   await page.getByRole('searchbox', { name: 'Find a step' }).fill('span 4321');
   await expect(page.getByRole('treeitem')).toHaveCount(5);
 });
+
+test('a result that arrives while another is on show is not approved unread', async ({ page, server }) => {
+  const [daemon, task] = [await server.daemon(), await server.task()];
+  const first = await server.claim(daemon);
+  await server.end(first, 'complete', { result: 'The first draft' });
+  await server.post(`/tasks/${task.id}/feedback`, { verdict: 'request_changes', text: 'Again' });
+  await visit(page, `/traces/${task.id}?step=${first.attemptId}`);
+  await expect(inspector(page)).toContainText('The first draft');
+  await server.run(daemon, 'complete', { result: 'The second draft' });
+  await expect(page.getByRole('button', { name: 'Approve' })).toBeEnabled();
+
+  await page.keyboard.press('a');
+  await expect(inspector(page)).toContainText('The second draft');
+  await expect(toasts(page)).toContainText('Nothing was judged yet');
+  expect((await server.read(task)).review).toBeNull();
+  await page.keyboard.press('a');
+  await expect(row(page, 'Approved by')).toBeVisible();
+});

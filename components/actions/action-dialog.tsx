@@ -5,15 +5,16 @@ import { useState } from 'react';
 import type { ActionDraft } from '@/server/model/action';
 import { client, queryClient, trpc } from '../data/trpc';
 import { Button } from '../ui/button';
+import { Callout } from '../ui/callout';
 import { Dialog } from '../ui/dialog';
 import { plainText } from '../ui/escapes';
-import { Input } from '../ui/field';
-import { Prose } from '../ui/value';
+import { Verbatim } from '../ui/value';
 import { announce } from './announce';
 import { catalogue } from './catalogue';
 import { DestinationPicker } from './destination-picker';
 import { DrainFields } from './drain-fields';
 import type { Intent } from './intent';
+import { LimitField, notALimit, parseLimit } from './limit-field';
 import { Preview } from './preview';
 import { ReasonField } from './reason-field';
 
@@ -36,6 +37,13 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
   const { title, context, askedBy, sourceId, onApplied } = intent;
   const [draft, setDraft] = useState(intent.draft);
   const change = (fields: Partial<ActionDraft>) => setDraft({ ...draft, ...fields });
+  const [limitText, setLimitText] = useState(String(draft.limit ?? ''));
+  const badLimit = parseLimit(limitText) === null;
+  function changeLimit(text: string) {
+    setLimitText(text);
+    const limit = parseLimit(text);
+    if (limit !== null) change({ limit });
+  }
   const [reason, setReason] = useState('');
   const aimed = draft.type !== 'retarget' || draft.to !== undefined;
   const preview = useQuery({ ...previewOf(draft), enabled: aimed, placeholderData: keepPreviousData });
@@ -43,7 +51,10 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
   const apply = useMutation({
     async mutationFn() {
       const { results } = await queryClient.ensureQueryData(previewOf(draft));
-      const seen = Object.fromEntries(results.map((result) => [result.targetId, result.version]));
+      // What the preview left alone must not take the place of a target that has changed since.
+      const seen = Object.fromEntries(
+        results.map(({ targetId, outcome, version }) => [targetId, outcome === 'applied' ? version : null]),
+      );
       const expectedVersions = ignoresChanges(draft) ? undefined : seen;
       return client.actions.apply.mutate({ ...draft, reason: reason.trim(), expectedVersions });
     },
@@ -56,7 +67,10 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
 
   const results = aimed ? preview.data?.results : undefined;
   const idle = !preview.isPlaceholderData && results?.every(({ outcome }) => outcome !== 'applied');
-  const disabledReason = aimed ? (idle ? 'It would change nothing.' : undefined) : 'Choose a destination.';
+  const disabledReason =
+    (!aimed && 'Choose a destination.') ||
+    (badLimit && notALimit) ||
+    (idle ? 'It would change nothing.' : undefined);
   const [many, setMany] = useState(draft.limit !== undefined);
   if (!many && (results?.length ?? 0) > 1) setMany(true);
   const { label, icon } = catalogue[draft.type];
@@ -70,7 +84,7 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
       error={apply.error}
       footer={
         <>
-          {many && <Limit value={draft.limit} onChange={(limit) => change({ limit })} />}
+          {many && <LimitField value={limitText} onChange={changeLimit} />}
           <Button
             type="submit"
             variant="primary"
@@ -90,7 +104,13 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
       {draft.type === 'drain' && <DrainFields value={draft} onChange={change} />}
       {aimed && (
         <>
-          <Preview query={preview} />
+          {badLimit ? (
+            <Callout tone="danger" role="alert">
+              {notALimit}
+            </Callout>
+          ) : (
+            <Preview query={preview} />
+          )}
           <ReasonField
             label={askedBy ? 'Answer' : undefined}
             hint={
@@ -111,23 +131,7 @@ function Question({ taskId }: { taskId: string }) {
   const question = useQuery(trpc.tasks.get.queryOptions({ id: taskId })).data?.block?.reason;
   return (
     <blockquote className="min-h-5 border-l-2 border-edge pl-3">
-      {question && <Prose text={question} />}
+      {question && <Verbatim text={question} />}
     </blockquote>
-  );
-}
-
-function Limit({ value, onChange }: { value: number | undefined; onChange: (limit?: number) => void }) {
-  return (
-    <label className="mr-auto flex items-center gap-2 text-muted">
-      Limit to
-      <Input
-        inputMode="numeric"
-        placeholder="all"
-        maxLength={6}
-        className="h-7! w-16"
-        value={value ?? ''}
-        onChange={({ target }) => onChange(Number(target.value.replace(/\D/g, '')) || undefined)}
-      />
-    </label>
   );
 }

@@ -19,10 +19,7 @@ export function ActionProvider({ children }: { children: ReactNode }) {
   const close = () => setIntent(undefined);
   const act = useCallback((pressed: Intent) => {
     if (!skipsPreview(pressed)) return setIntent(pressed);
-    client.actions.apply
-      .mutate({ ...pressed.draft, reason: 'What is your status?' })
-      .then(announce)
-      .then(pressed.onApplied, announceFailure);
+    client.actions.apply.mutate(pressed.draft).then(announce).then(pressed.onApplied, announceFailure);
   }, []);
 
   return (

@@ -3,6 +3,7 @@ import type { ActionResult } from '@/server/model/action';
 import { paths } from '../data/paths';
 import { looks } from '../states/looks';
 import { StateIcon } from '../states/state';
+import { plainText } from '../ui/escapes';
 import { Link } from '../ui/link';
 
 const pathOf = { ...paths, queue: (queue: string) => paths.tasks({ state: 'all', queue }) };
@@ -58,7 +59,7 @@ export function Results({ results, linked }: { results: ActionResult[]; linked?:
               )}
             </span>
             <span className="wrap-anywhere text-muted">
-              <Detail text={detail} />
+              <Detail text={plainText(detail)} />
             </span>
           </div>
         </li>

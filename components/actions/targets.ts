@@ -68,6 +68,7 @@ export function daemonTarget({
       if (origin) return mirrored(name);
       if (type === 'retarget') return undefined;
       if (state === 'superseded') return 'A newer generation has taken over.';
+      if (type === 'resume' && state === 'stopped' && drain?.restart) return 'It has exited for its restart.';
       if (type === 'resume') return drain ? undefined : 'It is not being drained.';
       if (state === 'stopped') return 'It has stopped.';
       return type === 'drain' && state === 'drained' ? 'It is already drained.' : undefined;

@@ -1,18 +1,14 @@
 'use client';
 
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
-import { ScrollText, Undo2 } from 'lucide-react';
+import { KeyRound, RotateCcw, ScrollText, ThumbsUp, Undo2 } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
-import { useState } from 'react';
 import { AuditEntry } from '@/server/model/action';
 import { describeAddress } from '@/server/model/signal';
 import { catalogue } from '../actions/catalogue';
 import { tally } from '../actions/results';
-import { useNeedsRole } from '../data/me';
 import { trpc } from '../data/trpc';
 import { Age } from '../ui/age';
-import { Badge } from '../ui/badge';
-import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Filter } from '../ui/field';
 import { Notice } from '../ui/notice';
@@ -22,26 +18,34 @@ import { SearchBox } from '../ui/search-box';
 import { type Column, Table } from '../ui/table';
 import { useDebounced } from '../ui/use-debounced';
 import { EntryDetail } from './entry-detail';
-import { UndoDialog } from './undo-dialog';
+import { UndoButton } from './undo-button';
 
-const kinds = { ...catalogue, undo: { label: 'Undo', icon: Undo2 } };
+const kinds = {
+  ...catalogue,
+  undo: { label: 'Undo', icon: Undo2 },
+  approve: { label: 'Approve', icon: ThumbsUp },
+  request_changes: { label: 'Request changes', icon: RotateCcw },
+  create_token: { label: 'Create token', icon: KeyRound },
+  revoke_token: { label: 'Revoke token', icon: KeyRound },
+};
 const types = AuditEntry.shape.type.options;
 
 const params = { q: parseAsString.withDefault(''), type: parseAsStringLiteral(types), action: parseAsString };
 
-function targetsOf({ results: [first], counts }: AuditEntry): string {
+function targetsOf({ results: [first], counts, summary }: AuditEntry): string {
   const others = counts.applied + counts.skipped + counts.failed - 1;
-  if (!first) return 'nothing';
+  if (!first) return summary;
   return others > 0 ? `${first.label} and ${others.toLocaleString('en')} more` : first.label;
 }
 
 export function Audit() {
   const [view, setView] = useQueryStates(params);
-  const [undoing, setUndoing] = useState<AuditEntry>();
-  const needsRole = useNeedsRole('operator');
   const q = useDebounced(view.q.trim());
   const entries = useInfiniteQuery(
-    trpc.actions.list.infiniteQueryOptions({ q: q || undefined, type: view.type ?? undefined }, paging),
+    trpc.actions.list.infiniteQueryOptions(
+      { all: true, q: q || undefined, type: view.type ?? undefined },
+      paging,
+    ),
   );
   const listed = useItems(entries);
   // A link can point to an entry that is not on the loaded pages. It is then fetched alone and shown first.
@@ -70,7 +74,7 @@ export function Audit() {
                   <span className="text-muted"> → {describeAddress(entry.request.to)}</span>
                 )}
               </span>
-              <span className="block truncate text-muted">{entry.reason}</span>
+              {entry.reason && <span className="block truncate text-muted">{entry.reason}</span>}
             </span>
           </button>
         );
@@ -100,18 +104,9 @@ export function Audit() {
     {
       header: 'Undo',
       quiet: true,
-      width: 'w-29',
+      width: 'w-32',
       align: 'right',
-      cell: (entry) =>
-        entry.undoneById ? (
-          <Badge>Undone</Badge>
-        ) : (
-          entry.undoable && (
-            <Button icon={Undo2} disabledReason={needsRole} onClick={() => setUndoing(entry)}>
-              Undo
-            </Button>
-          )
-        ),
+      cell: (entry) => <UndoButton entry={entry} />,
     },
   ];
 
@@ -121,7 +116,7 @@ export function Audit() {
       actions={
         <>
           <SearchBox
-            label="Search who and why"
+            label="Search who, why and what"
             value={view.q}
             onChange={(text) => void setView({ q: text, action: null })}
           />
@@ -144,7 +139,8 @@ export function Audit() {
         clearFilters={q || view.type ? () => setView(null) : undefined}
         empty={
           <Notice icon={ScrollText} title="Nobody has acted yet">
-            Every action is recorded here with who took it, why, and what came of it.
+            Every action, verdict and change of tokens is recorded here with who made it, why, and what came
+            of it.
           </Notice>
         }
       >
@@ -158,7 +154,6 @@ export function Audit() {
           />
         )}
       </Paged>
-      {undoing && <UndoDialog entry={undoing} onClose={() => setUndoing(undefined)} />}
     </Page>
   );
 }

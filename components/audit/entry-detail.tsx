@@ -12,7 +12,7 @@ import { CopyId } from '../ui/copy';
 import { Link } from '../ui/link';
 import { Facts } from '../ui/page';
 import { Paged, paging } from '../ui/paged';
-import { Prose } from '../ui/value';
+import { Verbatim } from '../ui/value';
 
 function describeFilter({ findingKey, kind, q, briefId, ...named }: ActionFilter): string {
   const conditions = [
@@ -25,7 +25,7 @@ function describeFilter({ findingKey, kind, q, briefId, ...named }: ActionFilter
 }
 
 export function EntryDetail({ entry }: { entry: AuditEntry }) {
-  const { id, actor, reason, request, createdAt, undoesId, undoneById } = entry;
+  const { id, actor, reason, summary, request, createdAt, undoesId, undoneById } = entry;
   const results = useInfiniteQuery(trpc.actions.results.infiniteQueryOptions({ id, limit: 20 }, paging));
   const other = undoesId ?? undoneById;
 
@@ -35,7 +35,7 @@ export function EntryDetail({ entry }: { entry: AuditEntry }) {
         <Facts
           facts={{
             By: `${actor}, ${exactTime(createdAt)}`,
-            Reason: <Prose text={reason} />,
+            Reason: reason ? <Verbatim text={reason} /> : 'None was given',
             'Aimed at': request.filter && describeFilter(request.filter),
             Limit: request.limit,
             To: request.to && describeAddress(request.to),
@@ -51,7 +51,7 @@ export function EntryDetail({ entry }: { entry: AuditEntry }) {
         />
       </div>
       <div className="self-start rounded-md border">
-        <Paged query={results} empty={<p className="px-3 py-1.5 text-faint">It matched nothing.</p>}>
+        <Paged query={results} empty={<p className="px-3 py-1.5 text-faint">{summary}</p>}>
           {(items) => <Results results={items} linked />}
         </Paged>
       </div>

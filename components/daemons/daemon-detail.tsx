@@ -148,7 +148,7 @@ function DaemonFacts({ daemon }: { daemon: Daemon }) {
             </span>
           ),
         Host: host && (
-          <Link href={paths.daemons({ q: host })} className="link">
+          <Link href={paths.daemons({ host })} className="link">
             {host}
           </Link>
         ),

@@ -31,11 +31,12 @@ const params = {
   q: parseAsString.withDefault(''),
   state: parseAsStringLiteral(states),
   queue: parseAsString,
+  host: parseAsString,
   source: parseAsString,
 };
 
 interface ViewProps {
-  filter: Pick<DaemonFilter, 'q' | 'state' | 'queue' | 'sourceId'>;
+  filter: Pick<DaemonFilter, 'q' | 'state' | 'queue' | 'host' | 'sourceId'>;
   clearFilters: (() => unknown) | undefined;
 }
 
@@ -45,9 +46,10 @@ export function DaemonList() {
     q: useDebounced(view.q.trim()) || undefined,
     state: view.state ?? undefined,
     queue: view.queue ?? undefined,
+    host: view.host ?? undefined,
     sourceId: view.source ?? undefined,
   };
-  const clear = () => setView({ q: null, state: null, queue: null, source: null });
+  const clear = () => setView({ q: null, state: null, queue: null, host: null, source: null });
   const View = view.tab === 'fleet' ? Fleet : Lineages;
 
   return (
@@ -75,6 +77,13 @@ export function DaemonList() {
           <Button icon={X} tip="Remove this filter" onClick={() => void setView({ queue: null })}>
             {`Of queue ${view.queue}`}
           </Button>
+        )}
+        {view.host && (
+          <Button
+            icon={X}
+            tip="Remove this filter"
+            onClick={() => void setView({ host: null })}
+          >{`On host ${view.host}`}</Button>
         )}
       </Toolbar>
       <View filter={filter} clearFilters={Object.values(filter).some(Boolean) ? clear : undefined} />

@@ -12,7 +12,16 @@ interface GenerationEnd {
 
 /** How and why a generation ended. Undefined while it lives. */
 export function endOf(daemon: Generation): GenerationEnd | undefined {
-  const { generation, stoppedAt, supersededAt, lostAt, lastSeenAt, drain, lastAttempt, origin } = daemon;
+  const {
+    generation,
+    stoppedAt,
+    supersededAt,
+    lostAt,
+    lastSeenAt,
+    drainAtStop: drain,
+    lastAttempt,
+    origin,
+  } = daemon;
   const successor = `#${generation + 1}`;
   // A mirrored worker lives for one attempt, so that attempt's end is its own.
   if (origin && stoppedAt && lastAttempt?.outcome)

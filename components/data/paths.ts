@@ -13,7 +13,7 @@ export const paths = {
   signal: (id: string) => `/signals/${id}`,
   signals: (filter: { daemon: string }) => withQuery('/signals', filter),
   daemon: (id: string) => `/daemons/${id}`,
-  daemons: (filter: Partial<Record<'queue' | 'q', string>>) => withQuery('/daemons', filter),
+  daemons: (filter: Partial<Record<'queue' | 'host', string>>) => withQuery('/daemons', filter),
   generations: (daemonId: string) => `/daemons/${daemonId}?tab=generations`,
   /** Of a task, a brief or bare spans. A step is an attempt, turn, call, span, feedback or event. */
   trace: (id: string, step?: string | null) => withQuery(`/traces/${id}`, { step }),

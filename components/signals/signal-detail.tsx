@@ -1,7 +1,7 @@
 'use client';
 
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { isOpen } from '@/server/model/signal';
+import { isOpen, pokeKind } from '@/server/model/signal';
 import { duration, plural } from '@/server/model/text';
 import { ActionButtons } from '../actions/action-buttons';
 import { catalogue } from '../actions/catalogue';
@@ -20,6 +20,7 @@ import { Link } from '../ui/link';
 import { Loaded } from '../ui/loaded';
 import { Detail, Facts, Page, Section } from '../ui/page';
 import { Value } from '../ui/value';
+import { describeReport } from './poke-answer';
 import { SignalAge, RecipientHealth, RecipientName, signalLook } from './signal-cells';
 import { History, type Signal, whyOpen } from './signal-story';
 
@@ -47,6 +48,8 @@ function Story({ signal }: { signal: Signal }) {
     placeholderData: keepPreviousData,
   });
 
+  const answer = signal.kind === pokeKind && endedAt && describeReport(values?.reply, endedAt);
+
   return (
     <Detail aside={<SignalFacts signal={signal} />}>
       {isOpen(signal) && (
@@ -57,6 +60,11 @@ function Story({ signal }: { signal: Signal }) {
           )}
           <RetargetSuggestion signal={signal} />
         </Callout>
+      )}
+      {answer && (
+        <Section title="Answer">
+          <p className="wrap-anywhere">{answer}</p>
+        </Section>
       )}
       {waitingTasks.length > 0 && (
         <Section

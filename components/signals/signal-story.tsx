@@ -52,7 +52,7 @@ function describeEvent(event: Signal['events'][number], signal: Signal): string 
       return 'Cancelled';
     case 'action.applied':
     case 'action.undone':
-      return `${event.actor}: ${event.data.detail} “${event.data.reason}”`;
+      return `${event.actor}: ${event.data.detail}${event.data.reason && ` “${event.data.reason}”`}`;
   }
 }
 

@@ -2,7 +2,7 @@ import type { FeedbackKind } from '@/server/model/feedback';
 import type { Outputs } from '../data/trpc';
 import { Age } from '../ui/age';
 import { Section } from '../ui/page';
-import { Prose } from '../ui/value';
+import { Prose, Verbatim } from '../ui/value';
 
 const phrases: Partial<Record<FeedbackKind, string>> = {
   unblock: 'unblocked it',
@@ -25,7 +25,7 @@ export function Notes({ task: { notes, asOf } }: { task: Outputs['tasks']['get']
               </span>
               <Age time={createdAt} until={asOf} as="ago" />
             </div>
-            <Prose text={text} />
+            {kind === 'unblock' ? <Verbatim text={text} /> : <Prose text={text} />}
           </li>
         ))}
       </ol>

@@ -17,6 +17,7 @@ import { useCommands } from '../ui/commands';
 import { Loaded } from '../ui/loaded';
 import { Detail, Page, Section } from '../ui/page';
 import { Value } from '../ui/value';
+import { Cancellation } from './cancellation';
 import { Notes } from './notes';
 import { TaskFacts } from './task-facts';
 import { TaskLine } from './task-table';
@@ -82,6 +83,7 @@ function Story({ task }: { task: Task }) {
           This is {task.sourceName} as of {exactTime(task.asOf)}. Ages run up to then.
         </Callout>
       )}
+      {task.cancellation && <Cancellation entry={task.cancellation} />}
       {(!isFinished(task) || task.origin) && <Why task={task} />}
       {task.state === 'done' && (
         <Section title="Result">

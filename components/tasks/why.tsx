@@ -15,7 +15,7 @@ import { Remedies } from '../triage/remedies';
 import { plainText } from '../ui/escapes';
 import { Link } from '../ui/link';
 import { Loaded } from '../ui/loaded';
-import { Prose, Verbatim } from '../ui/value';
+import { Verbatim } from '../ui/value';
 
 /** The server keeps this many links at the root's end of a chain that it shortens. */
 const keptAtRoot = 10;
@@ -78,11 +78,7 @@ export function Why({ task: { id, block } }: { task: Outputs['tasks']['get'] }) 
               </div>
               {block && !summary.includes(block.reason) && (
                 <blockquote className="border-l-2 border-edge pl-3">
-                  {block.cause === 'breaker' ? (
-                    <Verbatim text={block.reason} />
-                  ) : (
-                    <Prose text={block.reason} />
-                  )}
+                  <Verbatim text={block.reason} />
                 </blockquote>
               )}
               {finding?.evidence[0] && (

@@ -5,7 +5,6 @@ import { ArrowRight, RotateCcw, ThumbsUp } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { useState } from 'react';
 import { toast } from 'sonner';
-import type { TraceSubject } from '@/server/model/step';
 import { reloadAll } from '../data/live';
 import { paths } from '../data/paths';
 import { client, trpc } from '../data/trpc';
@@ -13,6 +12,7 @@ import { Button } from '../ui/button';
 import { type Command, useCommands } from '../ui/commands';
 import { Keys } from '../ui/keys';
 import { type Draft, FeedbackDialog, useCannotReview } from './feedback-dialog';
+import { chosenStep, stepsAbove, type Trace } from './trace';
 
 const showError = ({ message }: { message: string }) => void toast.error(message);
 
@@ -24,8 +24,26 @@ async function nextToReview(id: string): Promise<string | undefined> {
   }
 }
 
-export function ReviewButtons({ subject }: { subject: TraceSubject }) {
+interface Props {
+  trace: Trace;
+  /** The step that the person has chosen, if any. */
+  stepId: string | null;
+  show: (stepId: string) => void;
+}
+
+/** False while another attempt is on show, and for a result that arrived with the page open and was never chosen. */
+function useResultIsOnShow({ trace, stepId }: Props): boolean {
+  const resultId = trace.subject.task?.resultAttemptId;
+  const [seenId, setSeenId] = useState(resultId);
+  const step = stepId === null ? undefined : chosenStep(trace, stepId);
+  const attempt = step && [...stepsAbove(trace, step), step].find(({ type }) => type === 'attempt');
+  if (attempt && attempt.id === resultId && seenId !== resultId) setSeenId(resultId);
+  return (attempt?.id ?? seenId) === resultId;
+}
+
+export function ReviewButtons(props: Props) {
   const router = useRouter();
+  const { subject } = props.trace;
   const { id, task } = subject;
   const [draft, setDraft] = useState<Draft>();
   const attemptId = task?.resultAttemptId ?? undefined;
@@ -45,6 +63,15 @@ export function ReviewButtons({ subject }: { subject: TraceSubject }) {
     onError: showError,
   });
 
+  const onShow = useResultIsOnShow(props);
+  const onceSeen = (judge: () => unknown) => () => {
+    if (onShow || !attemptId) return judge();
+    props.show(attemptId);
+    toast.warning('Nothing was judged yet', {
+      description: 'This is the task’s present result. Read it, and press again.',
+    });
+  };
+
   const group = 'Review';
   const commands: Command[] = [
     {
@@ -54,7 +81,7 @@ export function ReviewButtons({ subject }: { subject: TraceSubject }) {
       keys: 'a',
       disabledReason:
         cannot ?? (task?.review === 'approve' && !task.questioned ? 'It is approved already.' : undefined),
-      run: () => !approving.isPending && approving.mutate({ id, verdict: 'approve', attemptId }),
+      run: onceSeen(() => !approving.isPending && approving.mutate({ id, verdict: 'approve', attemptId })),
     },
     {
       group,
@@ -62,7 +89,7 @@ export function ReviewButtons({ subject }: { subject: TraceSubject }) {
       icon: RotateCcw,
       keys: 'r',
       disabledReason: cannot,
-      run: () => setDraft({ id, verdict: 'request_changes', attemptId, text: '' }),
+      run: onceSeen(() => setDraft({ id, verdict: 'request_changes', attemptId, text: '' })),
     },
   ];
   const next = { group, label: 'Next to review', icon: ArrowRight, keys: 'n', run: () => advancing.mutate() };

@@ -37,6 +37,7 @@ const params = {
 
 export function TraceScreen({ id }: { id: string }) {
   const query = useTraceQuery(id);
+  const [{ step: stepId }, setView] = useQueryStates(params);
   const subject = query.data?.subject;
   const tab = subject?.kind === 'spans' ? '?tab=spans' : subject?.origin ? '?tab=mirrored' : '';
   return (
@@ -62,7 +63,14 @@ export function TraceScreen({ id }: { id: string }) {
               </ButtonLink>
             )}
             <ExportMenu subject={subject} />
-            {subject.task && !subject.origin && <ReviewButtons subject={subject} />}
+            {query.data && subject.task && !subject.origin && (
+              <ReviewButtons
+                key={id}
+                trace={query.data}
+                stepId={stepId}
+                show={(step) => void setView({ step, view: null, only: null, q: null })}
+              />
+            )}
           </>
         )
       }
