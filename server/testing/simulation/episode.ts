@@ -9,22 +9,26 @@ import { names, queues } from './world';
 const steps = [...daemonSteps, ...operatorSteps, ...timeSteps];
 const totalWeight = steps.reduce((sum, [weight]) => sum + weight, 0);
 
-function nextStep(world) {
+export function takeStep(world) {
   let left = world.random() * totalWeight;
-  return steps.find(([weight]) => (left -= weight) < 0)[1];
+  return steps.find(([weight]) => (left -= weight) < 0)[1](world);
+}
+
+export async function beginEpisode(world) {
+  await noteUptime(world.services);
+  for (const name of names) await register(world, name);
+  await createTask(world);
 }
 
 /** A storm of faults, with the promises checked after each step, and then a calm. Several lanes race. */
 export async function runEpisode(world, stepCount, lanes) {
-  await noteUptime(world.services);
-  for (const name of names) await register(world, name);
-  await createTask(world);
+  await beginEpisode(world);
 
   world.racing = lanes > 1;
   let left = stepCount;
   const lane = async () => {
     while (left-- > 0) {
-      await nextStep(world)(world);
+      await takeStep(world);
       await checkPromises(world);
     }
   };

@@ -25,7 +25,7 @@ export async function createTask(world) {
   world.tasks.push(id);
 }
 
-const address = (world) =>
+export const address = (world) =>
   world.pick([
     { daemonName: world.pick([...names, 'nobody']) },
     { daemonId: world.recent(world.daemons).id },

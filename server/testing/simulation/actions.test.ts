@@ -1,0 +1,149 @@
+import { isDeepStrictEqual } from 'node:util';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { createServices } from '../../main';
+import { actionRules } from '../../model/action';
+import { createLog } from '../../platform/log';
+import { readSettings } from '../../platform/settings';
+import { emptyDatabase } from '../database';
+import { beginEpisode, takeStep } from './episode';
+import { address } from './operator-steps';
+import { checkPromises } from './promises';
+import { createWorld, queues } from './world';
+
+const firstSeed = Number(process.env.SEED ?? 1);
+const seeds = Array.from({ length: Number(process.env.RUNS ?? 1) }, (_, index) => firstSeed + index);
+
+const buttons = Object.entries(actionRules).flatMap(([type, { targets }]) =>
+  targets.map((kind) => ({ type, kind })),
+);
+
+/** Every task, signal, daemon and queue by id, less the versions and ages that change by themselves. */
+async function look(world) {
+  const { db } = world.services;
+  const list = async (route) => (await world.ask('operator', route, { limit: 500 })).items;
+  const records = new Map();
+  for (const kind of ['task', 'signal', 'daemon'])
+    for (const { version, ageMs, ...record } of await list(`GET /${kind}s`))
+      records.set(record.id, { ...record, of: kind });
+  const select = { id: true, trial: true, budgetUsed: true };
+  const edges = {
+    dependencies: { orderBy: { dependsOnId: 'asc' } },
+    waits: { orderBy: { attemptId: 'asc' } },
+  };
+  for (const task of await db.task.findMany({ select: { ...select, ...edges } }))
+    Object.assign(records.get(task.id), task);
+  for (const id of queues) {
+    const queue = await db.queue.findUnique({ where: { name: id } });
+    records.set(id, {
+      id,
+      of: 'queue',
+      pausedAt: queue?.pausedAt ?? null,
+      reason: queue?.pauseReason ?? null,
+    });
+  }
+  return records;
+}
+
+const wasRunning = ({ of, state }) => of === 'task' && state === 'running';
+
+/** What an undo may say, the records that it is then about, and the fields of those that may differ. */
+const explanations = [
+  [/revoked/, wasRunning, ['state', 'stateSince', 'block']],
+  [/revoked/, ({ of, holding }) => of === 'daemon' && holding > 0, ['holding']],
+  [/trial .*has ended/, ({ trial }) => trial, ['trial']],
+  [/deadline is not brought back/, ({ drain }) => drain?.deadlineAt, ['drain']],
+  [/delivered, and will be again/, ({ deliveries }) => deliveries > 0, ['state', 'holderId', 'deliveries']],
+];
+
+function unexplained(before, after, { results }) {
+  const said = results.map(({ detail }) => detail).join(' ');
+  const skipped = results.filter(({ outcome }) => outcome === 'skipped');
+  // A signal that a task has consumed stays with it, and the task waits no more.
+  const consumer = (record, now) =>
+    /consumed/.test(said) &&
+    record.waits?.some(({ state }, index) => state === 'open' && now.waits[index].state === 'satisfied');
+  return [...before.values()].flatMap((record) => {
+    const now = after.get(record.id);
+    if (skipped.some(({ targetId }) => targetId === record.id) || consumer(record, now)) return [];
+    const allowed = explanations.flatMap(([words, about, fields]) =>
+      words.test(said) && about(record) ? fields : [],
+    );
+    return Object.keys(record)
+      .filter((field) => !allowed.includes(field) && !isDeepStrictEqual(record[field], now[field]))
+      .map((field) => ({ id: record.id, field, was: record[field], is: now[field], said }));
+  });
+}
+
+/** Two targets that the action is likely to apply to, and one of any state. */
+function requestFor(world, records, { type, kind }) {
+  const all = [...records.values()].filter(({ of }) => of === kind);
+  const likely = all.filter((record) => {
+    if (kind === 'task') return actionRules[type].taskStates.includes(record.state);
+    return kind === 'signal' ? !record.endedAt : !record.supersededAt;
+  });
+  const ids = [likely, likely, all].map((some) => world.pick(some)?.id ?? 'none');
+  return {
+    type,
+    reason: 'A trial',
+    [kind === 'queue' ? 'queues' : `${kind}Ids`]: ids,
+    limit: world.pick([undefined, undefined, 1]),
+    ...(type === 'retarget' && { to: address(world) }),
+    ...(type === 'drain' && { deadlineMs: world.pick([undefined, 0, 10_000]), restart: world.chance(0.3) }),
+  };
+}
+
+/** A preview and a report differ in their first word's tense, and in their ids and versions. */
+const substance = ({ summary, warnings, undoable, results }) => ({
+  summary: summary.replace(/^\S+/, ''),
+  warnings,
+  undoable,
+  results: results.map(({ version, ...result }) => result),
+});
+
+async function previewAndApply(world, before, route, request) {
+  const preview = await world.ask('operator', route, { ...request, dryRun: true }, ['invalid']);
+  expect(await look(world)).toEqual(before);
+  const report = await world.ask('operator', route, request, ['invalid']);
+  expect(report && substance(report), world.log.at(-1)).toEqual(preview && substance(preview));
+  return report;
+}
+
+/** Whether the action applied to anything. */
+async function tryButton(world, button) {
+  const before = await look(world);
+  const request = requestFor(world, before, button);
+  const report = await previewAndApply(world, before, 'POST /actions', request);
+  if (!report?.results.some(({ outcome }) => outcome === 'applied')) return false;
+  expect(report.undoable).toBe(actionRules[button.type].undoable);
+  if (!report.undoable) return true;
+
+  const undone = await previewAndApply(world, await look(world), 'POST /actions/:id/undo', { id: report.id });
+  const after = await look(world);
+  expect(unexplained(before, after, undone), JSON.stringify(request)).toEqual([]);
+  const { restored } = await world.ask('operator', 'GET /actions/:id', { id: report.id });
+  expect(restored === 'all', JSON.stringify([request, undone])).toBe(isDeepStrictEqual(before, after));
+  await checkPromises(world);
+
+  // Left in force, these make the drains, pauses and blocks that the other actions need.
+  if (['drain', 'pause', 'hold'].includes(button.type)) await world.ask('operator', 'POST /actions', request);
+  return true;
+}
+
+test.for(seeds)(
+  'each action does what its preview said, and its undo restores or names the rest (seed %i)',
+  async (seed) => {
+    const log = createLog('error');
+    const settings = readSettings({ SIGNALBOX_ADMIN_TOKEN: 'simulated' });
+    const world = createWorld(await createServices(settings, await emptyDatabase(log), log), seed);
+    const jitter = vi.spyOn(Math, 'random').mockImplementation(world.random);
+    onTestFinished(() => jitter.mockRestore());
+    await beginEpisode(world);
+
+    const untried = new Set(buttons);
+    for (let round = 0; round < 12 && (round < 4 || untried.size > 0); round++) {
+      for (let step = 0; step < 40; step++) await takeStep(world);
+      for (const button of buttons) if (await tryButton(world, button)) untried.delete(button);
+    }
+    expect([...untried]).toEqual([]);
+  },
+);
