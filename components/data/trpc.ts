@@ -10,6 +10,7 @@ import type { inferRouterOutputs } from '@trpc/server';
 import { createTRPCOptionsProxy } from '@trpc/tanstack-react-query';
 import type { Router } from '@/server/api/trpc/router';
 import { apiFetch } from './api-fetch';
+import { onceLink } from './once-link';
 
 export type Outputs = inferRouterOutputs<Router>;
 
@@ -20,8 +21,12 @@ export const client = createTRPCClient<Router>({
     splitLink({
       condition: (operation) => operation.type === 'subscription',
       true: httpSubscriptionLink({ url }),
-      // Streamed, so that a slow answer does not hold up the others in its batch.
-      false: httpBatchStreamLink({ url, methodOverride: 'POST', maxItems: 20, fetch: apiFetch }),
+      false: splitLink({
+        condition: (operation) => operation.type === 'mutation',
+        true: onceLink(url),
+        // Streamed, so that a slow answer does not hold up the others in its batch.
+        false: httpBatchStreamLink({ url, methodOverride: 'POST', maxItems: 20, fetch: apiFetch }),
+      }),
     }),
   ],
 });

@@ -1,4 +1,6 @@
 import { Refusal } from '../model/errors';
+import type { Context } from './context';
+import { sha256 } from './secrets';
 
 const maxKeyLength = 255;
 
@@ -10,4 +12,22 @@ export function readIdempotencyKey(header: string | string[] | undefined): strin
     throw new Refusal('malformed', `An Idempotency-Key has 1 to ${maxKeyLength} characters.`);
   }
   return key;
+}
+
+/** What `commit` needs to recognise a repeat of this request, if it has a key. */
+export function idempotencyOf(
+  header: string | string[] | undefined,
+  path: string,
+  body: unknown,
+): Context['idempotency'] {
+  const key = readIdempotencyKey(header);
+  if (key === undefined) return undefined;
+  return {
+    key,
+    path,
+    // Read only after the verb has refused a body that is nested too deep to serialise.
+    get digest() {
+      return sha256(JSON.stringify(body ?? {}));
+    },
+  };
 }

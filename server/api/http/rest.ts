@@ -3,9 +3,7 @@ import type { FastifyInstance, FastifyRequest, FastifySchema } from 'fastify';
 import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
 import { z } from 'zod';
 import { invalid, Problem } from '../../model/errors';
-import type { Context } from '../../platform/context';
-import { readIdempotencyKey } from '../../platform/idempotency-key';
-import { sha256 } from '../../platform/secrets';
+import { idempotencyOf } from '../../platform/idempotency-key';
 import type { Route } from './route';
 import { routes } from './routes';
 
@@ -39,10 +37,9 @@ export function registerRest(scope: FastifyInstance): void {
       url: apiPrefix + route.path,
       schema: describe(route),
       async handler(request, reply) {
-        const answer = await route.verb(
-          { ...request.ctx, idempotency: idempotencyOf(request) },
-          inputOf(request),
-        );
+        const { method, headers, url, body } = request;
+        const idempotency = method === 'POST' ? idempotencyOf(headers['idempotency-key'], url, body) : undefined;
+        const answer = await route.verb({ ...request.ctx, idempotency }, inputOf(request));
         return reply.status(route.status).send(answer);
       },
     });
@@ -61,19 +58,6 @@ function inputOf({ method, params, query, body = {} }: FastifyRequest): object {
   ];
   if (stray !== undefined) throw invalid(stray, 'Unknown field');
   return { ...fields, ...(params as object) };
-}
-
-function idempotencyOf({ method, url, headers, body }: FastifyRequest): Context['idempotency'] {
-  const key = method === 'POST' ? readIdempotencyKey(headers['idempotency-key']) : undefined;
-  if (key === undefined) return undefined;
-  return {
-    key,
-    path: url,
-    // Read only after the verb has refused a body that is nested too deep to serialise.
-    get digest() {
-      return sha256(JSON.stringify(body ?? {}));
-    },
-  };
 }
 
 const IdempotencyHeader = z.object({

@@ -20,7 +20,7 @@ export function trpc(scope: FastifyInstance, _options: unknown, done: () => void
     await fastifyRequestHandler({
       router,
       allowMethodOverride: true,
-      createContext: () => ({ ...req.ctx, pace }),
+      createContext: () => ({ ...req.ctx, pace, keyHeader: req.headers['idempotency-key'] }),
       req,
       res,
       path: req.params.path,

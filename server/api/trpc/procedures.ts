@@ -2,11 +2,18 @@ import { initTRPC, TRPCError } from '@trpc/server';
 import type { z } from 'zod';
 import { errorCodes, Refusal } from '../../model/errors';
 import type { Context } from '../../platform/context';
+import { idempotencyOf } from '../../platform/idempotency-key';
 import { refusalOf } from '../../platform/refusal-of';
 import { authorise, type Verb } from '../../platform/verb';
 import type { Pace } from './pace';
 
-export const trpc = initTRPC.context<Context & { pace: Pace }>().create({
+interface ConsoleContext extends Context {
+  pace: Pace;
+  /** The request's `Idempotency-Key`. */
+  keyHeader: string | string[] | undefined;
+}
+
+export const trpc = initTRPC.context<ConsoleContext>().create({
   isDev: false,
   sse: { ping: { enabled: true, intervalMs: 3000 }, client: { reconnectAfterInactivityMs: 8000 } },
   errorFormatter: ({ shape, error }) => ({
@@ -60,4 +67,4 @@ export const query = <Input extends z.ZodObject, Output extends z.ZodType>(verb:
   typed<Input>().query(({ ctx, input }) => ctx.pace.read(() => verb(ctx, input)));
 
 export const mutation = <Input extends z.ZodObject, Output extends z.ZodType>(verb: Verb<Input, Output>) =>
-  typed<Input>().mutation(({ ctx, input }) => verb(ctx, input));
+  typed<Input>().mutation(({ ctx, path, input }) => verb({ ...ctx, idempotency: idempotencyOf(ctx.keyHeader, path, input) }, input));
