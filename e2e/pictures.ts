@@ -14,6 +14,7 @@ try {
     .toBeGreaterThanOrEqual(4);
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, deviceScaleFactor: 1.5 });
   await page.goto(demo.signInUrl);
+  await page.getByRole('contentinfo').waitFor();
 
   const compared = async () =>
     (await demo.list('/tasks?state=done')).find(({ title }) => title.startsWith('Compare'));

@@ -73,7 +73,10 @@ function imports() {
 
 async function serve() {
   const link = await printed(start('serve', '--port', '0'), /http\S+\/sign-in\/link\S+/);
-  const [cookie] = (await fetch(link, { redirect: 'manual' })).headers.get('set-cookie').split(';');
+  const { origin, pathname, searchParams } = new URL(link);
+  const body = JSON.stringify({ code: searchParams.get('code') });
+  const signedIn = await fetch(origin + pathname, { method: 'POST', headers: { origin }, body });
+  const [cookie] = signedIn.headers.get('set-cookie').split(';');
   async function get(path) {
     const response = await fetch(new URL(path, link), { headers: { cookie }, redirect: 'manual' });
     assert.equal(response.status, 200, path);

@@ -2,7 +2,7 @@
 
 import { LogIn } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
-import { type FormEvent, useState } from 'react';
+import { type FormEvent, useCallback, useEffect, useState } from 'react';
 import { signInFailures } from '@/server/model/access';
 import { apiFetch } from '../data/api-fetch';
 import { Button } from '../ui/button';
@@ -25,26 +25,41 @@ export function SignIn({ singleSignOnUrl }: { singleSignOnUrl: string | null }) 
     Object.entries(signInFailures).find(([key]) => key === params.get('failed'))?.[1],
   );
 
-  async function signIn(event: FormEvent) {
+  const next = params.get('next');
+  const signIn = useCallback(
+    async (path: string, credential: object) => {
+      setBusy(true);
+      try {
+        await apiFetch(path, { method: 'POST', body: JSON.stringify(credential) });
+        location.replace(location.origin + destination(next));
+      } catch (failure) {
+        setError((failure as Error).message);
+        setBusy(false);
+      }
+    },
+    [next],
+  );
+
+  useEffect(() => {
+    const code = new URLSearchParams(location.hash.slice(1)).get('code');
+    if (code === null) return;
+    history.replaceState(null, '', location.pathname);
+    void signIn('/sign-in/link', { code });
+  }, [signIn]);
+
+  function submit(event: FormEvent) {
     event.preventDefault();
-    setBusy(true);
-    try {
-      await apiFetch('/api/session', { method: 'POST', body: JSON.stringify({ token }) });
-      location.replace(location.origin + destination(params.get('next')));
-    } catch (failure) {
-      setError((failure as Error).message);
-      setBusy(false);
-    }
+    void signIn('/api/session', { token });
   }
 
   const leaveForProvider = () =>
-    location.assign(`${singleSignOnUrl}?${new URLSearchParams({ next: destination(params.get('next')) })}`);
+    location.assign(`${singleSignOnUrl}?${new URLSearchParams({ next: destination(next) })}`);
 
   return (
     <div className="w-full max-w-sm space-y-6">
       <Logo />
       <form
-        onSubmit={(event) => void signIn(event)}
+        onSubmit={submit}
         className="flex flex-col gap-4 rounded-xl border bg-raised p-5"
       >
         <div>

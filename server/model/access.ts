@@ -53,8 +53,6 @@ export type Session = z.infer<typeof Session>;
 
 /** Why the sign-in page is shown again. A link carries only the key, so it cannot put words on the page. */
 export const signInFailures = {
-  link_used: 'That sign-in link has been used, or has expired.',
-  rate_limited: 'Too many sign-ins have failed from this address. Try again in a minute.',
   provider_down: "The identity provider cannot be reached. The server's log has the cause.",
   provider_refused: "The identity provider did not sign you in. The server's log has its answer.",
   expired: 'That sign-in took too long, or began in another browser. Try again.',

@@ -49,7 +49,7 @@ test('a server at its most talkative logs JSON lines that say who did what, and 
   const alert = await server.post('/alerts', { url: receiver.url });
   const { token, signInUrl } = await server.post('/tokens', { name: 'ana', role: 'viewer' });
   const browser = createBrowser(server.url);
-  await browser.follow(signInUrl);
+  await browser.openLink(signInUrl);
   await browser.request('/api/v1/tokens?token=in-the-query');
   await browser.signIn('a-mistyped-token');
   await server.send('GET', `/tasks/${token}`);

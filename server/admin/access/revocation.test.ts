@@ -106,7 +106,7 @@ test("revoking an admin's token cuts the backup that it is downloading", async (
 test("a revoked token's unused link opens nothing", async ({ box }) => {
   const { id, signInUrl } = await box.post('/tokens', { name: 'ana', role: 'admin' });
   await box.post(`/tokens/${id}/revoke`);
-  expect(await createBrowser(box.url).follow(signInUrl)).toBe('/sign-in?failed=link_used');
+  expect((await createBrowser(box.url).openLink(signInUrl)).status).toBe(401);
 });
 
 test('replacing the start-up admin token ends its sessions, and no others', async ({ box }) => {

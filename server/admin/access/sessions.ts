@@ -43,7 +43,7 @@ export function signInWithLink(services: Services, code: string, browser: Browse
       WHERE token.id = "tokenId" AND "revokedAt" IS NULL AND "expiresAt" > ${tx.now}::timestamptz
         AND sign_in_link.hash = ANY(${possibleHashes(tx.settings, code)}::text[])
       RETURNING "tokenId", name, role::text`;
-    if (!token) throw new Refusal('unauthenticated', 'This sign-in link has been used, or has expired.');
+    if (!token) throw new Refusal('unauthenticated', 'That sign-in link has been used, or has expired.');
     return createSession(tx, token, browser);
   });
 }

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { test } from '../../testing/box';
+import { createBrowser } from './testing/browser';
 
 test('a token works until it is revoked, and is stored only as a hash', async ({ box }) => {
   const { id, token } = await box.post('/tokens', { name: 'ana', role: 'admin' }, { 'idempotency-key': 'k' });
@@ -17,20 +18,32 @@ test('a token works until it is revoked, and is stored only as a hash', async ({
 
 test('a sign-in link opens one session, once', async ({ box }) => {
   const { signInUrl } = await box.post('/tokens', { name: 'ana', role: 'admin' });
-  const first = await fetch(signInUrl, { redirect: 'manual' });
+  const first = await createBrowser(box.url).openLink(signInUrl);
   const cookie = first.headers.get('set-cookie');
   expect(cookie).toMatch(/HttpOnly.*SameSite=Lax/);
 
   const session = { cookie: cookie.split(';')[0] };
   expect((await box.as().send('GET', '/tokens', undefined, session)).status).toBe(200);
-  const second = await fetch(signInUrl, { redirect: 'manual' });
+  const second = await createBrowser(box.url).openLink(signInUrl);
   expect(second.headers.get('set-cookie')).toBeNull();
-  expect(second.headers.get('location')).toBe('/sign-in?failed=link_used');
+  expect(await second.json()).toMatchObject({ status: 401, detail: expect.stringContaining('has been used') });
+});
+
+test('a preview of a sign-in link gets no session, and leaves the link for its person', async ({ box }) => {
+  const { signInUrl } = await box.post('/tokens', { name: 'ana', role: 'viewer' });
+  for (const method of ['HEAD', 'GET', 'GET']) {
+    const { status, headers } = await fetch(signInUrl, { method, redirect: 'manual' });
+    expect([status, headers.get('set-cookie')]).toEqual([302, null]);
+  }
+
+  const browser = createBrowser(box.url);
+  await browser.openLink(signInUrl);
+  expect(await browser.me()).toMatchObject({ role: 'viewer' });
 });
 
 test('a cookie does not write from another origin', async ({ box }) => {
   const { signInUrl } = await box.post('/tokens', { name: 'ana', role: 'admin' });
-  const cookie = (await fetch(signInUrl, { redirect: 'manual' })).headers.get('set-cookie').split(';')[0];
+  const cookie = (await createBrowser(box.url).openLink(signInUrl)).headers.get('set-cookie').split(';')[0];
   const create = (origin) =>
     box.as().send('POST', '/tokens', { name: 'b', role: 'viewer' }, { cookie, ...(origin && { origin }) });
 

@@ -50,7 +50,7 @@ describe('a restored copy', () => {
     const copy = await copyOf(box);
     expect(await copy.list('/sessions')).toEqual([]);
     const { pathname, search } = new URL(signInUrl);
-    expect(await createBrowser(copy.url).follow(pathname + search)).toBe('/sign-in?failed=link_used');
+    expect((await createBrowser(copy.url).openLink(pathname + search)).status).toBe(401);
     expect(await copy.as(token).list('/tasks')).toEqual([]);
   });
 

@@ -130,9 +130,9 @@ describe('failed credentials', () => {
   });
 
   test('include sign-in links', async ({ box }) => {
-    const follow = () => createBrowser(box.url).follow(`/sign-in/link?code=${newSecret()}`);
-    for (let count = 0; count < 20; count++) expect(await follow()).toContain('link_used');
-    expect(await follow()).toContain('rate_limited');
+    const open = () => createBrowser(box.url).openLink(`/sign-in/link?code=${newSecret()}`);
+    for (let count = 0; count < 20; count++) expect((await open()).status).toBe(401);
+    expect((await open()).status).toBe(429);
   });
 
   test('do not include a request with none, or with too low a role', async ({ box }) => {

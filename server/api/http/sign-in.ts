@@ -2,7 +2,7 @@ import type { FastifyInstance, FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { signInLinkPath, signInWithLink, signInWithToken, signOut } from '../../admin/access/sessions';
 import type { SignInFailure } from '../../model/access';
-import { parse, Refusal } from '../../model/errors';
+import { parse } from '../../model/errors';
 import type { Services } from '../../platform/context';
 import { browserOf, limitFailures, sessionOf, setSession } from './credentials';
 import { checkOrigin } from './origins';
@@ -12,23 +12,24 @@ export const signInPage = '/sign-in';
 export const backToSignIn = (reply: FastifyReply, failed: SignInFailure, next?: string) =>
   reply.redirect(`${signInPage}?${new URLSearchParams({ failed, ...(next && { next }) })}`);
 
+/** For routes that need no credential. */
+const smallBody = { bodyLimit: 2 ** 20 };
+
 export function registerSignIn(app: FastifyInstance, services: Services): void {
-  // No HEAD route: a chat program that previews the link must not use it up.
-  app.get(signInLinkPath, { exposeHeadRoute: false }, async (request, reply) => {
-    try {
-      const { code } = parse(z.object({ code: z.string() }), request.query);
-      const session = await limitFailures(request, code, () =>
-        signInWithLink(services, code, browserOf(request)),
-      );
-      return await setSession(services, reply, session).redirect('/');
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      return backToSignIn(reply, error.code === 'rate_limited' ? 'rate_limited' : 'link_used');
-    }
+  // A chat program fetches a link to preview it, so fetching spends nothing. The sign-in page posts the code.
+  app.get(signInLinkPath, (request, reply) => {
+    const { code } = z.object({ code: z.string() }).catch({ code: '' }).parse(request.query);
+    return reply.redirect(`${signInPage}#${new URLSearchParams({ code })}`);
   });
 
-  // The route needs no credential, so its body limit is small.
-  app.post('/api/session', { bodyLimit: 2 ** 20 }, async (request, reply) => {
+  app.post(signInLinkPath, smallBody, async (request, reply) => {
+    checkOrigin(services, request);
+    const { code } = parse(z.strictObject({ code: z.string() }), request.body);
+    const session = await limitFailures(request, code, () => signInWithLink(services, code, browserOf(request)));
+    return setSession(services, reply, session).send({});
+  });
+
+  app.post('/api/session', smallBody, async (request, reply) => {
     checkOrigin(services, request);
     const { token } = parse(z.strictObject({ token: z.string().trim() }), request.body);
     const session = await limitFailures(request, token, () =>

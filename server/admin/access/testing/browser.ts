@@ -33,6 +33,12 @@ export function createBrowser(origin) {
       }
       return url.href.replace(origin, '');
     },
+    /** Opens a sign-in link, and posts its code as the sign-in page does. */
+    async openLink(link) {
+      const page = new URL((await request(link)).headers.get('location'), origin);
+      const code = new URLSearchParams(page.hash.slice(1)).get('code');
+      return request('/sign-in/link', { method: 'POST', body: JSON.stringify({ code }) });
+    },
     signIn: (token) => request('/api/session', { method: 'POST', body: JSON.stringify({ token }) }),
     me: async () => (await (await request('/api/trpc/me')).json()).result?.data ?? null,
   };

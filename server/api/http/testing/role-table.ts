@@ -112,6 +112,7 @@ export const triedElsewhere = [
   'POST /api/session',
   'DELETE /api/session',
   'GET /sign-in/link',
+  'POST /sign-in/link',
   'GET /sign-in/oidc',
   'GET /sign-in/oidc/callback',
   'GET /sign-in',
