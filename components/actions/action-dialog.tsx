@@ -8,6 +8,7 @@ import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Dialog } from '../ui/dialog';
 import { plainText } from '../ui/escapes';
+import { useDraft } from '../ui/use-draft';
 import { Verbatim } from '../ui/value';
 import { announce } from './announce';
 import { catalogue } from './catalogue';
@@ -44,7 +45,8 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
     const limit = parseLimit(text);
     if (limit !== null) change({ limit });
   }
-  const [reason, setReason] = useState('');
+  const typed = useDraft([draft.type, askedBy ?? intent.draft], { reason: '' });
+  const { reason } = typed.draft;
   const aimed = draft.type !== 'retarget' || draft.to !== undefined;
   const preview = useQuery({ ...previewOf(draft), enabled: aimed, placeholderData: keepPreviousData });
 
@@ -59,6 +61,7 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
       return client.actions.apply.mutate({ ...draft, reason: reason.trim(), expectedVersions });
     },
     onSuccess(report) {
+      typed.discard();
       onClose();
       announce(report);
       onApplied?.();
@@ -80,7 +83,7 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
       title={title}
       description={context && plainText(context)}
       onClose={onClose}
-      onSubmit={() => !disabledReason && !apply.isPending && apply.mutate()}
+      onSubmit={() => !disabledReason && apply.mutateAsync()}
       error={apply.error}
       footer={
         <>
@@ -119,7 +122,7 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
                 : undefined
             }
             value={reason}
-            onChange={setReason}
+            onChange={(text) => typed.change({ reason: text })}
           />
         </>
       )}

@@ -15,7 +15,8 @@ export function ReasonField({
   ...props
 }: Props) {
   return (
-    <Field label={label} hint={hint}>
+    // Stays in view however long the question or the preview above it is.
+    <Field label={label} hint={hint} className="sticky -bottom-5 -mt-2 bg-raised py-2">
       <Textarea
         {...props}
         autoFocus

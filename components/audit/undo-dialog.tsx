@@ -2,7 +2,6 @@
 
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Undo2 } from 'lucide-react';
-import { useState } from 'react';
 import type { AuditEntry } from '@/server/model/action';
 import { announce } from '../actions/announce';
 import { Preview } from '../actions/preview';
@@ -10,6 +9,7 @@ import { ReasonField } from '../actions/reason-field';
 import { client } from '../data/trpc';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
+import { useDraft } from '../ui/use-draft';
 
 export function UndoDialog({
   entry: { id, actor, summary },
@@ -18,15 +18,16 @@ export function UndoDialog({
   entry: AuditEntry;
   onClose: () => void;
 }) {
-  const [reason, setReason] = useState('');
+  const { draft, change, discard } = useDraft(['undo', id], { reason: '' });
   const preview = useQuery({
     queryKey: ['undo preview', id],
     queryFn: () => client.actions.undo.mutate({ id, reason: 'Preview', dryRun: true }),
     gcTime: 0,
   });
   const undo = useMutation({
-    mutationFn: () => client.actions.undo.mutate({ id, reason: reason.trim() }),
+    mutationFn: () => client.actions.undo.mutate({ id, reason: draft.reason.trim() }),
     onSuccess(report) {
+      discard();
       onClose();
       announce(report);
     },
@@ -38,7 +39,7 @@ export function UndoDialog({
       title={`Undo what ${actor} did`}
       description={summary}
       onClose={onClose}
-      onSubmit={() => !idle && !undo.isPending && undo.mutate()}
+      onSubmit={() => !idle && undo.mutateAsync()}
       error={undo.error}
       footer={
         <Button
@@ -53,7 +54,7 @@ export function UndoDialog({
       }
     >
       <Preview query={preview} />
-      <ReasonField value={reason} onChange={setReason} />
+      <ReasonField value={draft.reason} onChange={(reason) => change({ reason })} />
     </Dialog>
   );
 }

@@ -30,7 +30,8 @@ export function Revise({ brief }: { brief: Brief }) {
       disabledReason={cannotEdit}
       blank={{ title: newest.title, body: newest.body, note: '', basis: newest.number }}
       submit={async ({ title, body, note, basis }) => {
-        if (title === newest.title && body === newest.body)
+        // After a lost answer the newest revision is this very text, and sending it again confirms that.
+        if (basis === newest.number && title === newest.title && body === newest.body)
           throw new Error('Neither the title nor the text has changed.');
         const { revision } = await client.briefs.revise
           .mutate({ id: brief.id, title, body, note: note.trim() || undefined, expectedRevision: basis })

@@ -137,6 +137,7 @@ function Controls({ urgent, nextLabel }: { urgent: Placed[]; nextLabel: string }
     <Panel ref={followFocus} position="top-right" className="flex gap-1">
       {urgent.length > 0 && (
         <Button
+          repeats
           icon={LocateFixed}
           onClick={() => {
             centre(urgent[turn % urgent.length]);
@@ -146,8 +147,8 @@ function Controls({ urgent, nextLabel }: { urgent: Placed[]; nextLabel: string }
           {nextLabel}
         </Button>
       )}
-      <Button icon={Minus} aria-label="Zoom out" tip="Zoom out" onClick={() => void flow.zoomOut()} />
-      <Button icon={Plus} aria-label="Zoom in" tip="Zoom in" onClick={() => void flow.zoomIn()} />
+      <Button repeats icon={Minus} aria-label="Zoom out" tip="Zoom out" onClick={() => void flow.zoomOut()} />
+      <Button repeats icon={Plus} aria-label="Zoom in" tip="Zoom in" onClick={() => void flow.zoomIn()} />
       <Button icon={Scan} aria-label="Show all" tip="Show all" onClick={() => void flow.fitView()} />
     </Panel>
   );

@@ -1,7 +1,6 @@
 'use client';
 
 import { useMutation } from '@tanstack/react-query';
-import { useState } from 'react';
 import { toast } from 'sonner';
 import { limits } from '@/server/model/limits';
 import type { SystemLabel } from '@/server/model/source';
@@ -11,6 +10,7 @@ import { trpc } from '../data/trpc';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Field, Input } from '../ui/field';
+import { useDraft } from '../ui/use-draft';
 
 interface Props {
   system: SystemLabel;
@@ -20,12 +20,13 @@ interface Props {
 }
 
 export function AttachDialog({ system, onClose, onSkipped }: Props) {
-  const [path, setPath] = useState('');
+  const { draft, change, discard } = useDraft(['attach', system.kind], { path: '' });
   const attach = useMutation(
     trpc.sources.attach.mutationOptions({
       onSuccess({ items, skipped }) {
         toast.success(`Following ${plural(items.length, system.noun)}`);
         onSkipped(skipped.map(({ path, reason }) => `${path}: ${reason}`));
+        discard();
         reloadAll();
         onClose();
       },
@@ -37,7 +38,7 @@ export function AttachDialog({ system, onClose, onSkipped }: Props) {
       title={`Attach ${system.name}`}
       description={system.description}
       onClose={onClose}
-      onSubmit={() => attach.mutate({ kind: system.kind, path: path.trim() || undefined })}
+      onSubmit={() => attach.mutateAsync({ kind: system.kind, path: draft.path.trim() || undefined })}
       error={attach.error}
       footer={
         <Button type="submit" variant="primary" busy={attach.isPending}>
@@ -50,8 +51,8 @@ export function AttachDialog({ system, onClose, onSkipped }: Props) {
           placeholder={system.locationExample}
           maxLength={limits.titleLength}
           spellCheck={false}
-          value={path}
-          onChange={({ target }) => setPath(target.value)}
+          value={draft.path}
+          onChange={({ target }) => change({ path: target.value })}
         />
       </Field>
     </Dialog>

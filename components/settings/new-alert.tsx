@@ -1,7 +1,6 @@
 'use client';
 
 import { useMutation } from '@tanstack/react-query';
-import { useState } from 'react';
 import type { Alert } from '@/server/model/alert';
 import { reloadAll } from '../data/live';
 import { trpc } from '../data/trpc';
@@ -9,6 +8,8 @@ import { Button } from '../ui/button';
 import { CopyLine } from '../ui/copy';
 import { Dialog } from '../ui/dialog';
 import { Field, Input, Select } from '../ui/field';
+import { SecretDialog } from '../ui/secret-dialog';
+import { useDraft } from '../ui/use-draft';
 
 export const formatLabels: Record<Alert['format'], string> = { webhook: 'Signed webhook', slack: 'Slack' };
 export const severityLabels: Record<Alert['minSeverity'], string> = {
@@ -19,15 +20,17 @@ export const severityLabels: Record<Alert['minSeverity'], string> = {
 const optionsOf = <Value extends string>(labels: Record<Value, string>) =>
   (Object.keys(labels) as Value[]).map((value) => ({ value, label: labels[value] }));
 
+const blank: Pick<Alert, 'url' | 'minSeverity'> & { format?: Alert['format'] } = { url: '', minSeverity: 'warning' };
+
 export function NewAlert({ onClose }: { onClose: () => void }) {
-  const [url, setUrl] = useState('');
-  const [chosenFormat, setFormat] = useState<Alert['format']>();
-  const [minSeverity, setMinSeverity] = useState<Alert['minSeverity']>('warning');
-  const format = chosenFormat ?? (url.includes('//hooks.slack.com/') ? 'slack' : 'webhook');
+  const { draft, change, discard } = useDraft(['alert'], blank);
+  const { url, minSeverity } = draft;
+  const format = draft.format ?? (url.includes('//hooks.slack.com/') ? 'slack' : 'webhook');
   const create = useMutation(
     trpc.alerts.create.mutationOptions({
       gcTime: 0,
       onSuccess({ format }) {
+        discard();
         reloadAll();
         // Slack checks no signature, so there is nothing to copy.
         if (format === 'slack') onClose();
@@ -37,18 +40,12 @@ export function NewAlert({ onClose }: { onClose: () => void }) {
 
   if (create.data) {
     return (
-      <Dialog
-        key="created"
-        title="The signing secret"
-        description="Copy it now. It is not shown again."
-        onClose={onClose}
-        footer={<Button onClick={onClose}>Done</Button>}
-      >
+      <SecretDialog title="The signing secret" onClose={onClose}>
         <CopyLine text={create.data.secret} />
         <p className="text-muted">
           With it, any Standard Webhooks library can check that a message came from here.
         </p>
-      </Dialog>
+      </SecretDialog>
     );
   }
 
@@ -57,7 +54,7 @@ export function NewAlert({ onClose }: { onClose: () => void }) {
       title="Add a destination"
       description="It is also told of the findings that are open now."
       onClose={onClose}
-      onSubmit={() => create.mutate({ url, format, minSeverity })}
+      onSubmit={() => create.mutateAsync({ url, format, minSeverity })}
       error={create.error}
       footer={
         <Button type="submit" variant="primary" busy={create.isPending}>
@@ -71,14 +68,14 @@ export function NewAlert({ onClose }: { onClose: () => void }) {
           required
           placeholder="https://"
           value={url}
-          onChange={({ target }) => setUrl(target.value)}
+          onChange={({ target }) => change({ url: target.value })}
         />
       </Field>
       <Field label="Format">
-        <Select value={format} options={optionsOf(formatLabels)} onChange={setFormat} />
+        <Select value={format} options={optionsOf(formatLabels)} onChange={(chosen) => change({ format: chosen })} />
       </Field>
       <Field label="Send" hint="A finding is critical when it stops many tasks, or burns money in a loop.">
-        <Select value={minSeverity} options={optionsOf(severityLabels)} onChange={setMinSeverity} />
+        <Select value={minSeverity} options={optionsOf(severityLabels)} onChange={(chosen) => change({ minSeverity: chosen })} />
       </Field>
     </Dialog>
   );

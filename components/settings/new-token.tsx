@@ -1,7 +1,6 @@
 'use client';
 
 import { useMutation } from '@tanstack/react-query';
-import { useState } from 'react';
 import { Role } from '@/server/model/access';
 import { limits } from '@/server/model/limits';
 import { useMe } from '../data/me';
@@ -10,6 +9,8 @@ import { Button } from '../ui/button';
 import { CopyLine } from '../ui/copy';
 import { Dialog } from '../ui/dialog';
 import { Field, Input, Select } from '../ui/field';
+import { SecretDialog } from '../ui/secret-dialog';
+import { useDraft } from '../ui/use-draft';
 
 const roleDescriptions: Record<Role, string> = {
   viewer: 'Reads everything.',
@@ -19,24 +20,19 @@ const roleDescriptions: Record<Role, string> = {
   daemon: 'For a worker: claims tasks, creates work and sends signals. It cannot sign in here.',
 };
 
+const blank = { name: '', role: 'operator' as Role, queueList: '' };
+
 export function NewToken({ onClose }: { onClose: () => void }) {
   const { publicUrl } = useMe();
-  const [name, setName] = useState('');
-  const [role, setRole] = useState<Role>('operator');
-  const [queueList, setQueueList] = useState('');
-  const create = useMutation(trpc.tokens.create.mutationOptions({ gcTime: 0 }));
+  const { draft, change, discard } = useDraft(['token'], blank);
+  const { name, role, queueList } = draft;
+  const create = useMutation(trpc.tokens.create.mutationOptions({ gcTime: 0, onSuccess: discard }));
   const queues = queueList.split(',').filter((queue) => queue.trim());
 
   if (create.data) {
     const { token, signInUrl } = create.data;
     return (
-      <Dialog
-        key="created"
-        title={`The token for ${name}`}
-        description="Copy it now. It is not shown again."
-        onClose={onClose}
-        footer={<Button onClick={onClose}>Done</Button>}
-      >
+      <SecretDialog title={`The token for ${create.data.name}`} onClose={onClose}>
         <CopyLine text={token} />
         <div className="space-y-1">
           <p className="text-muted">
@@ -44,7 +40,7 @@ export function NewToken({ onClose }: { onClose: () => void }) {
           </p>
           <CopyLine text={signInUrl ?? `export SIGNALBOX_URL=${publicUrl} SIGNALBOX_TOKEN=${token}`} />
         </div>
-      </Dialog>
+      </SecretDialog>
     );
   }
 
@@ -53,7 +49,7 @@ export function NewToken({ onClose }: { onClose: () => void }) {
       title="New token"
       onClose={onClose}
       onSubmit={() =>
-        create.mutate({ name, role, queues: role === 'daemon' && queues.length > 0 ? queues : undefined })
+        create.mutateAsync({ name, role, queues: role === 'daemon' && queues.length > 0 ? queues : undefined })
       }
       error={create.error}
       footer={
@@ -67,19 +63,19 @@ export function NewToken({ onClose }: { onClose: () => void }) {
           required
           maxLength={limits.nameLength}
           value={name}
-          onChange={({ target }) => setName(target.value)}
+          onChange={({ target }) => change({ name: target.value })}
         />
       </Field>
       <Field label="Role" hint={roleDescriptions[role]}>
         <Select
           value={role}
           options={Role.options.map((value) => ({ value, label: value }))}
-          onChange={setRole}
+          onChange={(chosen) => change({ role: chosen })}
         />
       </Field>
       {role === 'daemon' && (
         <Field label="Queues" hint="With commas between them. Leave it empty to allow all.">
-          <Input value={queueList} onChange={({ target }) => setQueueList(target.value)} />
+          <Input value={queueList} onChange={({ target }) => change({ queueList: target.value })} />
         </Field>
       )}
     </Dialog>

@@ -12,6 +12,7 @@ import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
 import { type Command, listenForKeys, useCommands } from '../ui/commands';
 import { Modal, ModalTitle } from '../ui/dialog';
+import { tabStorage } from '../ui/tab-storage';
 import { Help } from './help';
 import { Logo } from './logo';
 import { navigation } from './navigation';
@@ -21,7 +22,11 @@ import { StatusLine } from './status-line';
 
 const signOut = () =>
   void apiFetch('/api/session', { method: 'DELETE' }).then(
-    () => location.assign('/sign-in'),
+    () => {
+      // The next person at this tab must not find this one's drafts.
+      tabStorage.clear();
+      location.assign('/sign-in');
+    },
     (error: Error) => toast.error(error.message),
   );
 
@@ -73,7 +78,7 @@ export function Frame({ children }: { children: ReactNode }) {
           )}
           <Button variant="ghost" icon={Search} aria-label="Search" className="ml-auto" onClick={search} />
         </header>
-        <main className="flex flex-1 flex-col">{children}</main>
+        <main className="flex flex-1 flex-col pb-(--toast-room)">{children}</main>
       </div>
       <StatusLine account={account} onHelp={help} />
 

@@ -4,6 +4,7 @@ import { Send } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { toast } from 'sonner';
 import { limits } from '@/server/model/limits';
+import { readPayload } from '@/server/model/payload';
 import { type Address, defaultStaleAfterMs, describeAddress, isOpen } from '@/server/model/signal';
 import { duration } from '@/server/model/text';
 import { DestinationPicker } from '../actions/destination-picker';
@@ -13,7 +14,7 @@ import { paths } from '../data/paths';
 import { client } from '../data/trpc';
 import { Field, Input, Select } from '../ui/field';
 import { FormButton } from '../ui/form-button';
-import { PayloadField, readPayload } from '../ui/payload-field';
+import { PayloadField } from '../ui/payload-field';
 
 const spans = [10_000, 60_000, defaultStaleAfterMs, 1_800_000, 3_600_000, 86_400_000].map((ms) => ({
   value: String(ms),

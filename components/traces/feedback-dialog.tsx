@@ -14,6 +14,7 @@ import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { plainText } from '../ui/escapes';
 import { Checkbox, Field, Textarea } from '../ui/field';
+import { useDraft } from '../ui/use-draft';
 import { stepsAbove, useTrace } from './trace';
 
 /** Why whoever is signed in cannot give feedback in this trace, if they cannot. */
@@ -46,12 +47,13 @@ const wording = {
 };
 
 export function FeedbackDialog({ draft, onClose }: { draft: Draft; onClose: () => void }) {
-  const [text, setText] = useState(draft.text);
-  const [reopen, setReopen] = useState(true);
+  const typed = useDraft([draft.verdict, draft.id, draft.spanId ?? draft.eventId], { text: draft.text, reopen: true });
+  const { text, reopen } = typed.draft;
   const { title, description, field, button } = wording[draft.verdict];
   const giving = useMutation(
     trpc.reviews.give.mutationOptions({
       onSuccess() {
+        typed.discard();
         reloadAll();
         onClose();
         if (draft.verdict === 'comment') toast.success('Comment added');
@@ -69,14 +71,14 @@ export function FeedbackDialog({ draft, onClose }: { draft: Draft; onClose: () =
       title={title}
       description={description}
       onClose={onClose}
-      onSubmit={() => !unsaid && !giving.isPending && giving.mutate({ ...draft, text, reopen })}
+      onSubmit={() => !unsaid && giving.mutateAsync({ ...draft, text, reopen })}
       error={giving.error}
       footer={
         <>
           {draft.verdict === 'request_changes' && (
             <Checkbox
               checked={reopen}
-              onChange={(event) => setReopen(event.target.checked)}
+              onChange={(event) => typed.change({ reopen: event.target.checked })}
               className="mr-auto"
             >
               Run the task again
@@ -95,8 +97,7 @@ export function FeedbackDialog({ draft, onClose }: { draft: Draft; onClose: () =
           rows={4}
           maxLength={limits.proseLength}
           value={text}
-          onFocus={({ target }) => text === draft.text && target.setSelectionRange(text.length, text.length)}
-          onChange={(event) => setText(event.target.value)}
+          onChange={(event) => typed.change({ text: event.target.value })}
         />
       </Field>
     </Dialog>

@@ -31,6 +31,8 @@ interface ButtonProps extends Omit<ComponentProps<'button'>, 'disabled'>, Appear
   /** The only way to disable a button, so that each says why: on hover, on focus and when tapped. */
   disabledReason?: string | undefined;
   busy?: boolean;
+  /** Each click counts. Otherwise a double click is one, even if its second half lands on another button. */
+  repeats?: boolean;
   tip?: ReactNode;
 }
 
@@ -40,6 +42,7 @@ export function Button({
   icon: Icon,
   disabledReason,
   busy,
+  repeats,
   tip,
   onClick,
   className,
@@ -55,7 +58,8 @@ export function Button({
         aria-description={disabledReason}
         className={classes(variant, children !== undefined, className)}
         onClick={(event) => {
-          if (!disabledReason && !busy) return onClick?.(event);
+          const doubled = event.detail > 1 && !repeats;
+          if (!disabledReason && !busy && !doubled) return onClick?.(event);
           event.preventDefault();
           if (disabledReason) toast(disabledReason, { id: 'disabled' });
         }}

@@ -20,7 +20,7 @@ interface Props {
 /** A button for something that cannot be undone, which therefore asks first. */
 export function ConfirmButton({ label, name, variant = 'ghost', disabledReason, run, children }: Props) {
   const [asking, setAsking] = useState(false);
-  const { mutate, isPending, error } = useMutation({ mutationFn: run, onSuccess: () => setAsking(false) });
+  const { mutateAsync, isPending, error } = useMutation({ mutationFn: run, onSuccess: () => setAsking(false) });
   return (
     <>
       <Button
@@ -35,7 +35,7 @@ export function ConfirmButton({ label, name, variant = 'ghost', disabledReason, 
         <Dialog
           title={`${label} ${name}?`}
           onClose={() => setAsking(false)}
-          onSubmit={mutate}
+          onSubmit={mutateAsync}
           error={error}
           footer={
             <Button type="submit" variant="primary" busy={isPending}>

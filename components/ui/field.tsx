@@ -40,6 +40,10 @@ export const Input = ({ className, ...props }: ComponentProps<'input'>) => (
   />
 );
 
+/** A browser puts the caret before the text that a field starts with, where a person means to go on from its end. */
+const caretToEnd = (field: HTMLTextAreaElement | null) =>
+  field?.setSelectionRange(field.value.length, field.value.length);
+
 /** With `enterSubmits`, Shift-Enter makes a new line. Cmd-Enter always submits. */
 export function Textarea({
   enterSubmits,
@@ -48,6 +52,7 @@ export function Textarea({
 }: ComponentProps<'textarea'> & { enterSubmits?: boolean }) {
   return (
     <textarea
+      ref={props.autoFocus ? caretToEnd : undefined}
       {...props}
       className={clsx(control, 'py-1.5', className)}
       onKeyDown={(event) => {

@@ -2,10 +2,12 @@
 
 import { useMutation } from '@tanstack/react-query';
 import type { LucideIcon } from 'lucide-react';
+import { usePathname } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { Button } from './button';
 import { useCommands } from './commands';
 import { Dialog } from './dialog';
+import { useDraft } from './use-draft';
 
 export interface FormState<Draft> {
   draft: Draft;
@@ -27,17 +29,16 @@ interface Props<Draft> {
   children: (form: FormState<Draft> & { clearError: () => void }) => ReactNode;
 }
 
-/** A button and command that open a form. What was typed outlasts a stray Escape, until it is submitted. */
+/** A button and command that open a form. What was typed outlasts a stray Escape and a reload, until it is submitted. */
 export function FormButton<Draft>(props: Props<Draft>) {
   const { label, icon, keys, disabledReason, title = label, description, wide, blank, submit } = props;
   const [open, setOpen] = useState(false);
-  const [typed, setTyped] = useState<Draft>();
-  const draft = typed ?? blank;
-  const { mutate, isPending, error, reset } = useMutation({
+  const { draft, touched, change, discard } = useDraft([usePathname(), label], blank);
+  const { mutateAsync, isPending, error, reset } = useMutation({
     mutationFn: submit,
     onSuccess() {
       setOpen(false);
-      setTyped(undefined);
+      discard();
     },
   });
   function run() {
@@ -55,11 +56,11 @@ export function FormButton<Draft>(props: Props<Draft>) {
         <Dialog
           {...{ title, description, wide, error }}
           onClose={() => setOpen(false)}
-          onSubmit={() => isPending || mutate(draft)}
+          onSubmit={() => mutateAsync(draft)}
           footer={
             <>
-              {typed && (
-                <Button variant="ghost" onClick={() => setTyped(undefined)}>
+              {touched && (
+                <Button variant="ghost" onClick={discard}>
                   Start again
                 </Button>
               )}
@@ -71,7 +72,7 @@ export function FormButton<Draft>(props: Props<Draft>) {
         >
           {props.children({
             draft,
-            change: (fields) => setTyped({ ...draft, ...fields }),
+            change,
             clearError: () => error && reset(),
           })}
         </Dialog>

@@ -17,7 +17,7 @@ export function SelectionBar<Row>({ selection, offerEverything, children }: Prop
   const { rows, everything, set, clear } = selection;
   if (rows.length === 0) return null;
   return (
-    <div className="pointer-events-none sticky bottom-10 z-20 mt-auto flex justify-center px-2 pt-4">
+    <div className="pointer-events-none sticky bottom-[calc(2.5rem+var(--toast-room))] z-20 mt-auto flex justify-center px-2 pt-4">
       <div
         role="group"
         aria-label="Selection"
