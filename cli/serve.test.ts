@@ -18,7 +18,9 @@ test('a first start guides the user, and the commands find it with no settings',
   const first = sandbox.start(['serve', '--port', '0']);
   const [link] = await first.printed(/http\S+\/sign-in\/link\S+/);
   await first.printed(/serve --demo[^]*daemon --queue demo -- cat/);
-  expect((await createBrowser(new URL(link).origin).openLink(link)).headers.get('set-cookie')).toContain('HttpOnly');
+  expect((await createBrowser(new URL(link).origin).openLink(link)).headers.get('set-cookie')).toContain(
+    'HttpOnly',
+  );
 
   const daemon = sandbox.start(['daemon', '--queue', 'demo', '--', 'cat']);
   await sandbox.run(['submit', '--queue', 'demo', '-'], { input: '# Say hello' });

@@ -50,6 +50,8 @@ test('a person signs in with a token, and gets the buttons of their role', async
   await page.getByRole('button', { name: 'Done' }).click();
   await expectAccessible(page);
 
+  // As a chat program does, to preview it.
+  await fetch(link);
   await visit(page, link);
   await page.getByRole('button', { name: 'ada · viewer' }).click();
   await page.getByRole('menuitem', { name: 'Sign out' }).click();

@@ -14,12 +14,13 @@ import { Facts } from '../ui/page';
 import { Paged, paging } from '../ui/paged';
 import { Verbatim } from '../ui/value';
 
-function describeFilter({ findingKey, kind, q, briefId, ...named }: ActionFilter): string {
+function describeFilter({ findingKey, kind, q, words, briefId, ...named }: ActionFilter): string {
   const conditions = [
     findingKey && 'of one finding',
     briefId && `of brief ${briefId}`,
     ...Object.entries(named).map(([name, value]) => `with ${name} ${value}`),
     q && `that mentions “${q}”`,
+    words && `with the words “${words}”`,
   ];
   return `Every ${kind ?? 'member'} ${conditions.filter(Boolean).join(', ')}`;
 }

@@ -84,7 +84,7 @@ function Dependencies({
   const q = useDebounced(text.trim());
   const { data } = useQuery(
     trpc.tasks.rows.queryOptions(
-      { briefId, q: q || undefined, order: 'newest', limit: 30 },
+      { briefId, words: q || undefined, order: 'newest', limit: 30 },
       { placeholderData: keepPreviousData },
     ),
   );

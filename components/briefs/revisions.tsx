@@ -12,6 +12,7 @@ import { Paged, paging, useItems } from '../ui/paged';
 import { Prose } from '../ui/value';
 import { Diff } from './diff';
 import { Revert } from './revert';
+import { RevisionAttempts } from './revision-attempts';
 import { type Brief, useRevision } from './use-revision';
 
 const params = { revision: parseAsInteger, against: parseAsInteger };
@@ -110,6 +111,7 @@ export function Revisions({ brief }: { brief: Brief }) {
             )
           }
         </Loaded>
+        {!brief.sourceName && <RevisionAttempts key={number} id={brief.id} revision={number} />}
       </div>
     </div>
   );

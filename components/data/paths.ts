@@ -7,7 +7,9 @@ const withQuery = (path: string, query: Record<string, string | null | undefined
 export const paths = {
   finding: (key: string) => withQuery('/', { finding: key }),
   brief: (id: string) => `/briefs/${id}`,
+  revision: (briefId: string, number: number) => `/briefs/${briefId}?tab=revisions&revision=${number}`,
   task: (id: string) => `/tasks/${id}`,
+  attempt: (taskId: string, number: number) => `/tasks/${taskId}?attempt=${number}`,
   tasks: (filter: Partial<Record<'state' | 'queue' | 'brief' | 'source' | 'finding' | 'q', string | null>>) =>
     withQuery('/tasks', filter),
   signal: (id: string) => `/signals/${id}`,
@@ -17,5 +19,6 @@ export const paths = {
   generations: (daemonId: string) => `/daemons/${daemonId}?tab=generations`,
   /** Of a task, a brief or bare spans. A step is an attempt, turn, call, span, feedback or event. */
   trace: (id: string, step?: string | null) => withQuery(`/traces/${id}`, { step }),
+  spanTraces: (q: string) => withQuery('/traces', { tab: 'spans', q }),
   action: (id: string) => withQuery('/audit', { action: id }),
 };

@@ -35,11 +35,13 @@ const params = {
 export function Rollbacks() {
   const [{ tab, cause, tool, task }, setView] = useQueryStates(params);
   const change = (fields: Parameters<typeof setView>[0]) => void setView(fields);
+  // Only a turn has one of these causes, or a tool.
+  const ofTurns = tab !== 'brief' && tab !== 'action';
   const filter = {
     kind: tab === 'all' || tab === 'spiral' ? undefined : tab,
     spiral: tab === 'spiral' || undefined,
-    cause: cause || undefined,
-    tool: tool || undefined,
+    cause: (ofTurns && cause) || undefined,
+    tool: (ofTurns && tool) || undefined,
     taskId: task || undefined,
   };
   const streaks = useInfiniteQuery(
@@ -75,18 +77,22 @@ export function Rollbacks() {
                 Of one task
               </Button>
             )}
-            <Filter
-              label="Cause"
-              value={cause}
-              options={Object.entries(causeLabels).map(([value, label]) => ({ value, label }))}
-              onChange={(chosen) => change({ cause: chosen })}
-            />
-            <Filter
-              label="Tool"
-              value={tool}
-              options={tools.map((value) => ({ value, label: value }))}
-              onChange={(chosen) => change({ tool: chosen })}
-            />
+            {ofTurns && (
+              <>
+                <Filter
+                  label="Cause"
+                  value={cause}
+                  options={Object.entries(causeLabels).map(([value, label]) => ({ value, label }))}
+                  onChange={(chosen) => change({ cause: chosen })}
+                />
+                <Filter
+                  label="Tool"
+                  value={tool}
+                  options={tools.map((value) => ({ value, label: value }))}
+                  onChange={(chosen) => change({ tool: chosen })}
+                />
+              </>
+            )}
           </>
         }
       >
@@ -109,7 +115,7 @@ export function Rollbacks() {
 function Streaks({ streaks }: { streaks: Streak[] }) {
   const router = useRouter();
   const [cursorId, setCursorId] = useState<string>();
-  const open = ({ rollbacks: [first] }: Streak) => first && router.push(placeOf(first));
+  const open = ({ rollbacks: [first], revision }: Streak) => first && router.push(placeOf(first, revision));
   const rowKeys = useRowKeys({ rows: streaks, cursorId, setCursorId, open });
   return (
     <ol aria-label="Rollbacks">

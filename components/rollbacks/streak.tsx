@@ -23,9 +23,13 @@ import { causeLabel, spiralExplained } from './causes';
 export type Streak = Outputs['rollbacks']['streaks']['items'][number];
 
 /** The link to a rollback in its context, such as its turn in the trace. */
-export function placeOf({ kind, taskId, turnId, briefId, actionId }: Rollback): string {
+export function placeOf(
+  { kind, taskId, turnId, briefId, actionId }: Rollback,
+  revision: number | null = null,
+): string {
   if (kind === 'action') return actionId ? paths.action(actionId) : '/audit';
-  return paths.trace((kind === 'turn' ? taskId : briefId) ?? '', turnId);
+  if (kind === 'turn') return paths.trace(taskId ?? '', turnId);
+  return revision ? paths.revision(briefId ?? '', revision) : paths.brief(briefId ?? '');
 }
 
 function outcomeOf({ limitReached }: Streak, { recovered }: Rollback): Look {
@@ -60,7 +64,10 @@ export function StreakView({ streak }: { streak: Streak }) {
       <Icon className={spiral ? 'mt-0.75 text-warn' : 'mt-0.75 text-faint'} />
       <div className="min-w-0 flex-1 space-y-1">
         <div className="flex flex-wrap items-center gap-x-3 md:flex-nowrap">
-          <Link href={placeOf(first)} className="truncate font-medium first-letter:uppercase hover:underline">
+          <Link
+            href={placeOf(first, streak.revision)}
+            className="truncate font-medium first-letter:uppercase hover:underline"
+          >
             {kind === 'action' ? cause : title}
           </Link>
           {spiral && (

@@ -20,7 +20,10 @@ export const severityLabels: Record<Alert['minSeverity'], string> = {
 const optionsOf = <Value extends string>(labels: Record<Value, string>) =>
   (Object.keys(labels) as Value[]).map((value) => ({ value, label: labels[value] }));
 
-const blank: Pick<Alert, 'url' | 'minSeverity'> & { format?: Alert['format'] } = { url: '', minSeverity: 'warning' };
+const blank: Pick<Alert, 'url' | 'minSeverity'> & { format?: Alert['format'] } = {
+  url: '',
+  minSeverity: 'warning',
+};
 
 export function NewAlert({ onClose }: { onClose: () => void }) {
   const { draft, change, discard } = useDraft(['alert'], blank);
@@ -72,10 +75,18 @@ export function NewAlert({ onClose }: { onClose: () => void }) {
         />
       </Field>
       <Field label="Format">
-        <Select value={format} options={optionsOf(formatLabels)} onChange={(chosen) => change({ format: chosen })} />
+        <Select
+          value={format}
+          options={optionsOf(formatLabels)}
+          onChange={(chosen) => change({ format: chosen })}
+        />
       </Field>
       <Field label="Send" hint="A finding is critical when it stops many tasks, or burns money in a loop.">
-        <Select value={minSeverity} options={optionsOf(severityLabels)} onChange={(chosen) => change({ minSeverity: chosen })} />
+        <Select
+          value={minSeverity}
+          options={optionsOf(severityLabels)}
+          onChange={(chosen) => change({ minSeverity: chosen })}
+        />
       </Field>
     </Dialog>
   );

@@ -49,7 +49,11 @@ export function NewToken({ onClose }: { onClose: () => void }) {
       title="New token"
       onClose={onClose}
       onSubmit={() =>
-        create.mutateAsync({ name, role, queues: role === 'daemon' && queues.length > 0 ? queues : undefined })
+        create.mutateAsync({
+          name,
+          role,
+          queues: role === 'daemon' && queues.length > 0 ? queues : undefined,
+        })
       }
       error={create.error}
       footer={

@@ -5,7 +5,7 @@ import clsx from 'clsx';
 import { Command as List } from 'cmdk';
 import { FileText, LoaderCircle, Search } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import { useState } from 'react';
+import { type KeyboardEvent, useEffect, useState } from 'react';
 import { limits } from '@/server/model/limits';
 import { paths } from '../data/paths';
 import { type Outputs, trpc } from '../data/trpc';
@@ -32,7 +32,7 @@ function toEntries(found: Outputs['search'], q: string, go: (href: string) => vo
     note: [note, look?.label].filter(Boolean).join(' · '),
     run: () => go(href),
   });
-  return [
+  const entries = [
     ...found.tasks.map((task) =>
       entry('Tasks', paths.task(task.id), task.title, looks.task[task.state], task.queue),
     ),
@@ -48,6 +48,9 @@ function toEntries(found: Outputs['search'], q: string, go: (href: string) => vo
       icon: Search,
     },
   ];
+  // What has this id comes before what only mentions it.
+  const hasId = ({ id }: Entry) => Number(id.endsWith(`/${q}`));
+  return entries.sort((a, b) => hasId(b) - hasId(a));
 }
 
 export function Palette({ onClose }: { onClose: () => void }) {
@@ -56,25 +59,46 @@ export function Palette({ onClose }: { onClose: () => void }) {
   const [text, setText] = useState('');
   const [chosenId, setChosenId] = useState('');
   const typed = text.trim();
-  const q = useDebounced(typed);
+  // Enter was pressed before the answer to what is typed had come.
+  const [awaited, setAwaited] = useState(false);
+  const settled = useDebounced(typed);
+  const q = awaited ? typed : settled;
   const found = useQuery(
     trpc.search.queryOptions({ q }, { enabled: q !== '', placeholderData: keepPreviousData }),
   );
   const searching = typed !== '' && (q !== typed || found.isFetching);
 
   const words = typed.toLowerCase().split(/\s+/);
-  const entries: Entry[] = [
-    ...commands
-      .filter(({ keyOnly, disabledReason }) => !keyOnly && (typed || !disabledReason))
-      .filter(({ group, label }) => words.every((word) => `${group} ${label}`.toLowerCase().includes(word)))
-      .map((command) => ({
-        ...command,
-        id: `${command.group} ${command.label}`,
-        note: command.disabledReason,
-      })),
+  const offered: Entry[] = commands
+    .filter(({ keyOnly, disabledReason }) => !keyOnly && (typed || !disabledReason))
+    .filter(({ group, label }) => words.every((word) => `${group} ${label}`.toLowerCase().includes(word)))
+    .map((command) => ({
+      ...command,
+      id: `${command.group} ${command.label}`,
+      note: command.disabledReason,
+    }));
+  const entries = [
+    ...offered,
     ...(typed && q && found.data ? toEntries(found.data, q, (href) => router.push(href)) : []),
   ];
+  const chosen = entries.find((entry) => entry.id === chosenId) ?? entries[0];
   const groups = [...new Set(entries.map((entry) => entry.group))];
+
+  function run(entry: Command) {
+    onClose();
+    runCommand(entry);
+  }
+
+  function awaitAnswer(event: KeyboardEvent) {
+    if (event.key !== 'Enter' || event.nativeEvent.isComposing) return;
+    if (!searching || offered.some((command) => command === chosen)) return;
+    event.preventDefault();
+    setAwaited(true);
+  }
+
+  useEffect(() => {
+    if (awaited && !searching && entries[0]) run(entries[0]);
+  });
 
   return (
     <Modal onClose={onClose} className={clsx(panel, 'max-w-2xl')}>
@@ -84,15 +108,19 @@ export function Palette({ onClose }: { onClose: () => void }) {
         loop
         shouldFilter={false}
         vimBindings={false}
-        value={(entries.find((entry) => entry.id === chosenId) ?? entries[0])?.id ?? ''}
+        value={chosen?.id ?? ''}
         onValueChange={setChosenId}
+        onKeyDown={awaitAnswer}
         className="flex min-h-0 flex-col"
       >
         <div className="flex items-center gap-2.5 border-b px-4 text-faint">
           {searching ? <LoaderCircle className="animate-spin" /> : <Search />}
           <List.Input
             value={text}
-            onValueChange={setText}
+            onValueChange={(next) => {
+              setText(next);
+              setAwaited(false);
+            }}
             maxLength={limits.nameLength}
             placeholder="Search by words or id, or run a command"
             className="h-12 min-w-0 flex-1 text-base text-ink outline-none placeholder:text-faint pointer-coarse:text-[16px]"
@@ -110,10 +138,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
                   <List.Item
                     key={entry.id}
                     value={entry.id}
-                    onSelect={() => {
-                      onClose();
-                      runCommand(entry);
-                    }}
+                    onSelect={() => run(entry)}
                     className="flex h-9 cursor-pointer items-center gap-2.5 rounded-md px-2.5 data-[selected=true]:bg-hover"
                   >
                     {Icon && <Icon className={toneText[entry.tone ?? 'neutral']} />}

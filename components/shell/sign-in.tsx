@@ -58,10 +58,7 @@ export function SignIn({ singleSignOnUrl }: { singleSignOnUrl: string | null }) 
   return (
     <div className="w-full max-w-sm space-y-6">
       <Logo />
-      <form
-        onSubmit={submit}
-        className="flex flex-col gap-4 rounded-xl border bg-raised p-5"
-      >
+      <form onSubmit={submit} className="flex flex-col gap-4 rounded-xl border bg-raised p-5">
         <div>
           <h1 className="text-lg font-semibold">Sign in</h1>
           {!singleSignOnUrl && (

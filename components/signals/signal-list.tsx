@@ -97,7 +97,7 @@ function Signals({
   const ended = tab === 'outcomes';
   const q = useDebounced(view.q.trim()) || undefined;
   const filter = {
-    q,
+    words: q,
     state: ended ? (outcome ?? 'ended') : 'open',
     stale: tab === 'stale' || undefined,
     daemonName: daemon ?? undefined,
@@ -139,7 +139,7 @@ function Signals({
           kind="signal"
           selection={selection}
           toTarget={signalTarget}
-          filter={rows.hasNextPage && !daemon ? { state: tab, q } : undefined}
+          filter={rows.hasNextPage && !daemon ? { state: tab, words: q } : undefined}
         />
       )}
     </>

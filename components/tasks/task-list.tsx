@@ -22,7 +22,7 @@ import { useSelection } from '../ui/use-selection';
 import { TaskTable } from './task-table';
 
 const params = {
-  state: parseAsStringLiteral([...TaskState.options, 'all']).withDefault('blocked'),
+  state: parseAsStringLiteral([...TaskState.options, 'all']),
   order: parseAsStringLiteral(['oldest', 'newest']),
   q: parseAsString.withDefault(''),
   cause: parseAsStringLiteral(BlockCause.options),
@@ -37,13 +37,15 @@ export function TaskList() {
   const [view, setView] = useQueryStates(params);
   const change = (fields: Parameters<typeof setView>[0]) => void setView(fields);
   const q = useDebounced(view.q.trim());
-  const state = view.state === 'all' ? undefined : view.state;
+  // Until a tab is chosen, a search looks in all of them.
+  const tab = view.state ?? (q && !view.cause ? 'all' : 'blocked');
+  const state = tab === 'all' ? undefined : tab;
   const cause = (state === 'blocked' && view.cause) || undefined;
   // Unfinished tasks are listed oldest first, since the longest wait matters most. Finished ones are listed newest
   // first.
   const order = view.order ?? (unfinishedStates.some((open) => open === state) ? 'oldest' : 'newest');
   const scope = {
-    q: q || undefined,
+    words: q || undefined,
     queue: view.queue ?? undefined,
     briefId: view.brief ?? undefined,
     sourceId: view.source ?? undefined,
@@ -60,6 +62,7 @@ export function TaskList() {
   const selection = useSelection(useItems(rows), [filter, order]);
   const { sourceId, ...actionFilter } = filter;
   const total = Object.values(counts ?? {}).reduce((sum, count) => sum + count, 0);
+  const foundElsewhere = q !== '' && state !== undefined && counts?.[state] === 0 && total > 0;
 
   return (
     <Page title="Tasks" actions={<Order order={order} onChange={(chosen) => change({ order: chosen })} />}>
@@ -67,7 +70,7 @@ export function TaskList() {
         <Tabs
           label="State"
           className="mr-auto"
-          value={view.state}
+          value={tab}
           onChange={(chosen) => change({ state: chosen, order: null })}
           tabs={[
             ...TaskState.options.map((value) => ({
@@ -108,10 +111,14 @@ export function TaskList() {
       <Paged
         query={rows}
         keep={selection.rows.length > 0}
-        clearFilters={filtered ? () => change(noFilters) : undefined}
+        clearFilters={filtered && !foundElsewhere ? () => change(noFilters) : undefined}
         empty={
           counts &&
-          (total > 0 ? <NoneInState state={state} showAll={() => change({ state: 'all' })} /> : <NoTasks />)
+          (total > 0 ? (
+            <NoneInState state={state} searched={q !== ''} showAll={() => change({ state: 'all' })} />
+          ) : (
+            <NoTasks />
+          ))
         }
       >
         {(tasks) => <TaskTable label="Tasks" tasks={tasks} selection={selection} />}
@@ -141,13 +148,21 @@ function Order({ order, onChange }: { order: Direction; onChange: (order: Direct
   );
 }
 
-function NoneInState({ state, showAll }: { state: TaskState | undefined; showAll: () => void }) {
+function NoneInState({
+  state,
+  searched,
+  showAll,
+}: {
+  state: TaskState | undefined;
+  searched: boolean;
+  showAll: () => void;
+}) {
   return (
     <Notice
       icon={state === 'blocked' ? CircleCheck : ListChecks}
       tone={state === 'blocked' ? 'ok' : 'neutral'}
-      title={`No task is ${state ?? 'here'}`}
-      action={<Button onClick={showAll}>Show all tasks</Button>}
+      title={`No task ${searched ? 'that matches ' : ''}is ${state ?? 'here'}`}
+      action={<Button onClick={showAll}>{searched ? 'Search all tasks' : 'Show all tasks'}</Button>}
     />
   );
 }

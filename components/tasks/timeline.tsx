@@ -17,7 +17,7 @@ import { Verbatim } from '../ui/value';
 import { AttemptLog } from './attempt-log';
 
 type Entry = Outputs['tasks']['timeline']['items'][number];
-type Task = Pick<Outputs['tasks']['get'], 'id' | 'asOf' | 'attemptCount'>;
+type Task = Pick<Outputs['tasks']['get'], 'id' | 'asOf' | 'attemptCount' | 'briefId'>;
 
 /** A task's attempts, newest first. With `within`, those of one folded run. */
 export function Timeline({ task, within }: { task: Task; within?: { first: number; last: number } }) {
@@ -88,6 +88,11 @@ function Attempt({ attempt, task, newest }: { attempt: Entry; task: Task; newest
             </>
           )}
         </span>
+        {task.briefId && attempt.briefRevision && (
+          <Link href={paths.revision(task.briefId, attempt.briefRevision)} className="text-muted link">
+            revision {attempt.briefRevision}
+          </Link>
+        )}
         {origin?.status && <span className="font-mono text-xs text-faint">{origin.status}</span>}
         <Age time={startedAt} until={task.asOf} as="ago" className="text-faint sm:ml-auto" />
       </div>

@@ -13,7 +13,7 @@ import { plainText } from '../ui/escapes';
 import { Select } from '../ui/field';
 import { Loaded } from '../ui/loaded';
 import { elapsed, lengthMs, tokensInWords, totalOf, totals } from './figures';
-import { type Attempt, DaemonLink, Ending, inputs, useAttempt } from './given';
+import { type Attempt, DaemonLink, Ending, type Input, inputs, useAttempt } from './given';
 import { Quiet, Some, StepLink } from './parts';
 import { stepLook } from './step-looks';
 import { stepsBelow, useTrace } from './trace';
@@ -56,10 +56,7 @@ export function Comparison({ attempts }: { attempts: AttemptStep[] }) {
             {(right) => (
               <>
                 <Aspect title="Result" same={endingOf(left) === endingOf(right)}>
-                  <div className={halves}>
-                    <Ending attempt={left} />
-                    <Ending attempt={right} />
-                  </div>
+                  <Sides attempts={[left, right]} Show={Ending} />
                 </Aspect>
                 <Calls {...steps} />
                 {!left.origin && <Inputs left={left} right={right} />}
@@ -100,6 +97,29 @@ function Aspect({ title, same, children }: { title: string; same: boolean; child
   );
 }
 
+/** Side by side, or on a phone one under the other, where half the width would break words apart. */
+function Sides({
+  attempts,
+  has = () => true,
+  Show,
+}: {
+  attempts: Attempt[];
+  has?: Input['has'];
+  Show: Input['Show'];
+}) {
+  const both = attempts.length > 1;
+  return (
+    <div className={clsx('grid gap-x-6 gap-y-3 *:min-w-0', both && 'sm:grid-cols-2')}>
+      {attempts.map((attempt, side) => (
+        <div key={side} className="space-y-2">
+          {both && <h3 className="font-medium text-muted sm:hidden">Attempt {attempt.number}</h3>}
+          {has(attempt) ? <Show attempt={attempt} /> : <Quiet>None</Quiet>}
+        </div>
+      ))}
+    </div>
+  );
+}
+
 /** What differs comes first, and what is the same is shown once. */
 function Inputs({ left, right }: Record<'left' | 'right', Attempt>) {
   return inputs
@@ -108,13 +128,7 @@ function Inputs({ left, right }: Record<'left' | 'right', Attempt>) {
     .sort((a, b) => Number(a.same) - Number(b.same))
     .map(({ title, same, has, Show }) => (
       <Aspect key={title} title={`${title} given`} same={same}>
-        <div className={clsx(!same && halves)}>
-          {(same ? [left] : [left, right]).map((attempt) => (
-            <div key={attempt.id} className="space-y-2">
-              {has(attempt) ? <Show attempt={attempt} /> : <Quiet>None</Quiet>}
-            </div>
-          ))}
-        </div>
+        <Sides attempts={same ? [left] : [left, right]} has={has} Show={Show} />
       </Aspect>
     ));
 }

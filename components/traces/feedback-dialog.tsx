@@ -47,7 +47,10 @@ const wording = {
 };
 
 export function FeedbackDialog({ draft, onClose }: { draft: Draft; onClose: () => void }) {
-  const typed = useDraft([draft.verdict, draft.id, draft.spanId ?? draft.eventId], { text: draft.text, reopen: true });
+  const typed = useDraft([draft.verdict, draft.id, draft.spanId ?? draft.eventId], {
+    text: draft.text,
+    reopen: true,
+  });
   const { text, reopen } = typed.draft;
   const { title, description, field, button } = wording[draft.verdict];
   const giving = useMutation(

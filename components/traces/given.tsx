@@ -16,7 +16,7 @@ export type Attempt = Outputs['steps']['attempt'];
 export const useAttempt = ({ id, outcome }: StepOf<'attempt'>) =>
   useQuery({ queryKey: ['attempt', id, outcome], queryFn: () => client.steps.attempt.query({ id }) });
 
-interface Input {
+export interface Input {
   title: string;
   has: (attempt: Attempt) => boolean;
   /** A value that is equal for two attempts exactly when they were given the same input. */

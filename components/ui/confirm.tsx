@@ -20,7 +20,10 @@ interface Props {
 /** A button for something that cannot be undone, which therefore asks first. */
 export function ConfirmButton({ label, name, variant = 'ghost', disabledReason, run, children }: Props) {
   const [asking, setAsking] = useState(false);
-  const { mutateAsync, isPending, error } = useMutation({ mutationFn: run, onSuccess: () => setAsking(false) });
+  const { mutateAsync, isPending, error } = useMutation({
+    mutationFn: run,
+    onSuccess: () => setAsking(false),
+  });
   return (
     <>
       <Button

@@ -82,15 +82,17 @@ export function Dialog({
   }
 
   return (
-    <Modal onClose={onClose} mayDismiss={() => !closesByButton && !sending.current} className={clsx(panel, wide ? 'max-w-3xl' : 'max-w-xl')}>
+    <Modal
+      onClose={onClose}
+      mayDismiss={() => !closesByButton && !sending.current}
+      className={clsx(panel, wide ? 'max-w-3xl' : 'max-w-xl')}
+    >
       <form onSubmit={submit} className="flex min-h-0 flex-col">
         <div className="pt-4 pr-12 pl-5">
           <ModalTitle className="line-clamp-2 text-base font-semibold wrap-anywhere">{title}</ModalTitle>
           {description && <p className="mt-0.5 line-clamp-3 wrap-anywhere text-muted">{description}</p>}
         </div>
-        <div className="space-y-4 overflow-y-auto px-5 pt-4 pb-5">
-          {children}
-        </div>
+        <div className="space-y-4 overflow-y-auto px-5 pt-4 pb-5">{children}</div>
         {error && (
           <Callout tone="danger" role="alert" className="mx-5 mb-4 max-h-32 shrink-0 overflow-y-auto">
             {error.message}

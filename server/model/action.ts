@@ -48,6 +48,7 @@ export const ActionFilter = z
     briefId: Id.optional(),
     host: Name.optional(),
     q: SearchText.trim().min(1).optional(),
+    words: SearchText.trim().min(1).optional(),
     kind: TargetKind.optional().describe('Which kind of target to match, for an action that takes several'),
   })
   .refine(

@@ -99,6 +99,7 @@ export const TaskFilter = z.strictObject({
     .describe('`none` is the review queue'),
   questioned: Flag.optional(),
   q: SearchText.optional().describe('Searches titles, briefs, errors and results'),
+  words: SearchText.optional().describe('Like `q`, for each of its words in any order'),
 });
 export type TaskFilter = z.output<typeof TaskFilter>;
 

@@ -42,3 +42,5 @@ export function duration(ms: number): string {
 /** "a, b or c". */
 export const anyOf = (choices: string[]) =>
   new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(choices);
+
+export const wordsOf = (text = ''): string[] => text.match(/\S+/g) ?? [];

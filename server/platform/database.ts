@@ -40,6 +40,12 @@ export const columns = (names: readonly string[], table?: string) =>
 /** For LIKE, and for Prisma's `contains`, which passes wildcards through. */
 export const escapeLike = (text: string) => text.replace(/[\\%_]/g, '\\$&');
 
+/** A LIKE pattern for this text anywhere in a value. */
+export const containing = (text: string) => `%${escapeLike(text)}%`;
+
+/** The same for a value that is searched as JSON, where quotes and line breaks are escaped. */
+export const containingInJson = (text: string) => containing(JSON.stringify(text).slice(1, -1));
+
 /** The SQLSTATE behind an error from Prisma, whichever adapter and API it came through. */
 export function sqlState(error: unknown): string | undefined {
   const { meta, cause } = (error ?? {}) as { meta?: { driverAdapterError?: unknown }; cause?: unknown };

@@ -71,8 +71,8 @@ test('a signal’s row names its recipient, how that is doing, and who waits', a
     { recipient: { kind: 'queue', activeDaemons: 0, suggestion: 'work' } },
     { recipient: { kind: 'task', name: 'Later', state: 'waiting' } },
   ]);
-  expect((await ask(box, 'signals.rows', { q: 'MASSON' })).items).toMatchObject([{ id: question.id }]);
-  expect((await ask(box, 'signals.rows', { q: '%' })).items).toEqual([]);
+  expect((await ask(box, 'signals.rows', { words: 'MASSON' })).items).toMatchObject([{ id: question.id }]);
+  expect((await ask(box, 'signals.rows', { words: '%' })).items).toEqual([]);
 });
 
 test('a signal’s history names its holder, and the sweeps that found nothing are left out', async ({

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { daemonFilter, inFleet } from '../engine/readers/daemon';
 import { DaemonFilter } from '../model/daemon';
 import { NumberedPageRequest, page } from '../model/fields';
+import { allOf } from '../platform/database';
 import { byId, idsOf } from '../platform/group';
 import { verb } from '../platform/verb';
 import { byUrgency, Generation, loadGenerations } from './generations';
@@ -18,8 +19,9 @@ export const listFleet = verb({
   input: NumberedPageRequest.extend(DaemonFilter.omit({ newest: true }).shape),
   output: page(Generation.extend(Load.shape)),
   async run({ db, clock }, { limit, cursor = 0, ...filter }) {
+    const sought = filter.q || filter.state === 'lost';
     const matching = await db.$queryRaw<{ id: string }[]>`
-      SELECT d.id FROM daemon d WHERE ${daemonFilter({ ...filter, newest: true })} AND ${inFleet(clock.now())}
+      SELECT d.id FROM daemon d WHERE ${allOf(daemonFilter({ ...filter, newest: true }), !sought && inFleet(clock.now()))}
       ORDER BY ${byUrgency} LIMIT ${limit + 1} OFFSET ${cursor}`;
     const ids = idsOf(matching.slice(0, limit));
     const loads = byId(

@@ -13,6 +13,7 @@ interface AttemptRow {
   number: number;
   outcome: Outcome | null;
   error: string | null;
+  briefRevision: number | null;
   startedAt: Date;
 }
 
@@ -27,7 +28,7 @@ const alone = (head: AttemptRow): Run => ({ head, repeats: [] });
 function fold(rows: AttemptRow[]): Run[] {
   const runs: (Run & { signature: string })[] = [];
   for (const row of rows) {
-    const signature = `${row.outcome} ${errorSignature(row.error ?? '')}`;
+    const signature = `${row.briefRevision} ${row.outcome} ${errorSignature(row.error ?? '')}`;
     const run = runs.at(-1);
     if (run?.signature === signature) run.repeats.push(row);
     else runs.push({ signature, head: row, repeats: [] });
@@ -52,29 +53,34 @@ export const listTimeline = verb({
       .describe('Unfolds these numbers'),
   }),
   output: page(
-    AttemptSummary.extend({ repeats: z.object({ first: z.int(), last: z.int(), since: Time }).nullable() }),
+    AttemptSummary.extend({
+      briefRevision: z.int().nullable(),
+      repeats: z.object({ first: z.int(), last: z.int(), since: Time }).nullable(),
+    }),
   ),
   async run({ db }, { id, within, limit, cursor }) {
     const rows = await db.$queryRaw<AttemptRow[]>`
-      SELECT number, outcome, left(error, 500) AS error, "startedAt" FROM attempt
+      SELECT number, outcome, left(error, 500) AS error, "startedAt", (given ->> 'briefRevision')::int AS "briefRevision"
+      FROM attempt
       WHERE "taskId" = ${id} AND number >= ${within?.first ?? 0} AND number <= ${within?.last ?? 2 ** 31 - 1}
         AND number < ${Number(cursor ?? 2 ** 31 - 1)}
       ORDER BY number DESC LIMIT ${within ? limit + 1 : scannedAttempts + 1}`;
     const scanned = rows.slice(0, scannedAttempts);
     const runs = (within ? scanned.map(alone) : fold(scanned)).slice(0, limit);
-    const repeatsOf = new Map(runs.map(({ head, repeats }) => [head.number, repeats]));
-    const attempts = await loadAttempts(db, { taskId: id, number: { in: [...repeatsOf.keys()] } }, limit);
+    const runOf = new Map(runs.map((run) => [run.head.number, run]));
+    const attempts = await loadAttempts(db, { taskId: id, number: { in: [...runOf.keys()] } }, limit);
 
     const covered = runs.flatMap(({ head, repeats }) => [head, ...repeats]);
     return {
       items: attempts.map((attempt) => {
-        const oldest = repeatsOf.get(attempt.number)?.at(-1);
+        const run = runOf.get(attempt.number);
+        const oldest = run?.repeats.at(-1);
         const repeats = oldest && {
           first: oldest.number,
           last: attempt.number - 1,
           since: oldest.startedAt.toISOString(),
         };
-        return { ...attempt, repeats: repeats ?? null };
+        return { ...attempt, briefRevision: run?.head.briefRevision ?? null, repeats: repeats ?? null };
       }),
       nextCursor: covered.length < rows.length ? String(covered.at(-1)?.number) : null,
     };

@@ -1,12 +1,20 @@
 import { z } from 'zod';
+import { signalSearch } from '../engine/readers/signal';
 import { DaemonState, daemonState } from '../model/daemon';
 import { SearchText } from '../model/fields';
 import { SignalState } from '../model/signal';
 import { TaskState } from '../model/task';
+import { wordsOf } from '../model/text';
+import { escapeLike } from '../platform/database';
+import type { Prisma } from '../platform/generated/client';
+import { byId } from '../platform/group';
 import { verb } from '../platform/verb';
 
 const id = z.string();
 const newest = { orderBy: { id: 'desc' }, take: 6 } as const;
+const statesByUrgency: TaskState[][] = [['blocked'], ['waiting', 'ready', 'running'], ['done', 'cancelled']];
+
+const FoundSignal = z.object({ id, kind: z.string(), from: z.string(), state: SignalState });
 
 export const search = verb({
   summary: 'Find tasks, briefs, daemons and signals by their words or by an id',
@@ -16,36 +24,45 @@ export const search = verb({
     tasks: z.array(z.object({ id, title: z.string(), queue: z.string(), state: TaskState })),
     briefs: z.array(z.object({ id, title: z.string() })),
     daemons: z.array(z.object({ id, name: z.string(), host: z.string().nullable(), state: DaemonState })),
-    signals: z.array(z.object({ id, kind: z.string(), from: z.string(), state: SignalState })),
+    signals: z.array(FoundSignal),
   }),
   async run({ db }, { q }) {
-    const text = { contains: q.replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' } as const;
+    const texts = wordsOf(q).map((word) => ({ contains: escapeLike(word), mode: 'insensitive' }) as const);
+    const eachWord = <Where>(fieldsWith: (text: (typeof texts)[number]) => Where[]) => ({
+      AND: texts.map((text) => ({ OR: fieldsWith(text) })),
+    });
+    const mentioned = eachWord((text) => [{ title: text }, { lastError: text }, { blockReason: text }]);
+    const findTasks = (where: Prisma.TaskWhereInput) =>
+      db.task.findMany({ where, select: { id: true, title: true, queue: true, state: true }, ...newest });
+
     const [tasks, briefs, daemons, signals] = await Promise.all([
-      db.task.findMany({
-        where: {
-          OR: [{ id: q }, { externalId: q }, { title: text }, { lastError: text }, { blockReason: text }],
-        },
-        select: { id: true, title: true, queue: true, state: true },
-        ...newest,
-      }),
+      Promise.all([
+        findTasks({ OR: [{ id: q }, { sourceId: { not: null }, externalId: q }] }),
+        ...statesByUrgency.map((states) => findTasks({ state: { in: states }, ...mentioned })),
+      ]),
       db.brief.findMany({
-        where: { revisions: { some: { OR: [{ briefId: q }, { title: text }, { body: text }] } } },
+        where: {
+          revisions: {
+            some: { OR: [{ briefId: q }, eachWord((text) => [{ title: text }, { body: text }])] },
+          },
+        },
         select: { id: true, title: true },
         ...newest,
       }),
       db.daemon.findMany({
-        where: { OR: [{ id: q }, { supersededAt: null, OR: [{ name: text }, { host: text }] }] },
+        where: {
+          OR: [{ id: q }, { supersededAt: null, ...eachWord((text) => [{ name: text }, { host: text }]) }],
+        },
         include: { attempts: { where: { outcome: null }, select: { id: true }, take: 1 } },
         ...newest,
       }),
-      db.signal.findMany({
-        where: { OR: [{ id: q }, { endedAt: null, kind: text }] },
-        select: { id: true, kind: true, from: true, state: true },
-        ...newest,
-      }),
+      db.$queryRaw<z.infer<typeof FoundSignal>[]>`
+        SELECT id, kind, "from", state::text FROM signal s
+        WHERE id = ${q} OR ("endedAt" IS NULL AND ${signalSearch({ words: q })})
+        ORDER BY id DESC LIMIT ${newest.take}`,
     ]);
     return {
-      tasks,
+      tasks: [...byId(tasks.flat()).values()].slice(0, newest.take),
       briefs,
       daemons: daemons.map((daemon) => ({
         id: daemon.id,

@@ -1,5 +1,6 @@
 import type { Imported } from '../model/source';
 import { subjects } from '../model/subjects';
+import { clip } from '../model/text';
 import type { Context } from '../platform/context';
 import type { Db } from '../platform/database';
 import { storable } from '../platform/storable';
@@ -28,7 +29,7 @@ export async function storeSnapshot(
     const id = earlier ?? tx.newId('source');
     const mirror = storable(parsed.toMirror(mirrorIds(id)), ctx.masker.mask);
     const data = {
-      name,
+      name: await distinctName(tx.db, id, name, mirror.tasks[0]?.title ?? 'empty'),
       marks,
       asOf: mirror.asOf,
       importedAt: tx.now,
@@ -65,5 +66,24 @@ async function earlierImport(db: Db, kind: string, name: string, marks: string[]
   return candidates
     .map((source) => ({ ...source, shared: source.marks.filter((mark) => given.has(mark)).length }))
     .sort((a, b) => b.shared - a.shared)
-    .find((source) => source.name === name || 2 * source.shared > source.marks.length)?.id;
+    .find((source) => namedAfter(source.name, name) || 2 * source.shared > source.marks.length)?.id;
+}
+
+/** Whether `distinctName` could have given a source this name for a file. */
+const namedAfter = (name: string, fileName: string) => name === fileName || name.startsWith(`${fileName} (`);
+
+/**
+ * A browser does not say which folder a file is from, so many arrive under one name. A source whose name is taken is
+ * told apart by its first task, and keeps that name when it is imported again.
+ */
+async function distinctName(db: Db, id: string, fileName: string, firstTitle: string): Promise<string> {
+  const sources = await db.source.findMany({ select: { id: true, name: true } });
+  const own = sources.find((source) => source.id === id)?.name;
+  if (own && namedAfter(own, fileName)) return own;
+
+  const taken = new Set(sources.map(({ name }) => name));
+  let name = fileName;
+  for (let count = 1; taken.has(name); count++)
+    name = `${fileName} (${clip(firstTitle, 40)}${count > 1 ? `, ${count}` : ''})`;
+  return name;
 }

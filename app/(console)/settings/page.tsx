@@ -2,6 +2,7 @@ import { Alerts } from '@/components/settings/alerts';
 import { Retention } from '@/components/settings/retention';
 import { Sessions } from '@/components/settings/sessions';
 import { Sources } from '@/components/settings/sources';
+import { SpanImports } from '@/components/settings/span-imports';
 import { Tokens } from '@/components/settings/tokens';
 import { Page } from '@/components/ui/page';
 
@@ -10,6 +11,7 @@ export default function SettingsPage() {
     <Page title="Settings">
       <div className="mx-auto w-full max-w-4xl space-y-10 px-gutter py-8">
         <Sources />
+        <SpanImports />
         <Alerts />
         <Tokens />
         <Sessions />

@@ -26,7 +26,10 @@ test('a sign-in link opens one session, once', async ({ box }) => {
   expect((await box.as().send('GET', '/tokens', undefined, session)).status).toBe(200);
   const second = await createBrowser(box.url).openLink(signInUrl);
   expect(second.headers.get('set-cookie')).toBeNull();
-  expect(await second.json()).toMatchObject({ status: 401, detail: expect.stringContaining('has been used') });
+  expect(await second.json()).toMatchObject({
+    status: 401,
+    detail: expect.stringContaining('has been used'),
+  });
 });
 
 test('a preview of a sign-in link gets no session, and leaves the link for its person', async ({ box }) => {

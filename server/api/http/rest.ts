@@ -38,7 +38,8 @@ export function registerRest(scope: FastifyInstance): void {
       schema: describe(route),
       async handler(request, reply) {
         const { method, headers, url, body } = request;
-        const idempotency = method === 'POST' ? idempotencyOf(headers['idempotency-key'], url, body) : undefined;
+        const idempotency =
+          method === 'POST' ? idempotencyOf(headers['idempotency-key'], url, body) : undefined;
         const answer = await route.verb({ ...request.ctx, idempotency }, inputOf(request));
         return reply.status(route.status).send(answer);
       },

@@ -25,7 +25,9 @@ export function registerSignIn(app: FastifyInstance, services: Services): void {
   app.post(signInLinkPath, smallBody, async (request, reply) => {
     checkOrigin(services, request);
     const { code } = parse(z.strictObject({ code: z.string() }), request.body);
-    const session = await limitFailures(request, code, () => signInWithLink(services, code, browserOf(request)));
+    const session = await limitFailures(request, code, () =>
+      signInWithLink(services, code, browserOf(request)),
+    );
     return setSession(services, reply, session).send({});
   });
 

@@ -14,6 +14,7 @@ import { getLineageGraph } from '../../screens/get-lineage-graph';
 import { getSignalDetail } from '../../screens/get-signal-detail';
 import { listFleet } from '../../screens/list-fleet';
 import { listGenerations } from '../../screens/list-generations';
+import { listRevisionAttempts } from '../../screens/list-revision-attempts';
 import { listSignalRows } from '../../screens/list-signal-rows';
 import { listSweepRows } from '../../screens/list-sweep-rows';
 import { mutation, query } from './procedures';
@@ -25,6 +26,7 @@ export const fleet = {
     get: query(getBriefDetail),
     graph: query(getBriefGraph),
     revisions: query(listRevisions),
+    attempts: query(listRevisionAttempts),
     create: mutation(createBrief),
     revise: mutation(reviseBrief),
     revert: mutation(revertBrief),

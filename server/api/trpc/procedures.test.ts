@@ -31,7 +31,9 @@ test('a mutation that is sent again with its key, at once or later, is done once
   }
 
   const { brief, task, briefRevision, signal } = box.db;
-  expect(await Promise.all([brief, task, briefRevision, signal].map((table) => table.count()))).toEqual([2, 1, 4, 1]);
+  expect(await Promise.all([brief, task, briefRevision, signal].map((table) => table.count()))).toEqual([
+    2, 1, 4, 1,
+  ]);
 });
 
 test('a key serves one input, and another key does the thing again', async ({ box }) => {

@@ -67,4 +67,6 @@ export const query = <Input extends z.ZodObject, Output extends z.ZodType>(verb:
   typed<Input>().query(({ ctx, input }) => ctx.pace.read(() => verb(ctx, input)));
 
 export const mutation = <Input extends z.ZodObject, Output extends z.ZodType>(verb: Verb<Input, Output>) =>
-  typed<Input>().mutation(({ ctx, path, input }) => verb({ ...ctx, idempotency: idempotencyOf(ctx.keyHeader, path, input) }, input));
+  typed<Input>().mutation(({ ctx, path, input }) =>
+    verb({ ...ctx, idempotency: idempotencyOf(ctx.keyHeader, path, input) }, input),
+  );

@@ -3,7 +3,9 @@ import { giveFeedback } from '../../engine/tasks/give-feedback';
 import { countRollbacks } from '../../engine/turns/count-rollbacks';
 import { listStreaks } from '../../engine/turns/list-streaks';
 import { getSpan } from '../../provenance/spans/get-span';
+import { listImports } from '../../provenance/spans/list-imports';
 import { listSpanTraces } from '../../provenance/spans/list-span-traces';
+import { removeImport } from '../../provenance/spans/remove-import';
 import { getCall, getEvent, getTurn } from '../../provenance/traces/get-step';
 import { getWaterfall } from '../../provenance/traces/get-waterfall';
 import { countReviews, listReviews } from '../../provenance/traces/list-reviews';
@@ -11,7 +13,12 @@ import { mutation, query } from './procedures';
 
 export const provenance = {
   reviews: { list: query(listReviews), counts: query(countReviews), give: mutation(giveFeedback) },
-  traces: { waterfall: query(getWaterfall), ofSpans: query(listSpanTraces) },
+  traces: {
+    waterfall: query(getWaterfall),
+    ofSpans: query(listSpanTraces),
+    imports: query(listImports),
+    removeImport: mutation(removeImport),
+  },
   steps: {
     attempt: query(getAttempt),
     turn: query(getTurn),

@@ -1,6 +1,7 @@
 import { notFound } from '../../model/errors';
 import type { Address, Signal, SignalFilter } from '../../model/signal';
-import { allOf, type Db, escapeLike } from '../../platform/database';
+import { wordsOf } from '../../model/text';
+import { allOf, containing, containingInJson, type Db } from '../../platform/database';
 import { Prisma, type Signal as Row } from '../../platform/generated/client';
 
 const { sql } = Prisma;
@@ -61,10 +62,21 @@ export async function loadSignal(db: Db, id: string, now: Date): Promise<Signal>
   return toSignal(row, now);
 }
 
-/** Whether the id, kind, sender or recipient of `signal s` has this text. */
-export const signalSearch = (q: string) => sql`
-  concat_ws(' ', s.id, s.kind, s."from", s."toDaemonName", s."toQueue",
-    (SELECT name FROM daemon WHERE id = s."toDaemonId")) ILIKE ${`%${escapeLike(q)}%`}`;
+const heading = sql`concat_ws(' ', s.id, s.kind, s."from", s."toDaemonName", s."toQueue",
+  (SELECT name FROM daemon WHERE id = s."toDaemonId"))`;
+
+/**
+ * Whether the id, kind, sender or recipient of `signal s` has the text `q`, and whether these or its payload have each
+ * of the `words`.
+ */
+export const signalSearch = ({ q, words }: { q?: string | undefined; words?: string | undefined }) =>
+  allOf(
+    q && sql`${heading} ILIKE ${containing(q)}`,
+    ...wordsOf(words).map(
+      (word) =>
+        sql`(${heading} ILIKE ${containing(word)} OR s.payload::text ILIKE ${containingInJson(word)})`,
+    ),
+  );
 
 /**
  * A condition on `signal s`. A filter that implies an open signal also tests `endedAt`, so that partial indexes

@@ -1,11 +1,13 @@
 import type { TaskFilter } from '../../model/task';
-import { allOf, escapeLike } from '../../platform/database';
+import { wordsOf } from '../../model/text';
+import { allOf, containing, containingInJson } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
 
 const { sql } = Prisma;
 
 /** A condition on `task t`. Lists and bulk actions share it, so an action takes what the list showed. */
-export function taskFilter({ state, cause, queue, briefId, sourceId, review, questioned, q }: TaskFilter) {
+export function taskFilter(filter: TaskFilter) {
+  const { state, cause, queue, briefId, sourceId, review, questioned, q, words } = filter;
   return allOf(
     state && sql`t.state = ${state}::"TaskState"`,
     cause && sql`t.state = 'blocked' AND t."blockCause" = ${cause}::"BlockCause"`,
@@ -17,18 +19,17 @@ export function taskFilter({ state, cause, queue, briefId, sourceId, review, que
       : review && sql`t.review = ${review}::"Review"`,
     questioned !== undefined && sql`t.questioned = ${questioned}`,
     q?.trim() && mentions(q.trim()),
+    ...wordsOf(words).map(mentions),
   );
 }
 
 function mentions(text: string) {
-  const pattern = `%${escapeLike(text)}%`;
-  // A result is searched as JSON, where quotes and line breaks are escaped.
-  const inJson = `%${escapeLike(JSON.stringify(text).slice(1, -1))}%`;
+  const pattern = containing(text);
   return sql`(
     ${text} IN (t.id, t."externalId")
     OR t.title ILIKE ${pattern} OR t."lastError" ILIKE ${pattern} OR t."blockReason" ILIKE ${pattern}
     OR t."briefId" IN (
       SELECT b.id FROM brief b JOIN brief_revision r ON (r."briefId", r.number) = (b.id, b.revision)
       WHERE r.title ILIKE ${pattern} OR r.body ILIKE ${pattern})
-    OR EXISTS (SELECT FROM attempt WHERE id = t."resultAttemptId" AND result::text ILIKE ${inJson}))`;
+    OR EXISTS (SELECT FROM attempt WHERE id = t."resultAttemptId" AND result::text ILIKE ${containingInJson(text)}))`;
 }

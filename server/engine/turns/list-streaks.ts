@@ -21,6 +21,7 @@ const Streak = z.object({
   spiral: z.boolean(),
   limitReached: z.boolean(),
   sourceName: z.string().nullable(),
+  revision: z.int().nullable().describe('The revision that a brief revert made'),
   rollbacks: z.array(Rollback).describe('The last 20, oldest first'),
 });
 
@@ -58,6 +59,8 @@ export const listStreaks = verb({
     >`
       SELECT last.id, coalesce(run.ids, ARRAY[last.id]) AS ids, coalesce(run.spiral, false) AS spiral,
         (SELECT name FROM source WHERE id = task."sourceId") AS "sourceName",
+        (SELECT max(number) FROM brief_revision
+          WHERE ("briefId", "createdAt") = (last."briefId", last.at) AND "revertedTo" IS NOT NULL) AS revision,
         coalesce(CASE WHEN task."sourceId" IS NULL THEN last.streak >= ${limits.rollbackStreak}
           ELSE task.external -> 'rollbackLimitReached' = 'true'
             AND last.streak = (SELECT max(streak) FROM rollback WHERE "taskId" = task.id) END, false) AS "limitReached"

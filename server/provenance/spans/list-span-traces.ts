@@ -13,7 +13,7 @@ function before(cursor: string): Prisma.SpanTraceWhereInput {
 
 function matching(q: string): Prisma.SpanTraceWhereInput {
   const text = { contains: escapeLike(q), mode: 'insensitive' } as const;
-  return { OR: [{ name: text }, { service: text }, { id: q.toLowerCase() }] };
+  return { OR: [{ name: text }, { service: text }, { fileName: text }, { id: q.toLowerCase() }] };
 }
 
 export const listSpanTraces = verb({

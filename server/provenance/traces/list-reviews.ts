@@ -40,13 +40,20 @@ const ReviewRow = Task.pick({
 type ReviewRow = z.infer<typeof ReviewRow>;
 
 export const listReviews = verb({
-  summary: 'List tasks by where their review stands. The queue is oldest first, and the rest newest first',
+  summary:
+    'List tasks by where their review stands. The queue has the longest wait first, the rest the newest',
   allow: ['viewer'],
   input: PageRequest.extend({ shelf: Shelf.default('queue'), q: SearchText.optional() }),
   output: page(ReviewRow),
   async run({ db }, { shelf, q, limit, cursor }) {
-    const [past, direction] = shelf === 'queue' ? [sql`>`, sql`ASC`] : [sql`<`, sql`DESC`];
-    const where = allOf(shelves[shelf], taskFilter({ q }), cursor && sql`t.id ${past} ${cursor}`);
+    const [order, pastCursor] =
+      shelf === 'queue'
+        ? [
+            sql`t."stateSince", t.id`,
+            sql`(t."stateSince", t.id) > (SELECT "stateSince", id FROM task WHERE id = ${cursor})`,
+          ]
+        : [sql`t.id DESC`, sql`t.id < ${cursor}`];
+    const where = allOf(shelves[shelf], taskFilter({ words: q }), cursor && pastCursor);
     const rows = await db.$queryRaw<(Omit<ReviewRow, 'stateSince'> & { stateSince: Date })[]>`
       SELECT t.id, t.title, t.state, t.review, t.questioned, t."attemptCount", t."stateSince",
         coalesce((SELECT name FROM source WHERE id = t."sourceId"), (SELECT title FROM brief WHERE id = t."briefId")) AS context,
@@ -57,8 +64,8 @@ export const listReviews = verb({
           SELECT coalesce(sum(used) FILTER (WHERE service = ${gatewayService}), sum(used)) AS tokens
           FROM span, LATERAL (SELECT coalesce("inputTokens", 0)::float8 + coalesce("outputTokens", 0) AS used) own
           WHERE "taskId" = t.id AND NOT "tokensBelow" GROUP BY "attemptId") attempts) AS tokens
-      FROM (SELECT * FROM task t WHERE ${where} ORDER BY t.id ${direction} LIMIT ${limit + 1}) t
-      ORDER BY t.id ${direction}`;
+      FROM (SELECT * FROM task t WHERE ${where} ORDER BY ${order} LIMIT ${limit + 1}) t
+      ORDER BY ${order}`;
     return toPage(
       rows.map((row) => ({
         ...row,

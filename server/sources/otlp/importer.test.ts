@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect } from 'vitest';
 import { hex, request, span, traceId } from '../../provenance/spans/testing/otlp';
+import { consoleOf } from '../../provenance/traces/testing/console';
 import { test } from '../../testing/box';
 
 async function upload(box, body) {
@@ -77,6 +78,27 @@ test('a file that is imported again adds only what is new, and a bad span is nam
   expect((await upload(box, text(request([...spans, span(3, { spanId: '' })])))).summary).toBe(
     '2 spans in 1 trace, 1 new. Skipped 1 span. Span number 3 is not valid: spanId: Must not be empty or zero.',
   );
+});
+
+test('an import is found by its file, and removing it leaves other traces alone', async ({ box }) => {
+  const { traces } = consoleOf(box);
+  const otherId = 'cd'.repeat(16);
+  await upload(box, whole);
+  await box.advance(1000);
+  await upload(box, `${whole}\n${lines[0].replace(traceId, otherId)}`);
+
+  const { items } = await traces.imports.query();
+  expect(items).toMatchObject([
+    { fileName: 'spans.json', traces: 1, spans: 1 },
+    { fileName: 'spans.json', traces: 1, spans: 2 },
+  ]);
+  expect(await box.list('/traces?q=spans.json')).toHaveLength(2);
+
+  const first = { fileName: 'spans.json', importedAt: items[1].importedAt };
+  expect(await traces.removeImport.mutate(first)).toEqual({ traces: 1 });
+  expect(await box.list('/traces')).toMatchObject([{ id: otherId }]);
+  expect(await box.db.span.count()).toBe(1);
+  await expect(traces.removeImport.mutate(first)).rejects.toMatchObject({ data: { httpStatus: 404 } });
 });
 
 const fortyMillionResources = Buffer.concat([

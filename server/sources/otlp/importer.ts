@@ -5,6 +5,7 @@ import { transact } from '../../platform/transaction';
 import { decodeUtf8 } from '../../platform/utf8';
 import { gunzip } from '../../provenance/otlp/gunzip';
 import { readSpans } from '../../provenance/otlp/read-spans';
+import { markImported } from '../../provenance/spans/imported-traces';
 import { type Stored, storeSpans } from '../../provenance/spans/store-spans';
 import type { Importer } from '../format';
 import { type SourceFile, unreadable } from '../source-file';
@@ -25,6 +26,7 @@ export const spanImporter: Importer = {
       const stored = await storeSpans(tx, ctx, spans);
       // An exporter cannot send a batch again, but a file can be mended and imported whole.
       if (stored.rejections[0]) throw unreadable(stored.rejections[0].message);
+      await markImported(tx, stored.traceIds, file.name);
       return stored;
     });
     const skipped = rejections[0]

@@ -6,7 +6,7 @@ import { type ActionFilter, actionRules, type ActionType, type TargetKind } from
 import { DaemonFilter } from '../../model/daemon';
 import { invalid, parse } from '../../model/errors';
 import { TaskFilter } from '../../model/task';
-import { allOf, type Db, escapeLike } from '../../platform/database';
+import { allOf, containing, type Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 
@@ -15,7 +15,6 @@ const { sql } = Prisma;
 type Fields = Omit<ActionFilter, 'findingKey' | 'kind'>;
 
 const text = z.string().optional();
-const like = (q: string) => `%${escapeLike(q)}%`;
 
 const schemas = {
   task: TaskFilter,
@@ -24,6 +23,7 @@ const schemas = {
     state: z.enum(['open', 'stale', 'pending', 'delivered']).optional(),
     queue: text,
     q: text,
+    words: text,
   }),
   queue: z.strictObject({ state: z.literal('paused').optional(), queue: text, q: text }),
 };
@@ -42,11 +42,11 @@ const queries: Record<TargetKind, (fields: Fields, type: ActionType) => Prisma.S
     WHERE d."sourceId" IS NULL AND ${daemonFilter({ ...fieldsFor(schemas.daemon, fields), newest: true })}`,
 
   signal(fields) {
-    const { state = 'open', queue, q } = fieldsFor(schemas.signal, fields);
+    const { state = 'open', queue, ...search } = fieldsFor(schemas.signal, fields);
     return sql`SELECT id FROM signal s WHERE ${allOf(
       signalFilter(state === 'stale' ? { stale: true } : { state }),
       queue && sql`s."toQueue" = ${queue}`,
-      q && signalSearch(q),
+      signalSearch(search),
     )}`;
   },
 
@@ -60,7 +60,7 @@ const queries: Record<TargetKind, (fields: Fields, type: ActionType) => Prisma.S
       ) known WHERE ${allOf(
         state && sql`id IN (SELECT name FROM queue WHERE "pausedAt" IS NOT NULL)`,
         queue && sql`id = ${queue}`,
-        q && sql`id ILIKE ${like(q)}`,
+        q && sql`id ILIKE ${containing(q)}`,
       )}`;
   },
 };

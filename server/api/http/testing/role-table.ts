@@ -130,10 +130,10 @@ export const procedures = [
     viewers,
     `changes me counts search destinations findings.list findings.explain queues.list
     tasks.rows tasks.counts tasks.get tasks.values tasks.timeline tasks.log
-    briefs.list briefs.get briefs.graph briefs.revisions
+    briefs.list briefs.get briefs.graph briefs.revisions briefs.attempts
     signals.rows signals.get signals.values sweeps.list
     daemons.fleet daemons.get daemons.generations daemons.lineage
-    reviews.list reviews.counts traces.waterfall traces.ofSpans rollbacks.streaks rollbacks.counts
+    reviews.list reviews.counts traces.waterfall traces.ofSpans traces.imports rollbacks.streaks rollbacks.counts
     steps.attempt steps.turn steps.call steps.span steps.event
     actions.list actions.get actions.results sources.list sources.systems retention.get alerts.pause`,
   ),
@@ -145,7 +145,7 @@ export const procedures = [
   ),
   ...each(
     admins,
-    `sources.attach sources.remove retention.run
+    `sources.attach sources.remove traces.removeImport retention.run
     tokens.list tokens.create tokens.revoke sessions.list sessions.revoke
     alerts.list alerts.messages alerts.create alerts.test alerts.remove alerts.resume`,
   ),

@@ -1,0 +1,63 @@
+'use client';
+
+import { useQuery } from '@tanstack/react-query';
+import { plural } from '@/server/model/text';
+import { reloadAll } from '../data/live';
+import { useNeedsRole } from '../data/me';
+import { paths } from '../data/paths';
+import { client, trpc } from '../data/trpc';
+import { Age } from '../ui/age';
+import { ConfirmButton } from '../ui/confirm';
+import { Link } from '../ui/link';
+import { type Column, Table } from '../ui/table';
+import { Setting } from './setting';
+
+/** Files of spans hold no tasks, and so are not among the sources. Shown only when there are some. */
+export function SpanImports() {
+  const { data } = useQuery(trpc.traces.imports.queryOptions());
+  const needsRole = useNeedsRole('admin');
+  const rows = data?.items.map((item) => ({ ...item, id: `${item.importedAt} ${item.fileName}` }));
+  if (!rows?.length) return null;
+
+  const columns: Column<(typeof rows)[number]>[] = [
+    {
+      header: 'File',
+      cell: ({ fileName, importedAt, traces, spans }) => (
+        <>
+          <Link href={paths.spanTraces(fileName)} className="font-medium hover:underline">
+            {fileName}
+          </Link>
+          <div className="truncate text-faint">
+            {plural(spans, 'span')} in {plural(traces, 'trace')} · <Age time={importedAt} as="ago" />
+          </div>
+        </>
+      ),
+    },
+    {
+      header: 'Remove',
+      quiet: true,
+      width: 'w-28',
+      align: 'right',
+      cell: ({ fileName, importedAt, traces }) => (
+        <ConfirmButton
+          label="Remove"
+          name={fileName}
+          disabledReason={needsRole}
+          run={() => client.traces.removeImport.mutate({ fileName, importedAt }).then(reloadAll)}
+        >
+          Signalbox forgets the {plural(traces, 'trace')} that this file began, with any spans added since.
+          The file is not touched.
+        </ConfirmButton>
+      ),
+    },
+  ];
+
+  return (
+    <Setting
+      title="Imported spans"
+      description="OTLP files. Their traces are in Traces, under OpenTelemetry."
+    >
+      <Table label="Imported spans" rows={rows} columns={columns} keys={false} />
+    </Setting>
+  );
+}
