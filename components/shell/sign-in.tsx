@@ -27,16 +27,14 @@ export function SignIn({ singleSignOnUrl }: { singleSignOnUrl: string | null }) 
 
   const next = params.get('next');
   const signIn = useCallback(
-    async (path: string, credential: object) => {
-      setBusy(true);
-      try {
-        await apiFetch(path, { method: 'POST', body: JSON.stringify(credential) });
-        location.replace(location.origin + destination(next));
-      } catch (failure) {
-        setError((failure as Error).message);
-        setBusy(false);
-      }
-    },
+    (path: string, credential: object) =>
+      apiFetch(path, { method: 'POST', body: JSON.stringify(credential) }).then(
+        () => location.replace(location.origin + destination(next)),
+        (failure: Error) => {
+          setError(failure.message);
+          setBusy(false);
+        },
+      ),
     [next],
   );
 
@@ -49,6 +47,7 @@ export function SignIn({ singleSignOnUrl }: { singleSignOnUrl: string | null }) 
 
   function submit(event: FormEvent) {
     event.preventDefault();
+    setBusy(true);
     void signIn('/api/session', { token });
   }
 
