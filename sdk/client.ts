@@ -113,7 +113,8 @@ export class Client {
     result: async (id: string) => (await this.get<{ result: unknown }>(at`/attempts/${id}/result`)).result,
     readLog: (id: string, query?: { after?: number }) =>
       this.get<attempt.Log>(at`/attempts/${id}/logs`, query),
-    log: (id: string, text: string) => this.post<unknown>(at`/attempts/${id}/logs`, { text }),
+    log: (id: string, text: string, skippedBytes?: number) =>
+      this.post<unknown>(at`/attempts/${id}/logs`, { text, skippedBytes }),
     progress: (id: string, note: string) => this.#repeatable<unknown>(at`/attempts/${id}/progress`, { note }),
     complete: (id: string, result?: unknown, signalIds?: string[]) =>
       this.#repeatable<Task>(at`/attempts/${id}/complete`, { result, signalIds }),

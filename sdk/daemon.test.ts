@@ -20,6 +20,22 @@ describe('endings', () => {
     expect((await box.get(`/attempts/${attempt.id}/logs`)).text).toBe('one\ntwo\n');
   });
 
+  test('output that comes faster than it is sent still counts in the log', async ({ box, start }) => {
+    const task = await box.task();
+    const line = `${'é😀'.repeat(20_001)}\n`;
+    await start({
+      run(attempt) {
+        for (let count = 0; count < 100; count++) attempt.write(line);
+      },
+    });
+    await expect.poll(async () => (await box.read(task)).state).toBe('done');
+
+    const log = await box.get(`/attempts/${(await box.read(task)).attempts[0].id}/logs`);
+    expect(log.totalBytes).toBe(100 * Buffer.byteLength(line));
+    const kept = log.text.replace(/\n\[[\d,]+ bytes dropped\]\n/, '');
+    expect(Buffer.byteLength(kept) + log.droppedBytes).toBe(log.totalBytes);
+  });
+
   test('a throw fails, and block and release do as they say', async ({ box, start }) => {
     const script = [
       () => Promise.reject(new Error('It broke')),

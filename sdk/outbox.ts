@@ -16,7 +16,7 @@ export class Outbox {
    * Once more text is waiting than the server would keep, only the newest is held here, with a count of what was
    * dropped.
    */
-  #overflow: { text: string; dropped: number } | undefined;
+  #overflow: { text: string; droppedBytes: number } | undefined;
   #sending: Promise<void> | undefined;
   readonly #hurry = new AbortController();
   readonly #stream: MaskedStream;
@@ -36,13 +36,14 @@ export class Outbox {
 
   #add(text: string): void {
     if (!text) return;
-    if (this.#text.length >= keptLength) this.#overflow ??= { text: '', dropped: 0 };
+    if (this.#text.length >= keptLength) this.#overflow ??= { text: '', droppedBytes: 0 };
     if (this.#overflow) this.#overflow.text += text;
     else this.#text += text;
 
     if (this.#overflow && this.#overflow.text.length > 2 * keptLength) {
-      this.#overflow.dropped += this.#overflow.text.length - keptLength;
-      this.#overflow.text = this.#overflow.text.slice(-keptLength);
+      const cut = outsidePair(this.#overflow.text, this.#overflow.text.length - keptLength);
+      this.#overflow.droppedBytes += Buffer.byteLength(this.#overflow.text.slice(0, cut));
+      this.#overflow.text = this.#overflow.text.slice(cut);
     }
     this.#sending ??= this.#send();
   }
@@ -61,30 +62,35 @@ export class Outbox {
 
   async #send(): Promise<void> {
     await pause(gatherMs, this.#hurry.signal);
-    for (let text = this.#take(); text || this.#note; text = this.#take()) {
+    while (this.#text || this.#overflow || this.#note) {
+      const { text, skippedBytes } = this.#take();
       const note = this.#note;
       this.#note = undefined;
-      if (text) await this.client.attempts.log(this.attemptId, text).catch(this.onError);
+      if (text) await this.client.attempts.log(this.attemptId, text, skippedBytes).catch(this.onError);
       if (note) await this.client.attempts.progress(this.attemptId, note).catch(this.onError);
     }
     this.#sending = undefined;
   }
 
-  #take(): string {
+  #take(): { text: string; skippedBytes: number | undefined } {
+    let skippedBytes;
     if (!this.#text && this.#overflow) {
-      const { text, dropped } = this.#overflow;
-      this.#text = dropped > 0 ? `\n[${dropped} characters were not sent]\n${text}` : text;
+      this.#text = this.#overflow.text;
+      skippedBytes = this.#overflow.droppedBytes || undefined;
       this.#overflow = undefined;
     }
     const chunk = this.#text.slice(0, cutPoint(this.#text));
     this.#text = this.#text.slice(chunk.length);
-    return chunk;
+    return { text: chunk, skippedBytes };
   }
 }
 
 /** Where to end a chunk: at a line break if there is one, and never inside a surrogate pair. */
 function cutPoint(text: string): number {
   if (text.length <= chunkLength) return text.length;
-  const splitsPair = (text.codePointAt(chunkLength - 1) ?? 0) > 0xffff;
-  return text.lastIndexOf('\n', chunkLength) + 1 || chunkLength + (splitsPair ? 1 : 0);
+  return text.lastIndexOf('\n', chunkLength) + 1 || outsidePair(text, chunkLength);
 }
+
+/** This index, or the next if this one is inside a surrogate pair. */
+const outsidePair = (text: string, index: number) =>
+  index + ((text.codePointAt(index - 1) ?? 0) > 0xffff ? 1 : 0);

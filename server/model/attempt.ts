@@ -36,7 +36,12 @@ export const AttemptSummary = z
     daemonId: z.string().nullable(),
     daemon: z.object({ name: z.string(), generation: z.int() }).nullable(),
     outcome: Outcome.nullable().describe('Null while it is open'),
-    error: z.string().nullable().describe('The error, or the reason for another outcome without a result'),
+    error: z
+      .string()
+      .nullable()
+      .describe(
+        'The error, or the reason for another outcome without a result. While it is open, why its ending was refused',
+      ),
     startedAt: Time,
     endedAt: Time.nullable(),
     leaseExpiresAt: Time,
@@ -122,6 +127,15 @@ export const WaitFor = z.strictObject({
   signalIds: UsedSignals,
 });
 export type WaitFor = z.infer<typeof WaitFor>;
+export const LogText = z.strictObject({
+  text: z.string(),
+  skippedBytes: z
+    .int()
+    .min(0)
+    .max(2 ** 40)
+    .default(0)
+    .describe('How much output came before this text and is not sent. It counts as dropped'),
+});
 export const Progress = z.strictObject({ note: Report });
 
 export const Settlement = z.strictObject({

@@ -19,6 +19,9 @@ const ofDaemon = z.object({ name: text, generation: count });
 const stateChanged = z.object({ from: TaskState });
 const actionTaken = z.object({ actionId: text, type: text, reason: text, detail: text });
 
+/** The codes of a call that is refused for what it holds. */
+export const RefusedInputCode = z.enum(['malformed', 'too_large', 'invalid']);
+
 /** The `data` of each kind of event. */
 export const eventData = {
   'brief.created': z.object({ title: text, revision: count }),
@@ -58,7 +61,12 @@ export const eventData = {
   'attempt.released': attemptEnded,
   'attempt.undelivered': attemptEnded,
   'attempt.revoked': attemptEnded,
-  'attempt.refused': ofAttempt.extend({ call: text, code: z.literal('lease_lost'), outcome: Outcome }),
+  'attempt.refused': ofAttempt.extend({
+    call: text,
+    code: z.enum(['lease_lost', ...RefusedInputCode.options]),
+    outcome: Outcome.nullable().describe('Null if the attempt was open, and the call itself was at fault'),
+    detail: text.optional(),
+  }),
 
   'wait.satisfied': z.object({ attemptId: text, signalId: text }),
   'wait.expired': z.object({ attemptId: text, reason: text }),

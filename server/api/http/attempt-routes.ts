@@ -1,9 +1,11 @@
+import { basename } from 'node:path/posix';
 import { appendLog } from '../../engine/attempts/append-log';
 import { blockAttempt } from '../../engine/attempts/block-attempt';
 import { completeAttempt } from '../../engine/attempts/complete-attempt';
 import { failAttempt } from '../../engine/attempts/fail-attempt';
 import { getAttempt } from '../../engine/attempts/get-attempt';
 import { getResult } from '../../engine/attempts/get-result';
+import { noteRefusedEnding } from '../../engine/attempts/note-refused-ending';
 import { readLog } from '../../engine/attempts/read-log';
 import { releaseAttempt } from '../../engine/attempts/release-attempt';
 import { reportProgress } from '../../engine/attempts/report-progress';
@@ -16,18 +18,24 @@ import { rollBack } from '../../engine/turns/roll-back';
 import { stageCall } from '../../engine/turns/stage-call';
 import { create, get, post, type Route } from './route';
 
+/** A route that ends attempts. If it is refused, their traces say so. */
+const ending: typeof post = (path, named) => ({
+  ...post(path, named),
+  onRefusal: (ctx, request, refusal) => noteRefusedEnding(ctx, basename(path), request, refusal),
+});
+
 export const attemptRoutes: Route[] = [
   get('/attempts/:id', { getAttempt }),
   get('/attempts/:id/result', { getResult }),
-  post('/attempts/:id/complete', { completeAttempt }),
-  post('/attempts/:id/fail', { failAttempt }),
-  post('/attempts/:id/block', { blockAttempt }),
-  post('/attempts/:id/release', { releaseAttempt }),
-  post('/attempts/:id/wait', { waitForSignal }),
+  ending('/attempts/:id/complete', { completeAttempt }),
+  ending('/attempts/:id/fail', { failAttempt }),
+  ending('/attempts/:id/block', { blockAttempt }),
+  ending('/attempts/:id/release', { releaseAttempt }),
+  ending('/attempts/:id/wait', { waitForSignal }),
   post('/attempts/:id/progress', { reportProgress }),
   post('/attempts/:id/logs', { appendLog }),
   get('/attempts/:id/logs', { readLog }),
-  post('/attempts/settle', { settleAttempts }),
+  ending('/attempts/settle', { settleAttempts }),
 
   create('/attempts/:id/turns', { beginTurn }),
   post('/turns/:id/calls', { stageCall }),

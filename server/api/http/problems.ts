@@ -5,7 +5,7 @@ import type { Log } from '../../platform/log';
 import { refusalOf } from '../../platform/refusal-of';
 
 /** Turns Fastify's errors about a request into our refusals. */
-function fromFastify(error: unknown, reply: FastifyReply): unknown {
+export function fromFastify(error: unknown, reply: FastifyReply): unknown {
   const { statusCode, message } = error as FastifyError;
   if (statusCode === 413) {
     return new Refusal(

@@ -1,9 +1,10 @@
 import swagger from '@fastify/swagger';
-import type { FastifyInstance, FastifyRequest, FastifySchema } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest, FastifySchema } from 'fastify';
 import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
 import { z } from 'zod';
-import { invalid, Problem } from '../../model/errors';
+import { invalid, Problem, Refusal } from '../../model/errors';
 import { idempotencyOf } from '../../platform/idempotency-key';
+import { fromFastify } from './problems';
 import type { Route } from './route';
 import { routes } from './routes';
 
@@ -36,6 +37,7 @@ export function registerRest(scope: FastifyInstance): void {
       method: route.method,
       url: apiPrefix + route.path,
       schema: describe(route),
+      errorHandler: route.onRefusal && reportingTo(route.onRefusal),
       async handler(request, reply) {
         const { method, headers, url, body } = request;
         const idempotency =
@@ -46,6 +48,16 @@ export function registerRest(scope: FastifyInstance): void {
     });
   }
 }
+
+/** An error handler that tells `onRefusal`, and then passes the error on to the server's own handler. */
+const reportingTo =
+  (onRefusal: NonNullable<Route['onRefusal']>) =>
+  async (error: unknown, request: FastifyRequest, reply: FastifyReply): Promise<never> => {
+    const refusal = fromFastify(error, reply);
+    // A request that was refused for its credential has no context.
+    if (refusal instanceof Refusal && request.ctx) await onRefusal(request.ctx, request, refusal);
+    throw error;
+  };
 
 /** A verb's input is the path's parameters, with the query of a GET or the body of a POST. */
 function inputOf({ method, params, query, body = {} }: FastifyRequest): object {

@@ -1,4 +1,5 @@
-import { z } from 'zod';
+import { LogText } from '../../model/attempt';
+import { invalid } from '../../model/errors';
 import { ById, Nothing } from '../../model/fields';
 import { textBytes } from '../../model/text';
 import { commit } from '../../platform/commit';
@@ -10,15 +11,19 @@ import { maskSeam } from './mask-seam';
 export const appendLog = verb({
   summary: "Add text to the attempt's log",
   allow: ['daemon', 'attempt'],
-  input: ById.extend({ text: z.string() }),
+  input: ById.extend(LogText.shape),
   output: Nothing,
-  run: (ctx, { id: attemptId, text: sent }) =>
+  run: (ctx, { id: attemptId, text: sent, skippedBytes }) =>
     commit(ctx, async (tx) => {
       const attempt = fence(await lockAttempt(tx, ctx.principal, attemptId), 'logs');
+      // A log's length is read from its last chunk, so a gap needs text after it.
+      if (sent === '' && skippedBytes > 0) throw invalid('text', 'Must not be empty after skipped bytes');
       if (sent === '') return {};
-      const text = await maskSeam(tx, ctx.masker, attemptId, sent);
+      const text = skippedBytes > 0 ? sent : await maskSeam(tx, ctx.masker, attemptId, sent);
       const bytes = textBytes(text);
-      const total = Number((await noteProgress(tx, attempt, { logBytes: { increment: bytes } })).logBytes);
+      const total = Number(
+        (await noteProgress(tx, attempt, { logBytes: { increment: skippedBytes + bytes } })).logBytes,
+      );
       await storeLog(tx, attemptId, total - bytes, text);
       return {};
     }),

@@ -26,6 +26,7 @@ function endingOf(attempt: LockedAttempt): Ending {
   const { timeoutMs, leaseMs } = attempt.task;
   if (attempt.timedOut)
     return { attempt, outcome: 'timed_out', error: `Timed out after ${duration(timeoutMs ?? 0)}.` };
+  if (attempt.error) return { attempt, outcome: 'lease_expired', error: attempt.error };
   if (attempt.undelivered)
     return { attempt, outcome: 'undelivered', error: 'The claim never reached its daemon.' };
   return {

@@ -9,6 +9,8 @@ export interface LockedAttempt {
   id: string;
   number: number;
   outcome: Outcome | null;
+  /** While it is open, why its last call to end it was refused. */
+  error: string | null;
   queue: string;
   turnCount: number;
   /** An ISO 8601 time. */
@@ -25,7 +27,7 @@ export async function lockAttempts(tx: Tx, where: Prisma.Sql, limit?: number): P
   const rows = await tx.db.$queryRaw<(LockedTask & { attempt: Omit<LockedAttempt, 'task'> })[]>`
     SELECT ${taskColumns}, json_build_object(
       'id', a.id, 'number', a.number, 'outcome', a.outcome, 'queue', a.queue, 'turnCount', a."turnCount",
-      'leaseExpiresAt', a."leaseExpiresAt",
+      'error', CASE WHEN a.outcome IS NULL THEN a.error END, 'leaseExpiresAt', a."leaseExpiresAt",
       'timedOut', (a."timeoutAt" <= least(a."leaseExpiresAt", ${tx.now}::timestamptz)) IS TRUE,
       'undelivered', (NOT a.confirmed AND d."lastHeartbeatAt" > a."startedAt") IS TRUE,
       'daemon', json_build_object(

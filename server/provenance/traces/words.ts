@@ -66,7 +66,9 @@ export function wordsFor(event: Event): [title: string, note?: unknown] {
     case 'attempt.revoked':
       return [capitalised(event.kind.slice('attempt.'.length)), event.data.error];
     case 'attempt.refused':
-      return ['Late write refused', `It tried to ${event.data.call} after it had ended`];
+      return event.data.code === 'lease_lost'
+        ? ['Late write refused', `It tried to ${event.data.call} after it had ended`]
+        : [`Call to ${event.data.call} refused`, event.data.detail];
 
     case 'wait.satisfied':
       return ['The awaited signal came'];
