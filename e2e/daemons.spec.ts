@@ -98,3 +98,43 @@ test('the lineage tells spawning from succession, folds a long run, and says why
     /#8.*said goodbye/,
   ]);
 });
+
+test.describe('with a short daemon timeout', () => {
+  test.use({ environment: { SIGNALBOX_DAEMON_TIMEOUT_MS: '1000' } });
+
+  test('killed daemons show as lost, with their own work, their drain and their sub-agents', async ({
+    page,
+    server,
+  }) => {
+    await server.task({ title: 'Old work' });
+    await server.task({ title: 'New work' });
+    const killed = await server.daemon('lead');
+    await server.claim(killed);
+    for (let count = 0; count < 6; count += 1) {
+      const reader = await server.daemon(`reader-${count}`, { parentId: killed.id, queues: [] });
+      await server.post(`/daemons/${reader.id}/stop`);
+    }
+    const successor = await server.daemon('lead');
+    await server.claim(successor);
+    await server.act('drain', { daemonIds: [successor.id], reason: 'A new kernel' });
+
+    await visit(page, `/daemons/${killed.id}`);
+    await expect(page.getByRole('note')).toContainText('It went silent, and #2 took over');
+    await expect(page.getByRole('table', { name: 'Holds' }).locator('tbody tr')).toHaveText([/Old work/]);
+    await page.getByRole('link', { name: 'Go to the newest generation' }).click();
+    await expect(page.getByRole('note')).toContainText(
+      /silent.*A new kernel.*next generation starts drained/,
+    );
+
+    const graph = page.getByRole('figure', { name: 'Lineage' });
+    await expect(graph).toContainText('2 of 2 lost');
+    const spawner = await graph.getByRole('link', { name: 'lead #1' }).boundingBox();
+    const arrowLeft = await graph
+      .locator('.react-flow__viewport [data-arrows=spawn] > path')
+      .evaluate((path) => path.getBoundingClientRect().left);
+    expect(Math.abs(arrowLeft - spawner.x - spawner.width / 2)).toBeLessThan(4);
+    await graph.getByRole('button', { name: '6 finished sub-agents' }).click();
+    await page.getByRole('dialog').getByRole('link', { name: 'reader-3' }).click();
+    await expect(page.getByRole('heading', { name: 'reader-3 #1' })).toBeVisible();
+  });
+});

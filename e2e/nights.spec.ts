@@ -27,7 +27,7 @@ test('an expired key under 300 tasks is one finding, fixed in two clicks with a 
   writeFileSync(keyFile, 'a new key');
   await findings.getByRole('button', { name: 'Try 3 first' }).click();
   await confirm(page, 'Rotated the key');
-  await expect(findings).toHaveText([/297 tasks/]);
+  await expect(findings).toHaveText([/297 tasks.*Of 3 tasks tried .*, 3 finished/s]);
   expect(await count('done')).toBe(3);
 
   await findings.getByRole('button', { name: 'Resume the queue' }).click();

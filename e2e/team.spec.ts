@@ -26,6 +26,7 @@ test('an admin adds a destination, and its alert leads a colleague through singl
 }) => {
   await visit(page, '/settings');
   await page.getByRole('button', { name: 'Add destination' }).click();
+  await page.getByLabel('Name').fill('On call');
   await page.getByLabel('URL').fill(receiver.url);
   await page.keyboard.press('Enter');
   const secret = await page.getByRole('dialog', { name: 'The signing secret' }).locator('code').innerText();
@@ -33,7 +34,7 @@ test('an admin adds a destination, and its alert leads a colleague through singl
 
   const alerts = page.getByRole('region', { name: 'Alerts' });
   receiver.script.push([404]);
-  await alerts.getByRole('button', { name: /^Test/ }).click();
+  await alerts.getByRole('button', { name: 'Test On call' }).click();
   await expect(alerts).toContainText('It answered 404 Not Found.');
   await alerts.getByRole('button', { name: /^Test/ }).click();
   await expect(toasts(page).first()).toContainText('The test was delivered');

@@ -4,7 +4,7 @@ import type { Client } from './client';
 import type { Ending } from './holding';
 import type { SignalHandlers } from './signal-handlers';
 
-export interface DaemonOptions extends NewDaemon, SignalHandlers {
+export interface DaemonOptions extends Omit<NewDaemon, 'signalsWaitForTask'>, SignalHandlers {
   /** Does one attempt. What it returns completes the task, and what it throws fails the attempt. */
   run: (attempt: Attempt) => unknown;
   /** How many attempts may run at once. 1 by default. */

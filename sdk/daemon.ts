@@ -81,9 +81,10 @@ export function startDaemon(options: DaemonOptions): RunningDaemon {
     return { daemon: await child.registered, stop: child.stop };
   };
 
+  const signalsWaitForTask = options.onSignal === 'attempts' || undefined;
   const registered = client
     .with({ signal: stopping })
-    .daemons.register({ name, queues, parentId, host, version, labels });
+    .daemons.register({ name, queues, parentId, host, version, labels, signalsWaitForTask });
 
   async function live(): Promise<void> {
     const daemon = await registered.catch((error: unknown) => {

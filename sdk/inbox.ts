@@ -45,6 +45,8 @@ export class Inbox {
     } else if (typeof onSignal === 'function') {
       this.#handle(signal, () => onSignal(signal));
     } else if (onSignal === 'attempts') {
+      if (!this.#kept.has(signal.id) && this.#running().length === 0)
+        this.notice(`Signal ${signal.id} is kept for the next task.`);
       this.#kept.set(signal.id, signal);
       for (const holding of this.#running())
         if (this.#mayHave(holding, signal)) holding.signals.offer(signal);

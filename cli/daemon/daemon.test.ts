@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -185,6 +186,19 @@ describe('signals', () => {
       payload: { n: 1 },
     });
     expect((await box.read(signal)).state).toBe('delivered');
+  });
+
+  test('one that goes stale at an idle daemon is read after the advised command', async ({ box, cli }) => {
+    const daemon = await cli.daemon([...work, '--name', 'idle'], ['cat']);
+    const signal = await box.signal({ daemonName: 'idle' }, { staleAfterMs: 1000 });
+    await expect.poll(daemon.output).toContain('kept for the next task');
+    await box.advance(1000);
+    await box.sweep();
+
+    const [{ advice }] = await box.list('/findings');
+    const [brief, submit] = advice.command.split(' | signalbox ');
+    await cli.run(submit.split(' '), { input: execFileSync('sh', ['-c', brief], { encoding: 'utf8' }) });
+    await expect.poll(() => box.read(signal)).toMatchObject({ state: 'acked' });
   });
 
   test('one for an idle daemon goes to each next command, until one exits 0', async ({ box, cli }) => {

@@ -62,9 +62,9 @@ const countLabel = ({ items, total }: { items: unknown[]; total: number }) =>
   total > items.length ? `The first ${items.length} of ${total.toLocaleString('en')}` : total;
 
 function Overview({ daemon }: { daemon: Daemon }) {
-  const { id, name, state, holdings, pinned, inbox, answered, origin } = daemon;
+  const { id, name, state, holdings, pinned, inbox, answered, origin, supersededAt } = daemon;
   const { data: lineage } = useQuery(trpc.daemons.lineage.queryOptions({ id }));
-  const hasKin = lineage && (lineage.lines.length > 1 || daemon.newest.generation > 1);
+  const hasKin = lineage && (lineage.lines.length + lineage.folds.length > 1 || daemon.newest.generation > 1);
 
   return (
     <Detail aside={<DaemonFacts daemon={daemon} />}>
@@ -81,7 +81,7 @@ function Overview({ daemon }: { daemon: Daemon }) {
           <TaskTable label="Pinned to it" tasks={pinned.items} />
         </Section>
       )}
-      {!origin && (
+      {!origin && (inbox.total > 0 || !supersededAt) && (
         <Section
           flush
           title="Inbox"

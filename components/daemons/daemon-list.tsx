@@ -123,7 +123,7 @@ function Lineages({ filter, clearFilters }: ViewProps) {
   const sources = [{ id: undefined, name: 'Connected here' }, ...useSources()];
   return (
     <Loaded query={query}>
-      {({ lines, spawns, complete }) => {
+      {({ lines, spawns, folds, complete }) => {
         if (lines.length === 0) return clearFilters ? <NoMatch clearFilters={clearFilters} /> : noDaemons;
         return (
           <div className="pb-8">
@@ -139,7 +139,12 @@ function Lineages({ filter, clearFilters }: ViewProps) {
                     summary={`${plural(own.length, 'name')}, ${plural(total, 'generation')}`}
                   >
                     <Lineage
-                      lineage={{ lines: own, spawns: spawns.filter(({ to }) => ids.has(to)), complete }}
+                      lineage={{
+                        lines: own,
+                        spawns: spawns.filter(({ to }) => ids.has(to)),
+                        folds: folds.filter(({ from }) => ids.has(from)),
+                        complete,
+                      }}
                     />
                   </Section>
                 )

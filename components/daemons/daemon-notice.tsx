@@ -7,7 +7,7 @@ import { Age } from '../ui/age';
 import { Callout } from '../ui/callout';
 import { plainText } from '../ui/escapes';
 import { Link } from '../ui/link';
-import { endOf } from './generation-end';
+import { endOf, passesOnDrain } from './generation-end';
 import type { Daemon } from './holdings';
 
 const Note = ({ look, lead, children }: { look: Look; lead: ReactNode; children: ReactNode }) => (
@@ -19,8 +19,18 @@ const Note = ({ look, lead, children }: { look: Look; lead: ReactNode; children:
 
 /** Says what is out of the ordinary about a daemon, and what will happen next. */
 export function DaemonNotice({ daemon }: { daemon: Daemon }) {
-  const { id, name, state, drain, holdings, pinned, inbox, newest, lastSeenAt, asOf } = daemon;
+  const { id, name, generation, state, lostAt, drain, holdings, pinned, inbox, newest, lastSeenAt, asOf } =
+    daemon;
   const end = endOf(daemon);
+
+  const leases =
+    lostAt && holdings.total > 0 && ' What it was running goes back to its queue as each lease runs out.';
+  const inheritedDrain =
+    drain &&
+    passesOnDrain(daemon) &&
+    (newest.id === id
+      ? ` It was being drained (“${plainText(drain.reason)}”), so the next generation starts drained unless you resume it.`
+      : ` Its drain passed to #${generation + 1}.`);
 
   if (state === 'lost') {
     const waiting = [
@@ -39,7 +49,8 @@ export function DaemonNotice({ daemon }: { daemon: Daemon }) {
         {waiting.length > 0
           ? `Stranded with it: ${waiting.join(' and ')}. Re-target its work, or start a daemon of the same name.`
           : 'Nothing is pinned or addressed to it.'}
-        {holdings.total > 0 && ' What it was running goes back to its queue as each lease runs out.'}
+        {leases}
+        {inheritedDrain}
       </Note>
     );
   }
@@ -54,12 +65,14 @@ export function DaemonNotice({ daemon }: { daemon: Daemon }) {
         }
       >
         {newest.id === id ? (
-          `No later generation has started.${drain && !drain.restart ? ' The next one will start drained.' : ''}`
+          'No later generation has started.'
         ) : (
           <Link href={paths.daemon(newest.id)} className="link">
-            Go to the newest generation, #{newest.generation}
+            Go to the newest generation, #{newest.generation}.
           </Link>
         )}
+        {leases}
+        {inheritedDrain}
       </Note>
     );
   }

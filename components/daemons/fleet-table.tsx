@@ -13,7 +13,7 @@ import { Age } from '../ui/age';
 import { Link } from '../ui/link';
 import { type Column, Table } from '../ui/table';
 import type { Selection } from '../ui/use-selection';
-import { endOf } from './generation-end';
+import { endOf, passesOnDrain } from './generation-end';
 
 type FleetRow = Outputs['daemons']['fleet']['items'][number];
 
@@ -25,6 +25,7 @@ function activityOf(daemon: FleetRow): ReactNode {
     return (
       <>
         silent for <Age time={lastSeenAt} until={asOf} />
+        {passesOnDrain(daemon) && ', and its successor starts drained'}
       </>
     );
   if (state === 'draining')

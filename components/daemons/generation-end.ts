@@ -43,14 +43,15 @@ export function endOf(daemon: Generation): GenerationEnd | undefined {
   }
   if (lostAt && !supersededAt)
     return { look: looks.daemon.lost, why: 'It went silent, and has no successor', at: lastSeenAt };
-  if (lostAt && supersededAt && lostAt < supersededAt)
+  if (lostAt)
     return {
       look: { ...looks.daemon.lost, tone: 'warn' },
-      why: `It went silent, and ${successor} took over later`,
+      why: `It went silent, and ${successor} took over`,
       at: lastSeenAt,
     };
   if (supersededAt) {
-    const why = daemon.holding > 0 ? 'It is finishing what it holds' : 'It never said goodbye';
+    const heard = daemon.holding > 0 ? 'It is finishing what it holds' : 'It has not said goodbye yet';
+    const why = lastSeenAt > supersededAt ? heard : 'It has not been heard from since';
     return {
       look: looks.daemon.superseded,
       why: origin ? `${successor} took over` : `${successor} took over. ${why}`,
@@ -58,5 +59,8 @@ export function endOf(daemon: Generation): GenerationEnd | undefined {
     };
   }
 }
+
+/** Whether the next generation of its name starts drained. */
+export const passesOnDrain = ({ drain }: Pick<Generation, 'drain'>) => drain !== null && !drain.restart;
 
 export const generationLook = (daemon: Generation) => endOf(daemon)?.look ?? looks.daemon[daemon.state];

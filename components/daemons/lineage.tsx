@@ -9,6 +9,7 @@ import { Arrow, Legend } from '../graph/arrows';
 import { Graph } from '../graph/graph';
 import { StateIcon } from '../states/state';
 import { Link } from '../ui/link';
+import { FoldedSubAgents } from './folded-sub-agents';
 import { endOf, type Generation, generationLook } from './generation-end';
 
 type LineageData = Outputs['daemons']['lineage'];
@@ -30,6 +31,24 @@ const widthOf = (line: Line) =>
       width + chipWidth(daemon) + sizes.arrow + (folded > 0 ? sizes.fold + sizes.arrow : 0),
     sizes.padding - sizes.arrow,
   );
+
+/**
+ * Where a spawn's arrow leaves a card: under each generation that spawned, or under the run that it is folded into. A
+ * card with one generation needs no such precision.
+ */
+function exitsOf(line: Line | undefined, generations: number[]): number[] | undefined {
+  if (!line || line.total === 1) return undefined;
+  const exits = [];
+  let left = sizes.padding / 2;
+  for (const { daemon, folded } of stepsOf(line)) {
+    if (generations.some((number) => number < daemon.generation && number >= daemon.generation - folded))
+      exits.push(left + sizes.fold / 2);
+    if (folded > 0) left += sizes.fold + sizes.arrow;
+    if (generations.includes(daemon.generation)) exits.push(left + chipWidth(daemon) / 2);
+    left += chipWidth(daemon) + sizes.arrow;
+  }
+  return exits;
+}
 
 const chip =
   'flex h-6 shrink-0 items-center justify-center gap-1 rounded-full border text-xs tabular-nums hover:bg-hover';
@@ -64,7 +83,8 @@ function LineCard({
   currentId: string | undefined;
 }) {
   const lost = newest.state === 'lost';
-  const notes = [generationLook(newest).label, newest.host];
+  const { host, parent } = newest;
+  const notes = [generationLook(newest).label, parent && `by ${parent.name} #${parent.generation}`, host];
   return (
     <div
       className={clsx(
@@ -119,7 +139,7 @@ function LineCard({
 
 /** A card for each name. Succession runs within a card, and spawning between cards. */
 export function Lineage({
-  lineage: { lines, spawns, complete },
+  lineage: { lines, spawns, folds, complete },
   currentId,
 }: {
   lineage: LineageData;
@@ -136,13 +156,30 @@ export function Lineage({
       content: <LineCard line={line} newest={newest} currentId={currentId} />,
     };
   });
+  const foldId = (from: string) => `folded under ${from}`;
+  const foldNodes = folds.map((fold) => ({
+    id: foldId(fold.from),
+    width: sizes.least,
+    height: 40,
+    urgent: false,
+    content: <FoldedSubAgents fold={fold} />,
+  }));
+  const lineById = new Map(lines.map((line) => [line.id, line]));
+  const arrows = [...spawns, ...folds.map((fold) => ({ ...fold, to: foldId(fold.from) }))].map(
+    ({ from, to, generations }) => ({
+      from,
+      to,
+      kind: 'spawn' as const,
+      exits: exitsOf(lineById.get(from), generations),
+    }),
+  );
   return (
     <Graph
       label="Lineage"
       nextLabel="Next lost"
       tall={!currentId}
-      nodes={nodes}
-      arrows={spawns.map((spawn) => ({ ...spawn, kind: 'spawn' }))}
+      nodes={[...nodes, ...foldNodes]}
+      arrows={arrows}
       caption={
         <>
           <Legend entries={{ succession: 'Succeeded by', spawn: 'Spawned' }} />

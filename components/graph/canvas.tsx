@@ -6,7 +6,7 @@ import { LocateFixed, Minus, Plus, Scan } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Button } from '../ui/button';
 import { type ArrowKind, Arrows } from './arrows';
-import type { Layout } from './layout';
+import type { Layout, Shape } from './layout';
 
 export interface GraphNode {
   id: string;
@@ -21,6 +21,7 @@ export interface GraphArrow {
   from: string;
   to: string;
   kind: ArrowKind;
+  exits?: Shape['arrows'][number]['exits'];
 }
 
 type Placed = Node<Pick<GraphNode, 'urgent' | 'content'>> & Pick<GraphNode, 'width' | 'height'>;

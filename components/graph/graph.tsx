@@ -34,7 +34,7 @@ export function Graph({ label, caption, ...drawing }: Props) {
 
   const query = useLayout({
     nodes: drawing.nodes.map(({ id, width, height }) => ({ id, width, height })),
-    arrows: drawing.arrows.map(({ from, to }) => ({ from, to })),
+    arrows: drawing.arrows.map(({ from, to, exits }) => ({ from, to, exits })),
     width: width - 2 * margin,
     downward: width < narrow,
   });

@@ -34,3 +34,11 @@ test('two names that spawned each other are laid out', () => {
     ['248', '200'],
   ]);
 });
+
+test.for([
+  [false, /^M40 60V68H200M200 68.*L248 30$/],
+  [true, /^M40 60L.*L100 108$/],
+])('an arrow with an exit leaves the bottom of its node there (downward: %s)', ([downward, path]) => {
+  const arrows = [{ from: 'n0', to: 'n1', exits: [40] }];
+  expect(layOut({ nodes: nodes(2), arrows, width: 700, downward }).routes[0].path).toMatch(path);
+});

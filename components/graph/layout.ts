@@ -10,7 +10,12 @@ import {
 
 export interface Shape {
   nodes: { id: string; width: number; height: number }[];
-  arrows: { from: string; to: string }[];
+  arrows: {
+    from: string;
+    to: string;
+    /** Where it leaves the bottom edge of `from`, measured from the left. Without these it leaves the side. */
+    exits?: number[];
+  }[];
   /** The available width. Unconnected parts of the graph are set side by side until it is full. */
   width: number;
   downward: boolean;
@@ -30,6 +35,7 @@ export function layOut(shape: Shape): Layout {
   const whole = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
   for (const { id, width, height } of shape.nodes) whole.setNode(id, { width, height });
   for (const { from, to } of shape.arrows) whole.setEdge(from, to, {});
+  const exitsOf = new Map(shape.arrows.map(({ from, to, exits }) => [`${from} ${to}`, exits]));
 
   const parts = graphlib.alg
     .components(whole)
@@ -68,8 +74,12 @@ export function layOut(shape: Shape): Layout {
       // Dagre gives an edge a point in each gap between ranks and one in each rank that it crosses. Only the latter
       // avoid nodes.
       const passes = (part.edge(edge).points ?? []).slice(1, -1).filter((_, index) => index % 2 === 1);
-      const points = [side(from, forward, shape.downward), ...passes, side(to, -forward, shape.downward)];
-      result.routes.push({ from: edge.v, to: edge.w, path: curve(points.map(moved), shape.downward) });
+      const rest = [...passes, side(to, -forward, shape.downward)].map(moved);
+      const exits = forward > 0 ? exitsOf.get(`${edge.v} ${edge.w}`) : undefined;
+      const paths = exits?.map((exit) =>
+        fromBottom({ ...from, ...moved(from) }, exit, rest, shape.downward),
+      ) ?? [curve([moved(side(from, forward, shape.downward)), ...rest], shape.downward)];
+      result.routes.push({ from: edge.v, to: edge.w, path: paths.join('') });
     }
     result.width = Math.max(result.width, origin.x + width);
     result.height = Math.max(result.height, origin.y + height);
@@ -87,6 +97,19 @@ function alignLeft(nodes: NodeLabel[]): void {
 
 const side = ({ x = 0, y = 0, width, height }: NodeLabel, sign: number, downward: boolean) =>
   downward ? { x, y: y + (sign * height) / 2 } : { x: x + (sign * width) / 2, y };
+
+/** A route that leaves a node's bottom edge. If the graph runs sideways, it first follows the gap under the node. */
+function fromBottom(
+  { x = 0, y = 0, width, height }: NodeLabel,
+  exit: number,
+  rest: Point[],
+  downward: boolean,
+): string {
+  const start = { x: x - width / 2 + exit, y: y + height / 2 };
+  if (downward) return curve([start, ...rest], downward);
+  const corner = { x: x + width / 2, y: start.y + gap / 2 };
+  return `M${start.x} ${start.y}V${corner.y}H${corner.x}${curve([corner, ...rest], downward)}`;
+}
 
 /** Each bend is made in the gap next to a node, and the rest runs straight, so as to stay clear of other nodes. */
 function curve(points: Point[], downward: boolean): string {

@@ -26,7 +26,7 @@ const looks = {
 export function AlertMessages({ alert, onClose }: { alert: Alert; onClose: () => void }) {
   const messages = useInfiniteQuery(trpc.alerts.messages.infiniteQueryOptions({ id: alert.id }, paging));
   return (
-    <Dialog wide title="Messages" description={alert.url} onClose={onClose}>
+    <Dialog wide title="Messages" description={`${alert.name} · ${alert.url}`} onClose={onClose}>
       <Paged query={messages} empty={<Notice icon={Send} title="Nothing has been sent yet" />}>
         {(items) => (
           // Focusable so that the keyboard can scroll it, since nothing inside takes the focus.

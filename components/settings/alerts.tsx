@@ -39,10 +39,11 @@ export function Alerts() {
             className="block max-w-full truncate font-medium hover:underline"
             onClick={() => setOpened(alert)}
           >
-            {alert.url.replace(/^https?:\/\//, '')}
+            {alert.name}
           </button>
           <div className="truncate text-faint">
-            {formatLabels[alert.format]} · {severityLabels[alert.minSeverity]}
+            {formatLabels[alert.format]} · {severityLabels[alert.minSeverity]} ·{' '}
+            {alert.url.replace(/^https?:\/\//, '')}
           </div>
         </>
       ),
@@ -58,7 +59,7 @@ export function Alerts() {
           <TestButton {...alert} />
           <ConfirmButton
             label="Remove"
-            name={alert.url}
+            name={alert.name}
             run={() => client.alerts.remove.mutate({ id: alert.id }).then(reloadAll)}
           >
             It is told of no more findings, and messages that are still waiting are dropped.
@@ -108,16 +109,17 @@ export function Alerts() {
   );
 }
 
-function LastMessage({ lastMessage }: Alert) {
-  if (!lastMessage) return <span className="text-faint">None yet</span>;
-  const { deliveredAt, error } = lastMessage;
+function LastMessage({ undelivered, lastMessage }: Alert) {
+  const message = undelivered ?? lastMessage;
+  if (!message) return <span className="text-faint">None yet</span>;
+  const { type, deliveredAt, error } = message;
   if (!deliveredAt && !error) return <span className="text-muted">Sending…</span>;
   return (
     <span className="flex items-center gap-1.5 text-muted">
       {deliveredAt ? <CircleCheck className="text-ok" /> : <TriangleAlert className="text-warn" />}
       {deliveredAt ? (
         <span>
-          Delivered <Age time={deliveredAt} as="ago" />
+          {type === 'alert.test' ? 'Test delivered' : 'Delivered'} <Age time={deliveredAt} as="ago" />
         </span>
       ) : (
         'Not delivered'
@@ -126,35 +128,48 @@ function LastMessage({ lastMessage }: Alert) {
   );
 }
 
-function deliveryWarning({ disabledAt, lastMessage, pendingCount }: Alert) {
+function deliveryWarning({ disabledAt, undelivered, lastMessage, pendingCount }: Alert) {
   if (disabledAt)
     return (
       <Callout tone="danger">
         It answered 410 Gone, so nothing is sent to it. A test that succeeds turns it on again.
       </Callout>
     );
+  if (!undelivered) return lastMessage?.error && <Callout tone="warn">{lastMessage.error}</Callout>;
+  const { summary, error, nextTryAt } = undelivered;
   return (
-    lastMessage?.error && (
-      <Callout tone="warn">
-        {lastMessage.error} {pendingCount > 0 && `${plural(pendingCount, 'message')} will be tried again.`}
-      </Callout>
-    )
+    <Callout tone="warn">
+      <p className="line-clamp-2 font-medium wrap-anywhere">Not delivered: {summary}</p>
+      <p>
+        {error}{' '}
+        {nextTryAt ? (
+          <>
+            {plural(pendingCount, 'message waits', 'messages wait')}. Next try{' '}
+            <Age time={nextTryAt} as="in" />.
+          </>
+        ) : (
+          'It was given up.'
+        )}
+      </p>
+    </Callout>
   );
 }
 
-function TestButton({ id, url }: Alert) {
+function TestButton({ id, name, undelivered }: Alert) {
   const test = useMutation(
     trpc.alerts.test.mutationOptions({
       onSuccess: ({ error }) =>
         error
           ? toast.error('The test failed', { description: error })
-          : toast.success('The test was delivered'),
+          : toast.success('The test was delivered', {
+              description: undelivered && 'An earlier alert has still not been delivered.',
+            }),
       onError: ({ message }) => toast.error(message),
       onSettled: reloadAll,
     }),
   );
   return (
-    <Button aria-label={`Test ${url}`} busy={test.isPending} onClick={() => test.mutate({ id })}>
+    <Button aria-label={`Test ${name}`} busy={test.isPending} onClick={() => test.mutate({ id })}>
       Test
     </Button>
   );

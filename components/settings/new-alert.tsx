@@ -20,14 +20,15 @@ export const severityLabels: Record<Alert['minSeverity'], string> = {
 const optionsOf = <Value extends string>(labels: Record<Value, string>) =>
   (Object.keys(labels) as Value[]).map((value) => ({ value, label: labels[value] }));
 
-const blank: Pick<Alert, 'url' | 'minSeverity'> & { format?: Alert['format'] } = {
+const blank: Pick<Alert, 'name' | 'url' | 'minSeverity'> & { format?: Alert['format'] } = {
+  name: '',
   url: '',
   minSeverity: 'warning',
 };
 
 export function NewAlert({ onClose }: { onClose: () => void }) {
   const { draft, change, discard } = useDraft(['alert'], blank);
-  const { url, minSeverity } = draft;
+  const { name, url, minSeverity } = draft;
   const format = draft.format ?? (url.includes('//hooks.slack.com/') ? 'slack' : 'webhook');
   const create = useMutation(
     trpc.alerts.create.mutationOptions({
@@ -57,7 +58,7 @@ export function NewAlert({ onClose }: { onClose: () => void }) {
       title="Add a destination"
       description="It is also told of the findings that are open now."
       onClose={onClose}
-      onSubmit={() => create.mutateAsync({ url, format, minSeverity })}
+      onSubmit={() => create.mutateAsync({ name: name.trim() || undefined, url, format, minSeverity })}
       error={create.error}
       footer={
         <Button type="submit" variant="primary" busy={create.isPending}>
@@ -72,6 +73,16 @@ export function NewAlert({ onClose }: { onClose: () => void }) {
           placeholder="https://"
           value={url}
           onChange={({ target }) => change({ url: target.value })}
+        />
+      </Field>
+      <Field
+        label="Name"
+        hint="Optional. The address is not shown again, so a name tells destinations apart."
+      >
+        <Input
+          placeholder="On-call channel"
+          value={name}
+          onChange={({ target }) => change({ name: target.value })}
         />
       </Field>
       <Field label="Format">

@@ -37,7 +37,8 @@ export function RecipientName({ signal: { recipient, to } }: { signal: SignalRow
   );
 }
 
-export function RecipientHealth({ signal: { recipient } }: { signal: SignalRow }): ReactNode {
+export function RecipientHealth({ signal: { recipient, keptBy } }: { signal: SignalRow }): ReactNode {
+  if (keptBy) return <State look={{ ...looks.task.waiting, label: 'Reads it with its next task' }} />;
   if (recipient.kind === 'task') return <State look={looks.task[recipient.state]} />;
   if (recipient.kind === 'daemon') {
     return (

@@ -7,10 +7,11 @@ import { plainText } from '../ui/escapes';
 export type Signal = Outputs['signals']['get'];
 
 /** Why an open signal has not been acknowledged. */
-export function whyOpen({ recipient, state, holderId, daemonNames }: Signal): string {
+export function whyOpen({ recipient, keptBy, state, holderId, daemonNames }: Signal): string {
   const { name } = recipient;
   if (recipient.kind === 'daemon' && recipient.state === 'lost')
     return `${name} is lost, so nobody can acknowledge it.`;
+  if (keptBy) return `${keptBy} is idle, and reads signals only with its next task.`;
   if (state === 'delivered')
     return `${daemonNames[holderId ?? ''] ?? name} was given it, and has not acknowledged it.`;
   if (recipient.kind === 'task')

@@ -95,7 +95,12 @@ const openColumns: Column<SignalRow>[] = [
           ? ['lost', 'stopped'].includes(recipient.state)
           : recipient.kind === 'nobody';
       const unserved = recipient.kind === 'queue' && recipient.activeDaemons === 0;
-      return <RowActions target={signalTarget(signal)} lead={[absent || unserved ? 'retarget' : 'poke']} />;
+      return (
+        <RowActions
+          target={signalTarget(signal)}
+          lead={[absent || unserved || signal.keptBy ? 'retarget' : 'poke']}
+        />
+      );
     },
   },
 ];

@@ -117,6 +117,7 @@ export const looks = {
     stuck: look('Stuck', OctagonAlert, 'danger'),
     held_up: look('Held up by work ahead of it', Hourglass, 'warn'),
     parked: look('Parked on purpose', CirclePause),
+    unserved: look('Waiting for a daemon', Unplug, 'warn'),
     moving: look('On its way', CirclePlay, 'accent'),
     finished: look('Finished', CircleCheck, 'ok'),
   } satisfies Record<Explanation['verdict'], Look>,

@@ -25,6 +25,20 @@ export const Advice = ({ text, command }: NonNullable<Finding['advice']>) => (
   </div>
 );
 
+const TaskLinks = ({ tasks }: Pick<Finding, 'tasks'>) =>
+  tasks.map(({ id, title, state, origin }) => (
+    <div key={id} className="flex items-center gap-2">
+      <StateIcon look={looks.task[state]} />
+      <Link href={paths.task(id)} className="truncate link">
+        {title}
+      </Link>
+      {origin && <span className="font-mono text-xs text-faint">{origin.id}</span>}
+      <Link href={paths.trace(id)} className="ml-auto text-xs text-faint hover:text-ink">
+        Trace
+      </Link>
+    </div>
+  ));
+
 export function FindingDetail({
   finding,
   runbookEntry,
@@ -32,7 +46,7 @@ export function FindingDetail({
   finding: Finding;
   runbookEntry: string | undefined;
 }) {
-  const { evidence, tasks, taskCount, heldUpCount, daemons, advice } = finding;
+  const { evidence, tried, tasks, taskCount, heldUpCount, daemons, advice } = finding;
   const behind = heldUpCount > 0 ? `, with ${heldUpCount.toLocaleString('en')} more behind` : '';
   return (
     <div className="mt-3 grid gap-x-10 gap-y-4 border-t border-dashed pt-3 pb-1 lg:grid-cols-2">
@@ -46,20 +60,14 @@ export function FindingDetail({
             ))}
           </Part>
         )}
+        {tried.length > 0 && (
+          <Part title="Tried first">
+            <TaskLinks tasks={tried} />
+          </Part>
+        )}
         {tasks.length > 0 && (
           <Part title={`Stops ${plural(taskCount, 'task')}${behind}`}>
-            {tasks.map(({ id, title, state, origin }) => (
-              <div key={id} className="flex items-center gap-2">
-                <StateIcon look={looks.task[state]} />
-                <Link href={paths.task(id)} className="truncate link">
-                  {title}
-                </Link>
-                {origin && <span className="font-mono text-xs text-faint">{origin.id}</span>}
-                <Link href={paths.trace(id)} className="ml-auto text-xs text-faint hover:text-ink">
-                  Trace
-                </Link>
-              </div>
-            ))}
+            <TaskLinks tasks={tasks} />
             {taskCount > tasks.length && (
               <p className="text-faint">and {(taskCount - tasks.length).toLocaleString('en')} more</p>
             )}

@@ -1,7 +1,7 @@
 'use client';
 
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { CircleCheck } from 'lucide-react';
+import { CircleCheck, Unplug } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import type { FindingList } from '@/server/model/finding';
 import { plural } from '@/server/model/text';
@@ -20,6 +20,18 @@ function headline({ total, stoppedCount }: FindingList): string | undefined {
   const stop = total === 1 ? 'stops' : 'stop';
   return `${plural(total, 'cause')} ${stop} ${stoppedCount > 0 ? plural(stoppedCount, 'task') : 'no task yet'}`;
 }
+
+const NoFindings = ({ unservedCount }: FindingList) =>
+  unservedCount > 0 ? (
+    <Notice icon={Unplug} title="Nothing is stuck yet">
+      {plural(unservedCount, 'task is', 'tasks are')} ready with no daemon to claim{' '}
+      {unservedCount === 1 ? 'it' : 'them'}. That becomes a finding if it lasts.
+    </Notice>
+  ) : (
+    <Notice icon={CircleCheck} tone="ok" title="Nothing is stuck">
+      Every unfinished task is moving, or is parked on purpose.
+    </Notice>
+  );
 
 /** `runbook` holds the Markdown of each cause's entry. */
 export function Triage({ runbook }: { runbook: Record<string, string> }) {
@@ -53,11 +65,7 @@ export function Triage({ runbook }: { runbook: Record<string, string> }) {
         {(list) => (
           <>
             <Findings list={list} runbook={runbook} />
-            {list.total === 0 && (
-              <Notice icon={CircleCheck} tone="ok" title="Nothing is stuck">
-                Every unfinished task is moving, or is parked on purpose.
-              </Notice>
-            )}
+            {list.total === 0 && <NoFindings {...list} />}
           </>
         )}
       </Loaded>

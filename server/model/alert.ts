@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Time } from './fields';
+import { Name, Time } from './fields';
 import { Finding } from './finding';
 
 const AlertFormat = z.enum(['webhook', 'slack']);
@@ -7,6 +7,7 @@ const AlertFormat = z.enum(['webhook', 'slack']);
 const Severity = Finding.shape.severity;
 
 export const NewAlert = z.strictObject({
+  name: Name.optional().describe('By default its host and the end of its id'),
   url: z
     .url({ protocol: /^https?$/, error: 'Must be an http or https URL', abort: true })
     .max(2000)
@@ -37,6 +38,7 @@ export type AlertMessage = z.infer<typeof AlertMessage>;
 export const Alert = z
   .object({
     id: z.string(),
+    name: z.string(),
     url: z.string().describe("Only its origin and its end, since a webhook's path is often its password"),
     format: AlertFormat,
     minSeverity: Severity,
@@ -44,6 +46,9 @@ export const Alert = z
     disabledAt: Time.nullable().describe('When it answered 410. A test that succeeds turns it on again'),
     pendingCount: z.int(),
     lastMessage: AlertMessage.nullable().describe('The newest that has been tried'),
+    undelivered: AlertMessage.nullable().describe(
+      'The oldest alert that has failed and still waits, or else the last if it was given up. Never a test',
+    ),
   })
   .meta({ id: 'Alert' });
 export type Alert = z.infer<typeof Alert>;

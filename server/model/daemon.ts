@@ -27,6 +27,10 @@ export const isActive = (daemon: DaemonLife) => daemonState(daemon, false) === '
 /** Whether it can still be given signals. */
 export const isAlive = (daemon: DaemonLife) => !daemon.stoppedAt && !daemon.supersededAt && !daemon.lostAt;
 
+/** Whether the next generation of its name starts drained. */
+export const passesOnDrain = (daemon: { drainingSince: Date | null; drainRestart: boolean }) =>
+  daemon.drainingSince !== null && !daemon.drainRestart;
+
 /** The claim's rule of who may take a task. A pinned task needs the name as well as the queue. */
 export const serves = (
   daemon: { name: string; queues: string[] },
@@ -69,6 +73,10 @@ export const NewDaemon = z.strictObject({
     .record(Name, z.string().max(limits.titleLength))
     .refine((labels) => Object.keys(labels).length <= 100, 'More than 100 labels')
     .default({}),
+  signalsWaitForTask: z
+    .boolean()
+    .default(false)
+    .describe('It reads signals only as part of a task, so while it is idle they stay open'),
 });
 export type NewDaemon = z.input<typeof NewDaemon>;
 
@@ -87,7 +95,12 @@ export const DaemonQuery = PageRequest.extend(DaemonFilter.shape);
 
 export const PollRequest = z.strictObject({
   maxTasks: z.int().min(0).max(limits.batchItems).default(1).describe('0 asks for signals only'),
-  waitMs: z.int().min(0).max(limits.pollWaitMs).default(0),
+  waitMs: z
+    .int()
+    .min(0)
+    .max(limits.pollWaitMs)
+    .default(0)
+    .describe('At most half the daemon timeout is waited'),
 });
 export type PollRequest = z.input<typeof PollRequest>;
 

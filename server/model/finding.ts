@@ -65,6 +65,9 @@ export const Finding = z
     heldUpCount: z.int().describe('How many other tasks wait behind those'),
     signalCount: z.int(),
     tasks: z.array(TaskLabel).describe('The first 5 of its tasks'),
+    tried: z
+      .array(TaskLabel)
+      .describe('The first 5 tasks of its latest trial. `evidence` says how that went'),
     daemons: z.array(z.object({ id: z.string(), name: z.string() })).describe('The first 5 at fault'),
     recentOutcomes: z
       .array(Outcome.nullable())
@@ -83,6 +86,7 @@ export const FindingList = z.object({
   items: z.array(Finding).describe('The first 500, by the work that they stop and then by age'),
   total: z.int(),
   stoppedCount: z.int().describe('The tasks that they stop or hold up, each counted once'),
+  unservedCount: z.int().describe('The ready tasks that no daemon may claim, and that are in no finding yet'),
 });
 export type FindingList = z.infer<typeof FindingList>;
 
@@ -100,8 +104,10 @@ export const Explanation = z
   .object({
     taskId: z.string(),
     verdict: z
-      .enum(['stuck', 'held_up', 'parked', 'moving', 'finished'])
-      .describe('`stuck` is in a finding, `held_up` waits behind one, `parked` waits on purpose'),
+      .enum(['stuck', 'held_up', 'parked', 'unserved', 'moving', 'finished'])
+      .describe(
+        '`stuck` is in a finding, `held_up` waits behind one, `parked` waits on purpose, `unserved` waits for a daemon that is not there',
+      ),
     summary: z.string(),
     chain: z.array(Link).describe('From the task itself to the root. A long chain keeps its two ends'),
     omittedLinks: z.int().describe('How many links were left out, before the last 10'),

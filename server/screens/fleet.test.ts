@@ -38,7 +38,7 @@ test('the lineage folds a long run, keeps the generation asked about, and leaves
 
   const family = await ask(box, 'daemons.lineage', { id: workers[4].id });
   expect(shown(family)).toEqual(['worker1 worker5 worker11 worker12', 'boss1']);
-  expect(family.spawns).toEqual([{ from: family.lines[1].id, to: family.lines[0].id }]);
+  expect(family.spawns).toEqual([{ from: family.lines[1].id, to: family.lines[0].id, generations: [1] }]);
   expect(shown(await ask(box, 'daemons.lineage', {}))).toEqual([
     'boss1',
     'stranger1',
@@ -52,6 +52,51 @@ test('the lineage folds a long run, keeps the generation asked about, and leaves
   const { nextCursor } = await ask(box, 'daemons.generations', { id: workers[0].id, limit: 10 });
   const rest = await ask(box, 'daemons.generations', { id: workers[0].id, cursor: nextCursor });
   expect(rest.items).toMatchObject([{ generation: 2, parent: { name: 'boss' } }, { generation: 1 }]);
+});
+
+test('a daemon that is killed and restarted counts as lost, and shows only its own work', async ({ box }) => {
+  const [own, next] = await box.tasks(2, { leaseMs: 600_000 });
+  const killed = await box.daemon();
+  await box.claim(killed);
+  const successor = await box.daemon();
+  await box.claim(successor);
+  await box.task({ daemonName: 'worker' });
+  await box.signal({ daemonName: 'worker' });
+  await box.advance(61_000);
+  await box.heartbeat(successor);
+  expect((await box.sweep()).counts.daemonsLost).toBe(1);
+
+  const work = async ({ id }) => {
+    const { holdings, pinned, inbox } = await ask(box, 'daemons.get', { id });
+    return [holdings.items.map(({ task }) => task.id), pinned.total, inbox.total];
+  };
+  expect(await work(killed)).toEqual([[own.id], 0, 0]);
+  expect(await work(successor)).toEqual([[own.id, next.id], 1, 1]);
+  expect((await ask(box, 'daemons.lineage', {})).lines).toMatchObject([{ total: 2, crashed: 1 }]);
+
+  expect(await box.heartbeat(killed)).toMatchObject({ state: 'superseded', exit: true });
+  expect((await ask(box, 'daemons.lineage', {})).lines).toMatchObject([{ crashed: 0 }]);
+});
+
+test('the lineage names the generation that spawned, and folds finished sub-agents', async ({ box }) => {
+  const lead = await box.daemon('lead');
+  const spawn = (name, parent) => box.daemon(name, { parentId: parent.id, queues: [] });
+  const finished = [];
+  for (let count = 0; count < 7; count += 1) finished.push(await spawn(`reader-${count}`, lead));
+  await spawn('running', finished[0]);
+  finished.push(await spawn('nested', finished[1]));
+  for (const { id } of finished) await box.post(`/daemons/${id}/stop`);
+  await box.daemon('lead');
+
+  const { lines, spawns, folds } = await ask(box, 'daemons.lineage', {});
+  expect(lines.map(({ id }) => id)).toEqual(['/lead', '/running', '/reader-0']);
+  expect(spawns).toContainEqual({ from: '/lead', to: '/reader-0', generations: [1] });
+  expect(folds).toMatchObject([{ from: '/lead', generations: [1], total: 7 }]);
+  expect(folds[0].daemons.map(({ id }) => id).sort()).toEqual(finished.slice(1).map(({ id }) => id));
+
+  const focused = await ask(box, 'daemons.lineage', { id: finished[2].id });
+  expect([focused.lines[0].id, focused.folds[0].total]).toEqual(['/reader-2', 6]);
+  expect((await ask(box, 'daemons.lineage', { q: 'reader-3' })).folds).toEqual([]);
 });
 
 test('a signal’s row names its recipient, how that is doing, and who waits', async ({ box }) => {

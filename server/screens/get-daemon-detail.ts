@@ -30,7 +30,9 @@ export const getDaemonDetail = verb({
   output: Generation.extend({
     labels: Daemon.shape.labels,
     newest: Daemon.pick({ id: true, generation: true }),
-    holdings: some(Holding).describe('Of every generation of its name, since a drain waits for them all'),
+    holdings: some(Holding).describe(
+      'The newest generation lists those of all, since a drain waits for them all',
+    ),
     pinned: some(TaskRow),
     inbox: some(SignalRow),
     answered: z.array(SignalRow).describe('The last few signals that it acknowledged'),
@@ -43,9 +45,10 @@ export const getDaemonDetail = verb({
     const { name, sourceId } = row;
     const first = { orderBy: { id: 'asc' }, take: shown } as const;
 
-    // Our daemons show what any generation of their name holds. A source's workers of one name are unrelated, so each
-    // shows its own.
-    const held = { outcome: null, daemon: sourceId ? { id } : { name, sourceId } };
+    // The newest generation answers for its name: for what any generation holds, and what is addressed to the name. A
+    // source's workers of one name are unrelated, so each shows its own.
+    const hasName = sourceId === null && row.supersededAt === null;
+    const held = { outcome: null, daemon: hasName ? { name, sourceId } : { id } };
     const attempts = await db.attempt.findMany({
       where: held,
       omit: { given: true, result: true },
@@ -72,11 +75,11 @@ export const getDaemonDetail = verb({
 
     const pinned = await db.$queryRaw<{ id: string; total: number }[]>`
       SELECT id, count(*) OVER ()::int AS total FROM task
-      WHERE state IN ('blocked', 'waiting', 'ready') AND "daemonName" = ${name} AND ${sourceId === null}
+      WHERE state IN ('blocked', 'waiting', 'ready') AND "daemonName" = ${name} AND ${hasName}
       ORDER BY id LIMIT ${shown}`;
     const inbox = await db.$queryRaw<{ id: string; total: number }[]>`
       SELECT id, count(*) OVER ()::int AS total FROM signal s
-      WHERE "endedAt" IS NULL AND ${sourceId === null} AND (${signalFilter({ daemonName: name })} OR "holderId" = ${id})
+      WHERE "endedAt" IS NULL AND ((${hasName} AND ${signalFilter({ daemonName: name })}) OR "holderId" = ${id})
       ORDER BY id LIMIT ${shown}`;
     // Found through the daemon's latest events, since ended signals have no index by recipient.
     const answered = await db.$queryRaw<{ id: string }[]>`

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { heldUpBehind } from '../engine/readers/held-up';
+import { keptBy } from '../engine/readers/kept-by';
 import { addressOf, toSignal } from '../engine/readers/signal';
 import { Signal } from '../model/signal';
 import type { Db } from '../platform/database';
@@ -11,6 +12,7 @@ const TaskLabel = z.object({ id: z.string(), title: z.string() });
 /** A signal as a list shows it: nothing large, and enough to say who should answer and who waits. */
 export const SignalRow = Signal.omit({ payload: true, reply: true, ageMs: true }).extend({
   recipient: Recipient,
+  keptBy: z.string().nullable().describe('The name of the idle daemon that keeps it for its next task'),
   fromTask: TaskLabel.nullable(),
   waiters: z.array(TaskLabel).describe('The tasks that wait for its acknowledgement'),
   heldUpCount: z.int().describe('How many other tasks wait behind those'),
@@ -40,6 +42,10 @@ export async function loadSignalRows(db: Db, ids: string[], now: Date): Promise<
     db,
     waits.map(({ task }) => task.id),
   );
+  const keepers = byId(
+    await db.$queryRaw<{ id: string; name: string | null }[]>`
+      SELECT id, ${keptBy} AS name FROM signal s WHERE id = ANY(${ids}::text[])`,
+  );
   const recipientAt = await loadRecipients(db, signals.map(addressOf));
 
   return signals.map((row) => {
@@ -48,6 +54,7 @@ export async function loadSignalRows(db: Db, ids: string[], now: Date): Promise<
     return {
       ...signal,
       recipient: recipientAt(signal.to),
+      keptBy: keepers.get(row.id)?.name ?? null,
       fromTask: senders.get(row.fromTaskId ?? '') ?? null,
       waiters,
       heldUpCount: heldUp(idsOf(waiters)),

@@ -32,7 +32,13 @@ const taskDefaults = {
   descendantCount: 0,
   version: 1,
 };
-const daemonDefaults = { labels: {}, drainRestart: false, toldState: 'active', rowVersion: 1 };
+const daemonDefaults = {
+  labels: {},
+  signalsWaitForTask: false,
+  drainRestart: false,
+  toldState: 'active',
+  rowVersion: 1,
+};
 const attemptDefaults = { leaseMs: 0, confirmed: true, abortSent: false, logBytes: 0, turnCount: 0 };
 
 /**

@@ -1,9 +1,20 @@
-import { daemonState, isAlive, type Orders } from '../../model/daemon';
+import { daemonState, type Orders } from '../../model/daemon';
 import type { Principal } from '../../platform/context';
 import { type Daemon, Prisma } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
 import { nameHoldsLease } from '../readers/daemon';
 import { aboutDaemon, ofDaemon, ownDaemon } from '../transitions/daemon-rows';
+
+const { sql } = Prisma;
+
+type Row = Daemon & { nameHoldsLease: boolean };
+
+interface Checked {
+  daemon: Daemon;
+  orders: Orders;
+}
+
+const columns = sql`*, "drainingSince" IS NOT NULL AND ${nameHoldsLease} AS "nameHoldsLease"`;
 
 /**
  * Notes that a daemon is alive, and returns its orders. Its row stays locked, so a drain or a successor either is
@@ -14,18 +25,37 @@ export async function checkIn(
   principal: Principal,
   id: string,
   call: 'poll' | 'heartbeat',
-): Promise<{ daemon: Daemon; orders: Orders }> {
-  const [row] = await tx.db.$queryRaw<(Daemon & { nameHoldsLease: boolean })[]>`
+): Promise<Checked> {
+  const [row] = await tx.db.$queryRaw<Row[]>`
     UPDATE daemon d SET "lastSeenAt" = greatest("lastSeenAt", ${tx.now}::timestamptz)
-      ${call === 'heartbeat' ? Prisma.sql`, "lastHeartbeatAt" = ${tx.now}::timestamptz` : Prisma.empty}
-    WHERE id = ${id} RETURNING *, "drainingSince" IS NOT NULL AND ${nameHoldsLease} AS "nameHoldsLease"`;
+      ${call === 'heartbeat' ? sql`, "lastHeartbeatAt" = ${tx.now}::timestamptz` : Prisma.empty}
+    WHERE id = ${id} RETURNING ${columns}`;
   const daemon = ownDaemon(principal, id, row);
 
-  if (daemon.lostAt && isAlive({ ...daemon, lostAt: null })) {
+  if (daemon.lostAt && !daemon.stoppedAt) {
     daemon.lostAt = null;
     await tx.db.daemon.update({ where: { id }, data: { lostAt: null, rowVersion: { increment: 1 } } });
     tx.record({ kind: 'daemon.returned', data: ofDaemon(daemon) }, aboutDaemon(daemon));
   }
+  return withOrders(daemon);
+}
+
+/**
+ * Like `checkIn`, but is no sign of life. A waiting poll uses it, since a connection can stay open long after its
+ * daemon has frozen or its host has gone.
+ */
+export async function recheck(tx: Tx, principal: Principal, id: string): Promise<Checked> {
+  const [row] = await tx.db.$queryRaw<
+    Row[]
+  >`SELECT ${columns} FROM daemon d WHERE id = ${id} FOR NO KEY UPDATE`;
+  return withOrders(ownDaemon(principal, id, row));
+}
+
+/** A lost daemon is not told to exit: if it hears the answer, its next call brings it back. */
+function withOrders(daemon: Row): Checked {
   const state = daemonState(daemon, daemon.nameHoldsLease);
-  return { daemon, orders: { state, exit: !isAlive(daemon) || daemon.drainRestart } };
+  return {
+    daemon,
+    orders: { state, exit: state === 'stopped' || state === 'superseded' || daemon.drainRestart },
+  };
 }

@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { describe, expect } from 'vitest';
 import { test } from '../../testing/box';
 import { times } from '../../testing/race';
 
@@ -75,6 +75,35 @@ test('a long poll ends at a new task, a signal or a drain', async ({ box }) => {
     await happen();
     expect(await answer).toMatchObject(expected);
   }
+});
+
+test('a poke that wakes the poll of a frozen daemon is no sign of life', async ({ box }) => {
+  const daemon = await box.daemon();
+  const { answer } = await longPoll(box, daemon);
+  const { lastSeenAt } = await box.read(daemon);
+  await box.advance(61_000);
+  await box.sweep();
+  await box.task();
+  await box.act('poke', { daemonIds: [daemon.id] });
+
+  expect(await answer).toEqual({ state: 'lost', exit: false, claims: [], signals: [] });
+  expect(await box.read(daemon)).toMatchObject({ state: 'lost', lastSeenAt });
+  expect(await box.poll(daemon)).toMatchObject({
+    state: 'active',
+    claims: [{}],
+    signals: [{ kind: 'poke' }],
+  });
+});
+
+describe('with a short daemon timeout', () => {
+  test.override({ environment: { SIGNALBOX_DAEMON_TIMEOUT_MS: '200' } });
+
+  test('a long poll ends in time for the next to show life', async ({ box }) => {
+    const daemon = await box.daemon();
+    const startedAt = performance.now();
+    expect(await box.poll(daemon, { waitMs: 30_000 })).toMatchObject({ exit: false, claims: [] });
+    expect(performance.now() - startedAt).toBeLessThan(10_000);
+  });
 });
 
 test('daemons that poll at once never get the same task', async ({ box }) => {

@@ -9,7 +9,7 @@ import { answerRoomBytes } from '../../platform/paging';
 import type { Tx } from '../../platform/transaction';
 import { verb } from '../../platform/verb';
 import { ownDaemon } from '../transitions/daemon-rows';
-import { checkIn } from './check-in';
+import { checkIn, recheck } from './check-in';
 import { claimTasks } from './claim-tasks';
 import { deliverSignals } from './deliver-signals';
 import { nextWake, type NextWake } from './next-wake';
@@ -23,23 +23,20 @@ export const poll = verb({
   input: ById.extend(PollRequest.shape),
   output: PollAnswer,
   async run(ctx, { id, maxTasks, waitMs }) {
-    if (waitMs === 0) return (await look(ctx, id, maxTasks)).answer;
+    if (waitMs === 0) return (await look(ctx, id, maxTasks, true)).answer;
 
-    const deadline = performance.now() + waitMs;
+    // Only a poll's arrival is a sign of life, so it must end in time for the next to arrive.
+    const deadline = performance.now() + Math.min(waitMs, ctx.settings.daemonTimeoutMs / 2);
     const [daemon] = await ctx.db.$queryRaw<Daemon[]>`SELECT * FROM daemon WHERE id = ${id}`;
     const watch = ctx.hints.watch(topicsOf(ownDaemon(ctx.principal, id, daemon), maxTasks));
     let leavesWork = true;
     try {
-      for (;;) {
-        const { answer, news, dueInMs } = await look(ctx, id, maxTasks);
+      for (let first = true; ; first = false) {
+        const { answer, news, dueInMs } = await look(ctx, id, maxTasks, first);
         leavesWork = dueInMs !== null;
         if (news) return answer;
 
-        // Each look also marks the daemon as alive, so the poll must look well within the daemon timeout.
-        const napMs = Math.min(
-          Math.max(dueInMs ?? Infinity, shortestNapMs),
-          ctx.settings.daemonTimeoutMs / 2,
-        );
+        const napMs = Math.max(dueInMs ?? Infinity, shortestNapMs);
         const leftMs = deadline - performance.now();
         const heard = await watch.wait(Math.min(napMs, leftMs), ctx.signal);
         if (ctx.signal.reason) throw ctx.signal.reason;
@@ -73,11 +70,13 @@ interface Look {
 }
 
 /** An empty answer is not saved under an idempotency key: repeating it could do no harm. */
-const look = (ctx: Context, id: string, maxTasks: number) =>
+const look = (ctx: Context, id: string, maxTasks: number, first: boolean) =>
   commit(
     ctx,
     async (tx): Promise<Look> => {
-      const { daemon, orders } = await checkIn(tx, ctx.principal, id, 'poll');
+      const { daemon, orders } = await (first
+        ? checkIn(tx, ctx.principal, id, 'poll')
+        : recheck(tx, ctx.principal, id));
       const wanted = orders.state === 'active' ? maxTasks : 0;
       const signals = await deliverSignals(tx, daemon, answerRoomBytes / 4);
       const claims =

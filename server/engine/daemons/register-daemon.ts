@@ -1,5 +1,5 @@
 import { isStartUpToken } from '../../model/access';
-import { Daemon, isAlive, NewDaemon } from '../../model/daemon';
+import { Daemon, isAlive, NewDaemon, passesOnDrain } from '../../model/daemon';
 import { invalid } from '../../model/errors';
 import { unfinishedStates } from '../../model/task';
 import { commit } from '../../platform/commit';
@@ -102,7 +102,7 @@ async function checkNewName(tx: Tx, principal: Principal, name: string): Promise
 }
 
 function inheritedDrain(predecessor?: Row) {
-  if (!predecessor || predecessor.drainRestart) return {};
+  if (!predecessor || !passesOnDrain(predecessor)) return {};
   const { drainingSince, drainDeadlineAt, drainReason } = predecessor;
   return { drainingSince, drainDeadlineAt, drainReason };
 }

@@ -2,11 +2,11 @@ import { before } from '../../platform/clock';
 import { type Daemon, Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import type { Step } from '../../platform/sweep-step';
-import { alive } from '../readers/daemon';
 import { ofDaemon } from '../transitions/daemon-rows';
 import { recallSignals } from '../transitions/offer-signals';
 import { batchRows, pastGrace } from './batches';
 
+/** A superseded generation is marked too, since a daemon that is killed is often replaced before it is missed. */
 export const markLostDaemons: Step = {
   counts: 'daemonsLost',
   async run(tx, batch) {
@@ -15,7 +15,8 @@ export const markLostDaemons: Step = {
       UPDATE daemon SET "lostAt" = ${tx.now}::timestamptz, "rowVersion" = "rowVersion" + 1
       WHERE id = ANY(ARRAY(
         SELECT id FROM daemon d
-        WHERE ${alive} AND "sourceId" IS NULL AND "lastSeenAt" <= ${before(tx.now, timeoutMs)}::timestamptz
+        WHERE "lostAt" IS NULL AND "stoppedAt" IS NULL AND "sourceId" IS NULL
+          AND "lastSeenAt" <= ${before(tx.now, timeoutMs)}::timestamptz
           AND ${pastGrace(tx, batch, Prisma.sql`"lastSeenAt"`, timeoutMs)}
         ORDER BY id LIMIT ${batchRows} FOR NO KEY UPDATE))
       RETURNING *`;

@@ -9,7 +9,7 @@ export async function findAlert(db: Db, id: string): Promise<Row> {
   return alert;
 }
 
-/** Shortens a webhook's URL, which is a secret, to just enough to tell two on one host apart. */
+/** Shortens a webhook's URL, which is a secret, to its origin and its end. */
 export function shownUrl(url: string): string {
   const { origin, pathname, search } = new URL(url);
   const rest = pathname.slice(1) + search;
@@ -22,8 +22,10 @@ export async function toAlert(db: Db, row: Row): Promise<Alert> {
     where: { alertId: id, tries: { gt: 0 } },
     orderBy: { id: 'desc' },
   });
+  const undelivered = await findUndelivered(db, id);
   return {
     id,
+    name: row.name ?? `${new URL(row.url).host} #${id.slice(-4)}`,
     url: shownUrl(row.url),
     format,
     minSeverity,
@@ -31,7 +33,23 @@ export async function toAlert(db: Db, row: Row): Promise<Alert> {
     disabledAt: row.disabledAt?.toISOString() ?? null,
     pendingCount: await db.alertMessage.count({ where: { alertId: id, nextTryAt: { not: null } } }),
     lastMessage: last && toMessage(last),
+    undelivered: undelivered && toMessage(undelivered),
   };
+}
+
+/** Tests are left out, since one that succeeds does not deliver the alerts that failed before it. */
+async function findUndelivered(db: Db, alertId: string): Promise<MessageRow | null> {
+  const alerts = { alertId, type: { not: 'alert.test' } };
+  const waiting = await db.alertMessage.findFirst({
+    where: { ...alerts, nextTryAt: { not: null }, error: { not: null } },
+    orderBy: { id: 'asc' },
+  });
+  if (waiting) return waiting;
+  const last = await db.alertMessage.findFirst({
+    where: { ...alerts, nextTryAt: null },
+    orderBy: { id: 'desc' },
+  });
+  return last?.deliveredAt ? null : last;
 }
 
 export const toMessage = ({ alertId, body, ...row }: MessageRow): AlertMessage => ({

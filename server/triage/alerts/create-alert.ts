@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { CreatedAlert, NewAlert } from '../../model/alert';
-import { Refusal } from '../../model/errors';
+import { invalid, Refusal } from '../../model/errors';
 import { limits } from '../../model/limits';
 import { commit } from '../../platform/commit';
 import { lockNames } from '../../platform/database';
@@ -21,6 +21,8 @@ export const createAlert = verb({
           'conflict',
           `There can be at most ${limits.alerts} destinations. Remove one first.`,
         );
+      if (request.name && (await tx.db.alert.count({ where: { name: request.name } })) > 0)
+        throw invalid('name', `Another destination is named ${request.name}`, 'conflict');
 
       const secret = secretPrefix + randomBytes(32).toString('base64');
       const row = await tx.db.alert.create({

@@ -95,6 +95,7 @@ test('a message is given up after eleven tries, and a finding that is still open
   expect(await box.list(`/alerts/${id}/messages`)).toMatchObject([
     { state: 'failed', tries: 11, nextTryAt: null },
   ]);
+  expect(await box.list('/alerts')).toMatchObject([{ undelivered: { state: 'failed' } }]);
 
   receiver.script.length = 0;
   await passes(box, 4);
@@ -124,4 +125,28 @@ test('a try that stalls is taken over when its lease ends, and its late failure 
   expect(await box.list(`/alerts/${id}/messages`)).toMatchObject([
     { state: 'delivered', tries: 2, error: null },
   ]);
+});
+
+test('a test that succeeds does not hide an alert that is still undelivered', async ({ box, receiver }) => {
+  const { id } = await box.post('/alerts', { url: receiver.url });
+  receiver.script.push([500]);
+  await ask(box);
+  await passes(box);
+  expect((await box.post(`/alerts/${id}/test`)).state).toBe('delivered');
+  expect(await box.list('/alerts')).toMatchObject([
+    { undelivered: { type: 'finding.opened', state: 'pending', error: expect.stringContaining('500') } },
+  ]);
+
+  await sendAfter(box, 2000);
+  expect(await box.list('/alerts')).toMatchObject([{ undelivered: null }]);
+});
+
+test('two destinations on one host have different names', async ({ box, receiver }) => {
+  const add = (path, name) => box.send('POST', '/alerts', { url: new URL(path, receiver.url).href, name });
+  for (const path of ['/a', '/b']) await add(path);
+  await add('/c', 'On call');
+  expect((await add('/d', 'On call')).status).toBe(409);
+
+  const names = (await box.list('/alerts')).map(({ name }) => name);
+  expect([new Set(names).size, names[2]]).toEqual([3, 'On call']);
 });

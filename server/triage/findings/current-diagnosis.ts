@@ -11,6 +11,7 @@ import { shownAttempts } from './open-work';
 import { rank, type Ranked } from './rank';
 import type { Snapshot } from './snapshot';
 import { toFinding } from './to-finding';
+import { withTrials } from './trials';
 
 interface Diagnosis {
   snapshots: Snapshot[];
@@ -22,10 +23,10 @@ export const currentDiagnosis = ({ sharedReads }: Services) => sharedReads.join(
 
 async function readDiagnosis({ db, clock, settings }: Platform): Promise<Diagnosis> {
   const snapshots = await snapshot({ db }, (db) => loadSnapshots(db, settings, clock.now()));
-  return { snapshots, roots: rank(snapshots.flatMap(diagnose)) };
+  return { snapshots, roots: await withTrials(db, rank(snapshots.flatMap(diagnose))) };
 }
 
-/** History is read only here, for the findings that will be shown. */
+/** Past attempts are read only here, for the findings that will be shown. */
 export async function toFindings(db: Db, roots: Ranked[]): Promise<Finding[]> {
   const tried = roots.flatMap(({ tasks: [first] }) => (first?.attemptCount ? first.id : []));
   const attemptsOf = groupBy(await loadLastAttempts(db, tried, shownAttempts), ({ taskId }) => taskId);

@@ -29,6 +29,10 @@ export const eligible = (task: OpenTask, snapshot: Snapshot) => candidates(task,
 export const isServed = (task: OpenTask, snapshot: Snapshot) =>
   snapshot.dispatcher?.queues.includes(task.queue) ?? candidates(task, snapshot).some(isActive);
 
+/** Whether the task could be claimed now, but by nobody who is there. */
+export const isUnserved = (task: OpenTask, snapshot: Snapshot) =>
+  task.state === 'ready' && !task.obstacle && !isDeferred(task, snapshot) && !isServed(task, snapshot);
+
 export const servedQueues = ({ dispatcher, activeDaemons }: Snapshot) =>
   dispatcher?.queues ?? [...new Set(activeDaemons.flatMap(({ queues }) => queues))];
 

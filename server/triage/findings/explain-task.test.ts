@@ -35,7 +35,7 @@ test('a task that is not stuck says what it is doing', async ({ box, triage }) =
     [waiting, 'moving', /for a "go" signal/],
     [running, 'moving', /^Running on worker/],
     [await box.task(), 'moving', /waits its turn while worker/],
-    [await box.task({ queue: 'wrok' }), 'moving', /Did you mean "work"\?/],
+    [await box.task({ queue: 'wrok' }), 'unserved', /Did you mean "work"\?/],
     [held, 'parked', /^Parked on purpose: Until Monday/],
     [await box.task({ dependsOn: [held.id] }), 'parked', /^Waiting for "Launch". Parked/],
     [await box.task({ queue: 'later' }), 'parked', /"later" is paused/],
@@ -46,6 +46,24 @@ test('a task that is not stuck says what it is doing', async ({ box, triage }) =
       summary: expect.stringMatching(summary),
       finding: null,
     });
+});
+
+test('a task behind a queue that nobody serves is not on its way, from the first moment', async ({
+  box,
+  triage,
+}) => {
+  await box.daemon();
+  const ahead = [await box.task(), await box.task({ title: 'Translate', queue: 'french' })];
+  const task = await box.task({ dependsOn: ahead.map(({ id }) => id) });
+  expect(await triage.why(task)).toMatchObject({
+    verdict: 'unserved',
+    summary: expect.stringMatching(/^Waiting for "Translate".*Nobody serves queue "french"/),
+  });
+  expect(await box.get('/findings')).toMatchObject({ total: 0, unservedCount: 1 });
+
+  await box.daemon('translator', { queues: ['french'] });
+  expect((await triage.why(task)).verdict).toBe('moving');
+  expect((await box.get('/findings')).unservedCount).toBe(0);
 });
 
 test("two tasks that wait for each other's acknowledgement are a finding, with a remedy", async ({

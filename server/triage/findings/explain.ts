@@ -2,6 +2,7 @@ import { originOf } from '../../engine/readers/origin';
 import type { Explanation, Link } from '../../model/finding';
 import { quoted } from '../../model/words';
 import { describeTask, isParked, describeSignal } from './describe-state';
+import { isUnserved } from './eligibility';
 import type { SignalRow } from './open-work';
 import type { Ranked } from './rank';
 import type { OpenTask, Snapshot } from './snapshot';
@@ -9,7 +10,10 @@ import type { OpenTask, Snapshot } from './snapshot';
 /** A long chain keeps this many links at each end. */
 const endLinks = 10;
 
-/** Why one task is not moving. The nearest stuck task ahead of it matters most, and then a parked one. */
+/**
+ * Why one task is not moving. The nearest stuck task ahead of it matters most, then one that nobody can claim, and
+ * then a parked one.
+ */
 export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
   const rootOf = new Map<OpenTask | SignalRow | undefined, Ranked>();
   for (const root of roots) for (const task of root.tasks) rootOf.set(task, root);
@@ -24,6 +28,7 @@ export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
   const reached = [...cameFrom.keys()];
   const end =
     reached.find((task) => rootOf.has(task)) ??
+    reached.find((task) => isUnserved(task, snapshot)) ??
     reached.find((task) => isParked(task)) ??
     reached.find((task) => task.state !== 'waiting' || task.ahead.length === 0);
   // Tasks that wait for each other can only do so through a signal, which goes stale in time.
@@ -45,13 +50,17 @@ export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
   const lead = root ? 'Held up behind' : 'Waiting for';
   const explanation: Omit<Explanation, 'finding'> = {
     taskId: start.id,
-    verdict: root ? (rootOf.has(start) ? 'stuck' : 'held_up') : isParked(last) ? 'parked' : 'moving',
+    verdict: root ? (rootOf.has(start) ? 'stuck' : 'held_up') : verdictOn(last, snapshot),
     summary: last === start ? why : `${lead} ${quoted(last.title)}. ${why}`,
     chain,
     omittedLinks,
   };
   return { explanation, root };
 }
+
+/** The verdict where no finding is in the way. */
+const verdictOn = (task: OpenTask, snapshot: Snapshot) =>
+  isUnserved(task, snapshot) ? 'unserved' : isParked(task) ? 'parked' : 'moving';
 
 function toLink(step: OpenTask | SignalRow, snapshot: Snapshot): Link {
   const { id, state } = step;

@@ -35,6 +35,29 @@ describe('a stale signal', () => {
     await triage.expectNone();
   });
 
+  test.for([{ daemonName: 'shell' }, { queue: 'work' }])(
+    'to %j, kept by an idle command daemon, says so and offers only what would get it read',
+    async (to, { box, triage }) => {
+      const commands = { signalsWaitForTask: true };
+      const daemons = [await box.daemon('shell', commands), await box.daemon('other', commands)];
+      await box.signal(to);
+      await box.poll(daemons[0]);
+      await triage.pass(6 * minutes, ...daemons);
+      expect(await triage.only('stale_signal')).toMatchObject({
+        summary:
+          'Signal "note" has waited 6 m for shell, which is idle, and reads signals only with its next task',
+        remedies: [{ label: 'Cancel the signal' }],
+        advice: { text: 'Give shell a task.' },
+      });
+
+      await box.daemon('sdk');
+      expect((await triage.only('stale_signal')).remedies[0].label).toBe('Re-target to sdk');
+      await box.task();
+      await box.claim(daemons[0]);
+      expect((await triage.only('stale_signal')).summary).toMatch(/which has not acknowledged it$/);
+    },
+  );
+
   test('stops the task that waits for it, which can go on without it once it is cancelled', async ({
     box,
     triage,
@@ -78,6 +101,20 @@ test('a host with four daemons dies: one finding names it, and one action moves 
   const { claims, signals } = await box.poll(spare, { maxTasks: 10 });
   expect([claims.length, signals.length]).toEqual([8, 4]);
   await triage.expectNone();
+});
+
+test('a daemon that dies while draining is said to pass its drain on', async ({ box, triage }) => {
+  await box.act('drain', { daemonIds: [(await box.daemon()).id] });
+  await box.task({ daemonName: 'worker' });
+  await box.task();
+  await triage.pass(6 * minutes);
+
+  const inherited = expect.arrayContaining([expect.stringContaining('a daemon of that name starts drained')]);
+  expect(await triage.all()).toMatchObject([
+    { cause: 'daemon_lost', evidence: inherited, advice: { text: expect.stringContaining('end the drain') } },
+    { cause: 'no_daemon', evidence: inherited },
+  ]);
+  expect((await box.daemon()).state).toBe('drained');
 });
 
 test('a wait for a signal that nobody sends names a near miss, and the signal clears it', async ({

@@ -5,6 +5,7 @@ import { jsonBytes } from '../../model/text';
 import { fitting } from '../../platform/paging';
 import { verb } from '../../platform/verb';
 import { currentDiagnosis, toFindings } from './current-diagnosis';
+import { isUnserved } from './eligibility';
 import { countBehind } from './rank';
 
 export const listFindings = verb({
@@ -15,13 +16,20 @@ export const listFindings = verb({
   async run(ctx, { sourceId }) {
     if (sourceId && (await ctx.db.source.count({ where: { id: sourceId } })) === 0)
       throw notFound('source', sourceId);
-    const { roots: all } = await currentDiagnosis(ctx);
+    const { snapshots, roots: all } = await currentDiagnosis(ctx);
     const roots = sourceId ? all.filter(({ snapshot }) => snapshot.source?.id === sourceId) : all;
     const stopped = roots.flatMap(({ tasks }) => tasks);
+    const inFinding = new Set(stopped);
+    const unserved = snapshots
+      .filter(({ source }) => !sourceId || source?.id === sourceId)
+      .flatMap((snapshot) =>
+        snapshot.tasks.filter((task) => !inFinding.has(task) && isUnserved(task, snapshot)),
+      );
     return {
       items: fitting(await toFindings(ctx.db, roots.slice(0, limits.pageItems)), jsonBytes),
       total: roots.length,
       stoppedCount: stopped.length + countBehind(stopped),
+      unservedCount: unserved.length,
     };
   },
 });

@@ -1,3 +1,4 @@
+import { keptBy } from '../../engine/readers/kept-by';
 import { before } from '../../platform/clock';
 import type { Db } from '../../platform/database';
 import type { DaemonRow, Fleet, PauseRow, SignalRow, TaskRow, WaitRow } from './open-work';
@@ -14,7 +15,7 @@ export async function loadFleet(
 ): Promise<Fleet> {
   const signals = await db.$queryRaw<SignalRow[]>`
     SELECT s.id, s.kind, s."from", s.state::text, s."toDaemonId", s."toQueue", s."toTaskId", s.stale, s.deliveries,
-      s.pokes, s."createdAt", recipient.name AS "daemonName"
+      s.pokes, s."createdAt", recipient.name AS "daemonName", ${keptBy} AS "keptBy"
     FROM signal s, LATERAL (SELECT coalesce(s."toDaemonName", (SELECT name FROM daemon WHERE id = s."toDaemonId")) AS name) recipient
     WHERE s."endedAt" IS NULL AND (s.stale OR s."toTaskId" IS NOT NULL
       OR s.id IN (SELECT "signalId" FROM wait WHERE state = 'open')
@@ -25,7 +26,7 @@ export async function loadFleet(
   const backlogged = new Set(tasks.flatMap(({ state, queue }) => (state === 'ready' ? queue : [])));
   const daemons = await db.$queryRaw<DaemonRow[]>`
     SELECT d.id, d.name, d.generation, d.queues, d.host, d."lastSeenAt", d."lostAt", d."stoppedAt", d."supersededAt",
-      d."drainingSince", d."drainDeadlineAt", d."drainReason",
+      d."drainingSince", d."drainDeadlineAt", d."drainReason", d."drainRestart", d."signalsWaitForTask",
       CASE WHEN d.queues && ${[...backlogged]}::text[]
         THEN (SELECT "endedAt" FROM attempt WHERE "daemonId" = d.id ORDER BY id DESC LIMIT 1) END AS "lastEndedAt",
       coalesce(recent.starts, 0)::int AS starts, recent.first AS "firstStartAt"

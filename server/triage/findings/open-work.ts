@@ -55,6 +55,16 @@ export interface AttemptRow {
   host: string | null;
 }
 
+/** A task that a trial released, with its last attempt that has ended since then. */
+export interface TriedTask {
+  id: string;
+  title: string;
+  state: Table.TaskState;
+  triedAt: Date;
+  outcome: Outcome | null;
+  error: string | null;
+}
+
 export type RollbackRow = Pick<Table.Rollback, 'at' | 'cause' | 'detail' | 'falseDuplicate'> & {
   taskId: string;
 };
@@ -73,6 +83,8 @@ export type DaemonRow = Pick<
   | 'drainingSince'
   | 'drainDeadlineAt'
   | 'drainReason'
+  | 'drainRestart'
+  | 'signalsWaitForTask'
 > & {
   /** When its last attempt ended. Read only if one of its queues has ready tasks. */
   lastEndedAt: Date | null;
@@ -97,6 +109,8 @@ export type SignalRow = Pick<
 > & {
   /** The name that it is addressed to, or that of the generation. */
   daemonName: string | null;
+  /** The name of the idle daemon that keeps it for its next task. */
+  keptBy: string | null;
 };
 
 export type WaitRow = Pick<Table.Wait, 'taskId' | 'kind' | 'signalId' | 'createdAt'>;

@@ -25,5 +25,10 @@ export const cancel = (tasks: OpenTask[]) => onTasks(counted('Cancel', tasks), {
 export const requeue = ({ queue, daemonName }: OpenTask) =>
   onTasks('Revoke and run again', { type: 'retarget', to: daemonName ? { daemonName } : { queue } });
 
+export function submitPinnedTask(title: string, queue: string, daemonName: string): string {
+  const lines = ['---', `tasks: ${JSON.stringify([{ title, daemonName }])}`, '---', title];
+  return `${shellWords(['printf', '%s\\n', ...lines])} | ${shellWords(['signalbox', 'submit', '--queue', queue, '-'])}`;
+}
+
 export const startDaemon = (queue: string, name?: string | null) =>
   `${shellWords(['signalbox', 'daemon', '--queue', queue, ...(name ? ['--name', name] : [])])} -- COMMAND`;

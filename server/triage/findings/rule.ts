@@ -1,7 +1,7 @@
 import type { ActionDraft, TargetKind } from '../../model/action';
 import type { Advice } from '../../model/finding';
 import { groupBy } from '../../platform/group';
-import type { SignalRow } from './open-work';
+import type { SignalRow, TriedTask } from './open-work';
 import type { OpenTask, Snapshot } from './snapshot';
 
 export interface Proposal {
@@ -30,6 +30,11 @@ export interface Root {
   daemons?: { id: string; name: string }[];
   queues?: string[];
   burnsMoney?: boolean;
+  /** The error that its tasks failed with. A trial's failures are compared with it. */
+  error?: string | null;
+  /** The summary once a trial has failed with another error, if that error is now the cause. */
+  summaryWith?: (fault: string) => string;
+  tried?: TriedTask[];
   /** The queue that a misspelt one resembles. */
   suggestion?: string;
   remedies: Proposal[];

@@ -38,6 +38,9 @@ export function toFinding(root: Ranked, attempts: AttemptRow[]): Finding {
     tasks: tasks
       .slice(0, shownMembers)
       .map((task) => ({ id: task.id, title: task.title, state: task.state, origin: originOf(task) })),
+    tried: (root.tried ?? [])
+      .slice(0, shownMembers)
+      .map(({ id, title, state }) => ({ id, title, state, origin: null })),
     daemons: (root.daemons ?? []).slice(0, shownMembers).map(({ id, name }) => ({ id, name })),
     recentOutcomes: attempts.map(({ outcome }) => outcome),
     remedies: source ? mirroredRemedies(root, source) : ownRemedies(root),

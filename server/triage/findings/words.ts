@@ -1,5 +1,7 @@
+import { isAlive, passesOnDrain } from '../../model/daemon';
 import { duration, plural } from '../../model/text';
 import { quoted } from '../../model/words';
+import type { DaemonRow } from './open-work';
 import type { Some } from './rule';
 import type { Snapshot } from './snapshot';
 
@@ -20,6 +22,13 @@ export function listed(names: string[], shown = 3): string {
     ...unique.slice(0, shown),
     `${(unique.length - shown).toLocaleString('en')} more`,
   ]);
+}
+
+/** Says which of these daemons would come back drained, if any would. */
+export function inheritedDrains(daemons: DaemonRow[]): string | undefined {
+  const names = daemons.filter((daemon) => !isAlive(daemon) && passesOnDrain(daemon)).map(({ name }) => name);
+  if (names.length === 0) return undefined;
+  return `${listed(names)} ${agree(names, 'was', 'were')} being drained, so a daemon of that name starts drained, and claims nothing until it is resumed.`;
 }
 
 export const age = ({ ageMs }: Snapshot, time: Date) => duration(Math.max(1000, ageMs(time)));

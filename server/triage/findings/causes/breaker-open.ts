@@ -16,6 +16,7 @@ export const breakerOpen = byTask(
     const fixUps = tasks.length === 1 ? first.ahead.map(({ title }) => quoted(title)) : [];
     return {
       summary: `${named(tasks)} ${how}: ${faultOf(errorOf(first))}`,
+      error: errorOf(first),
       evidence: [
         fixUps.length > 0 && `It gets one more try when ${listed(fixUps)} is done.`,
         first.fruitlessAttempts > Math.max(failures, thresholds.crashLoopAttempts) &&

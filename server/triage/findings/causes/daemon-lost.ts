@@ -7,7 +7,7 @@ import { groupBy } from '../../../platform/group';
 import type { DaemonRow, SignalRow } from '../open-work';
 import { earliest, type Proposal, type Rule } from '../rule';
 import type { OpenTask, Snapshot } from '../snapshot';
-import { ago, agree, listed } from '../words';
+import { ago, agree, inheritedDrains, listed } from '../words';
 
 interface Loss {
   daemon: DaemonRow;
@@ -48,11 +48,13 @@ export const daemonLost: Rule = (snapshot, tasks) => {
     ];
     const since = earliest(losses, ({ daemon }) => daemon.lastSeenAt);
     const { remedies, standIns } = moves(losses, snapshot);
+    const drains = inheritedDrains(daemons);
     return {
       subject,
       summary: `${who}${host ? ` on ${host}` : ''} ${agree(daemons, 'is lost and holds', 'are lost and hold')} ${listed(held)}`,
       evidence: [
         `${listed(daemons.map(({ name }) => name))} ${agree(daemons, 'was', 'were')} last seen ${ago(snapshot, since)}.`,
+        drains,
         standIns.length > 0
           ? `${listed(standIns)} ${agree(standIns, 'serves', 'serve')} the same queue.`
           : 'No active daemon serves the same queue.',
@@ -67,7 +69,7 @@ export const daemonLost: Rule = (snapshot, tasks) => {
       daemons,
       remedies,
       advice: {
-        text: `Or start ${agree(daemons, 'it', 'them')} again: a daemon of the same name takes up the work.`,
+        text: `Or start ${agree(daemons, 'it', 'them')} again${drains ? ' and end the drain' : ''}: a daemon of the same name takes up the work.`,
         command: null,
       },
     };

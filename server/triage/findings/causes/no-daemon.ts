@@ -6,7 +6,7 @@ import { nearest } from '../nearest';
 import { hold, startDaemon } from '../proposals';
 import { byTask, earliest, type Proposal, type Root } from '../rule';
 import type { OpenTask, Snapshot } from '../snapshot';
-import { age, agree, listed, named } from '../words';
+import { age, agree, inheritedDrains, listed, named } from '../words';
 
 type Absence = Pick<Root, 'summary' | 'remedies' | 'suggestion' | 'daemons'> & { detail?: string };
 
@@ -32,6 +32,7 @@ export function absenceFor(task: OpenTask, snapshot: Snapshot): Absence {
     const told = [...states].map(([state, all]) => `${names(all)} ${agree(all, 'is', 'are')} ${state}`);
     return {
       summary: `Nobody is taking work from queue ${quoted(queue)}: ${told.join('; ')}`,
+      detail: inheritedDrains(known),
       daemons: drained,
       remedies: [...(drained.length > 0 ? [resume] : []), ...unpin],
     };

@@ -23,6 +23,8 @@ export const queuePaused: Rule = (snapshot, tasks) => {
     return {
       subject: queue,
       summary: `Queue ${quoted(queue)} paused itself, because task after task failed with: ${faultOf(reason)}`,
+      summaryWith: (fault) => `Queue ${quoted(queue)} paused itself, and its tasks now fail with: ${fault}`,
+      error: reason,
       evidence: [
         `Paused ${ago(snapshot, since)}, with ${plural(ready.length, 'task')} ready and ${blocked.length} blocked by that error.`,
         onTrial.length > 0 && `${plural(onTrial.length, 'task')} on trial may run in spite of the pause.`,

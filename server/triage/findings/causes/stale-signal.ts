@@ -5,8 +5,8 @@ import { shortLine, quoted, times } from '../../../model/words';
 import { groupBy } from '../../../platform/group';
 import { servedQueues } from '../eligibility';
 import { nearest } from '../nearest';
-import type { SignalRow } from '../open-work';
-import { cancel, startDaemon } from '../proposals';
+import type { DaemonRow, SignalRow } from '../open-work';
+import { cancel, startDaemon, submitPinnedTask } from '../proposals';
 import { byTask, earliest, type Proposal, type Root, type Rule, type Some, sum } from '../rule';
 import type { Snapshot } from '../snapshot';
 import { age, agree, listed, named } from '../words';
@@ -29,6 +29,35 @@ function ignoring(signals: Some<SignalRow>): string {
     : `which is not polling for ${agree(signals, 'it', 'them')}`;
 }
 
+/** A peer that would only keep the signals for its next task is no help. */
+function retargetToPeer(daemon: DaemonRow, { activeDaemons }: Snapshot): Proposal[] {
+  const peer = activeDaemons.find(
+    (other) =>
+      other !== daemon &&
+      !other.signalsWaitForTask &&
+      other.queues.some((queue) => daemon.queues.includes(queue)),
+  );
+  return peer ? [retarget(peer.name, { daemonName: peer.name })] : [];
+}
+
+/** The daemon has the signals already, so a poke would change nothing. */
+function idleRecipient(daemon: DaemonRow, snapshot: Snapshot): Recipient {
+  const {
+    name,
+    queues: [queue],
+    drainingSince,
+  } = daemon;
+  return {
+    name,
+    fault: 'which is idle, and reads signals only with its next task',
+    remedies: retargetToPeer(daemon, snapshot),
+    advice: {
+      text: drainingSince ? `Resume ${name}, and give it a task.` : `Give ${name} a task.`,
+      command: queue ? submitPinnedTask('Act on your signals', queue, name) : null,
+    },
+  };
+}
+
 function daemonRecipient(name: string, signals: Some<SignalRow>, snapshot: Snapshot): Recipient {
   const daemon = snapshot.daemonByName.get(name);
   if (!daemon) {
@@ -42,10 +71,7 @@ function daemonRecipient(name: string, signals: Some<SignalRow>, snapshot: Snaps
       remedies: meant ? [retarget(meant, { daemonName: meant })] : [],
     };
   }
-  const peer = snapshot.activeDaemons.find(
-    (other) => other !== daemon && other.queues.some((queue) => daemon.queues.includes(queue)),
-  );
-  const toPeer = peer ? [retarget(peer.name, { daemonName: peer.name })] : [];
+  const toPeer = retargetToPeer(daemon, snapshot);
   return isAlive(daemon)
     ? { name, fault: ignoring(signals), remedies: [poke, ...toPeer] }
     : { name, fault: `which has ${daemonState(daemon, false)}`, remedies: toPeer };
@@ -65,7 +91,9 @@ function queueRecipient(queue: string, signals: Some<SignalRow>, snapshot: Snaps
 }
 
 function recipientOf(signals: Some<SignalRow>, snapshot: Snapshot): Recipient {
-  const [{ daemonName, toQueue, toTaskId }] = signals;
+  const [{ daemonName, toQueue, toTaskId, keptBy }] = signals;
+  const keeper = snapshot.daemonByName.get(keptBy ?? '');
+  if (keeper) return idleRecipient(keeper, snapshot);
   if (daemonName !== null) return daemonRecipient(daemonName, signals, snapshot);
   if (toQueue !== null) return queueRecipient(toQueue, signals, snapshot);
   const task = snapshot.taskById.get(toTaskId ?? '');
