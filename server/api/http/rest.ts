@@ -37,7 +37,7 @@ export function registerRest(scope: FastifyInstance): void {
       method: route.method,
       url: apiPrefix + route.path,
       schema: describe(route),
-      errorHandler: route.onRefusal && reportingTo(route.onRefusal),
+      onError: route.onRefusal ? [reportingTo(route.onRefusal)] : [],
       async handler(request, reply) {
         const { method, headers, url, body } = request;
         const idempotency =
@@ -49,14 +49,13 @@ export function registerRest(scope: FastifyInstance): void {
   }
 }
 
-/** An error handler that tells `onRefusal`, and then passes the error on to the server's own handler. */
+/** A hook that Fastify awaits before it sends an error. */
 const reportingTo =
   (onRefusal: NonNullable<Route['onRefusal']>) =>
-  async (error: unknown, request: FastifyRequest, reply: FastifyReply): Promise<never> => {
+  async (request: FastifyRequest, reply: FastifyReply, error: unknown): Promise<void> => {
     const refusal = fromFastify(error, reply);
     // A request that was refused for its credential has no context.
     if (refusal instanceof Refusal && request.ctx) await onRefusal(request.ctx, request, refusal);
-    throw error;
   };
 
 /** A verb's input is the path's parameters, with the query of a GET or the body of a POST. */
