@@ -78,35 +78,32 @@ test.describe('on a phone', () => {
     page,
     server,
   }) => {
-    const [first, second] = await server.tasks(2);
+    const task = await server.task();
     const daemon = await server.daemon();
     await server.run(daemon, 'block', { reason: 'Which one?' });
-    await server.run(daemon, 'block', {
-      reason: `${'A line of noise, which goes on and on. '.repeat(60)}Go on?`,
-    });
-    const unblock = page.getByRole('button', { name: /unblock/i }).first();
+    const unblock = page.getByRole('button', { name: 'Answer and unblock' });
 
-    await visit(page, `/tasks/${first.id}`);
+    await visit(page, `/tasks/${task.id}`);
     await unblock.click();
     await confirm(page, 'The second');
-    await page.getByRole('link', { name: 'Tasks' }).click();
-    await page.getByRole('link', { name: 'Task 2' }).click();
-    await expect(page).toHaveURL(new RegExp(second.id));
-    await unblock.click();
+    await server.run(daemon, 'block', { reason: 'A line of noise, which goes on and on. '.repeat(60) });
+    await expect(page.getByRole('main')).toContainText('noise');
+    await page.keyboard.press('u');
     await expect(page.getByRole('region', { name: 'Preview' })).toBeAttached();
     await expect(page.getByRole('dialog').locator('blockquote')).toContainText('noise');
     await expect(field(page, 'Answer')).toBeInViewport({ ratio: 1 });
     const [dialog, toast] = [await page.getByRole('dialog').boundingBox(), await toasts(page).boundingBox()];
     expect(dialog.y + dialog.height).toBeLessThanOrEqual(toast.y);
+    await confirm(page, 'Go on');
 
     const table = (price) =>
       `## Recommendation\n\n| Vendor | Price | Availability |\n|-|-|-|\n| Lantern | ${price} | Now |`;
     await server.run(daemon, 'complete', { result: table(4) });
-    await server.post(`/tasks/${first.id}/feedback`, { verdict: 'request_changes', text: 'Again' });
+    await server.post(`/tasks/${task.id}/feedback`, { verdict: 'request_changes', text: 'Again' });
     await server.run(daemon, 'complete', { result: table(5) });
-    await visit(page, `/traces/${first.id}?view=compare`);
+    await visit(page, `/traces/${task.id}?view=compare`);
     const result = page.getByRole('region', { name: 'Result' });
-    await expect(result.getByRole('heading', { name: /^Attempt/ })).toHaveText(['Attempt 2', 'Attempt 3']);
+    await expect(result.getByRole('heading', { name: /^Attempt/ })).toHaveText(['Attempt 3', 'Attempt 4']);
     for (const heading of [result.getByText('Recommendation'), result.getByText('Availability')])
       expect((await heading.first().boundingBox()).height).toBeLessThan(36);
     await expectNoSidewaysScroll(page);
