@@ -26,8 +26,10 @@ const statusCommand = new Command('status')
         '',
       );
     }
-    const { items, total, stoppedCount } = findings;
-    if (total === 0) return print('Nothing is stuck.');
+    const { items, total, stoppedCount, unservedCount } = findings;
+    const unserved = `${plural(unservedCount, 'task is', 'tasks are')} ready with no daemon.`;
+    if (total === 0)
+      return print(unservedCount > 0 ? `Nothing is stuck yet. ${unserved}` : 'Nothing is stuck.');
     const stopping = stoppedCount > 0 ? `, stopping ${plural(stoppedCount, 'task')}` : '';
     print(`${plural(total, 'cause')}${stopping}.`, '', formatFindings(items, new Date()));
   });

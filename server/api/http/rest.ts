@@ -22,7 +22,12 @@ export async function registerOpenApi(app: FastifyInstance): Promise<void> {
     hideUntagged: true,
     stripBasePath: false,
     transform: jsonSchemaTransform,
-    transformObject: jsonSchemaTransformObject,
+    transformObject(input) {
+      const document = jsonSchemaTransformObject(input) as { components: { schemas: object } };
+      // They come in the order in which their modules were loaded, which is not always the same.
+      const schemas = Object.entries(document.components.schemas).sort(([a], [b]) => (a < b ? -1 : 1));
+      return { ...document, components: { ...document.components, schemas: Object.fromEntries(schemas) } };
+    },
   });
   app.get(`${apiPrefix}/openapi.json`, () => app.swagger());
 }
