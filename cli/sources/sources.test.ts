@@ -173,7 +173,7 @@ test('a server that is killed during a command keeps the audit entry, and never 
   root,
   board,
 }) => {
-  board.add('a').block('a', 'Red?').add('b').block('b', 'Blue?').quirks({ waitsFor: 'go' });
+  board.add('a').block('a', 'Red?').add('b').block('b', 'Red?').quirks({ waitsFor: 'go' });
   let server = await sandbox.serve({ env: { SIGNALBOX_HERMES_COMMAND: standIn } });
   await server.post('/sources/attach', { kind: 'hermes', path: root.path });
   const body = { type: 'unblock', reason: 'Yes', filter: { state: 'blocked' } };

@@ -10,7 +10,9 @@ test('docs/openapi.json is the document that the server generates (to renew it: 
 
 test('every operation has an id of its own', async ({ box }) => {
   const { paths } = await box.as(null).get('/openapi.json');
-  const ids = Object.values(paths).flatMap((path) => Object.values(path).map(({ operationId }) => operationId));
+  const ids = Object.values(paths).flatMap((path) =>
+    Object.values(path).map(({ operationId }) => operationId),
+  );
   expect(ids).toContain('createTask');
   expect(ids).toEqual([...new Set(ids.filter(Boolean))]);
 });
