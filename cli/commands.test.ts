@@ -88,6 +88,9 @@ test('status and why name the root cause, and the command that they print fixes 
 }) => {
   await box.sweep();
   expect(await cli.run(['status'])).toMatchObject({ exitCode: 0, stdout: 'Nothing is stuck.' });
+  const unserved = await box.task({ queue: 'nobody' });
+  expect((await cli.run(['status'])).stdout).toBe('Nothing is stuck yet. 1 task is ready with no daemon.');
+  await box.act('cancel', { taskIds: [unserved.id] });
   const stuck = await box.task({ title: 'Fetch', failureLimit: 1 });
   await box.task({ title: 'Summarise', dependsOn: [stuck.id] });
   await box.run(await box.daemon(), 'fail', { error: 'The disk is full' });

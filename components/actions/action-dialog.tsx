@@ -130,8 +130,12 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
   );
 }
 
+/** Like the preview, it stays as it was when the dialog opened, even if someone else answers meanwhile. */
 function Question({ taskId }: { taskId: string }) {
-  const question = useQuery(trpc.tasks.get.queryOptions({ id: taskId })).data?.block?.reason;
+  const { data, isFetchedAfterMount } = useQuery(trpc.tasks.get.queryOptions({ id: taskId }));
+  const [kept, keep] = useState<string>();
+  const question = kept ?? data?.block?.reason;
+  if (isFetchedAfterMount && question !== kept) keep(question);
   return (
     <blockquote className="min-h-5 border-l-2 border-edge pl-3">
       {question && <Verbatim text={question} />}

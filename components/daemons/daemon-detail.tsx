@@ -71,7 +71,7 @@ function Overview({ daemon }: { daemon: Daemon }) {
       <DaemonNotice daemon={daemon} />
       <Section
         flush
-        title={state === 'draining' ? 'The drain waits for' : 'Holds'}
+        title={state === 'draining' && daemon.holdings.total > 0 ? 'The drain waits for' : 'Holds'}
         summary={countLabel(holdings) || 'Nothing'}
       >
         {holdings.total > 0 && <Holdings daemon={daemon} />}

@@ -60,5 +60,6 @@ export function TaskNote({ task }: { task: TaskRow }) {
       />
     );
   }
+  if (task.unclaimable) return <Note lead={plainText(task.unclaimable)} />;
   return <Note lead={`Waits for ${task.daemonName ?? 'a daemon'}`} detail={error} />;
 }

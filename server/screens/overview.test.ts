@@ -91,3 +91,14 @@ test.for(['%', '_', '\\', "'"])('search takes %s as text', async (mark, { box })
     `Fee of 5${mark} a year`,
   ]);
 });
+
+test('a row says why its ready task cannot be claimed', async ({ box }) => {
+  await box.task();
+  await box.task({ queue: 'other' });
+  await box.act('pause', { queues: ['work'] });
+  const { items } = await ask(box, 'tasks.rows', { state: 'ready' });
+  expect(Object.fromEntries(items.map(({ queue, unclaimable }) => [queue, unclaimable]))).toEqual({
+    work: 'Ready, but queue "work" is paused: A test',
+    other: null,
+  });
+});

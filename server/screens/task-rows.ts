@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { explainObstacle, firstObstacle, type FoundObstacle } from '../engine/readers/claimable';
 import { heldUpBehind } from '../engine/readers/held-up';
 import { toTask } from '../engine/readers/task';
 import { Time } from '../model/fields';
@@ -13,6 +14,7 @@ import { obstaclesOf } from '../sources/obstacles';
 export const TaskRow = Task.omit({ payload: true, result: true }).extend({
   heldUpCount: z.int(),
   openDependencies: z.int(),
+  unclaimable: z.string().nullable().describe('Why a ready task cannot be claimed'),
   holder: z.object({ name: z.string().nullable(), note: z.string().nullable() }).nullable(),
   asOf: Time.nullable().describe(
     'For a mirrored task that is not up to date, the time that its ages run up to',
@@ -44,6 +46,12 @@ export async function loadTaskRows({ db, clock, settings }: Services, ids: strin
       WHERE d."taskId" = ANY(${unfinished}::text[]) AND t.state <> 'done' GROUP BY 1`,
   );
 
+  const now = clock.now();
+  const ready = byId(
+    await db.$queryRaw<{ id: string; obstacle: FoundObstacle | null }[]>`
+      SELECT t.id, ${firstObstacle(now)} AS obstacle FROM task t WHERE t.id = ANY(${unfinished}::text[])`,
+  );
+
   const found = byId(rows);
   return ids
     .flatMap((id) => found.get(id) ?? [])
@@ -54,13 +62,15 @@ export async function loadTaskRows({ db, clock, settings }: Services, ids: strin
         attempts: [attempt],
       } = row;
       const stoppedAt = source && (source.path === null || source.fault !== null) ? source.asOf : null;
-      const leaseExpired = Boolean(attempt && attempt.leaseExpiresAt < (stoppedAt ?? clock.now()));
+      const leaseExpired = Boolean(attempt && attempt.leaseExpiresAt < (stoppedAt ?? now));
+      const obstacle = ready.get(row.id)?.obstacle;
       return {
         ...task,
         block: block && { ...block, reason: clip(block.reason, lineLength) },
         lastError: lastError && clip(lastError, lineLength),
         heldUpCount: isFinished(row) ? 0 : heldUp([row.id]),
         openDependencies: open.get(row.id)?.count ?? 0,
+        unclaimable: obstacle ? explainObstacle(row, obstacle, now) : null,
         holder: attempt ? { name: attempt.daemon?.name ?? null, note: attempt.progressNote } : null,
         asOf: stoppedAt?.toISOString() ?? null,
         obstacles: source && obstaclesOf({ ...row, leaseExpired }, source, settings),
