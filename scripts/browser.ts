@@ -9,7 +9,13 @@ const chromiumOnPath = () =>
 /** How to launch it: the one on PATH, or else Playwright's own. */
 export const launchOptions = () => ({
   executablePath: chromiumOnPath(),
-  args: ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'],
+  args: [
+    '--disable-gpu',
+    '--disable-background-networking',
+    '--disable-component-update',
+    '--disable-sync',
+    '--disable-quic',
+  ],
 });
 
 export function installChromium(): void {
