@@ -35,7 +35,10 @@ export async function runDaemon(options: DaemonOptions): Promise<void> {
 }
 
 /** Starts a daemon, and leaves its stopping to the caller. It rides out any outage of the server. */
-export function startDaemon(options: DaemonOptions): RunningDaemon {
+export function startDaemon(
+  options: DaemonOptions,
+  masker = new Masker(secretsIn(process.env)),
+): RunningDaemon {
   const { name, queues, parentId, host = hostname(), version, labels } = options;
   const { concurrency = 1, graceMs = 25_000, maxOfflineMs = 600_000 } = options;
   const { onNotice: notice = (message) => console.error(`${name}: ${message}`) } = options;
@@ -43,7 +46,6 @@ export function startDaemon(options: DaemonOptions): RunningDaemon {
     throw new RangeError(`concurrency must be a whole number from 0 to 10000, not ${concurrency}.`);
 
   const base = options.client ?? new Client(findConnection({}, 'daemon'));
-  const masker = new Masker(secretsIn(process.env));
   const [stopper, hurry, closer] = [new AbortController(), new AbortController(), new AbortController()];
   const gone = AbortSignal.any([closer.signal, ...(options.abortSignal ? [options.abortSignal] : [])]);
   const stopping = AbortSignal.any([stopper.signal, gone]);

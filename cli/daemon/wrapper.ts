@@ -4,17 +4,19 @@ import { Client } from '../../sdk/client';
 import { findConnection } from '../../sdk/connection';
 import { type RunningDaemon, startDaemon } from '../../sdk/daemon';
 import { messageOf } from '../../sdk/errors';
-import type { Ending } from '../../sdk/holding';
+import { Contact } from '../../sdk/contact';
 import type { Exposure } from '../../server/model/access';
-import { isDistinctive, Masker } from '../../server/model/masker';
-import { secretsByName, secretsIn, withoutServerSecrets } from '../../server/model/secrets';
+import { Masker } from '../../server/model/masker';
+import { secretsIn } from '../../server/model/secrets';
 import { clip } from '../../server/model/text';
 import { CommandError } from '../command-error';
 import { stopSignal } from '../stop-signal';
-import { oneLine, paint, print, shellWord } from '../terminal';
+import { shellWord } from '../terminal';
+import { describeEnding, narrator, sayWhatIsMasked } from './narrate';
 import { Confinement } from './runner/confinement';
 import { findProgram } from './runner/find-program';
-import { type Gateway, runCommand } from './runner/run-command';
+import { commandRunner, type Gateway, type Surroundings } from './runner/run-command';
+import type { Runner } from './runner/runner';
 import { startWatchdog } from './runner/watchdog';
 import { Folder } from './workspace/folder';
 
@@ -30,15 +32,13 @@ export interface DaemonFlags {
   unconfined?: boolean;
 }
 
-const masker = new Masker(secretsIn(process.env));
-
-/** Runs a daemon whose work is a command, until it is signalled or told to leave. */
-export async function runWrapper([typed = '', ...args]: string[], flags: DaemonFlags): Promise<void> {
+/** Runs a daemon that gives each attempt to a runner in a workspace, until it is signalled or told to leave. */
+export async function runWrapper(words: string[], flags: DaemonFlags): Promise<void> {
   if (flags.maxOffline !== undefined && flags.maxOffline < 1000)
     throw new CommandError('--max-offline must be at least 1s.');
   const folder = new Folder(flags.cwd);
-  const command = [findProgram(typed, folder), ...args];
-  const client = new Client(findConnection({}, 'daemon'));
+  const masker = new Masker(secretsIn(process.env));
+  const say = narrator(masker);
 
   let daemon: RunningDaemon | undefined = undefined;
   void stopSignal(() => void daemon?.stop(0)).then(() => {
@@ -48,12 +48,23 @@ export async function runWrapper([typed = '', ...args]: string[], flags: DaemonF
   });
 
   const confinement = flags.unconfined ? undefined : new Confinement(folder);
-  const checkConfinement = async (signal?: AbortSignal) =>
-    confinement?.check(await askExposure(client.with({ signal })));
-  const [watchdog] = await Promise.all([startWatchdog(say), checkConfinement()]);
+  const checkConfinement = async (asker: Client) =>
+    confinement?.check(await asker.with({ retryForMs: Infinity }).get<Exposure>('/daemons/exposure'));
+  const watchdog = await startWatchdog(say);
+  const runner = chooseRunner(words, folder, {
+    gateways: flags.gateway ?? [],
+    masker,
+    confinement,
+    watchdog,
+  });
+
+  const client = new Client(findConnection({}, 'daemon'));
+  const contact = new Contact(Infinity, () => {}, say);
+  await checkConfinement(client.with({ onContact: contact.record })).finally(() => contact.close());
   if (confinement?.fault)
     say(`${confinement.fault}. They can read this daemon's environment, which holds no admin token.`);
-  sayWhatIsMasked();
+  sayWhatIsMasked(say);
+  await runner.prepare?.();
 
   let giveUp: (reason: unknown) => void;
   const unsafe = new Promise((resolve) => (giveUp = resolve));
@@ -61,37 +72,39 @@ export async function runWrapper([typed = '', ...args]: string[], flags: DaemonF
     giveUp(new CommandError('Its watchdog process has ended, without which a task could run twice at once.')),
   );
 
-  const wrapped = { command, folder, gateways: flags.gateway ?? [], masker, confinement, watchdog };
-  const shown = clip([typed, ...args].map((word) => shellWord(masker.mask(word))).join(' '), 200);
+  const shown = clip(runner.words.map((word) => shellWord(masker.mask(word))).join(' '), 200);
 
-  daemon = startDaemon({
-    client,
-    name: flags.name ?? [hostname(), ...flags.queue].join('-'),
-    queues: flags.queue,
-    parentId: flags.parent,
-    version,
-    concurrency: flags.concurrency,
-    graceMs: flags.grace,
-    maxOfflineMs: flags.maxOffline,
-    async run(attempt) {
-      // Asked again for each command, since the server may have come back with another data folder.
-      try {
-        await checkConfinement(attempt.abortSignal);
-      } catch (error) {
-        if (error instanceof CommandError) giveUp(error);
-        return attempt.release({ reason: messageOf(error), retryAfterMs: 0 });
-      }
-      say(`Started "${attempt.task.title}" (${attempt.task.id})`);
-      return runCommand(attempt, wrapped);
+  daemon = startDaemon(
+    {
+      client,
+      name: flags.name ?? [hostname(), ...flags.queue].join('-'),
+      queues: flags.queue,
+      parentId: flags.parent,
+      version,
+      concurrency: flags.concurrency,
+      graceMs: flags.grace,
+      maxOfflineMs: flags.maxOffline,
+      async run(attempt) {
+        // Asked again for each command, since the server may have come back with another data folder.
+        try {
+          await checkConfinement(client.with({ signal: attempt.abortSignal }));
+        } catch (error) {
+          if (error instanceof CommandError) giveUp(error);
+          return attempt.release({ reason: messageOf(error), retryAfterMs: 0 });
+        }
+        say(`Started "${attempt.task.title}" (${attempt.task.id})`);
+        return folder.use(attempt, (place) => runner.run(attempt, place));
+      },
+      onEnd: ({ task }, ending) => say(describeEnding(ending, `"${task.title}" (${task.id})`)),
+      onSignal: 'attempts',
+      onPoke({ from, payload }, report) {
+        say(`Poked by ${from}: ${(payload as { message?: string } | null)?.message ?? 'no message'}`);
+        return { command: shown, ...report };
+      },
+      onNotice: say,
     },
-    onEnd: ({ task }, ending) => say(describe(ending, `"${task.title}" (${task.id})`)),
-    onSignal: 'attempts',
-    onPoke({ from, payload }, report) {
-      say(`Poked by ${from}: ${(payload as { message?: string } | null)?.message ?? 'no message'}`);
-      return { command: shown, ...report };
-    },
-    onNotice: say,
-  });
+    masker,
+  );
 
   const fault = await Promise.race([daemon.finished, unsafe]);
   if (fault instanceof Error) {
@@ -101,43 +114,7 @@ export async function runWrapper([typed = '', ...args]: string[], flags: DaemonF
   process.exit(0);
 }
 
-/** So that a `[masked]` in a result is no riddle. */
-function sayWhatIsMasked(): void {
-  const names = secretsByName(withoutServerSecrets(process.env))
-    .filter(([name, secrets]) => name !== 'SIGNALBOX_TOKEN' && secrets.some(isDistinctive))
-    .map(([name]) => name);
-  if (names.length > 0) say(`Masking what these hold in all that commands print: ${names.join(', ')}.`);
-}
-
-/** Waits for a server that is away, as registering would. */
-function askExposure(client: Client): Promise<Exposure> {
-  let told = false;
-  const onContact = (error?: Error) => {
-    if (error && !told) say(`${error.message} Trying again until it answers.`);
-    told = true;
-  };
-  return client.with({ retryForMs: Infinity, onContact }).get('/daemons/exposure');
-}
-
-function describe(ending: Ending, task: string): string {
-  switch (ending.outcome) {
-    case 'completed':
-      return `Completed ${task}`;
-    case 'waiting':
-      return `Waiting with ${task}`;
-    case 'failed':
-      return `Failed ${task}: ${ending.error}`;
-    case 'blocked':
-      return `Blocked ${task}: ${ending.reason}`;
-    case 'released':
-      return `Released ${task}${ending.reason ? `: ${ending.reason}` : ''}`;
-    case 'lost':
-      return `Aborted ${task}: ${ending.reason}`;
-  }
-}
-
-function say(message: string): void {
-  print(
-    `${paint('gray', new Date().toTimeString().slice(0, 8))} ${clip(oneLine(masker.mask(message)), 400)}`,
-  );
+function chooseRunner(words: string[], folder: Folder, surroundings: Surroundings): Runner {
+  const [typed = '', ...args] = words;
+  return commandRunner(words, [findProgram(typed, folder), ...args], surroundings);
 }

@@ -17,6 +17,8 @@ export class Confinement {
   readonly #namespaces = tryNamespaces();
   /** A server that has moved to another data folder has left a token in the last. */
   readonly #candidates = new Set([localDataDir(), defaultDataDir()]);
+  /** Those that held a server's data at the last `check`. */
+  #hidden: string[] = [];
 
   constructor(private readonly folder: Folder) {}
 
@@ -30,7 +32,7 @@ export class Confinement {
   /** Takes in what the server says now. Without namespaces, it throws unless there is no admin token to find. */
   check({ dataDir, isAdmin }: Exposure): void {
     this.#candidates.add(dataDir);
-    const dataDirs = readableDataDirs([...this.#candidates]);
+    const dataDirs = (this.#hidden = readableDataDirs([...this.#candidates]));
     if (this.fault) {
       const inEnvironment = isAdmin || process.env.SIGNALBOX_ADMIN_TOKEN;
       if (!dataDirs[0] && !inEnvironment) return;
@@ -53,7 +55,7 @@ export class Confinement {
     if ('fault' in this.#namespaces) return undefined;
     const { command, env } = carryOddVariables(invocation);
     return {
-      command: this.#namespaces.confine(command, scratch, readableDataDirs([...this.#candidates])),
+      command: this.#namespaces.confine(command, scratch, this.#hidden),
       env,
     };
   }

@@ -5,10 +5,11 @@ import type { Readable } from 'node:stream';
 import type { Attempt } from '../../../sdk/attempt';
 import { MaskedStream, type Masker } from '../../../server/model/masker';
 import { withoutServerSecrets } from '../../../server/model/secrets';
-import type { Folder } from '../workspace/folder';
 import { createScratch, removeScratch } from '../workspace/scratch';
+import type { Place } from '../workspace/workspace';
 import { CapturedOutput } from './captured-output';
 import { writePrompt } from './prompt';
+import type { Runner } from './runner';
 import { SupervisedProcess, type Supervision } from './supervised-process';
 
 export interface Gateway {
@@ -16,9 +17,8 @@ export interface Gateway {
   upstream: string;
 }
 
-interface Wrapped extends Supervision {
-  command: string[];
-  folder: Folder;
+/** What a daemon gives to whatever it runs. */
+export interface Surroundings extends Supervision {
   gateways: Gateway[];
   masker: Masker;
 }
@@ -26,12 +26,22 @@ interface Wrapped extends Supervision {
 /** EX_TEMPFAIL and EX_CONFIG of sysexits.h. */
 const exitCodes = { release: 75, block: 78 };
 
+export const commandRunner = (words: string[], command: string[], surroundings: Surroundings): Runner => ({
+  words,
+  keepsState: false,
+  run: (attempt, place) => runCommand(attempt, place, command, surroundings),
+});
+
 /** Runs the command for one attempt, and ends the attempt as its exit code says. */
-export async function runCommand(attempt: Attempt, wrapped: Wrapped) {
-  const { command, folder, gateways, masker } = wrapped;
-  const prompt = await writePrompt(attempt);
+async function runCommand(
+  attempt: Attempt,
+  { cwd, notes }: Place,
+  command: string[],
+  surroundings: Surroundings,
+) {
+  const { gateways, masker } = surroundings;
+  const prompt = await writePrompt(attempt, notes);
   attempt.abortSignal.throwIfAborted();
-  const cwd = folder.open(attempt.task.id);
 
   const scratch = createScratch();
   const files = {
@@ -47,7 +57,7 @@ export async function runCommand(attempt: Attempt, wrapped: Wrapped) {
     );
     for (const path of [files.SIGNALBOX_SIGNALS_FILE, files.SIGNALBOX_ACK_FILE]) writeFileSync(path, '');
     const env = { ...environment(attempt, gateways), ...files };
-    running = new SupervisedProcess(attempt, { command, cwd, env, input: prompt, scratch }, wrapped);
+    running = new SupervisedProcess(attempt, { command, cwd, env, input: prompt, scratch }, surroundings);
     const [stdout, stderr] = [
       capture(running.stdout, attempt, masker),
       capture(running.stderr, attempt, masker),
@@ -84,7 +94,7 @@ function asAfterSignal(code: number | null): string {
 }
 
 /** Masks a stream, and sends it to the attempt's log. The function returned ends it, and answers with what it held. */
-function capture(stream: Readable, attempt: Attempt, masker: Masker): () => CapturedOutput {
+export function capture(stream: Readable, attempt: Attempt, masker: Masker): () => CapturedOutput {
   // Each stream is masked by itself, since a write to the other can fall in the middle of a secret.
   const [masked, captured] = [new MaskedStream(masker), new CapturedOutput()];
   const pass = (text: string) => {

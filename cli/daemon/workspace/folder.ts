@@ -1,9 +1,12 @@
 import { mkdirSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
+import type { Attempt } from '../../../sdk/attempt';
 import { CommandError } from '../../command-error';
+import { stateHome } from './state-home';
+import type { Work, Workspace } from './workspace';
 
 /** Where commands run: one folder, or one for each task. */
-export class Folder {
+export class Folder implements Workspace {
   readonly isPerTask: boolean;
 
   constructor(readonly pattern = '.') {
@@ -12,9 +15,9 @@ export class Folder {
       throw new CommandError(`--cwd ${pattern} is not a folder.`);
   }
 
-  open(taskId: string): string {
-    const path = resolve(this.pattern.replaceAll('{taskId}', taskId));
-    mkdirSync(path, { recursive: true });
-    return path;
+  use({ task }: Attempt, work: Work) {
+    const cwd = resolve(this.pattern.replaceAll('{taskId}', task.id));
+    mkdirSync(cwd, { recursive: true });
+    return work({ cwd, stateDir: join(stateHome(), task.id), notes: [] });
   }
 }

@@ -1,0 +1,20 @@
+import type { Attempt } from '../../../sdk/attempt';
+import type { RunResult } from '../runner/runner';
+
+/** Where one attempt works. */
+export interface Place {
+  /** The same for every attempt of a task. */
+  cwd: string;
+  /** The runner's own folder for this task, which it makes when it needs it. Starting over removes it. */
+  stateDir: string;
+  /** What the prompt has to say about the folder, as blocks of Markdown. */
+  notes: string[];
+}
+
+export type Work = (place: Place) => Promise<RunResult | void>;
+
+/** Where a daemon's attempts work: a folder, or a worktree for each task. */
+export interface Workspace {
+  /** Gives `work` its place, and keeps what it leaves there. It returns the attempt's result. */
+  use: (attempt: Attempt, work: Work) => Promise<unknown>;
+}
