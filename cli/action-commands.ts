@@ -1,11 +1,12 @@
 import { Command, Option } from 'commander';
 import type { ActionFilter, ActionReport, ActionType } from '../server/model/action';
-import { clip, plural } from '../server/model/text';
+import { adjustableFields, adjustables } from '../server/model/adjustables';
+import { anyOf, clip, plural } from '../server/model/text';
 import { filterFlags } from './action-line';
 import { CommandError } from './command-error';
 import { connect } from './connect';
 import { findAddress, findTarget, type Target } from './find-target';
-import { durationMs, wholeNumber } from './flag-values';
+import { durationMs, setting, wholeNumber } from './flag-values';
 import { columns, oneLine, paint, print, printJson } from './terminal';
 
 interface ReportFlags {
@@ -28,12 +29,27 @@ const descriptions: Record<ActionType, string> = {
   resume: "End a daemon's drain or a queue's pause",
   retarget: "Send a task, a signal or all of a daemon's to another address",
   unblock: 'Release a blocked task; its next attempt gets the reason as feedback',
+  adjust: "Change a task's priority, lease, timeout or limits",
   poke: 'Wake a daemon, offer a signal again, or end a back-off',
   hold: 'Park a task, revoking a running attempt',
   cancel: 'End a task or a signal',
 };
 
+const settingOptions = adjustableFields.map((field) => {
+  const { flag, unit, label, optional } = adjustables[field];
+  const option = new Option(`--${flag} <${unit.name}>`, `the new ${label}${optional ? ', or "none"' : ''}`);
+  return { field, option: option.argParser(setting(field)) };
+});
+
+function adjustmentOf(flags: object) {
+  const given = flags as Record<string, { value: number | null } | undefined>;
+  return Object.fromEntries(
+    settingOptions.map(({ field, option }) => [field, given[option.attributeName()]?.value]),
+  );
+}
+
 const ownOptions: Partial<Record<ActionType, Option[]>> = {
+  adjust: settingOptions.map(({ option }) => option),
   retarget: [
     new Option('--to <address>', 'daemon:NAME, queue:NAME, a bare name or an id').makeOptionMandatory(),
   ],
@@ -79,6 +95,11 @@ async function act(type: ActionType, words: string[], flags: ActionFlags): Promi
     throw new CommandError('Give targets or a filter such as --finding, not both.');
   if (!filtered && words.length === 0)
     throw new CommandError(`Say what to ${type}: an id, a name or --finding KEY.`);
+  const adjustment = adjustmentOf(flags);
+  if (type === 'adjust' && Object.values(adjustment).every((value) => value === undefined))
+    throw new CommandError(
+      `Say what to change: ${anyOf(settingOptions.map(({ option }) => option.long ?? ''))}.`,
+    );
   const reason = reasonOf(flags);
 
   // Imported lazily, so that other commands do not pay for loading Zod.
@@ -97,6 +118,7 @@ async function act(type: ActionType, words: string[], flags: ActionFlags): Promi
     to: flags.to === undefined ? undefined : await findAddress(client, flags.to),
     deadlineMs: flags.deadline,
     restart: flags.restart,
+    ...adjustment,
     limit: flags.limit,
     dryRun: flags.dryRun,
   });

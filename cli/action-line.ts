@@ -1,4 +1,5 @@
 import type { ActionDraft } from '../server/model/action';
+import { adjustables, formatSetting, givenFields } from '../server/model/adjustables';
 import type { Address } from '../server/model/signal';
 import { shellWord } from './terminal';
 
@@ -27,6 +28,9 @@ export function actionLine(draft: ActionDraft, reason = '…'): string {
     ...flag('to', to && addressWord(to)),
     ...flag('deadline', draft.deadlineMs === undefined ? undefined : `${draft.deadlineMs / 1000}s`),
     ...(draft.restart ? ['--restart'] : []),
+    ...givenFields(draft).flatMap((field) =>
+      flag(adjustables[field].flag, formatSetting(field, draft[field]).replace(/[ ,]/g, '')),
+    ),
     ...flag('limit', draft.limit),
     ...flag('reason', reason),
   ];

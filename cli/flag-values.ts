@@ -1,21 +1,19 @@
 import { InvalidArgumentError } from 'commander';
+import { type AdjustableField, parseSetting } from '../server/model/adjustables';
+import { parseDuration } from '../server/model/text';
 
-const unitMs: Record<string, number> = {
-  ms: 1,
-  s: 1000,
-  sec: 1000,
-  m: 60_000,
-  min: 60_000,
-  h: 3_600_000,
-  d: 86_400_000,
-};
-
-/** `500ms`, `25s`, `10m`, `2h` or `1d`. A bare number is seconds. */
 export function durationMs(text: string): number {
-  const [, amount, unit] = /^(\d+(?:\.\d+)?) ?(ms|s|sec|m|min|h|d)?$/.exec(text.trim().toLowerCase()) ?? [];
-  if (!amount) throw new InvalidArgumentError('Give a duration such as 500ms, 25s, 10m or 2h.');
-  return Math.round(Number(amount) * (unitMs[unit ?? 's'] ?? 1));
+  const ms = parseDuration(text);
+  if (Number.isNaN(ms)) throw new InvalidArgumentError('Give a duration such as 500ms, 25s, 10m or 2h.');
+  return ms;
 }
+
+/** The value is wrapped, because Commander turns a null into an empty string. */
+export const setting = (field: AdjustableField) => (text: string) => {
+  const parsed = parseSetting(field, text);
+  if ('error' in parsed) throw new InvalidArgumentError(parsed.error);
+  return parsed;
+};
 
 export const wholeNumber = (min: number, max: number) => (text: string) => {
   if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);

@@ -3,6 +3,7 @@
 import { keepPreviousData, queryOptions, useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { ActionDraft } from '@/server/model/action';
+import { givenFields } from '@/server/model/adjustables';
 import { client, queryClient, trpc } from '../data/trpc';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
@@ -10,11 +11,12 @@ import { Dialog } from '../ui/dialog';
 import { plainText } from '../ui/escapes';
 import { useDraft } from '../ui/use-draft';
 import { Verbatim } from '../ui/value';
+import { AdjustFields } from './adjust-fields';
 import { announce } from './announce';
 import { catalogue } from './catalogue';
 import { DestinationPicker } from './destination-picker';
 import { DrainFields } from './drain-fields';
-import type { Intent } from './intent';
+import { type Intent, kindOf } from './intent';
 import { LimitField, notALimit, parseLimit } from './limit-field';
 import { Preview } from './preview';
 import { ReasonField } from './reason-field';
@@ -29,10 +31,15 @@ const previewOf = (draft: ActionDraft) =>
 
 /**
  * Whether to apply the action even to targets that changed since the preview. A looping task changes faster than
- * anyone can type a reason, and a hold is how the loop is stopped.
+ * anyone can type a reason, and a hold or an adjustment is how the loop is stopped.
  */
 const ignoresChanges = ({ type, filter }: ActionDraft) =>
-  type === 'hold' && (!filter || filter.findingKey !== undefined);
+  (type === 'hold' || type === 'adjust') && (!filter || filter.findingKey !== undefined);
+
+function whatIsMissing(draft: ActionDraft): string | false {
+  if (draft.type === 'adjust') return givenFields(draft).length === 0 && 'Enter a new value.';
+  return draft.type === 'retarget' && !draft.to && 'Choose a destination.';
+}
 
 export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () => void }) {
   const { title, context, askedBy, sourceId, onApplied } = intent;
@@ -47,7 +54,9 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
   }
   const typed = useDraft([draft.type, askedBy ?? intent.draft], { reason: '' });
   const { reason } = typed.draft;
-  const aimed = draft.type !== 'retarget' || draft.to !== undefined;
+  const [settingsValid, setSettingsValid] = useState(true);
+  const missing = settingsValid ? whatIsMissing(draft) : 'Correct the value that is marked.';
+  const aimed = !missing;
   const preview = useQuery({ ...previewOf(draft), enabled: aimed, placeholderData: keepPreviousData });
 
   const apply = useMutation({
@@ -71,9 +80,7 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
   const results = aimed ? preview.data?.results : undefined;
   const idle = !preview.isPlaceholderData && results?.every(({ outcome }) => outcome !== 'applied');
   const disabledReason =
-    (!aimed && 'Choose a destination.') ||
-    (badLimit && notALimit) ||
-    (idle ? 'It would change nothing.' : undefined);
+    missing || (badLimit && notALimit) || (idle ? 'It would change nothing.' : undefined);
   const [many, setMany] = useState(draft.limit !== undefined);
   if (!many && (results?.length ?? 0) > 1) setMany(true);
   const { label, icon } = catalogue[draft.type];
@@ -105,6 +112,17 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
         <DestinationPicker sourceId={sourceId} value={draft.to} onChange={(to) => change({ to })} />
       )}
       {draft.type === 'drain' && <DrainFields value={draft} onChange={change} />}
+      {draft.type === 'adjust' && (
+        <AdjustFields
+          kind={kindOf(draft)}
+          value={draft}
+          current={intent.settings}
+          onChange={(fields, valid) => {
+            change(fields);
+            setSettingsValid(valid);
+          }}
+        />
+      )}
       {aimed && (
         <>
           {badLimit ? (

@@ -8,6 +8,7 @@ import {
   Pause,
   Play,
   Shuffle,
+  SlidersHorizontal,
 } from 'lucide-react';
 import type { ActionType, TargetKind } from '@/server/model/action';
 
@@ -21,6 +22,7 @@ interface Entry {
 export const catalogue: Record<ActionType, Entry> = {
   unblock: { label: 'Unblock', icon: LockOpen, keys: 'u' },
   retarget: { label: 'Re-target', icon: Shuffle, keys: 'r' },
+  adjust: { label: 'Adjust', icon: SlidersHorizontal, keys: 'A' },
   poke: { label: 'Poke', icon: BellRing, keys: 'p' },
   drain: { label: 'Drain', icon: CircleArrowDown, keys: 'd' },
   pause: { label: 'Pause', icon: Pause, keys: 'P' },
@@ -31,7 +33,7 @@ export const catalogue: Record<ActionType, Entry> = {
 
 /** The buttons of each kind of target, in their order. */
 export const offered: Record<TargetKind, ActionType[]> = {
-  task: ['unblock', 'retarget', 'poke', 'hold', 'cancel'],
+  task: ['unblock', 'retarget', 'poke', 'adjust', 'hold', 'cancel'],
   signal: ['retarget', 'poke', 'cancel'],
   daemon: ['drain', 'resume', 'poke', 'retarget'],
   queue: ['pause', 'resume'],

@@ -1,5 +1,6 @@
 import { createContext, use } from 'react';
 import type { ActionDraft, TargetKind } from '@/server/model/action';
+import type { Adjustment } from '@/server/model/adjustables';
 
 /** An action that a person has pressed and not yet confirmed. */
 export interface Intent {
@@ -10,6 +11,8 @@ export interface Intent {
   context?: string | undefined;
   /** The task whose question the reason answers. */
   askedBy?: string | undefined;
+  /** The settings of its one target, as they are. */
+  settings?: Adjustment | undefined;
   /** The source whose work it is on. */
   sourceId?: string | undefined;
   /** Set if the action cannot be applied from here: why not, and the mirrored system's command that does the same. */
@@ -23,6 +26,11 @@ export const idFields = {
   daemon: 'daemonIds',
   queue: 'queues',
 } as const satisfies Record<TargetKind, keyof ActionDraft>;
+
+export const kindOf = (draft: ActionDraft): TargetKind =>
+  draft.filter?.kind ??
+  (Object.keys(idFields) as TargetKind[]).find((kind) => draft[idFields[kind]]) ??
+  'task';
 
 export const ActContext = createContext<(intent: Intent) => void>(() => {});
 

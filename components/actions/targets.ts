@@ -1,4 +1,5 @@
 import { actionRules, type ActionType, type TargetKind } from '@/server/model/action';
+import type { Adjustment } from '@/server/model/adjustables';
 import type { Daemon } from '@/server/model/daemon';
 import { isOpen, type Signal } from '@/server/model/signal';
 import type { Obstacles } from '@/server/model/source';
@@ -14,6 +15,7 @@ export interface Target {
   whyNot: (type: ActionType) => string | undefined;
   /** It is blocked on a question, so the reason for unblocking it is the answer. */
   asks?: boolean;
+  settings?: Adjustment;
   /** The source that it mirrors. */
   sourceId?: string | undefined;
   obstacles?: Obstacles | null;
@@ -21,9 +23,11 @@ export interface Target {
 
 const mirrored = (id: string) => `This is a read-only copy of ${id} from another system. Act on it there.`;
 
-type TaskFields = Pick<Task, 'id' | 'title' | 'state' | 'block' | 'origin'> & Pick<Target, 'obstacles'>;
+type TaskFields = Pick<Task, 'id' | 'title' | 'state' | 'block' | 'origin'> &
+  Pick<Target, 'obstacles'> &
+  Adjustment;
 
-export function taskTarget({ id, title, state, block, origin, obstacles }: TaskFields): Target {
+export function taskTarget({ id, title, state, block, origin, obstacles, ...settings }: TaskFields): Target {
   return {
     kind: 'task',
     id,
@@ -31,6 +35,7 @@ export function taskTarget({ id, title, state, block, origin, obstacles }: TaskF
     asks: block?.cause === 'question',
     sourceId: origin?.sourceId,
     obstacles,
+    settings,
     whyNot(type) {
       const states = actionRules[type].taskStates;
       if (origin) return obstacles ? obstacles[type]?.why : mirrored(origin.id);

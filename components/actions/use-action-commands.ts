@@ -50,6 +50,7 @@ export function useActionCommands(
           title: `${label} ${itsWork ? 'the work of ' : ''}${name}`,
           askedBy: type === 'unblock' && only?.asks ? only.id : undefined,
           sourceId: targets.find((target) => target.sourceId)?.sourceId,
+          settings: only?.settings,
           manual,
           onApplied,
         }),

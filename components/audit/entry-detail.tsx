@@ -2,6 +2,7 @@
 
 import { useInfiniteQuery } from '@tanstack/react-query';
 import type { ActionFilter, AuditEntry } from '@/server/model/action';
+import { describeAdjustment } from '@/server/model/adjustables';
 import { describeAddress } from '@/server/model/signal';
 import { duration } from '@/server/model/text';
 import { Results } from '../actions/results';
@@ -40,6 +41,7 @@ export function EntryDetail({ entry }: { entry: AuditEntry }) {
             'Aimed at': request.filter && describeFilter(request.filter),
             Limit: request.limit,
             To: request.to && describeAddress(request.to),
+            Sets: describeAdjustment(request) || undefined,
             Deadline: request.deadlineMs !== undefined && duration(request.deadlineMs),
             Restart: request.restart && 'Once empty',
             Undo: other && (

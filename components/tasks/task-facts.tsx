@@ -1,3 +1,4 @@
+import { formatSetting } from '@/server/model/adjustables';
 import { plural } from '@/server/model/text';
 import { paths } from '../data/paths';
 import type { Outputs } from '../data/trpc';
@@ -39,6 +40,8 @@ export function TaskFacts({ task }: { task: Outputs['tasks']['get'] }) {
           </Link>
         ),
         Priority: task.priority !== 0 && task.priority,
+        Lease: !origin && formatSetting('leaseMs', task.leaseMs),
+        Timeout: task.timeoutMs !== null && formatSetting('timeoutMs', task.timeoutMs),
         Attempts: task.attemptCount.toLocaleString('en'),
         Failures: consecutiveFailures > 0 && `${consecutiveFailures} in a row (limit ${failureLimit})`,
         Created: <Age time={task.createdAt} until={asOf} as="ago" />,

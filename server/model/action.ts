@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { type AdjustableField, adjustableFields, adjustables, maxOf } from './adjustables';
 import { DeadlineMs, Flag, Id, Name, PageRequest, Prose, SearchText, Time } from './fields';
 import { limits } from './limits';
 import { Address } from './signal';
@@ -11,6 +12,7 @@ export const ActionType = z.enum([
   'drain',
   'retarget',
   'unblock',
+  'adjust',
   'poke',
   'pause',
   'resume',
@@ -31,6 +33,7 @@ export const actionRules: Record<ActionType, ActionRule> = {
   drain: { targets: ['daemon'], taskStates: [], undoable: true },
   retarget: { targets: ['task', 'signal', 'daemon'], taskStates: unfinishedStates, undoable: true },
   unblock: { targets: ['task'], taskStates: ['blocked'], undoable: true },
+  adjust: { targets: ['task'], taskStates: unfinishedStates, undoable: true },
   poke: { targets: ['task', 'signal', 'daemon'], taskStates: ['ready', 'running'], undoable: false },
   pause: { targets: ['queue'], taskStates: [], undoable: true },
   // Resuming a task lets it run once in its paused queue, which is how a fix is tried on a few first.
@@ -59,6 +62,19 @@ export type ActionFilter = z.infer<typeof ActionFilter>;
 
 const TargetIds = z.array(Id).min(1).max(limits.batchItems).optional();
 
+function settingSchema(field: AdjustableField) {
+  const adjustable = adjustables[field];
+  const { unit, min, optional, label } = adjustable;
+  const value = (unit.whole ? z.int() : z.number()).min(min).max(maxOf(adjustable));
+  const about = `For adjust: the new ${label}${optional ? ', or null for none' : ''}`;
+  return (optional ? value.nullable() : value).optional().describe(about);
+}
+
+const settings = Object.fromEntries(adjustableFields.map((field) => [field, settingSchema(field)])) as Record<
+  AdjustableField,
+  ReturnType<typeof settingSchema>
+>;
+
 /** An action without its reason, which is how a finding's remedy proposes it. */
 export const ActionDraft = z.strictObject({
   type: ActionType,
@@ -70,6 +86,7 @@ export const ActionDraft = z.strictObject({
   to: Address.optional().describe('For retarget'),
   deadlineMs: DeadlineMs.optional().describe('For drain: revoke whatever still runs after this long'),
   restart: z.boolean().optional().describe('For drain: bind this generation only, which exits once empty'),
+  ...settings,
   limit: z.int().min(1).optional().describe('Apply to the first so many targets'),
 });
 export type ActionDraft = z.infer<typeof ActionDraft>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Adjustment } from './adjustables';
 import { GivenFeedback } from './feedback';
 import { DeadlineMs, Id, Ids, Name, Origin, Time, Value } from './fields';
 import { limits } from './limits';
@@ -95,7 +96,8 @@ export type Attempt = z.infer<typeof Attempt>;
  * has none.
  */
 export interface Given {
-  task: Pick<Task, 'daemonName' | 'consecutiveFailures' | 'lastError' | 'review' | 'questioned' | 'version'>;
+  task: Pick<Task, 'daemonName' | 'consecutiveFailures' | 'lastError' | 'review' | 'questioned' | 'version'> &
+    Partial<Pick<Task, keyof Adjustment & keyof Task>>;
   briefRevision: number | null;
   dependencies: { id: string; attemptId: string }[];
   feedbackIds: string[];

@@ -51,6 +51,8 @@ export const Task = z
     failureLimit: z.int(),
     attemptCount: z.int(),
     maxAttempts: z.int(),
+    leaseMs: z.int(),
+    timeoutMs: z.int().nullable(),
     lastError: z.string().nullable(),
     block: z.object({ cause: BlockCause, reason: z.string(), since: Time }).nullable(),
     result: z.unknown(),

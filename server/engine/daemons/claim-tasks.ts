@@ -1,3 +1,4 @@
+import { fieldsOf } from '../../model/adjustables';
 import type { Claim, Given } from '../../model/attempt';
 import { jsonBytes } from '../../model/text';
 import { traceparentOf } from '../../model/traceparent';
@@ -89,9 +90,10 @@ function open(tx: Tx, daemon: Daemon, task: Claimable, claim: Claim) {
     dependencies: claim.dependencies.map(({ id, attemptId }) => ({ id, attemptId })),
     feedbackIds: idsOf(claim.feedback),
   };
+  const settings = Object.fromEntries(fieldsOf('task').map((field) => [field, task[field]]));
   const given: Given = {
     ...used,
-    task: { daemonName, consecutiveFailures, lastError, review, questioned, version },
+    task: { ...settings, daemonName, consecutiveFailures, lastError, review, questioned, version },
     signals: claim.signals.map(({ payload, reply, ...signal }) => ({ ...signal, hadReply: reply !== null })),
   };
   const { attemptId } = claim;

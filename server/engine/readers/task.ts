@@ -31,6 +31,8 @@ export function toTask(row: TaskRow, payload: unknown, result: unknown = null): 
     failureLimit: row.failureLimit,
     attemptCount: row.attemptCount,
     maxAttempts: row.maxAttempts,
+    leaseMs: row.leaseMs,
+    timeoutMs: row.timeoutMs,
     lastError: row.lastError,
     block: cause && reason && blockedAt ? { cause, reason, since: blockedAt.toISOString() } : null,
     result,

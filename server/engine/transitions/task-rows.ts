@@ -1,3 +1,4 @@
+import { fieldsOf } from '../../model/adjustables';
 import { notFound, Refusal } from '../../model/errors';
 import { columns, writeBack } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
@@ -30,16 +31,14 @@ const changing = [
   'version',
 ] as const;
 
+/** Only `adjust` changes these, so the other moves do not write them. */
+const adjustable = fieldsOf('task');
+
 const fixed = [
   'id',
   'briefId',
   'title',
-  'priority',
-  'failureLimit',
-  'maxAttempts',
   'retryDelayMs',
-  'leaseMs',
-  'timeoutMs',
   'rootId',
   'createdAt',
   'sourceId',
@@ -48,7 +47,10 @@ const fixed = [
 ] as const;
 
 /** The columns of a `LockedTask`, from `task t`. */
-export const taskColumns = columns([...fixed, ...changing] satisfies (keyof LockedTask)[], 't');
+export const taskColumns = columns(
+  [...fixed, ...adjustable, ...changing] satisfies (keyof LockedTask)[],
+  't',
+);
 
 export const lockTasksWhere = (tx: Tx, where: Prisma.Sql) =>
   tx.db.$queryRaw<
@@ -67,7 +69,12 @@ export async function lockTask(tx: Tx, id: string): Promise<LockedTask> {
   return task;
 }
 
-export async function saveTasks(tx: Tx, tasks: LockedTask[]): Promise<void> {
+async function save(tx: Tx, tasks: LockedTask[], names: readonly (keyof LockedTask)[]): Promise<void> {
   for (const task of tasks) task.version++;
-  await writeBack(tx.db, 'task', changing, tasks, Prisma.sql`stored.version = changed.version - 1`);
+  await writeBack(tx.db, 'task', names, tasks, Prisma.sql`stored.version = changed.version - 1`);
 }
+
+export const saveTasks = (tx: Tx, tasks: LockedTask[]) => save(tx, tasks, changing);
+
+export const saveAdjustedTasks = (tx: Tx, tasks: LockedTask[]) =>
+  save(tx, tasks, [...changing, ...adjustable]);

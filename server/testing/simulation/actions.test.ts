@@ -6,7 +6,7 @@ import { createLog } from '../../platform/log';
 import { readSettings } from '../../platform/settings';
 import { emptyDatabase } from '../database';
 import { beginEpisode, takeStep } from './episode';
-import { address } from './operator-steps';
+import { address, adjustment } from './operator-steps';
 import { checkPromises } from './promises';
 import { createWorld, queues } from './world';
 
@@ -88,6 +88,7 @@ function requestFor(world, records, { type, kind }) {
     [kind === 'queue' ? 'queues' : `${kind}Ids`]: ids,
     limit: world.pick([undefined, undefined, 1]),
     ...(type === 'retarget' && { to: address(world) }),
+    ...(type === 'adjust' && adjustment(world)),
     ...(type === 'drain' && { deadlineMs: world.pick([undefined, 0, 10_000]), restart: world.chance(0.3) }),
   };
 }

@@ -33,6 +33,13 @@ export const address = (world) =>
     { taskId: world.recent(world.tasks) },
   ]);
 
+export const adjustment = (world) =>
+  world.pick([
+    { priority: world.pick([0, 2]) },
+    { leaseMs: world.pick([20_000, 60_000]), timeoutMs: world.pick([null, 45_000]) },
+    { failureLimit: world.pick([1, 4]), maxAttempts: world.pick([1, 8]) },
+  ]);
+
 async function sendSignal(world) {
   const signal = {
     kind: 'go',
@@ -93,6 +100,7 @@ function press(world) {
     type,
     ...targets(world, world.pick(actionRules[type].targets)),
     ...(type === 'retarget' && { to: address(world) }),
+    ...(type === 'adjust' && adjustment(world)),
     ...(type === 'drain' && { deadlineMs: world.pick([undefined, 0, 10_000]), restart: world.chance(0.3) }),
   });
 }

@@ -1,4 +1,5 @@
 import { actionRules, type TargetKind } from '../../model/action';
+import { adjustableFields, givenFields } from '../../model/adjustables';
 import { invalid } from '../../model/errors';
 import type { ActionInput } from './rule';
 
@@ -30,6 +31,10 @@ export function checkRequest(request: ActionInput): void {
     if (owner !== type && request[field as keyof typeof ownFields] !== undefined)
       throw invalid(field, `Only for ${owner}`);
   }
+  const [setting] = givenFields(request);
+  if (setting && type !== 'adjust') throw invalid(setting, 'Only for adjust');
+  if (!setting && type === 'adjust')
+    throw invalid('body', `Needs at least one of ${adjustableFields.join(', ')}`);
   if (type !== 'poke' && !request.reason) throw invalid('reason', 'Required');
   if (type === 'retarget' && !request.to) throw invalid('to', 'Required');
 }

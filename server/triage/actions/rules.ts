@@ -1,4 +1,5 @@
 import type { ActionType, TargetKind } from '../../model/action';
+import { adjustTasks } from './adjust-tasks';
 import { cancel } from './cancel';
 import { drain } from './drain';
 import { hold } from './hold';
@@ -12,8 +13,19 @@ import type { Rows, Rule, Rules } from './rule';
 import { unblock } from './unblock';
 
 const retarget = { task: retargetTasks, signal: retargetSignals, daemon: retargetDaemons };
+const adjust = { task: adjustTasks };
 
-const rules: Record<ActionType, Rules> = { drain, retarget, unblock, poke, pause, resume, hold, cancel };
+const rules: Record<ActionType, Rules> = {
+  drain,
+  retarget,
+  unblock,
+  adjust,
+  poke,
+  pause,
+  resume,
+  hold,
+  cancel,
+};
 
 export function ruleFor<Kind extends TargetKind>(type: ActionType, kind: Kind): Rule<Rows[Kind], unknown> {
   const rule = rules[type][kind];

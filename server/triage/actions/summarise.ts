@@ -12,6 +12,7 @@ const words: Record<AuditDraft['type'], [will: string, did: string, behind?: str
   drain: ['Drains', 'Drained'],
   retarget: ['Re-targets', 'Re-targeted'],
   unblock: ['Releases', 'Released', 'and'],
+  adjust: ['Adjusts', 'Adjusted'],
   poke: ['Pokes', 'Poked'],
   pause: ['Pauses', 'Paused'],
   resume: ['Resumes', 'Resumed'],

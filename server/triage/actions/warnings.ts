@@ -36,7 +36,7 @@ export async function warningsAfter(
     if ('queue' in to && unserved(to.queue)) warnings.push(nobodyServes(to.queue));
     if (!('queue' in to) && !fleet.some(named)) warnings.push(notActive(describeAddress(to)));
   }
-  if (type === 'retarget' || type === 'unblock' || type === 'poke')
+  if (type === 'retarget' || type === 'unblock' || type === 'adjust' || type === 'poke')
     warnings.push(...(await obstacles(db, ids('task'), fleet)));
   if (type === 'poke') warnings.push(...(await lostRecipients(db, ids)));
   if (type === 'drain') {
