@@ -115,7 +115,7 @@ export class Attempt implements Agent {
 
   /** Where to point a model's SDK, so that its calls go through the gateway and into the trace. */
   gateway(
-    provider: 'openai' | 'anthropic',
+    provider: 'openai' | 'anthropic' | 'gemini',
     upstream: string = provider,
   ): { baseURL: string; apiKey: string; fetch: typeof fetch } {
     const base = `${this.#host.client.url}/gateway/${encodeURIComponent(upstream)}`;

@@ -11,7 +11,11 @@ export const daemonCommand = new Command('daemon')
   .option('--name <name>', 'its name, which no other live daemon may have (default: host and queue)')
   .option('--concurrency <count>', 'how many commands may run at once (default: 1)', wholeNumber(1, 1000))
   .option('--cwd <dir>', 'where to run it; a folder with {taskId} in it is made for each task')
-  .option('--gateway <sdk=upstream>', 'point the openai or anthropic SDK at the gateway', repeated(gateway))
+  .option(
+    '--gateway <sdk=upstream>',
+    'point the openai, anthropic or gemini SDK at the gateway',
+    repeated(gateway),
+  )
   .option('--parent <id>', 'the daemon that started this one, for the lineage')
   .option('--grace <duration>', 'how long it may take to leave after SIGTERM (default: 25s)', durationMs)
   .option(
@@ -28,7 +32,8 @@ export const daemonCommand = new Command('daemon')
   .action((command: string[], flags: DaemonFlags) => runWrapper(command, flags));
 
 function gateway(text: string): Gateway {
-  const [, provider, upstream] = /^(openai|anthropic)(?:=([\w.-]+))?$/.exec(text.toLowerCase()) ?? [];
-  if (!provider) throw new InvalidArgumentError('Give openai=UPSTREAM or anthropic=UPSTREAM.');
+  const [, provider, upstream] = /^(openai|anthropic|gemini)(?:=([\w.-]+))?$/.exec(text.toLowerCase()) ?? [];
+  if (!provider)
+    throw new InvalidArgumentError('Give openai=UPSTREAM, anthropic=UPSTREAM or gemini=UPSTREAM.');
   return { provider: provider as Gateway['provider'], upstream: upstream ?? provider };
 }

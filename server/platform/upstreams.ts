@@ -1,7 +1,7 @@
 import { StartupError } from './startup-error';
 
 interface Upstream {
-  /** With no slash at its end. */
+  /** The base that its provider documents, with no slash at its end. */
   url: string;
   /** A local model server may need none. */
   key?: string;
@@ -22,8 +22,7 @@ export function readUpstreams(environment: Record<string, string | undefined>): 
     if (key && !/^[!-~]+$/.test(key))
       throw new StartupError(`${stem}_KEY must be printable ASCII with no spaces.`);
 
-    // Providers publish their address with `/v1`, and every path that we append begins with it.
-    upstreams.set(name.toLowerCase(), { url: url.href.replace(/(\/v1)?\/*$/, ''), key: key || undefined });
+    upstreams.set(name.toLowerCase(), { url: url.href.replace(/\/+$/, ''), key: key || undefined });
   }
   return upstreams;
 }

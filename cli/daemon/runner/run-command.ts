@@ -13,7 +13,7 @@ import type { Runner } from './runner';
 import { SupervisedProcess, type Supervision } from './supervised-process';
 
 export interface Gateway {
-  provider: 'openai' | 'anthropic';
+  provider: 'openai' | 'anthropic' | 'gemini';
   upstream: string;
 }
 
@@ -113,10 +113,12 @@ function environment(attempt: Attempt, gateways: Gateway[]): NodeJS.ProcessEnv {
   const env = withoutServerSecrets(process.env);
   for (const { provider, upstream } of gateways) {
     const { baseURL, apiKey } = attempt.gateway(provider, upstream);
-    env[`${provider.toUpperCase()}_BASE_URL`] = baseURL;
+    env[provider === 'gemini' ? 'GOOGLE_GEMINI_BASE_URL' : `${provider.toUpperCase()}_BASE_URL`] = baseURL;
     env[`${provider.toUpperCase()}_API_KEY`] = apiKey;
     // Anthropic's SDK would send it as a Bearer token, beside the attempt's.
     if (provider === 'anthropic') delete env.ANTHROPIC_AUTH_TOKEN;
+    // Google's SDK would prefer it to the attempt's token.
+    if (provider === 'gemini') delete env.GOOGLE_API_KEY;
   }
   return {
     ...env,

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance } from 'fastify';
 import { OpenCalls } from '../../admin/access/open-calls';
-import { type Problem, Refusal } from '../../model/errors';
+import type { Problem } from '../../model/errors';
 import { limits } from '../../model/limits';
 import type { Services } from '../../platform/context';
 import { refusalOf } from '../../platform/refusal-of';
@@ -10,6 +10,7 @@ import { callerOf, callModel } from '../../provenance/gateway/call-model';
 import { CallsInFlight } from '../../provenance/gateway/calls-in-flight';
 import { Failure } from '../../provenance/gateway/failure';
 import type { ClientResponse } from '../../provenance/gateway/client-response';
+import { readCredential } from '../../provenance/gateway/headers';
 import { identify } from './credentials';
 import { cutOnRevocation } from './guard';
 
@@ -41,7 +42,10 @@ export function registerGateway(app: FastifyInstance, services: Services): void 
 
     scope.decorateRequest('ctx');
     scope.addHook('onRequest', async (request, reply) => {
-      const credential = { kind: 'token', secret: tokenOf(request) } as const;
+      const credential = {
+        kind: 'token',
+        secret: readCredential(request.headers, request.url).token,
+      } as const;
       const { signal, end } = calls.open(credential);
       reply.raw.once('close', end);
       const principal = await identify(services, reply, credential);
@@ -57,6 +61,7 @@ export function registerGateway(app: FastifyInstance, services: Services): void 
       try {
         await callModel(ctx, inFlight, incoming, client);
       } catch (error) {
+        if (!reply.sent && error instanceof Failure) return sendFailure(client, error);
         if (!reply.sent) throw error;
         refusalOf(error, services.log);
         client.cut();
@@ -66,10 +71,10 @@ export function registerGateway(app: FastifyInstance, services: Services): void 
   });
 }
 
-function tokenOf({ headers }: FastifyRequest): string {
-  const token = headers['x-api-key'] || /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
-  if (typeof token === 'string') return token;
-  throw new Refusal('unauthenticated', "Send the attempt's token as the API key.");
+function sendFailure(client: ClientResponse, { head, body }: Failure): void {
+  client.begin(head);
+  void client.write(body, client.hungUp);
+  client.end();
 }
 
 function clientResponseOf(

@@ -10,8 +10,7 @@ import { insertAll } from '../../platform/database';
 import { storable } from '../../platform/storable';
 import { transact } from '../../platform/transaction';
 import { decide, type Earlier, mayBeRetry } from './decide';
-import { text } from './json';
-import { readPrompt, wordsOf } from './messages';
+import { wordsOf } from './messages';
 import type { ModelRequest } from './read-request';
 import type { CallOpening } from './record';
 
@@ -71,7 +70,7 @@ export function admit(ctx: Context, caller: Caller, request: ModelRequest): Prom
 }
 
 function describe({ masker }: Context, caller: Caller, request: ModelRequest) {
-  const { upstream, path, endpoint, json = {}, traceparent } = request;
+  const { upstream, path, endpoint, model, stream, traceparent } = request;
   const label = (words: string, length?: number) => clip(storable(words, masker.mask), length) || null;
   const traceId = traceIdOf(caller.id);
   const [, parentTraceId, parentSpanId] = /^00-(\w{32})-([0-9a-f]{16})-/.exec(traceparent) ?? [];
@@ -83,8 +82,15 @@ function describe({ masker }: Context, caller: Caller, request: ModelRequest) {
     operation: endpoint.operation,
     upstream,
     path,
-    model: label(text(json.model), limits.nameLength),
-    stream: json.stream === true,
-    request: label(wordsOf(readPrompt(json).messages.slice(-1))),
+    model: label(model, limits.nameLength),
+    stream,
+    request: label(wordsOf(lastMessageOf(request))),
   };
+}
+
+/** Converts only the end of the conversation, so that a long one does not delay the call. */
+function lastMessageOf({ endpoint: { protocol }, json = {} }: ModelRequest) {
+  const turns = json[protocol.conversation];
+  const end = Array.isArray(turns) ? { ...json, [protocol.conversation]: turns.slice(-1) } : json;
+  return protocol.readPrompt(end).messages.slice(-1);
 }

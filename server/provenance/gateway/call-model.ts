@@ -39,7 +39,7 @@ export async function callModel(
       const call = { request, opening, client: delivery?.client ?? labelled, stopped };
       try {
         if (originalSpanId) return await follow(ctx, call, originalSpanId);
-        await forward(ctx, call, calls.dispatcher);
+        await forward(ctx, call, calls.upstreams);
         return true;
       } finally {
         await delivery?.finish();

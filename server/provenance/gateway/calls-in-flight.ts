@@ -1,10 +1,9 @@
-import type { Dispatcher } from 'undici';
 import { limits } from '../../model/limits';
 import { after } from '../../platform/clock';
 import type { Services } from '../../platform/context';
-import { createOutbound } from '../../platform/outbound';
 import { repeat } from '../../platform/repeat';
 import { Failure } from './failure';
+import { Upstreams } from './upstream';
 
 const renewalMs = 1000;
 /** Shorter than the server's grace for connections, so that a client can still be told why its call was ended. */
@@ -12,17 +11,13 @@ const graceMs = 4000;
 
 /** The calls that this process has under way. It keeps their leases, and stops those that must not go on. */
 export class CallsInFlight {
-  readonly dispatcher: Dispatcher;
+  readonly upstreams: Upstreams;
   readonly #underWay = new Map<string, { stop: AbortController; finished: Promise<unknown> }>();
   readonly #stopRenewing: () => Promise<void>;
   #closed = false;
 
   constructor(readonly services: Services) {
-    const silenceMs = services.settings.gatewayTimeoutMs;
-    this.dispatcher = createOutbound(services.settings, {
-      headersTimeout: silenceMs,
-      bodyTimeout: silenceMs,
-    });
+    this.upstreams = new Upstreams(services);
     this.#stopRenewing = repeat(renewalMs, () => this.#renew(), services.log, "Renewing model calls' leases");
   }
 
@@ -45,7 +40,7 @@ export class CallsInFlight {
       await Promise.allSettled([...this.#underWay.values()].map(({ finished }) => finished));
     clearTimeout(cutOff);
     this.#closed = true;
-    await Promise.all([this.#stopRenewing(), this.dispatcher.destroy()]);
+    await Promise.all([this.#stopRenewing(), this.upstreams.close()]);
   }
 
   async #renew(): Promise<void> {

@@ -1,16 +1,15 @@
-import { setImmediate, setTimeout } from 'node:timers/promises';
-import type { Dispatcher } from 'undici';
-import { limits } from '../../model/limits';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../../platform/context';
 import { refusalOf } from '../../platform/refusal-of';
 import { transact } from '../../platform/transaction';
 import { AnswerBuffer } from './answer-buffer';
-import { Failure } from './failure';
-import { isStream, type ClientResponse, succeeded } from './client-response';
+import { EventGate } from './event-gate';
+import type { Failure } from './failure';
+import { type Head, isStream, type ClientResponse, succeeded } from './client-response';
 import { readAnswer } from './read-answer';
 import type { ModelRequest } from './read-request';
 import { type CallResult, type CallOpening, recordCall } from './record';
-import { ask, failureOf } from './upstream';
+import { checkSize, failureOf, type Upstreams } from './upstream';
 
 export interface Call {
   request: ModelRequest;
@@ -24,10 +23,10 @@ export interface Call {
  * Sends a request to its upstream and passes the answer on. The response ends only once the call is recorded, so a
  * client that has the whole answer can rely on its trace and its replay.
  */
-export async function forward(ctx: Context, call: Call, dispatcher: Dispatcher): Promise<void> {
+export async function forward(ctx: Context, call: Call, upstreams: Upstreams): Promise<void> {
   const { request, opening, client, stopped } = call;
   const buffer = new AnswerBuffer(ctx, opening.spanId);
-  const { head, bytes, failure, firstByteAt } = await receive(ctx, call, dispatcher, buffer);
+  const { head, bytes, lastEvent, failure, firstByteAt } = await receive(ctx, call, upstreams, buffer);
   const [endedAt, hungUp] = [ctx.clock.now(), client.hungUp.aborted];
 
   function sendWhole(): void {
@@ -49,44 +48,53 @@ export async function forward(ctx: Context, call: Call, dispatcher: Dispatcher):
   const callResult = { error, endedAt, status: head.status, firstByteAt, request, reading, hungUp };
   function release(): void {
     if (isRefusal) sendWhole();
+    if (lastEvent?.length) void client.write(lastEvent, stopped);
     if (reading.brokenOff) client.cut();
     else client.end();
   }
   await persist(ctx, stopped, release, () => saveCall(ctx, opening, callResult, buffer));
 }
 
-/** A stream is passed on as it comes. Any other answer that fails becomes an error of our own. */
-async function receive(ctx: Context, call: Call, dispatcher: Dispatcher, buffer: AnswerBuffer) {
+/** How long an upstream may keep its connection open after a stream's last event. */
+const lingerMs = 250;
+
+/** A stream is passed on as it comes, up to its last event. Any other answer that fails becomes an error of our own. */
+async function receive(ctx: Context, call: Call, upstreams: Upstreams, buffer: AnswerBuffer) {
   const { request, client, stopped } = call;
   const [over, stopWaiting] = [new AbortController(), new AbortController()];
   stopped.addEventListener('abort', () => stopWaiting.abort());
   // Once a retry joins, stop waiting for the first client, which may have stopped reading without hanging up.
   const sharing = shareOnceJoined(ctx, buffer, over.signal, () => stopWaiting.abort());
+  const [gate, received] = [new EventGate(request), [] as Buffer[]];
+  let [bytes, streamed] = [0, false];
   let firstByteAt: Date | undefined;
+  let failure: Failure | undefined;
+  let lingering: NodeJS.Timeout | undefined;
   try {
-    const { head, body } = await ask(ctx, request, dispatcher, stopped);
+    const { head, body } = await upstreams.ask(request, stopped);
     // A plain answer is held until it is whole, so that one that breaks off can still be an error worth retrying.
-    const streamed = isStream((buffer.head = head));
+    streamed = isStream((buffer.head = head));
     if (streamed) client.begin(head);
-    for await (const piece of body) {
+    for await (const piece of body as AsyncIterable<Buffer>) {
       firstByteAt ??= ctx.clock.now();
-      if (buffer.length + piece.length > limits.modelAnswerBytes) {
-        const message = `The answer is larger than ${limits.modelAnswerBytes / 2 ** 20} MiB.`;
-        throw new Failure(502, 'too_large', message, false);
-      }
-      buffer.add(piece);
-      if (streamed) await client.write(piece, stopWaiting.signal);
+      checkSize((bytes += piece.length));
+      received.push(piece);
+      const passed = streamed ? gate.take(piece) : piece;
+      buffer.add(passed);
+      if (streamed && passed.length > 0) await client.write(passed, stopWaiting.signal);
+      if (gate.closed) lingering ??= setTimeout(() => body.destroy(), lingerMs);
     }
-    return { head, bytes: buffer.whole(), firstByteAt };
   } catch (error) {
-    const failure = failureOf(ctx, request, stopped.reason ?? error);
-    return buffer.head && isStream(buffer.head)
-      ? { head: buffer.head, bytes: buffer.whole(), failure, firstByteAt }
-      : { head: failure.head, bytes: failure.body };
-  } finally {
-    over.abort();
-    await sharing;
+    failure = failureOf(ctx, request, stopped.reason ?? error);
   }
+  clearTimeout(lingering);
+  over.abort();
+  await sharing;
+  if (failure && !streamed) return { head: failure.head, bytes: failure.body };
+
+  const lastEvent = gate.rest();
+  buffer.add(lastEvent);
+  return { head: buffer.head as Head, bytes: Buffer.concat(received), lastEvent, failure, firstByteAt };
 }
 
 const shareIntervalMs = 50;
@@ -108,7 +116,7 @@ async function shareOnceJoined(ctx: Context, buffer: AnswerBuffer, over: AbortSi
     } catch (error) {
       ctx.log.debug({ err: error }, 'A stream could not be shared');
     }
-    await setTimeout(shareIntervalMs, undefined, { signal: over }).catch(() => {});
+    await sleep(shareIntervalMs, undefined, { signal: over }).catch(() => {});
   }
 }
 
@@ -145,6 +153,6 @@ async function persist(ctx: Context, stopped: AbortSignal, release: () => void, 
     );
   let again = await outage();
   release();
-  while (again && (await setTimeout(retryMs, true, { signal: stopped }).catch(() => false)))
+  while (again && (await sleep(retryMs, true, { signal: stopped }).catch(() => false)))
     again = await outage();
 }

@@ -11,13 +11,17 @@ export const fields = (value: unknown): Fields => (isFields(value) ? value : {})
 export const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 export const text = (value: unknown): string => (typeof value === 'string' ? value : '');
 
-export function parseFields(json: string): Fields | undefined {
+export function parseJson(json: string): unknown {
   try {
-    const value: unknown = parseKeepingDigits(json);
-    return isFields(value) ? value : undefined;
+    return parseKeepingDigits(json);
   } catch {
     return undefined;
   }
+}
+
+export function parseFields(json: string): Fields | undefined {
+  const value = parseJson(json);
+  return isFields(value) ? value : undefined;
 }
 
 /** A string as it is, and anything else as JSON. */

@@ -1,8 +1,8 @@
 import { createParser } from 'eventsource-parser';
-import { z } from 'zod';
-import type { Endpoint } from './endpoints';
-import { type Fields, fields, parseFields, show, text } from './json';
 import { type Head, isStream, succeeded } from './client-response';
+import type { Endpoint } from './endpoints';
+import { type Fields, fields, isFields, parseFields, parseJson, show, text } from './json';
+import type { Protocol, TokenUsage } from './protocols/protocol';
 
 export interface Reading {
   /** The answer, with a stream assembled into the shape of a non-streaming one. Text, if it is not JSON. */
@@ -11,25 +11,44 @@ export interface Reading {
   error: string | null;
   /** A stream with neither its last event nor an error. */
   brokenOff: boolean;
-  inputTokens: number | null;
-  outputTokens: number | null;
+  /** Null if the answer states none. A stream that broke off has what it had stated by then. */
+  usage: TokenUsage | null;
+  /** The model as the answer names it, which is often more exact than the request's name for it. */
+  model: string | null;
 }
 
-export function readAnswer(endpoint: Endpoint, head: Head, bytes: Uint8Array): Reading {
+export function readAnswer({ protocol }: Endpoint, head: Head, bytes: Uint8Array): Reading {
   const body = new TextDecoder().decode(bytes);
-  const { answer, whole } = isStream(head)
-    ? readStream(endpoint, body)
-    : { answer: parseFields(body) ?? body, whole: true };
+  const { answer, whole } = isStream(head) ? readStream(protocol, body) : readPlain(protocol, body);
   const error = errorOf(head, answer);
-  return { answer, error, brokenOff: !whole && !error, ...tokensOf(fields(fields(answer).usage)) };
+  const { model, modelVersion } = fields(answer);
+  return {
+    answer,
+    error,
+    brokenOff: !whole && !error,
+    usage: protocol.readUsage(fields(answer)),
+    model: text(model ?? modelVersion) || null,
+  };
 }
 
-function readStream({ assemble }: Endpoint, body: string) {
+function readPlain(protocol: Protocol, body: string) {
+  const json = parseJson(body);
+  if (isFields(json)) return { answer: json, whole: true };
+  // Without `alt=sse` Gemini sends its events as one list, and Google wraps errors in a list on other protocols too.
+  const isEvents = Array.isArray(json) && (protocol.family === 'gemini' || fields(json[0]).error);
+  return { answer: isEvents ? assemble(protocol, json.map(fields), false).answer : body, whole: true };
+}
+
+function readStream(protocol: Protocol, body: string) {
   const data: string[] = [];
   // The added blank line ends a last event that lacks one, which the SDKs also accept.
   createParser({ onEvent: (event) => data.push(event.data) }).feed(`${body}\n\n`);
   const events = data.map(parseFields).filter((event) => event !== undefined);
-  const { answer, whole } = assemble?.(events, data.includes('[DONE]')) ?? { answer: {}, whole: true };
+  return assemble(protocol, events, data.includes('[DONE]'));
+}
+
+function assemble(protocol: Protocol, events: Fields[], sawDone: boolean) {
+  const { answer, whole } = protocol.assemble(events, sawDone);
   const failure = events.find(({ type, error }) => error || type === 'error');
   return { answer: failure ? { ...answer, error: failure.error ?? failure } : answer, whole };
 }
@@ -40,18 +59,4 @@ function errorOf(head: Head, answer: Fields | string): string | null {
   if (!succeeded(head)) return `${head.status} ${said}`.trim();
   if (typeof answer === 'string') return "The upstream's answer is not a JSON object.";
   return error ? said : null;
-}
-
-const Count = z.int32().min(0).nullable().catch(null);
-
-function tokensOf(usage: Fields) {
-  const input = Count.parse(usage.input_tokens ?? usage.prompt_tokens);
-  // OpenAI counts cached tokens within the input, and Anthropic beside it.
-  const [written, read] = [usage.cache_creation_input_tokens, usage.cache_read_input_tokens].map((count) =>
-    'prompt_tokens' in usage ? 0 : Count.parse(count),
-  );
-  return {
-    inputTokens: input === null ? null : input + (written ?? 0) + (read ?? 0),
-    outputTokens: Count.parse(usage.output_tokens ?? usage.completion_tokens),
-  };
 }

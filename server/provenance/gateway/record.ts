@@ -8,9 +8,9 @@ import { insertAll } from '../../platform/database';
 import { storable } from '../../platform/storable';
 import type { About, Tx } from '../../platform/transaction';
 import { storeSpans } from '../spans/store-spans';
-import type { Endpoint } from './endpoints';
+import { isBilled, type Operation } from './endpoints';
 import { fields, show } from './json';
-import { readPrompt, readReply, wordsOf } from './messages';
+import { wordsOf } from './messages';
 import type { Reading } from './read-answer';
 import type { ModelRequest } from './read-request';
 
@@ -21,7 +21,7 @@ type Known =
 export interface CallOpening extends Pick<ModelCalled, Known | 'startedAt' | 'request'> {
   about: About;
   parentSpanId: string;
-  operation: Endpoint['operation'];
+  operation: Operation;
 }
 
 /** How a model call went. If its server process died, only the error is known. */
@@ -55,8 +55,8 @@ export async function recordCall(
     ...known,
     status: callResult.status ?? null,
     error: excerpt(callResult.error ?? ''),
-    inputTokens: known.originalSpanId ? 0 : (reading?.inputTokens ?? null),
-    outputTokens: known.originalSpanId ? 0 : (reading?.outputTokens ?? null),
+    inputTokens: known.originalSpanId ? 0 : (reading?.usage?.inputTokens ?? null),
+    outputTokens: known.originalSpanId ? 0 : (reading?.usage?.outputTokens ?? null),
     firstByteMs: firstByteAt ? sinceStart(firstByteAt) : null,
     durationMs: sinceStart(endedAt),
   };
@@ -79,21 +79,27 @@ export async function recordCall(
       resource,
     },
   ]);
-  const response = excerpt(wordsOf(readReply(fields(reading?.answer))));
+  const response = excerpt(wordsOf(replyOf(callResult)));
   await insertAll(tx.db, 'model_excerpt', [{ traceId, spanId, request, response }]);
   tx.record({ kind: 'model.called', data }, about);
   if (about.task?.briefId) tx.hint('changed:briefs');
 }
 
-function factsOf(operation: string, data: ModelCalled, { hungUp }: CallResult): Attributes {
+const replyOf = ({ request, reading }: CallResult) =>
+  request?.endpoint.protocol.readReply(fields(reading?.answer)) ?? [];
+
+function factsOf(operation: Operation, data: ModelCalled, { hungUp, reading }: CallResult): Attributes {
   // Counting tokens or listing models gets no model attribute, which would have the span classified as a model call.
-  const generates = operation === 'chat' || operation === 'embeddings';
+  const generates = isBilled(operation);
+  const usage = data.originalSpanId ? null : reading?.usage;
   const facts = {
     'gen_ai.operation.name': operation,
     'gen_ai.provider.name': data.upstream,
     'gen_ai.request.model': generates ? data.model : null,
     'gen_ai.usage.input_tokens': data.inputTokens,
     'gen_ai.usage.output_tokens': data.outputTokens,
+    'gen_ai.usage.cache_read.input_tokens': usage?.cacheReadTokens || null,
+    'gen_ai.usage.cache_creation.input_tokens': usage?.cacheWriteTokens || null,
     'url.path': data.path,
     'http.response.status_code': data.status,
     'signalbox.decision': data.decision,
@@ -106,19 +112,20 @@ function factsOf(operation: string, data: ModelCalled, { hungUp }: CallResult): 
 
 const encodedFile = /^(data:[^,]*,)?[A-Za-z0-9+/]+=*$/;
 
-function bodiesOf({ mask }: Masker, { request, reading }: CallResult): Attributes {
+function bodiesOf({ mask }: Masker, callResult: CallResult): Attributes {
+  const { request, reading } = callResult;
   /** Vectors and attached files are most of the bytes, and nobody reads them. */
   function lighten(key: string, value: unknown): unknown {
-    if (key === 'embedding') return '[vector]';
+    if (key === 'embedding' || key === 'embeddings') return '[vector]';
     const bulky =
       typeof value === 'string' && value.length > limits.spanTextLength && encodedFile.test(value);
     return bulky ? clip(mask(value), limits.nameLength) : value;
   }
   const kept = (value: unknown) => clip(mask(show(value, lighten)), limits.modelRecordLength);
 
-  const prompt = request?.json && readPrompt(request.json);
-  const reply = readReply(fields(reading?.answer));
-  const body = request?.outbound.body;
+  const prompt = request?.json && request.prompt();
+  const reply = replyOf(callResult);
+  const body = request?.body;
   return {
     ...(prompt && { 'gen_ai.input.messages': kept(prompt.messages) }),
     ...(reply.length > 0 && { 'gen_ai.output.messages': kept(reply) }),

@@ -170,7 +170,7 @@ describe('with no key', () => {
 describe('the settings', () => {
   const [URL, KEY] = ['SIGNALBOX_UPSTREAM_MY_LLM_URL', 'SIGNALBOX_UPSTREAM_MY_LLM_KEY'];
 
-  test.for(['https://llm.invalid/api', 'https://llm.invalid/api/', ' https://llm.invalid/api/v1/\r'])(
+  test.for(['https://llm.invalid/api', 'https://llm.invalid/api/', ' https://llm.invalid/api/\r'])(
     'take %j',
     (url) => {
       expect([...readSettings({ [URL]: url, [KEY]: 'sk-1\n' }).upstreams]).toEqual([

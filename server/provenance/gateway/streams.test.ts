@@ -74,7 +74,7 @@ test('a stream goes on when its client hangs up', async ({ agent, upstream }) =>
 
   const replay = await agent.ask(retry(), { stream });
   expect(replay).toMatchObject({ decision: 'replayed', number: 1 });
-  expect(replay.body.replaceAll(comment, '')).toBe(protocols.chat.events(call.text).join(''));
+  expect(replay.body.replaceAll(comment, '')).toBe(protocols.chat.events(call.text, false).join(''));
 });
 
 test('a retry that joined a stream breaks off with it', async ({ agent, upstream }) => {

@@ -27,10 +27,10 @@ export const protocols = {
       choices: [{ index: 0, message: { role: 'assistant', content }, finish_reason: 'stop' }],
       usage: chatUsage,
     }),
-    events: (text) => [
+    events: (text, withUsage = true) => [
       ...words(text).map((content) => event(chatChunk({ content }))),
       event(chatChunk({}, 'stop')),
-      event({ choices: [], usage: chatUsage }),
+      ...(withUsage ? [event({ choices: [], usage: chatUsage })] : []),
       'data: [DONE]\n\n',
     ],
     errorEvent: (message) => event({ error: { message } }),

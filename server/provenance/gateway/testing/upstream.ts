@@ -33,7 +33,8 @@ export async function startUpstream() {
 
 function callOf({ method, url, headers }, body, response, text) {
   const protocol = Object.values(protocols).find(({ path }) => url.includes(path)) ?? protocols.chat;
-  const events = protocol.events(text);
+  // Chat completions state a stream's usage only on request.
+  const events = protocol.events(text, body.includes('"include_usage":true'));
   const call = {
     method,
     url,
