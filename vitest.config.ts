@@ -21,6 +21,7 @@ export default defineConfig({
         ...project,
         // Each worker starts its database once, and empties it between tests.
         isolate: false,
+        experimental: { fsModuleCache: true },
         // RUNS asks for more generated input, which takes longer.
         testTimeout: Math.max(180_000, 5000 * Number(process.env.RUNS ?? 0)),
         hookTimeout: 120_000,
