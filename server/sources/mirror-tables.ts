@@ -30,6 +30,7 @@ const taskDefaults = {
   fruitlessAttempts: 0,
   questioned: false,
   descendantCount: 0,
+  chainLength: 0,
   version: 1,
 };
 const daemonDefaults = {

@@ -1,8 +1,9 @@
 import { Refusal } from '../../model/errors';
 import type { Principal } from '../../platform/context';
 import type { Db } from '../../platform/database';
-import type { Signal } from '../../platform/generated/client';
+import { Prisma, type Signal } from '../../platform/generated/client';
 import { addressOf } from '../readers/signal';
+import { parentOf } from '../readers/waits-for';
 import { isLimited, reachesAddress } from './queue-limit';
 
 /** An admin may act as any daemon. A daemon token may act only as the daemons that it registered. */
@@ -26,9 +27,16 @@ export const wasSentBy = async (
   signal: Pick<Signal, 'from' | 'toDaemonName' | 'toDaemonId' | 'toQueue' | 'toTaskId'>,
 ) => signal.from === principal.actor && (await reachesAddress(db, principal, addressOf(signal)));
 
+/** Whether the caller is an attempt of a task that this one spawned. */
+export async function isChildOf(db: Db, { attempt }: Principal, taskId: string): Promise<boolean> {
+  if (!attempt) return false;
+  const [parent] = await db.$queryRaw<{ id: string }[]>(parentOf(Prisma.sql`${attempt.taskId}`));
+  return parent?.id === taskId;
+}
+
 /**
  * Refuses tasks that the caller may not refer to. An attempt's token may refer to its own task, those of its brief
- * and those that it created. A token that is limited to some queues may refer only to their tasks, since depending on
+ * and those that its task created. A token that is limited to some queues may refer only to their tasks, since depending on
  * a task reveals its result.
  */
 export async function checkTasks(db: Db, principal: Principal, taskIds: string[]): Promise<void> {
@@ -40,7 +48,8 @@ export async function checkTasks(db: Db, principal: Principal, taskIds: string[]
   if (!attempt) return;
   const [foreign] = await db.$queryRaw<{ id: string }[]>`
     SELECT id FROM task WHERE id = ANY(${taskIds}::text[])
-      AND (id = ${attempt.taskId} OR "briefId" = ${attempt.briefId} OR "createdByAttemptId" = ${attempt.id}) IS NOT TRUE
+      AND (id = ${attempt.taskId} OR "briefId" = ${attempt.briefId}
+        OR "createdByAttemptId" IN (SELECT id FROM attempt WHERE "taskId" = ${attempt.taskId})) IS NOT TRUE
     LIMIT 1`;
   if (foreign)
     throw new Refusal(

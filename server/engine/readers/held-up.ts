@@ -1,8 +1,10 @@
 import type { Db } from '../../platform/database';
+import { Prisma } from '../../platform/generated/client';
 import { groupBy } from '../../platform/group';
+import { tasksBehind } from './waits-for';
 
 /**
- * Loads what waits behind these tasks, through dependencies and awaited signals. The function returned
+ * Loads what waits behind these tasks, at any remove. The function returned
  * counts the tasks behind any of them, each once.
  */
 export async function heldUpBehind(db: Db, taskIds: string[]): Promise<(roots: string[]) => number> {
@@ -10,13 +12,7 @@ export async function heldUpBehind(db: Db, taskIds: string[]): Promise<(roots: s
     WITH RECURSIVE edge (ahead, id) AS (
       SELECT NULL::text, unnest(${taskIds}::text[])
       UNION
-      SELECT edge.id, next."taskId" FROM edge, LATERAL (
-        SELECT "taskId" FROM dependency WHERE "dependsOnId" = edge.id
-        UNION ALL
-        SELECT w."taskId" FROM signal s JOIN wait w ON w."signalId" = s.id AND w.state = 'open'
-        WHERE s."toTaskId" = edge.id
-      ) next
-      WHERE (SELECT state FROM task WHERE id = next."taskId") NOT IN ('done', 'cancelled')
+      SELECT edge.id, next.id FROM edge, LATERAL (${tasksBehind(Prisma.sql`edge.id`)}) next
     )
     SELECT ahead, id FROM edge WHERE ahead IS NOT NULL`;
   const behind = groupBy(edges, (edge) => edge.ahead);

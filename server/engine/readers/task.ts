@@ -11,7 +11,7 @@ import { taskFilter } from './task-filter';
 /** A task's row without its large values, and without the columns that matter only when it is created. */
 export type TaskRow = Omit<
   Row,
-  'payload' | 'payloadBytes' | 'external' | 'createdByAttemptId' | 'descendantCount'
+  'payload' | 'payloadBytes' | 'external' | 'createdByAttemptId' | 'descendantCount' | 'chainLength'
 >;
 
 export function toTask(row: TaskRow, payload: unknown, result: unknown = null): Task {

@@ -1,7 +1,9 @@
-import { NewSignal, Signal } from '../../model/signal';
+import { type Address, NewSignal, Signal } from '../../model/signal';
 import { commit } from '../../platform/commit';
+import type { Principal } from '../../platform/context';
+import type { Tx } from '../../platform/transaction';
 import { verb } from '../../platform/verb';
-import { checkTasks } from '../authorisation/ownership';
+import { checkTasks, isChildOf } from '../authorisation/ownership';
 import { outsideQueues, reachesAddress } from '../authorisation/queue-limit';
 import { loadSignal } from '../readers/signal';
 import { callingAttempt } from '../transitions/fence';
@@ -16,12 +18,18 @@ export const sendSignal = verb({
     commit(ctx, async (tx) => {
       const sender = await callingAttempt(tx, ctx.principal, 'send a signal');
       const destination = await lockDestination(tx, to);
-      if (!(await reachesAddress(tx.db, ctx.principal, to))) {
-        const toDaemon = 'daemonName' in to || 'daemonId' in to;
-        const why = toDaemon ? 'signals only a registered daemon that serves no others' : '';
-        throw outsideQueues(ctx.principal, `to.${Object.keys(to).join()}`, why);
-      }
-      if (destination.task) await checkTasks(tx.db, ctx.principal, [destination.task.id]);
+      await checkRecipient(tx, ctx.principal, to);
       return loadSignal(tx.db, await dispatch(tx, destination, { ...message, sender: sender?.task }), tx.now);
     }),
 });
+
+async function checkRecipient({ db }: Tx, principal: Principal, to: Address): Promise<void> {
+  // A task that spawns another asks to hear from it, whatever their briefs and queues.
+  if ('taskId' in to && (await isChildOf(db, principal, to.taskId))) return;
+  if (!(await reachesAddress(db, principal, to))) {
+    const toDaemon = 'daemonName' in to || 'daemonId' in to;
+    const why = toDaemon ? 'signals only a registered daemon that serves no others' : '';
+    throw outsideQueues(principal, `to.${Object.keys(to).join()}`, why);
+  }
+  if ('taskId' in to) await checkTasks(db, principal, [to.taskId]);
+}

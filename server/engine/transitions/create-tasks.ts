@@ -148,6 +148,7 @@ const toRow = (tx: Tx, draft: Draft, placement: Placement, rootId: string | null
   resultAttemptId: null,
   review: null,
   questioned: false,
+  questionedBy: null,
   rootId,
   version: 1,
   createdAt: tx.now,

@@ -28,6 +28,7 @@ const changing = [
   'resultAttemptId',
   'review',
   'questioned',
+  'questionedBy',
   'version',
 ] as const;
 

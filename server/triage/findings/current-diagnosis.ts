@@ -18,11 +18,15 @@ interface Diagnosis {
   roots: Ranked[];
 }
 
-/** The state of all open work, read after this call began. */
+/** The findings of all open work, read after this call began. */
 export const currentDiagnosis = ({ sharedReads }: Services) => sharedReads.join(readDiagnosis);
 
-async function readDiagnosis({ db, clock, settings }: Platform): Promise<Diagnosis> {
-  const snapshots = await snapshot({ db }, (db) => loadSnapshots(db, settings, clock.now()));
+/** The snapshots are sure to hold the tasks in `focusIds`, if they are open, and all that those wait for. */
+export async function readDiagnosis(
+  { db, clock, settings }: Platform,
+  focusIds: string[] = [],
+): Promise<Diagnosis> {
+  const snapshots = await snapshot({ db }, (db) => loadSnapshots(db, settings, clock.now(), focusIds));
   return { snapshots, roots: await withTrials(db, rank(snapshots.flatMap(diagnose))) };
 }
 

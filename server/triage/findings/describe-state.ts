@@ -6,7 +6,7 @@ import { absenceFor } from './causes/no-daemon';
 import { eligible, isDeferred, isServed } from './eligibility';
 import type { SignalRow } from './open-work';
 import type { OpenTask, Snapshot } from './snapshot';
-import { age, ago, listed } from './words';
+import { age, ago, listed, named } from './words';
 
 /** Whether a person chose that it should not move. */
 export const isParked = (task: OpenTask) => task.blockCause === 'hold' || task.obstacle?.until === null;
@@ -23,9 +23,13 @@ export function describeTask(task: OpenTask, snapshot: Snapshot): string {
   return `Running on ${attempt.daemonName ?? 'a worker'} for ${age(snapshot, attempt.startedAt)}${progress}.`;
 }
 
-function waiting({ ahead, wait, awaited }: OpenTask, snapshot: Snapshot): string {
+function waiting({ ahead, children, wait, awaited }: OpenTask, snapshot: Snapshot): string {
   if (awaited) return `Waiting for its ${quoted(awaited.kind)} signal to be acknowledged.`;
-  if (wait?.kind) return `Waiting ${age(snapshot, wait.createdAt)} so far for a ${quoted(wait.kind)} signal.`;
+  if (wait?.kind) {
+    const [child, ...others] = children;
+    const sender = child ? ` from ${named([child, ...others])}, which it spawned` : '';
+    return `Waiting ${age(snapshot, wait.createdAt)} so far for a ${quoted(wait.kind)} signal${sender}.`;
+  }
   const [first] = ahead;
   if (!first) return "Its dependencies are done, so the dispatcher's next tick makes it ready.";
   const others = ahead.length > 1 ? ` and ${plural(ahead.length - 1, 'other task')}` : '';

@@ -3,7 +3,7 @@ import { ById } from '../../model/fields';
 import { Explanation } from '../../model/finding';
 import { isFinished } from '../../model/task';
 import { verb } from '../../platform/verb';
-import { currentDiagnosis, toFindings } from './current-diagnosis';
+import { readDiagnosis, toFindings } from './current-diagnosis';
 import { explain } from './explain';
 
 export const explainTask = verb({
@@ -17,7 +17,7 @@ export const explainTask = verb({
 
     // A mirrored task can be finished and still in a finding.
     if (!isFinished(row) || row.sourceId !== null) {
-      const { snapshots, roots } = await currentDiagnosis(ctx);
+      const { snapshots, roots } = await readDiagnosis(ctx, row.sourceId ? [] : [id]);
       const snapshot = snapshots.find(({ taskById }) => taskById.has(id));
       const task = snapshot?.taskById.get(id);
       if (snapshot && task) {

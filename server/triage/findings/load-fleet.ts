@@ -1,7 +1,9 @@
 import { keptBy } from '../../engine/readers/kept-by';
+import { childrenOf } from '../../engine/readers/waits-for';
 import { before } from '../../platform/clock';
 import type { Db } from '../../platform/database';
-import type { DaemonRow, Fleet, PauseRow, SignalRow, TaskRow, WaitRow } from './open-work';
+import { Prisma } from '../../platform/generated/client';
+import type { ChildRow, DaemonRow, Fleet, PauseRow, SignalRow, TaskRow, WaitRow } from './open-work';
 import type { FindingSettings } from './snapshot';
 
 /** A daemon that has been gone for longer is no longer worth naming, unless work is addressed to it. */
@@ -43,6 +45,10 @@ export async function loadFleet(
 
   const waits = await db.$queryRaw<WaitRow[]>`
     SELECT "taskId", kind, "signalId", "createdAt" FROM wait WHERE state = 'open'`;
+  const children = await db.$queryRaw<ChildRow[]>`
+    SELECT w."taskId", c.id AS "childId" FROM wait w, LATERAL (${childrenOf(Prisma.sql`w."taskId"`)} OFFSET 0) c
+    WHERE w.state = 'open' AND w.kind IS NOT NULL AND (SELECT state FROM task WHERE id = c.id) NOT IN ('done', 'cancelled')
+    ORDER BY c.id COLLATE "C"`;
   const pauses = await db.$queryRaw<PauseRow[]>`
     SELECT name AS queue, "pausedAt" AS since, "pauseCause"::text AS cause, "pauseReason" AS reason
     FROM queue WHERE "pausedAt" IS NOT NULL`;
@@ -53,5 +59,5 @@ export async function loadFleet(
         (SELECT "startedAt" FROM sweep ORDER BY id LIMIT 1)) AS "sweptAt",
       (SELECT error FROM sweep ORDER BY id DESC LIMIT 1) AS "sweepError",
       (SELECT nullif(max("resumedAt"), 'epoch') FROM liveness) AS "resumedAt"`;
-  return { daemons, signals, waits, pauses, ...times };
+  return { daemons, signals, waits, children, pauses, ...times };
 }

@@ -40,6 +40,12 @@ export interface DependencyRow {
   cancelledTitle: string | null;
 }
 
+/** An unfinished child of a task that waits for a kind of signal. */
+export interface ChildRow {
+  taskId: string;
+  childId: string;
+}
+
 export interface AttemptRow {
   taskId: string;
   outcome: Outcome | null;
@@ -146,6 +152,7 @@ export interface Fleet {
   /** The open ones that are stale, awaited, or addressed to a task or a lost daemon. No other can be a cause. */
   signals: SignalRow[];
   waits: WaitRow[];
+  children: ChildRow[];
   pauses: PauseRow[];
   /** The end of the last pass that succeeded, or if none has, the start of the first. */
   sweptAt: Date | null;
@@ -158,6 +165,7 @@ export const noFleet: Fleet = {
   daemons: [],
   signals: [],
   waits: [],
+  children: [],
   pauses: [],
   sweptAt: null,
   sweepError: null,
@@ -168,8 +176,8 @@ export const noFleet: Fleet = {
 export interface OpenWork extends Fleet {
   source: SourceRow | null;
   /**
-   * The unfinished tasks, and a source's finished ones that can still raise a finding. Oldest first, like every list
-   * here.
+   * Of our own tasks, those that `select-tasks.ts` chooses. Of a source's, the unfinished ones and those that can still
+   * raise a finding. Oldest first, like every list here.
    */
   tasks: TaskRow[];
   dependencies: DependencyRow[];

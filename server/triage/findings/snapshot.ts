@@ -13,8 +13,12 @@ export interface OpenTask extends TaskRow {
   wait?: WaitRow;
   /** The signal whose acknowledgement it waits for. */
   awaited?: SignalRow;
-  /** The unfinished tasks that it waits for: its dependencies, and the recipient of `awaited`. */
+  dependencies: OpenTask[];
+  /** While it waits for a kind of signal, the unfinished tasks that it spawned. Any one of them may send it. */
+  children: OpenTask[];
+  /** The unfinished tasks that it waits for: its dependencies and children, and the recipient of `awaited`. */
   ahead: OpenTask[];
+  /** Complete only for the tasks of a finding, and those behind them. */
   behind: OpenTask[];
   cancelledDependency?: { id: string; title: string };
   /**
@@ -29,30 +33,40 @@ export type Snapshot = ReturnType<typeof toSnapshot>;
 /** Open work at one instant, joined up and indexed for the rules. */
 export function toSnapshot(work: OpenWork, settings: FindingSettings, now: Date) {
   const tasks = work.tasks.map((row): OpenTask =>
-    Object.assign(row, { ended: [], rollbacks: [], ahead: [], behind: [], lastWalk: 0 }),
+    Object.assign(row, {
+      ended: [],
+      rollbacks: [],
+      dependencies: [],
+      children: [],
+      ahead: [],
+      behind: [],
+      lastWalk: 0,
+    }),
   );
   const taskById = new Map(tasks.map((task) => [task.id, task]));
   const signalById = new Map(work.signals.map((signal) => [signal.id, signal]));
 
-  function link(task: OpenTask, aheadId: string | null | undefined): void {
-    const ahead = taskById.get(aheadId ?? '');
-    if (!ahead || ahead === task) return;
-    task.ahead.push(ahead);
-    // A running task has what it needs, even if a dependency was reopened under it.
-    if (task.state !== 'running') ahead.behind.push(task);
-  }
-
   for (const { taskId, dependsOnId, cancelledTitle } of work.dependencies) {
     const task = taskById.get(taskId);
-    if (task && cancelledTitle === null) link(task, dependsOnId);
-    else if (task) task.cancelledDependency ??= { id: dependsOnId, title: cancelledTitle ?? '' };
+    const dependency = taskById.get(dependsOnId);
+    if (task && cancelledTitle !== null)
+      task.cancelledDependency ??= { id: dependsOnId, title: cancelledTitle };
+    else if (dependency && dependency !== task) task?.dependencies.push(dependency);
+  }
+  for (const { taskId, childId } of work.children) {
+    const child = taskById.get(childId);
+    if (child) taskById.get(taskId)?.children.push(child);
   }
   for (const wait of work.waits) {
     const task = taskById.get(wait.taskId);
     if (!task) continue;
     task.wait = wait;
     task.awaited = signalById.get(wait.signalId ?? '');
-    link(task, task.awaited?.toTaskId);
+  }
+  for (const task of tasks) {
+    const recipient = taskById.get(task.awaited?.toTaskId ?? '') ?? [];
+    task.ahead = [...new Set(task.dependencies.concat(task.children, recipient))];
+    for (const ahead of task.ahead) ahead.behind.push(task);
   }
   for (const attempt of work.attempts) {
     const task = taskById.get(attempt.taskId);

@@ -13,7 +13,7 @@ export const breakerOpen = byTask(
     const [first] = tasks;
     const failures = Math.max(1, first.consecutiveFailures);
     const how = tasks.length === 1 ? `failed ${times(failures)}` : 'failed with one error';
-    const fixUps = tasks.length === 1 ? first.ahead.map(({ title }) => quoted(title)) : [];
+    const fixUps = tasks.length === 1 ? first.dependencies.map(({ title }) => quoted(title)) : [];
     return {
       summary: `${named(tasks)} ${how}: ${faultOf(errorOf(first))}`,
       error: errorOf(first),

@@ -6,8 +6,11 @@ import { byTask, earliest } from '../rule';
 import { age, agree, named } from '../words';
 
 export const waitOverdue = byTask(
-  ({ state, wait }, { ageMs, thresholds }) =>
-    state === 'waiting' && wait?.kind && ageMs(wait.createdAt) > thresholds.waitOverdueMs
+  ({ state, wait, children }, { ageMs, thresholds }) =>
+    state === 'waiting' &&
+    wait?.kind &&
+    children.length === 0 &&
+    ageMs(wait.createdAt) > thresholds.waitOverdueMs
       ? wait.kind
       : undefined,
   (tasks, snapshot) => {

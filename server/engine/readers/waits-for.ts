@@ -1,0 +1,42 @@
+// A task waits for its dependencies, for the recipient of a signal whose acknowledgement it awaits, and, while it waits
+// for a kind of signal, for the tasks that it spawned. Each function takes an SQL expression for a task's id, and gives
+// a query for a column `id`. `OFFSET 0` keeps the planner to index probes, where it might scan all history.
+import { Prisma } from '../../platform/generated/client';
+
+const { sql } = Prisma;
+
+const unfinished = (ids: Prisma.Sql) => sql`
+  SELECT found.id FROM (${ids} OFFSET 0) found (id)
+  WHERE (SELECT state FROM task WHERE id = found.id) NOT IN ('done', 'cancelled')`;
+
+/** The tasks that any attempt of this one created, finished or not. */
+export const childrenOf = (id: Prisma.Sql) => sql`
+  SELECT child.id FROM attempt spawner,
+    LATERAL (SELECT id FROM task WHERE "createdByAttemptId" = spawner.id OFFSET 0) child
+  WHERE spawner."taskId" = ${id}`;
+
+/** The task that created this one, if one did. */
+export const parentOf = (id: Prisma.Sql) => sql`
+  SELECT "taskId" AS id FROM attempt WHERE id = (SELECT "createdByAttemptId" FROM task child WHERE child.id = ${id})`;
+
+const waitsForKind = (id: Prisma.Sql) =>
+  sql`EXISTS (SELECT FROM wait WHERE "taskId" = ${id} AND state = 'open' AND kind IS NOT NULL OFFSET 0)`;
+
+/** The unfinished tasks that this one waits for. */
+export const tasksAhead = (id: Prisma.Sql) =>
+  unfinished(sql`
+      SELECT "dependsOnId" FROM dependency WHERE "taskId" = ${id}
+      UNION ALL
+      SELECT (SELECT "toTaskId" FROM signal WHERE id = w."signalId") FROM wait w WHERE w."taskId" = ${id} AND w.state = 'open'
+      UNION ALL
+      ${childrenOf(id)} AND ${waitsForKind(id)}`);
+
+/** The unfinished tasks that wait for this one. */
+export const tasksBehind = (id: Prisma.Sql) =>
+  unfinished(sql`
+      SELECT "taskId" FROM dependency WHERE "dependsOnId" = ${id}
+      UNION ALL
+      SELECT w."taskId" FROM signal s, LATERAL (SELECT * FROM wait WHERE "signalId" = s.id OFFSET 0) w
+      WHERE s."toTaskId" = ${id} AND w.state = 'open'
+      UNION ALL
+      SELECT parent.id FROM (${parentOf(id)}) parent WHERE ${waitsForKind(sql`parent.id`)}`);

@@ -1,0 +1,60 @@
+import { dueAt, firstObstacle } from '../../engine/readers/claimable';
+import type { Db } from '../../platform/database';
+import { Prisma } from '../../platform/generated/client';
+import { loadLastAttempts } from './load-attempts';
+import {
+  type DependencyRow,
+  type OpenWork,
+  rhythmAttempts,
+  type RollbackRow,
+  type TaskRow,
+} from './open-work';
+import type { FindingSettings } from './snapshot';
+
+export type TaskRows = Pick<OpenWork, 'tasks' | 'dependencies' | 'attempts' | 'rollbacks'>;
+
+/** What the rules need to know of these tasks, apart from their open attempts. */
+export async function loadTasks(
+  db: Db,
+  { thresholds }: FindingSettings,
+  now: Date,
+  ids: string[],
+): Promise<TaskRows> {
+  if (ids.length === 0) return { tasks: [], dependencies: [], attempts: [], rollbacks: [] };
+  const { crashLoopAttempts } = thresholds;
+  const judged = Prisma.sql`t.id = ANY(${ids}::text[])`;
+
+  const tasks = await db.$queryRaw<TaskRow[]>`
+    SELECT t.id, t.title, t.queue, t."daemonName", t.state::text, t."stateSince", t."blockCause"::text,
+      t."blockReason", t.trial, t."consecutiveFailures", t."attemptCount", t."budgetUsed", t."fruitlessAttempts",
+      t."lastError", t."rootId", t."sourceId", t."externalId", t."externalStatus", t.external,
+      ${firstObstacle(now)} AS obstacle, ${dueAt} AS "dueAt",
+      CASE WHEN t."fruitlessAttempts" >= ${crashLoopAttempts} THEN (
+        SELECT "startedAt" FROM attempt WHERE "taskId" = t.id AND outcome IS NOT NULL
+        ORDER BY number DESC OFFSET t."fruitlessAttempts" - 1 LIMIT 1
+      ) END AS "loopSince"
+    FROM task t WHERE ${judged} ORDER BY t.id COLLATE "C"`;
+
+  // `OFFSET 0` keeps the planner to an index probe for each open task, where it might scan all history.
+  const dependencies = await db.$queryRaw<DependencyRow[]>`
+    SELECT t.id AS "taskId", p.id AS "dependsOnId",
+      CASE WHEN p.state = 'cancelled' THEN p.title END AS "cancelledTitle"
+    FROM task t
+    CROSS JOIN LATERAL (SELECT "dependsOnId" FROM dependency WHERE "taskId" = t.id OFFSET 0) d
+    CROSS JOIN LATERAL (SELECT id, state, title FROM task WHERE id = d."dependsOnId" OFFSET 0) p
+    WHERE ${judged} AND t.state IN ('waiting', 'blocked') AND p.state <> 'done'
+      AND (p.state <> 'cancelled' OR t."sourceId" IS NULL)`;
+  const rollbacks = await db.$queryRaw<RollbackRow[]>`
+    SELECT t.id AS "taskId", r.at, r.cause, left(r.detail, 2048) AS detail, r."falseDuplicate"
+    FROM task t
+    CROSS JOIN LATERAL (
+      SELECT r.* FROM rollback r
+      WHERE r."taskId" = t.id AND r.kind = 'turn' AND r.cause <> 'abandoned' AND t."attemptCount" = (
+        SELECT a.number FROM turn JOIN attempt a ON a.id = turn."attemptId" WHERE turn.id = r."turnId")
+      OFFSET 0) r
+    WHERE ${judged} AND t."attemptCount" > 0 ORDER BY r.id COLLATE "C"`;
+
+  const looping = tasks.filter((task) => task.fruitlessAttempts >= crashLoopAttempts).map(({ id }) => id);
+  const ended = (await loadLastAttempts(db, looping, rhythmAttempts)).filter(({ outcome }) => outcome);
+  return { tasks, dependencies, attempts: ended, rollbacks };
+}

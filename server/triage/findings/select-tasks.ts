@@ -1,0 +1,92 @@
+// Which of our own tasks the rules see. Every query here is served by an index that leaves healthy tasks out, so a
+// diagnosis takes no longer for a backlog, or for work that is scheduled or waits its turn in a pipeline.
+import { tasksAhead, tasksBehind } from '../../engine/readers/waits-for';
+import type { Db } from '../../platform/database';
+import { Prisma } from '../../platform/generated/client';
+import { idsOf } from '../../platform/group';
+
+const { sql, join } = Prisma;
+
+/** The tasks that a rule may have something to say about by themselves. */
+const suspects = [
+  sql`SELECT id FROM task WHERE state IN ('running', 'blocked') AND "sourceId" IS NULL`,
+  sql`SELECT id FROM task WHERE state = 'ready' AND ("budgetUsed" > 0 OR "fruitlessAttempts" > 0)`,
+  sql`SELECT id FROM task WHERE trial`,
+  sql`SELECT "taskId" FROM wait WHERE state = 'open'`,
+  sql`SELECT "toTaskId" FROM signal WHERE "endedAt" IS NULL AND stale`,
+  sql`SELECT "rootId" FROM task WHERE state = 'blocked' AND "blockCause" = 'spawn_budget'`,
+  sql`SELECT pinned.id FROM daemon d,
+    LATERAL (SELECT id FROM task WHERE state = 'waiting' AND "daemonName" = d.name OFFSET 0) pinned
+    WHERE d."supersededAt" IS NULL AND d."lostAt" IS NOT NULL AND d."sourceId" IS NULL`,
+];
+
+/**
+ * A ready task that stands for the others at its address that are due, or for those that are not. It is the first of
+ * them, so whatever keeps them waiting has kept it waiting longest.
+ */
+export interface Sample {
+  id: string;
+  queue: string;
+  /** Empty if it is pinned to no daemon. */
+  pin: string;
+  isDue: boolean;
+}
+
+// The condition and the expressions of the index `task_due`.
+const ready = sql`t.state = 'ready' AND t."sourceId" IS NULL`;
+const pin = sql`coalesce(t."daemonName", '')`;
+const due = sql`greatest(t."stateSince", t."notBefore")`;
+
+/** The ready tasks at the address `a` that are due, or that are not. */
+const atAddress = (isDue: boolean, now: Date) =>
+  sql`${ready} AND t.queue = a.queue AND ${pin} = a.pin AND ${due} ${isDue ? sql`<=` : sql`>`} ${now}::timestamptz`;
+
+/** The suspects and the tasks in focus, all that they wait for, and samples of the other ready tasks. */
+export async function selectTasks(db: Db, now: Date, focusIds: string[]) {
+  const chosen = idsOf(
+    await db.$queryRaw<{ id: string }[]>`
+      WITH RECURSIVE chosen (id) AS (
+        SELECT id FROM (${join([sql`SELECT unnest(${focusIds}::text[])`, ...suspects], ' UNION ')}) seed (id)
+        WHERE (SELECT state NOT IN ('done', 'cancelled') AND "sourceId" IS NULL FROM task WHERE id = seed.id)
+        UNION
+        SELECT next.id FROM chosen, LATERAL (${tasksAhead(sql`chosen.id`)}) next)
+      SELECT id FROM chosen`,
+  );
+
+  const firstAddress = (after: Prisma.Sql) =>
+    sql`(SELECT t.queue, ${pin} FROM task t WHERE ${ready} AND ${after} ORDER BY 1, 2 LIMIT 1)`;
+  const sample = (isDue: boolean) => sql`(
+    SELECT t.id, ${isDue}::boolean AS "isDue" FROM task t
+    WHERE ${atAddress(isDue, now)} AND t.id NOT IN (SELECT unnest(${chosen}::text[])) ORDER BY ${due} LIMIT 1)`;
+  // Steps from each address to the next, where DISTINCT would read every task.
+  const samples = await db.$queryRaw<Sample[]>`
+    WITH RECURSIVE address (queue, pin) AS (
+      ${firstAddress(sql`true`)}
+      UNION ALL
+      SELECT next.* FROM address a, LATERAL ${firstAddress(sql`(t.queue, ${pin}) > (a.queue, a.pin)`)} next)
+    SELECT a.*, first.* FROM address a, LATERAL (${sample(true)} UNION ALL ${sample(false)}) first`;
+  return { ids: [...chosen, ...idsOf(samples)], samples };
+}
+
+/** These tasks, the ones that these samples stand for, and all that wait behind any of them. */
+export async function selectAffected(db: Db, now: Date, ids: string[], samples: Sample[]): Promise<string[]> {
+  if (ids.length + samples.length === 0) return [];
+  const represented = (isDue: boolean) => sql`
+    SELECT t.id FROM jsonb_to_recordset(${JSON.stringify(samples.filter((sample) => sample.isDue === isDue))}::text::jsonb)
+      AS a (queue text, pin text), LATERAL (SELECT id FROM task t WHERE ${atAddress(isDue, now)} OFFSET 0) t`;
+  return idsOf(
+    await db.$queryRaw<{ id: string }[]>`
+      WITH RECURSIVE affected (id) AS (
+        (SELECT unnest(${ids}::text[]) UNION ${represented(true)} UNION ${represented(false)})
+        UNION
+        SELECT next.id FROM affected, LATERAL (${tasksBehind(sql`affected.id`)}) next)
+      SELECT id FROM affected`,
+  );
+}
+
+/** A source's rules know its dispatcher's limits only from the whole of its open work. */
+export const selectMirrored = async (db: Db) =>
+  idsOf(
+    await db.$queryRaw<{ id: string }[]>`
+      SELECT id FROM task WHERE "sourceId" IS NOT NULL AND state <> 'done' AND state <> 'cancelled'`,
+  );
