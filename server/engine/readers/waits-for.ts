@@ -5,6 +5,12 @@ import { Prisma } from '../../platform/generated/client';
 
 const { sql } = Prisma;
 
+/**
+ * Equality, written as a range. Once thousands of rows share one value, the planner expects as many for `=` with any
+ * value, and reads the whole table for each.
+ */
+export const isOnly = (id: Prisma.Sql) => sql`BETWEEN ${id} AND ${id}`;
+
 const unfinished = (ids: Prisma.Sql) => sql`
   SELECT found.id FROM (${ids} OFFSET 0) found (id)
   WHERE (SELECT state FROM task WHERE id = found.id) NOT IN ('done', 'cancelled')`;
@@ -12,7 +18,7 @@ const unfinished = (ids: Prisma.Sql) => sql`
 /** The tasks that any attempt of this one created, finished or not. */
 export const childrenOf = (id: Prisma.Sql) => sql`
   SELECT child.id FROM attempt spawner,
-    LATERAL (SELECT id FROM task WHERE "createdByAttemptId" = spawner.id OFFSET 0) child
+    LATERAL (SELECT id FROM task WHERE "createdByAttemptId" ${isOnly(sql`spawner.id`)} OFFSET 0) child
   WHERE spawner."taskId" = ${id}`;
 
 /** The task that created this one, if one did. */
@@ -34,7 +40,7 @@ export const tasksAhead = (id: Prisma.Sql) =>
 /** The unfinished tasks that wait for this one. */
 export const tasksBehind = (id: Prisma.Sql) =>
   unfinished(sql`
-      SELECT "taskId" FROM dependency WHERE "dependsOnId" = ${id}
+      SELECT "taskId" FROM dependency WHERE "dependsOnId" ${isOnly(id)}
       UNION ALL
       SELECT w."taskId" FROM signal s, LATERAL (SELECT * FROM wait WHERE "signalId" = s.id OFFSET 0) w
       WHERE s."toTaskId" = ${id} AND w.state = 'open'

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { loadSnapshots } from './load-snapshots';
-import { test } from './testing/fixtures';
+import { minutes, test } from './testing/fixtures';
 
 const idOf = (prefix) => `'${prefix}' || lpad(n::text, 25, '0')`;
 
@@ -16,6 +16,20 @@ async function tripped(box) {
   const task = await box.task({ failureLimit: 1 });
   await box.run(await box.daemon(), 'fail', { error: 'Disk full' });
   return task;
+}
+
+/** How many rows the database reads for one diagnosis. */
+async function measure({ db, services }) {
+  await db.$executeRaw`ANALYZE`;
+  return db.$transaction(async (db) => {
+    const soFar = async () =>
+      (
+        await db.$queryRaw`SELECT sum(seq_tup_read + coalesce(idx_tup_fetch, 0))::int AS rows FROM pg_stat_xact_user_tables`
+      )[0].rows;
+    const before = await soFar();
+    const [{ tasks }] = await loadSnapshots(db, services.settings, services.clock.now());
+    return { tasks, rowsRead: (await soFar()) - before };
+  });
 }
 
 test('a chain of 10,000 dependencies is counted, and explained by its two ends', async ({ box, triage }) => {
@@ -75,18 +89,30 @@ test('the rows that a diagnosis reads follow open work, and not history', async 
     "t.name = 'old'",
     `'id', ${idOf('dmn_0')}, 'generation', -n, 'createdAt', '2020-01-01', 'supersededAt', '2020-01-01'`,
   );
-  await box.db.$executeRaw`ANALYZE`;
-
-  const rowsRead = await box.db.$transaction(async (db) => {
-    const soFar = async () =>
-      (
-        await db.$queryRaw`SELECT sum(seq_tup_read + coalesce(idx_tup_fetch, 0))::int AS rows FROM pg_stat_xact_user_tables`
-      )[0].rows;
-    const before = await soFar();
-    const [{ tasks }] = await loadSnapshots(db, box.services.settings, box.services.clock.now());
-    expect(tasks).toHaveLength(21);
-    return (await soFar()) - before;
-  });
+  const { tasks, rowsRead } = await measure(box);
+  expect(tasks).toHaveLength(21);
   expect(rowsRead).toBeGreaterThan(21);
   expect(rowsRead).toBeLessThan(history / 20);
+});
+
+test('nor do they follow work that is scheduled, queued or waiting its turn', async ({ box, triage }) => {
+  const each = 3000;
+  await tripped(box);
+  const queued = await box.task();
+  await copy(box, queued, each, 'tsk_q');
+  await copy(box, await box.task({ notBefore: new Date(Date.now() + 86_400_000) }), each, 'tsk_s');
+  await copy(box, await box.task({ dependsOn: [queued.id] }), each, 'tsk_w');
+  await box.db.$executeRawUnsafe(
+    `INSERT INTO dependency SELECT ${idOf('tsk_w')}, '${queued.id}' FROM generate_series(1, ${each}) n`,
+  );
+  expect((await measure(box)).rowsRead).toBeLessThan(each / 10);
+  expect((await triage.why({ id: `tsk_w${'7'.padStart(25, '0')}` })).chain.at(-1).id).toBe(queued.id);
+
+  // Once nobody serves them, all that are due are counted, with all behind them.
+  await triage.pass(10 * minutes);
+  expect((await triage.all())[0]).toMatchObject({
+    cause: 'no_daemon',
+    taskCount: each + 1,
+    heldUpCount: each + 1,
+  });
 });
