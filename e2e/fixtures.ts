@@ -73,13 +73,12 @@ export const test = base.extend({
       if (message.type() === 'error') faults.push(`${message.text()} (${message.location().url})`);
     });
     page.on('pageerror', (error) => faults.push(error.stack ?? error.message));
-    await page.context().route(
-      (url) => url.origin !== server.url,
-      (route) => {
-        faults.push(`A request to another host: ${route.request().url()}`);
-        return route.abort();
-      },
-    );
+    // Only watched, since routing a request turns the browser's cache off. No other host's name resolves.
+    page.context().on('request', (request) => {
+      const { origin, protocol } = new URL(request.url());
+      if (origin !== server.url && protocol !== 'data:')
+        faults.push(`A request to another host: ${request.url()}`);
+    });
     await signIn(page, server, server.token);
     await use(page);
     expect(faults.filter((fault) => !expectedErrors.some((pattern) => pattern.test(fault)))).toEqual([]);
