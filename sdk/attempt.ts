@@ -1,6 +1,7 @@
 import type { Claim, WaitFor } from '../server/model/attempt';
 import type { Daemon } from '../server/model/daemon';
 import { isOpen, type NewSignal, type Signal } from '../server/model/signal';
+import type { UsageReceipt, UsageReport } from '../server/model/spend';
 import type { NewTask, Task } from '../server/model/task';
 import type { Client } from './client';
 import type { Holding, Suspendable } from './holding';
@@ -121,6 +122,16 @@ export class Attempt implements Agent {
     const base = `${this.#host.client.url}/gateway/${encodeURIComponent(upstream)}`;
     const baseURL = provider === 'openai' ? `${base}/v1` : base;
     return { baseURL, apiKey: this.claim.token, fetch: keyedFetch() };
+  }
+
+  /**
+   * Reports model use since the last report, where calls do not go through the gateway. At a cap the server ends the
+   * attempt and `abortSignal` fires, unless the report is `final`. An empty report only checks the caps.
+   */
+  async reportUsage(report: UsageReport = {}): Promise<UsageReceipt> {
+    const receipt = await this.#host.client.attempts.reportUsage(this.id, report);
+    if (receipt.stopped) this.#holding.abort('lost', receipt.stopped);
+    return receipt;
   }
 
   turn<Value>(body: (turn: Turn) => Value | Promise<Value>): Promise<Value> {

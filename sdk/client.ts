@@ -13,6 +13,7 @@ import type { Queue } from '../server/model/queue';
 import type { NewSignal, Signal, SignalQuery } from '../server/model/signal';
 import type { Sweep } from '../server/model/sweep';
 import type { NewTask, SiblingTask, Task, TaskQuery } from '../server/model/task';
+import type * as spend from '../server/model/spend';
 import type * as turn from '../server/model/turn';
 import { type Connection, findConnection } from './connection';
 import { request, type RequestOptions } from './transport';
@@ -116,6 +117,8 @@ export class Client {
     log: (id: string, text: string, skippedBytes?: number) =>
       this.post<unknown>(at`/attempts/${id}/logs`, { text, skippedBytes }),
     progress: (id: string, note: string) => this.#repeatable<unknown>(at`/attempts/${id}/progress`, { note }),
+    reportUsage: (id: string, report: spend.UsageReport) =>
+      this.post<spend.UsageReceipt>(at`/attempts/${id}/usage`, report),
     complete: (id: string, result?: unknown, signalIds?: string[]) =>
       this.#repeatable<Task>(at`/attempts/${id}/complete`, { result, signalIds }),
     fail: (id: string, error: string) => this.#repeatable<Task>(at`/attempts/${id}/fail`, { error }),

@@ -1,4 +1,4 @@
-import type { Usage } from '@/server/model/model-call';
+import type { Usage } from '@/server/model/spend';
 import { plural } from '@/server/model/text';
 import { paths } from '../data/paths';
 import { Link } from '../ui/link';

@@ -4,6 +4,7 @@ import { GivenFeedback } from './feedback';
 import { DeadlineMs, Id, Ids, Name, Origin, Time, Value } from './fields';
 import { limits } from './limits';
 import { Signal } from './signal';
+import { Usage } from './spend';
 import { Task } from './task';
 
 const failures = ['failed', 'timed_out', 'lease_expired'] as const;
@@ -49,6 +50,7 @@ export const AttemptSummary = z
     progressAt: Time.nullable(),
     progressNote: z.string().nullable(),
     logBytes: z.int(),
+    usage: Usage,
     origin: Origin.nullable(),
   })
   .meta({ id: 'AttemptSummary' });

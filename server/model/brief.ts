@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { Id, LongText, Origin, PageRequest, Prose, SearchText, Time, Title } from './fields';
 import { limits } from './limits';
-import { Usage } from './model-call';
+import { Caps, NewCaps, Usage } from './spend';
 import { SiblingTask, Task, TaskState } from './task';
 
 export const NewBrief = z.strictObject({
   title: Title,
   body: LongText.describe('Markdown'),
+  ...NewCaps.shape,
   tasks: z
     .array(SiblingTask.omit({ briefId: true }))
     .max(limits.batchItems)
@@ -39,6 +40,7 @@ export const BriefSummary = z
     revision: z.int(),
     title: z.string(),
     taskCounts: z.record(TaskState, z.int()),
+    ...Caps.shape,
     createdAt: Time,
     origin: Origin.nullable(),
   })

@@ -4,6 +4,7 @@ import { shownFaults, upToFirstFaults } from './first-faults';
 export const errorCodes = {
   malformed: { status: 400, title: 'The request could not be read' },
   unauthenticated: { status: 401, title: 'A valid credential is needed' },
+  spend_cap: { status: 402, title: 'A cap on spending is reached' },
   forbidden: { status: 403, title: 'This credential may not do that' },
   not_found: { status: 404, title: 'Not found' },
   lease_lost: { status: 409, title: 'The attempt has ended' },

@@ -8,6 +8,7 @@ export const idPrefixes = {
   daemon: 'dmn',
   feedback: 'fbk',
   message: 'msg',
+  report: 'rpt',
   rollback: 'rbk',
   session: 'ses',
   signal: 'sig',

@@ -68,6 +68,8 @@ export const limits = {
   /** A model call's span keeps this much each of the conversation, the parameters and the answer. */
   modelRecordLength: 4 * MiB,
   modelLeaseMs: 10_000,
+  /** An attempt under a cap is stopped once this many of its answers have stated no usage. */
+  uncountedCalls: 3,
   alerts: 50,
   importBytes: 128 * MiB,
   /** How many times its own size a gzipped file may unpack to, once that is more than a request may be. */

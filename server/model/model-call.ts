@@ -33,14 +33,3 @@ export const ModelCalled = z.object({
   response: excerpt('The answer'),
 });
 export type ModelCalled = z.infer<typeof ModelCalled>;
-
-export const Usage = z
-  .object({
-    calls: z.int().describe('Model calls, with those that failed and those that were reused'),
-    reusedCalls: z.int().describe('Replayed or coalesced, and so not billed again'),
-    uncountedCalls: z.int().describe('Did not fail, and reported no tokens'),
-    inputTokens: z.int(),
-    outputTokens: z.int(),
-  })
-  .meta({ id: 'Usage' });
-export type Usage = z.infer<typeof Usage>;

@@ -7,6 +7,7 @@ export const subjects = [
   'daemons',
   'queues',
   'traces',
+  'spend',
   'actions',
   'sweeps',
   'sources',

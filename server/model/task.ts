@@ -14,6 +14,7 @@ import {
   Value,
 } from './fields';
 import { limits } from './limits';
+import { Caps, NewCaps, Usage } from './spend';
 
 export const unfinishedStates = ['blocked', 'waiting', 'ready', 'running'] as const;
 export const TaskState = z.enum([...unfinishedStates, 'done', 'cancelled']);
@@ -28,6 +29,7 @@ export const BlockCause = z.enum([
   'rollback_limit',
   'attempt_budget',
   'spawn_budget',
+  'spend_cap',
   'dependency_cancelled',
   'signal_expired',
 ]);
@@ -53,6 +55,8 @@ export const Task = z
     maxAttempts: z.int(),
     leaseMs: z.int(),
     timeoutMs: z.int().nullable(),
+    ...Caps.shape,
+    usage: Usage.describe('With all that it spawned'),
     lastError: z.string().nullable(),
     block: z.object({ cause: BlockCause, reason: z.string(), since: Time }).nullable(),
     result: z.unknown(),
@@ -82,6 +86,7 @@ export const NewTask = z.strictObject({
   retryDelayMs: Milliseconds.default(5000),
   leaseMs: Milliseconds.min(500).default(60_000),
   timeoutMs: Milliseconds.min(1).nullish(),
+  ...NewCaps.shape,
 });
 export type NewTask = z.input<typeof NewTask>;
 

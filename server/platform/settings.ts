@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { onlyServerSecrets, secretsIn } from '../model/secrets';
 import { commaList } from './comma-list';
 import { oidcVariables, toOidc } from './oidc-settings';
+import { readPriceFile } from './price-file';
 import { StartupError } from './startup-error';
 import { thresholdVariables, toThresholds } from './thresholds';
 import { readUpstreams } from './upstreams';
@@ -43,6 +44,7 @@ const Variables = z.object({
   SIGNALBOX_DAEMON_TIMEOUT_MS: whole(100).default(60_000),
   SIGNALBOX_OTLP_MAX_MIB: whole(1, 64).default(8),
   SIGNALBOX_GATEWAY_TIMEOUT_MS: whole(100).default(15 * 60_000),
+  SIGNALBOX_PRICES: z.string().optional(),
   http_proxy: ProxyUrl,
   HTTP_PROXY: ProxyUrl,
   https_proxy: ProxyUrl,
@@ -91,6 +93,7 @@ export function readSettings(environment: Environment) {
     otlpMaxBytes: env.SIGNALBOX_OTLP_MAX_MIB * 2 ** 20,
     upstreams: readUpstreams(given),
     gatewayTimeoutMs: env.SIGNALBOX_GATEWAY_TIMEOUT_MS,
+    prices: readPriceFile(env.SIGNALBOX_PRICES),
     /** For the adapters of sources, which each read their own variables. */
     environment: given,
     thresholds: toThresholds(env),

@@ -5,7 +5,7 @@ import { BriefSummary } from '../model/brief';
 import { notFound } from '../model/errors';
 import { ById } from '../model/fields';
 import { Finding } from '../model/finding';
-import { Usage } from '../model/model-call';
+import { Usage } from '../model/spend';
 import { verb } from '../platform/verb';
 import { toFindings } from '../triage/findings/current-diagnosis';
 import { briefTrouble } from './brief-trouble';

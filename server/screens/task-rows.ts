@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { explainObstacle, firstObstacle, type FoundObstacle } from '../engine/readers/claimable';
 import { heldUpBehind } from '../engine/readers/held-up';
 import { toTask } from '../engine/readers/task';
+import { usageOfTasks } from '../engine/readers/usage';
 import { Time } from '../model/fields';
 import { Obstacles } from '../model/source';
 import { isFinished, Task } from '../model/task';
@@ -52,11 +53,13 @@ export async function loadTaskRows({ db, clock, settings }: Services, ids: strin
       SELECT t.id, ${firstObstacle(now)} AS obstacle FROM task t WHERE t.id = ANY(${unfinished}::text[])`,
   );
 
+  const usageOf = await usageOfTasks(db, ids);
+
   const found = byId(rows);
   return ids
     .flatMap((id) => found.get(id) ?? [])
     .map((row) => {
-      const { payload, result, block, lastError, ...task } = toTask(row, null);
+      const { payload, result, block, lastError, ...task } = toTask(row, usageOf(row.id), null);
       const {
         source,
         attempts: [attempt],

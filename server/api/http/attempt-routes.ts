@@ -11,6 +11,7 @@ import { releaseAttempt } from '../../engine/attempts/release-attempt';
 import { reportProgress } from '../../engine/attempts/report-progress';
 import { settleAttempts } from '../../engine/attempts/settle-attempts';
 import { waitForSignal } from '../../engine/attempts/wait-for-signal';
+import { reportUsage } from '../../engine/spend/report-usage';
 import { beginTurn } from '../../engine/turns/begin-turn';
 import { commitTurn } from '../../engine/turns/commit-turn';
 import { listRollbacks } from '../../engine/turns/list-rollbacks';
@@ -33,6 +34,7 @@ export const attemptRoutes: Route[] = [
   ending('/attempts/:id/release', { releaseAttempt }),
   ending('/attempts/:id/wait', { waitForSignal }),
   post('/attempts/:id/progress', { reportProgress }),
+  post('/attempts/:id/usage', { reportUsage }),
   post('/attempts/:id/logs', { appendLog }),
   get('/attempts/:id/logs', { readLog }),
   ending('/attempts/settle', { settleAttempts }),

@@ -25,6 +25,7 @@ export const trpc = initTRPC.context<ConsoleContext>().create({
 const codes = {
   400: 'BAD_REQUEST',
   401: 'UNAUTHORIZED',
+  402: 'PAYMENT_REQUIRED',
   403: 'FORBIDDEN',
   404: 'NOT_FOUND',
   409: 'CONFLICT',

@@ -9,12 +9,12 @@ export const createBrief = verb({
   allow: ['operator', 'daemon'],
   input: NewBrief,
   output: Brief,
-  run: (ctx, { title, body, tasks }) =>
+  run: (ctx, { title, body, tasks, ...caps }) =>
     commit(ctx, async (tx) => {
       const briefId = tx.newId('brief');
       const revision = { number: 1, title, body, author: tx.actor, createdAt: tx.now };
       await tx.db.brief.create({
-        data: { id: briefId, title, createdAt: tx.now, revisions: { create: revision } },
+        data: { id: briefId, title, ...caps, createdAt: tx.now, revisions: { create: revision } },
       });
       tx.record({ kind: 'brief.created', data: { title, revision: 1 } }, { briefId });
       await createTasks(

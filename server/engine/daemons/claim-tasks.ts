@@ -1,5 +1,6 @@
 import { fieldsOf } from '../../model/adjustables';
 import type { Claim, Given } from '../../model/attempt';
+import type { Usage } from '../../model/spend';
 import { jsonBytes } from '../../model/text';
 import { traceparentOf } from '../../model/traceparent';
 import { after } from '../../platform/clock';
@@ -12,6 +13,7 @@ import type { Tx } from '../../platform/transaction';
 import { byUrl, loadResults } from '../readers/dependency-results';
 import { toSignal } from '../readers/signal';
 import { toTask } from '../readers/task';
+import { usageOfTasks } from '../readers/usage';
 import { aboutDaemon, ofDaemon } from '../transitions/daemon-rows';
 import { moveTask } from '../transitions/move-task';
 import { saveDeliveries } from '../transitions/offer-signals';
@@ -24,9 +26,10 @@ export async function claimTasks(tx: Tx, daemon: Daemon, limit: number, roomByte
   const tasks = await lockClaimable(tx, daemon, limit, roomBytes);
   if (tasks.length === 0) return [];
   const contentsOf = await loadContents(tx, daemon, tasks);
+  const usageOf = await usageOfTasks(tx.db, idsOf(tasks.filter((task) => task.attemptCount > 0)));
 
   const drafts = fitting(
-    tasks.map((task) => draft(tx, task, contentsOf(task))),
+    tasks.map((task) => draft(tx, task, contentsOf(task), usageOf(task.id))),
     ({ bytes, contents }) => contents.dependencies.reduce((sum, { resultBytes }) => sum + resultBytes, bytes),
     roomBytes,
   );
@@ -59,7 +62,7 @@ export async function claimTasks(tx: Tx, daemon: Daemon, limit: number, roomByte
 }
 
 /** Builds a claim without writing it, and measures it without its dependencies' results. */
-function draft(tx: Tx, task: Claimable, contents: Contents) {
+function draft(tx: Tx, task: Claimable, contents: Contents, usage: Usage) {
   moveTask(tx, task, { state: 'running' });
   task.attemptCount++;
   task.budgetUsed++;
@@ -73,7 +76,7 @@ function draft(tx: Tx, task: Claimable, contents: Contents) {
     token: newSecret(attemptId),
     leaseMs: task.leaseMs,
     traceparent: traceparentOf(attemptId),
-    task: { ...toTask(task, task.payload), version: task.version + 1 },
+    task: { ...toTask(task, usage, task.payload), version: task.version + 1 },
     brief: contents.brief,
     dependencies: contents.dependencies.map((dependency) => byUrl(dependency, tx.settings.publicUrl)),
     feedback: contents.feedback,

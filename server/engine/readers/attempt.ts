@@ -2,7 +2,9 @@ import type { AttemptSummary } from '../../model/attempt';
 import { clip } from '../../model/text';
 import type { Db } from '../../platform/database';
 import type { Prisma } from '../../platform/generated/client';
+import { idsOf } from '../../platform/group';
 import { originOf } from './origin';
+import { usageOfAttempts } from './usage';
 
 /** Newest first. An error is clipped here, and whole in the attempt itself. */
 export async function loadAttempts(
@@ -17,6 +19,7 @@ export async function loadAttempts(
     omit: { result: true, given: true },
     include: { daemon: { select: { name: true, generation: true } }, task: { select: { sourceId: true } } },
   });
+  const usageOf = await usageOfAttempts(db, idsOf(rows));
   return rows.map((row) => ({
     id: row.id,
     taskId: row.taskId,
@@ -31,6 +34,7 @@ export async function loadAttempts(
     progressAt: row.progressAt?.toISOString() ?? null,
     progressNote: row.progressNote,
     logBytes: Number(row.logBytes),
+    usage: usageOf(row.id),
     origin: originOf({ ...row, ...row.task }),
   }));
 }

@@ -28,6 +28,8 @@ export async function summariseBriefs(db: Db, rows: Row[]): Promise<BriefSummary
     taskCounts: Object.fromEntries(
       TaskState.options.map((state) => [state, countOf(row, state)]),
     ) as BriefSummary['taskCounts'],
+    maxCostUsd: row.maxCostUsd,
+    maxTokens: row.maxTokens,
     createdAt: row.createdAt.toISOString(),
     origin: originOf(row),
   }));

@@ -1,5 +1,6 @@
 import { notFound } from '../../model/errors';
 import type { Page, PageRequest } from '../../model/fields';
+import { toUsage, type Usage } from '../../model/spend';
 import type { Task, TaskFilter } from '../../model/task';
 import { allOf, type Db } from '../../platform/database';
 import { Prisma, type Task as Row } from '../../platform/generated/client';
@@ -7,6 +8,7 @@ import { byId, idsOf } from '../../platform/group';
 import { toPage } from '../../platform/paging';
 import { originOf } from './origin';
 import { taskFilter } from './task-filter';
+import { taskUsage, type UsageParts } from './usage';
 
 /** A task's row without its large values, and without the columns that matter only when it is created. */
 export type TaskRow = Omit<
@@ -14,7 +16,7 @@ export type TaskRow = Omit<
   'payload' | 'payloadBytes' | 'external' | 'createdByAttemptId' | 'descendantCount' | 'chainLength'
 >;
 
-export function toTask(row: TaskRow, payload: unknown, result: unknown = null): Task {
+export function toTask(row: TaskRow, usage: Usage, payload: unknown, result: unknown = null): Task {
   const { blockCause: cause, blockReason: reason, blockedAt } = row;
   return {
     id: row.id,
@@ -33,6 +35,9 @@ export function toTask(row: TaskRow, payload: unknown, result: unknown = null): 
     maxAttempts: row.maxAttempts,
     leaseMs: row.leaseMs,
     timeoutMs: row.timeoutMs,
+    maxCostUsd: row.maxCostUsd,
+    maxTokens: row.maxTokens,
+    usage,
     lastError: row.lastError,
     block: cause && reason && blockedAt ? { cause, reason, since: blockedAt.toISOString() } : null,
     result,
@@ -47,11 +52,11 @@ export function toTask(row: TaskRow, payload: unknown, result: unknown = null): 
 /** In the order asked for. */
 async function loadTasks(db: Db, ids: string[]): Promise<Task[]> {
   const rows = byId(
-    await db.$queryRaw<(Row & { result: unknown })[]>`
-      SELECT t.*, a.result FROM task t LEFT JOIN attempt a ON a.id = t."resultAttemptId"
+    await db.$queryRaw<(Row & { result: unknown; usage: UsageParts })[]>`
+      SELECT t.*, a.result, ${taskUsage} AS usage FROM task t LEFT JOIN attempt a ON a.id = t."resultAttemptId"
       WHERE t.id = ANY(${ids}::text[])`,
   );
-  return ids.flatMap((id) => rows.get(id) ?? []).map((row) => toTask(row, row.payload, row.result));
+  return ids.flatMap((id) => rows.get(id) ?? []).map((row) => toTask(row, toUsage(...row.usage), row.payload, row.result));
 }
 
 export async function loadTask(db: Db, id: string): Promise<Task> {
@@ -69,7 +74,7 @@ export async function pageOfTasks(
   const [past, direction] = order === 'oldest' ? ['>', 'ASC'] : ['<', 'DESC'];
   const sizes = await db.$queryRaw<{ id: string; bytes: number }[]>`
     SELECT t.id,
-      1000 + t."payloadBytes" + 2 * octet_length(concat(t.title, t."blockReason", t."lastError"))
+      1300 + t."payloadBytes" + 2 * octet_length(concat(t.title, t."blockReason", t."lastError"))
         + coalesce((SELECT "resultBytes" FROM attempt WHERE id = t."resultAttemptId"), 0) AS bytes
     FROM task t
     WHERE ${allOf(taskFilter(filter), cursor && Prisma.sql`t.id ${Prisma.raw(past)} ${cursor}`)}

@@ -1,26 +1,75 @@
-import { gatewayService, type Usage } from '../../model/model-call';
+import { type Totals, toUsage, type Usage } from '../../model/spend';
 import type { Db } from '../../platform/database';
+import { Prisma } from '../../platform/generated/client';
+
+const { sql } = Prisma;
+
+/** The columns of `Totals`, summed over rows of `spend s`. */
+export const sums = sql`
+  count(*)::int AS calls,
+  count(*) FILTER (WHERE s.reused)::int AS "reusedCalls",
+  count(*) FILTER (WHERE s.reported)::int AS "reportedCalls",
+  count(*) FILTER (WHERE s.uncounted)::int AS "uncountedCalls",
+  count(*) FILTER (WHERE s.unpriced)::int AS "unpricedCalls",
+  coalesce(sum(s."inputTokens"), 0) AS "inputTokens",
+  coalesce(sum(s."outputTokens"), 0) AS "outputTokens",
+  coalesce(sum(s."costUsd"), 0) AS "costUsd"`;
+
+/** A queue's day is a day in UTC, so that every server and every reader agrees on it. */
+export const dayOf = (time: Prisma.Sql) => sql`to_char(${time} AT TIME ZONE 'UTC', 'YYYY-MM-DD')`;
+export const dayAt = (time: Date) => time.toISOString().slice(0, 10);
+
+/** The `Totals` of the rows of `spend s` that meet a condition, as JSON. */
+export const spentWhere = (where: Prisma.Sql) =>
+  sql`(SELECT to_json(totals) FROM (SELECT ${sums} FROM spend s WHERE ${where}) totals)`;
+
+/** The running `Totals` of a task, a brief or a queue's day, as JSON. Null before its first call. */
+export const totalOf = (owner: Prisma.Sql, day = sql`''`) =>
+  sql`(SELECT to_json(total) FROM spend_total total WHERE owner = ${owner} AND day = ${day})`;
 
 /**
- * The model calls of a brief's attempts. An instrumented agent reports the calls that the gateway has seen
- * already, so of an attempt that used the gateway only the gateway's spans count.
+ * The calls that only spans tell of, in those attempts `a` that have nothing in the ledger. Their tokens are shown,
+ * and they have no cost, since any agent can send a span.
  */
-export async function usageOfBrief(db: Db, briefId: string): Promise<Usage> {
-  const [usage] = await db.$queryRaw<[Usage]>`
-    SELECT
-      count(*) FILTER (WHERE kind = 'model')::int AS calls,
-      count(*) FILTER (WHERE kind = 'model' AND ours AND name ~ '\\((replayed|coalesced)\\)$')::int AS "reusedCalls",
-      count(*) FILTER (WHERE kind = 'model' AND status <> 'error' AND "inputTokens" IS NULL)::int AS "uncountedCalls",
-      coalesce(sum("inputTokens"), 0)::float8 AS "inputTokens",
-      coalesce(sum("outputTokens"), 0)::float8 AS "outputTokens"
-    FROM (
-      SELECT s.kind, s.name, s.status, s."inputTokens", s."outputTokens", ours,
-        bool_or(ours) OVER (PARTITION BY s."attemptId") AS "usedGateway"
-      FROM task t JOIN span s ON s."taskId" = t.id,
-        LATERAL (SELECT s.service IS NOT DISTINCT FROM ${gatewayService} AS ours) source
-      WHERE t."briefId" = ${briefId} AND NOT s."tokensBelow"
-        AND (s.kind = 'model' OR s."inputTokens" > 0 OR s."outputTokens" > 0)
-    ) reports
-    WHERE ours = "usedGateway"`;
-  return usage;
+const tracedWhere = (where: Prisma.Sql) => sql`(
+  SELECT json_build_object(
+    'calls', count(*) FILTER (WHERE kind = 'model'),
+    'uncountedCalls', count(*) FILTER (WHERE kind = 'model' AND status <> 'error' AND "inputTokens" IS NULL),
+    'unpricedCalls', count("inputTokens"),
+    'inputTokens', sum("inputTokens"), 'outputTokens', sum("outputTokens"))
+  FROM span WHERE NOT "tokensBelow" AND (kind = 'model' OR "inputTokens" > 0 OR "outputTokens" > 0)
+    AND "attemptId" = ANY(ARRAY(
+      SELECT a.id FROM attempt a WHERE ${where} AND NOT EXISTS (SELECT FROM spend WHERE "attemptId" = a.id OFFSET 0))))`;
+
+/** What `toUsage` adds up. */
+export type UsageParts = (Partial<Totals> | null)[];
+
+/** The `UsageParts` of `task t`, with all that it spawned. */
+export const taskUsage = sql`json_build_array(${totalOf(sql`t.id`)}, ${tracedWhere(sql`a."taskId" = t.id`)})`;
+
+async function usageById(db: Db, ids: string[], parts: Prisma.Sql): Promise<(id: string) => Usage> {
+  const rows =
+    ids.length === 0
+      ? []
+      : await db.$queryRaw<{ id: string; parts: UsageParts }[]>`
+          SELECT t.id, ${parts} AS parts FROM unnest(${ids}::text[]) t (id)`;
+  const found = new Map(rows.map(({ id, parts }) => [id, parts]));
+  return (id) => toUsage(...(found.get(id) ?? []));
+}
+
+export const usageOfTasks = (db: Db, ids: string[]) => usageById(db, ids, taskUsage);
+
+export const usageOfAttempts = (db: Db, ids: string[]) =>
+  usageById(db, ids, sql`json_build_array(${spentWhere(sql`s."attemptId" = t.id`)}, ${tracedWhere(sql`a.id = t.id`)})`);
+
+export async function usageOfBrief(db: Db, id: string): Promise<Usage> {
+  const traced = tracedWhere(sql`a."taskId" IN (SELECT id FROM task WHERE "briefId" = ${id})`);
+  return (await usageById(db, [id], sql`json_build_array(${totalOf(sql`t.id`)}, ${traced})`))(id);
+}
+
+/** What the calls that an attempt began at or after a moment have used. */
+export async function spentSince(db: Db, attemptId: string, since: Date): Promise<Usage> {
+  const [{ totals }] = await db.$queryRaw<[{ totals: Totals }]>`
+    SELECT ${spentWhere(sql`s."attemptId" = ${attemptId} AND s.at >= ${since}::timestamptz`)} AS totals`;
+  return toUsage(totals);
 }

@@ -1,6 +1,7 @@
 import { invalid } from '../../model/errors';
 import { limits } from '../../model/limits';
 import { blocked, type Placement, placementOf } from '../../model/settle';
+import { toUsage } from '../../model/spend';
 import { isFinished, type SiblingTask, type Task } from '../../model/task';
 import { jsonBytes, plural } from '../../model/text';
 import type { Principal } from '../../platform/context';
@@ -70,7 +71,7 @@ export async function createTasks(
       dependsOn.map((dependsOnId) => ({ taskId: task.id, dependsOnId })),
     ),
   );
-  return created.map(({ task, payload }) => toTask(task, payload));
+  return created.map(({ task, payload }) => toTask(task, toUsage(), payload));
 }
 
 async function checkBriefs(tx: Tx, principal: Principal, drafts: Draft[]): Promise<void> {
@@ -140,6 +141,8 @@ const toRow = (tx: Tx, draft: Draft, placement: Placement, rootId: string | null
   retryDelayMs: draft.retryDelayMs,
   leaseMs: draft.leaseMs,
   timeoutMs: draft.timeoutMs ?? null,
+  maxCostUsd: draft.maxCostUsd ?? null,
+  maxTokens: draft.maxTokens ?? null,
   consecutiveFailures: 0,
   attemptCount: 0,
   budgetUsed: 0,

@@ -18,6 +18,8 @@ const changing = [
   'blockReason',
   'blockedAt',
   'trial',
+  'maxCostUsd',
+  'maxTokens',
   'stoppingAttemptId',
   'stoppingUntil',
   'consecutiveFailures',

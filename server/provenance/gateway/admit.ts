@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { mayBeCapped, refuseAtCap } from '../../engine/spend/caps';
 import { callingAttempt } from '../../engine/transitions/fence';
 import { limits } from '../../model/limits';
 import { idOfSpan } from '../../model/span';
@@ -20,13 +21,14 @@ export type Caller = NonNullable<Context['principal']['attempt']>;
  * Decides whether a request goes upstream or gets an earlier call's answer. Locking the attempt's row serialises its
  * requests across server processes.
  */
-export function admit(ctx: Context, caller: Caller, request: ModelRequest): Promise<CallOpening> {
+export async function admit(ctx: Context, caller: Caller, request: ModelRequest): Promise<CallOpening> {
   const { thread, digest } = request;
   const described = describe(ctx, caller, request);
-  return transact(ctx, ctx.principal.actor, async (tx) => {
-    const [attempt] = await tx.db.$queryRaw<{ daemonId: string }[]>`
+  const capped = request.endpoint.billed && (await mayBeCapped(ctx.settings, described, ctx.clock.now()));
+  const admitted = await transact(ctx, ctx.principal.actor, async (tx) => {
+    const [attempt] = await tx.db.$queryRaw<{ daemonId: string; capped: boolean }[]>`
       UPDATE attempt SET "progressAt" = ${tx.now}::timestamptz, confirmed = true
-      WHERE id = ${caller.id} AND outcome IS NULL RETURNING "daemonId"`;
+      WHERE id = ${caller.id} AND outcome IS NULL RETURNING "daemonId", ${capped}::boolean AS capped`;
     // The attempt has ended. This records the refused call and throws.
     if (!attempt) await callingAttempt(tx, ctx.principal, 'gateway');
 
@@ -36,6 +38,7 @@ export function admit(ctx: Context, caller: Caller, request: ModelRequest): Prom
           WHERE "attemptId" = ${caller.id} AND thread = ${thread} ORDER BY "startedAt" DESC`
       : [];
     const admission = decide(request, earlier, tx.now);
+    if ('first' in admission && attempt?.capped) return undefined;
     const opening: CallOpening = {
       ...described,
       about: {
@@ -67,6 +70,10 @@ export function admit(ctx: Context, caller: Caller, request: ModelRequest): Prom
     }
     return opening;
   });
+  if (admitted) return admitted;
+  await refuseAtCap(ctx, described);
+  // The cap was raised in between.
+  return admit(ctx, caller, request);
 }
 
 function describe({ masker }: Context, caller: Caller, request: ModelRequest) {

@@ -214,7 +214,7 @@ test("a brief's totals count each sample once", async ({ box, upstream }) => {
   expect((await box.get(`/spans/${(await proxied.calls())[0].spanId}`)).parentId).toBe(
     `${traceId}-${ownSpan}`,
   );
-  expect((await box.read(brief)).usage).toEqual({
+  expect((await box.read(brief)).usage).toMatchObject({
     calls: 6,
     reusedCalls: 1,
     uncountedCalls: 1,

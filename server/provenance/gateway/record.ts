@@ -1,3 +1,4 @@
+import { type Call, recordSpend } from '../../engine/spend/ledger';
 import { limits } from '../../model/limits';
 import type { Masker } from '../../model/masker';
 import { gatewayService, type ModelCalled } from '../../model/model-call';
@@ -82,7 +83,22 @@ export async function recordCall(
   const response = excerpt(wordsOf(replyOf(callResult)));
   await insertAll(tx.db, 'model_excerpt', [{ traceId, spanId, request, response }]);
   tx.record({ kind: 'model.called', data }, about);
-  if (about.task?.briefId) tx.hint('changed:briefs');
+  if (isBilled(operation)) await recordSpend(tx, spendOf(opening, callResult, masker));
+}
+
+function spendOf(opening: CallOpening, { error, status = 0, reading }: CallResult, { mask }: Masker): Call {
+  const { spanId: id, attemptId, upstream, model } = opening;
+  const call = { id, attemptId, upstream, model, at: new Date(opening.startedAt), failed: error !== null };
+  if (opening.originalSpanId) return { ...call, tokens: null, reused: true };
+  const tokens = reading?.usage ? storable(reading.usage, mask) : null;
+  // A provider does not bill what it refuses. It may well bill a call that we stopped waiting for.
+  const refused = status >= 400 && status !== 504 && status !== 409;
+  return {
+    ...call,
+    answeredBy: reading?.model && clip(storable(reading.model, mask), limits.nameLength),
+    tokens,
+    uncounted: Boolean(reading?.brokenOff) || (!tokens && !refused),
+  };
 }
 
 const replyOf = ({ request, reading }: CallResult) =>

@@ -51,6 +51,7 @@ export const routes = [
   ['POST /api/v1/attempts/:id/wait', holders],
   ['POST /api/v1/attempts/settle', holders],
   ['POST /api/v1/attempts/:id/progress', holders],
+  ['POST /api/v1/attempts/:id/usage', holders],
   ['POST /api/v1/attempts/:id/logs', holders],
   ['POST /api/v1/attempts/:id/turns', holders],
   ['POST /api/v1/turns/:id/calls', holders],

@@ -1,0 +1,78 @@
+import { Refusal } from '../../model/errors';
+import { limits } from '../../model/limits';
+import { blocked } from '../../model/settle';
+import { quoted } from '../../model/words';
+import type { Context } from '../../platform/context';
+import { Prisma } from '../../platform/generated/client';
+import { transact, type Tx } from '../../platform/transaction';
+import { type Cap, capsOver, describeReached, hasReached, isReached, loadCaps, nameOf } from '../readers/caps';
+import type { LockedAttempt } from '../transitions/attempt-rows';
+import { endAttempts } from '../transitions/end-attempts';
+import { fence, lockAttempt } from '../transitions/fence';
+import { configuredTariff, type PriceSettings, type Served, tariffOf } from './prices';
+
+const { sql } = Prisma;
+
+export type NextCall = Served & { attemptId: string };
+
+/** Counts an attempt's whole answers that stated no usage. An upstream that never does would make every cap void. */
+const silentCalls = (attemptId: string) =>
+  sql`(SELECT count(*) FROM spend WHERE "attemptId" = ${attemptId} AND uncounted AND NOT failed)`;
+
+/**
+ * A condition that is true whenever `refuseAtCap` would refuse the call. It takes no lock, so the gateway can put it
+ * in a statement that it makes anyway.
+ */
+export async function mayBeCapped(settings: PriceSettings, call: NextCall, now: Date): Promise<Prisma.Sql> {
+  const ofAttempt = (column: string) => sql`(SELECT ${Prisma.raw(column)} FROM attempt WHERE id = ${call.attemptId})`;
+  const unpriced = (await configuredTariff(settings, call))
+    ? sql`false`
+    : sql`NOT EXISTS (SELECT FROM price WHERE model = ${call.model?.toLowerCase() ?? ''})`;
+  return sql`EXISTS (
+    SELECT FROM (${capsOver(ofAttempt('"taskId"'), ofAttempt('queue'), now)}) c
+    WHERE ${isReached(sql`c.id`, sql`c.day`)} OR (c."maxCostUsd" IS NOT NULL AND ${unpriced})
+      OR ${silentCalls(call.attemptId)} >= ${limits.uncountedCalls})`;
+}
+
+/** Stops the attempt and throws, if a cap forbids its next call. */
+export async function refuseAtCap(ctx: Context, call: NextCall): Promise<void> {
+  const reason = await transact(ctx, 'gateway', async (tx) => {
+    const attempt = fence(await lockAttempt(tx, ctx.principal, call.attemptId), 'gateway');
+    const priced = await tariffOf(tx.db, tx.settings, call);
+    return stopAtCap(tx, attempt, await capsOfAttempt(tx, attempt), priced ? null : call);
+  });
+  if (reason) throw new Refusal('spend_cap', reason);
+}
+
+export async function capsOfAttempt(tx: Tx, { task, queue }: LockedAttempt): Promise<Cap[]> {
+  return (await loadCaps(tx.db, [{ id: task.id, queue }], tx.now))(task.id);
+}
+
+/**
+ * Ends an open attempt if one of its caps is reached or cannot be kept, and returns why. `unpriced` is the model that
+ * it is using, if that has no price. Its task is blocked, except at a queue's cap, which the next day lifts.
+ */
+export async function stopAtCap(tx: Tx, attempt: LockedAttempt, caps: Cap[], unpriced: Served | null) {
+  const reached = caps.find(hasReached);
+  const reason = reached ? describeReached(reached) : await whyUnenforceable(tx, attempt, caps, unpriced);
+  if (!reason) return null;
+
+  // The task did nothing wrong, and must be able to go on even if this was its last attempt.
+  attempt.task.budgetUsed = Math.max(0, attempt.task.budgetUsed - 1);
+  const placement = reached?.kind === 'queue' ? undefined : blocked('spend_cap', reason);
+  await endAttempts(tx, [{ attempt, outcome: 'revoked', error: reason, placement }]);
+  return reason;
+}
+
+async function whyUnenforceable(tx: Tx, attempt: LockedAttempt, caps: Cap[], unpriced: Served | null) {
+  const inDollars = caps.find((cap) => cap.maxCostUsd !== null);
+  if (inDollars && unpriced) {
+    const model = unpriced.model ? `the model ${quoted(unpriced.model)}` : 'a call that names no model';
+    return `${nameOf(inDollars)} has a cap in dollars, and there is no price for ${model}.`;
+  }
+  if (!caps[0]) return null;
+  const [{ count }] = await tx.db.$queryRaw<[{ count: number }]>`SELECT ${silentCalls(attempt.id)}::int AS count`;
+  return count >= limits.uncountedCalls
+    ? `${nameOf(caps[0])} has a cap, and ${count} answers stated no usage, so it cannot be kept.`
+    : null;
+}

@@ -1,0 +1,124 @@
+import { z } from 'zod';
+import { Name } from './fields';
+
+const notNegative = 'Must not be negative';
+const Dollars = z.number().min(0, notNegative).max(1e9);
+const Tokens = z.int().min(0, notNegative).max(1e15);
+
+export const MaxCostUsd = Dollars;
+export const MaxTokens = Tokens;
+
+/** The caps of a task or a brief, as a request gives them. */
+export const NewCaps = z.strictObject({
+  maxCostUsd: MaxCostUsd.nullish().describe('Model calls are refused once they have cost this much'),
+  maxTokens: MaxTokens.nullish().describe('The same, in input and output tokens together'),
+});
+
+export const Caps = z.object({ maxCostUsd: z.number().nullable(), maxTokens: z.int().nullable() });
+export type Caps = z.infer<typeof Caps>;
+
+export const Usage = z
+  .object({
+    calls: z.int().describe('Model calls, with those that failed and those that were reused'),
+    reusedCalls: z.int().describe('Replayed or coalesced, and so not billed again'),
+    reportedCalls: z.int().describe('Reports of a daemon, which the gateway did not see'),
+    uncountedCalls: z.int().describe('May have been billed, and stated no tokens or not all of them'),
+    unpricedCalls: z.int().describe('Stated tokens, and have no cost'),
+    inputTokens: z.int().describe('With cached input'),
+    outputTokens: z.int(),
+    costUsd: z.number().nullable().describe('The sum of the costs that are known. Null if none is'),
+    costIsPartial: z.boolean().describe('Some calls are uncounted or unpriced, so the true cost is higher'),
+  })
+  .meta({ id: 'Usage' });
+export type Usage = z.infer<typeof Usage>;
+
+/** What calls add up to. An unknown cost adds nothing to `costUsd`, so only `toUsage` may show it. */
+export type Totals = Omit<Usage, 'costUsd' | 'costIsPartial'> & { costUsd: number };
+
+export const noTotals: Totals = {
+  calls: 0,
+  reusedCalls: 0,
+  reportedCalls: 0,
+  uncountedCalls: 0,
+  unpricedCalls: 0,
+  inputTokens: 0,
+  outputTokens: 0,
+  costUsd: 0,
+};
+export const totalNames = Object.keys(noTotals) as (keyof Totals)[];
+
+/** Costs are kept to twelve places. Rounding to that takes away the error of adding binary fractions. */
+export const exactly = (costUsd: number) => Number(costUsd.toPrecision(15)).toFixed(12);
+
+/** The usage of several things together. */
+export function toUsage(...parts: (Partial<Totals> | Usage | null | undefined)[]): Usage {
+  const totals = { ...noTotals };
+  for (const part of parts) for (const name of totalNames) totals[name] += part?.[name] ?? 0;
+  const costUsd = Number(exactly(totals.costUsd));
+  const costIsPartial = totals.uncountedCalls + totals.unpricedCalls > 0;
+  return { ...totals, costUsd: costIsPartial && costUsd === 0 ? null : costUsd, costIsPartial };
+}
+
+const cents = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
+const fractions = new Intl.NumberFormat('en', {
+  style: 'currency',
+  currency: 'USD',
+  maximumSignificantDigits: 2,
+});
+
+/** An amount below a cent keeps its first digits, so that it does not read as nothing. */
+export const dollars = (amount: number) => (amount > 0 && amount < 0.01 ? fractions : cents).format(amount);
+
+export function formatCost({ costUsd, costIsPartial }: Pick<Usage, 'costUsd' | 'costIsPartial'>): string {
+  if (costUsd === null) return 'unknown';
+  return `${costIsPartial ? 'at least ' : ''}${dollars(costUsd)}`;
+}
+
+export interface TokenCounts {
+  /** With cache reads and writes. */
+  inputTokens: number;
+  outputTokens: number;
+  cacheReadTokens: number;
+  cacheWriteTokens: number;
+  /** The part of the cache writes that is kept for an hour, which costs more. */
+  cacheWrite1hTokens: number;
+}
+
+/** The tokens of one call. Those that other models used for it are part of the counts. */
+export type CallTokens = TokenCounts & { otherModels?: (TokenCounts & { model: string })[] | null };
+
+const PerMillion = z.number().min(0, notNegative).max(1e6);
+
+/** In dollars a million tokens. */
+export const Price = z.strictObject({
+  input: PerMillion,
+  output: PerMillion,
+  cacheRead: PerMillion.nullish().describe('The price of input, if left out'),
+  cacheWrite: PerMillion.nullish().describe('The price of input, if left out'),
+});
+export type Price = z.infer<typeof Price>;
+
+const ReportedTokens = Tokens.max(1e12).optional();
+
+export const UsageReport = z.strictObject({
+  model: Name.optional(),
+  provider: Name.optional(),
+  inputTokens: ReportedTokens.describe('Since the last report, with cache reads and writes'),
+  cacheReadTokens: ReportedTokens,
+  cacheWriteTokens: ReportedTokens,
+  outputTokens: ReportedTokens,
+  costUsd: Dollars.max(1e6).optional().describe('Since the last report. If left out, the tokens are priced'),
+  final: z.boolean().default(false).describe('The work is over, so a cap need not stop it'),
+});
+export type UsageReport = z.input<typeof UsageReport>;
+
+export const UsageReceipt = z
+  .object({
+    counted: z.boolean().describe('False if it held nothing, or if the gateway counts for this attempt'),
+    stopped: z.string().nullable().describe('Why a cap has ended the attempt, if one has. Stop the work'),
+    remaining: z
+      .object({ costUsd: z.number().nullable(), tokens: z.int().nullable() })
+      .describe('What is left under the nearest caps. Null where there is none'),
+  })
+  .meta({ id: 'UsageReceipt' });
+export type UsageReceipt = z.infer<typeof UsageReceipt>;
