@@ -1,13 +1,14 @@
 import { Command, Option } from 'commander';
-import type { ActionFilter, ActionReport, ActionType } from '../server/model/action';
+import type { ActionFilter, ActionType } from '../server/model/action';
 import { adjustableFields, adjustables } from '../server/model/adjustables';
 import { anyOf, clip, plural } from '../server/model/text';
 import { filterFlags } from './action-line';
+import { answerCommand } from './answer-command';
 import { CommandError } from './command-error';
 import { connect } from './connect';
 import { findAddress, findTarget, type Target } from './find-target';
 import { durationMs, setting, wholeNumber } from './flag-values';
-import { columns, oneLine, paint, print, printJson } from './terminal';
+import { showReport } from './show-report';
 
 interface ReportFlags {
   reason?: string;
@@ -23,13 +24,17 @@ type ActionFlags = ReportFlags &
     restart?: boolean;
   };
 
-const descriptions: Record<ActionType, string> = {
+/** `answer` takes its arguments differently, and has a command of its own. */
+type CommonType = Exclude<ActionType, 'answer'>;
+
+const descriptions: Record<CommonType, string> = {
   drain: 'Let a daemon finish what it holds, and claim nothing more',
   pause: 'Stop claims from a queue',
   resume: "End a daemon's drain or a queue's pause",
   retarget: "Send a task, a signal or all of a daemon's to another address",
   unblock: 'Release a blocked task; its next attempt gets the reason as feedback',
   adjust: "Change a task's priority, lease, timeout or limits",
+  advise: 'Send the reason to the agent of a running task',
   poke: 'Wake a daemon, offer a signal again, or end a back-off',
   hold: 'Park a task, revoking a running attempt',
   cancel: 'End a task or a signal',
@@ -59,15 +64,13 @@ const ownOptions: Partial<Record<ActionType, Option[]>> = {
   ],
 };
 
-const shownResults = 20;
-
 const withReportFlags = (command: Command) =>
   command
     .option('--reason <text>', 'why, for the audit log; needed unless it is a dry run')
     .option('--dry-run', 'show what would happen, and change nothing')
     .option('--json', 'print the report as JSON');
 
-function actionCommand(type: ActionType): Command {
+function actionCommand(type: CommonType): Command {
   const command = new Command(type)
     .description(descriptions[type])
     .argument('[targets...]', "ids, names, titles, or a mirrored system's own ids");
@@ -140,34 +143,8 @@ function reasonOf({ reason, dryRun }: ReportFlags): string {
   throw new CommandError('Say why with --reason, for the audit log. --dry-run needs none.');
 }
 
-function showReport(report: ActionReport, { json, dryRun }: ReportFlags): void {
-  const { id, summary, warnings, results, undoable } = report;
-  if (results.some(({ outcome }) => outcome === 'failed')) process.exitCode = 1;
-  if (json) return printJson(report);
-
-  // Skipped and failed targets are listed first, since those are what a person needs to see.
-  const sorted = results.toSorted(
-    (a, b) => Number(a.outcome === 'applied') - Number(b.outcome === 'applied'),
-  );
-  const rows = sorted
-    .slice(0, shownResults)
-    .map(({ outcome, label, detail }) => [
-      dryRun ? { applied: 'would apply', skipped: 'would skip', failed: 'would fail' }[outcome] : outcome,
-      clip(label, 60),
-      detail,
-    ]);
-  const rest = results.length - rows.length;
-  print(
-    paint('bold', oneLine(summary)),
-    ...columns(rows).map((line) => `  ${line}`),
-    ...(rest > 0 ? [`  and ${plural(rest, 'other')}, which --json lists`] : []),
-    ...warnings.map((warning) => paint('yellow', `Warning: ${oneLine(warning)}`)),
-    ...(dryRun ? ['This was a dry run: nothing has changed.'] : []),
-    ...(id && undoable ? [paint('gray', `To take it back: signalbox undo ${id} --reason '…'`)] : []),
-  );
-}
-
 export const actionCommands = [
-  ...(Object.keys(descriptions) as ActionType[]).map(actionCommand),
+  ...(Object.keys(descriptions) as CommonType[]).map(actionCommand),
+  answerCommand,
   undoCommand,
 ];

@@ -20,6 +20,10 @@ export function actionLine(draft: ActionDraft, reason = '…'): string {
   const { type, taskIds = [], daemonIds = [], signalIds = [], queues = [], filter = {}, to } = draft;
   const flag = (name: string, value?: string | number) =>
     value === undefined ? [] : [`--${name}`, `${value}`];
+  if (type === 'answer') {
+    const said = draft.option === undefined ? ['--text', reason] : [draft.option];
+    return `signalbox ${[type, ...signalIds, ...said].map(shellWord).join(' ')}`;
+  }
   const words = [
     ...[type, ...taskIds, ...daemonIds, ...signalIds, ...queues.map((queue) => `queue:${queue}`)],
     ...Object.entries(filterFlags).flatMap(([field, name]) =>

@@ -1,5 +1,7 @@
 import type { Explanation, Finding, Link, Remedy } from '../server/model/finding';
+import { type Asked, wordingOf } from '../server/model/question';
 import { duration, plural } from '../server/model/text';
+import { visible } from '../server/model/visible';
 import { actionLine } from './action-line';
 import { columns, oneLine, paint } from './terminal';
 
@@ -36,8 +38,19 @@ const linkCells = ({ kind, id, origin, state, title }: Link) => [
 ];
 
 function findingLines(finding: Finding, now: Date): string[] {
-  const { severity, summary, cause, source, since, taskCount, heldUpCount, evidence, tasks, advice } =
-    finding;
+  const {
+    severity,
+    summary,
+    cause,
+    source,
+    since,
+    taskCount,
+    heldUpCount,
+    evidence,
+    tasks,
+    advice,
+    question,
+  } = finding;
   const ageMs = new Date(source?.asOf ?? now).getTime() - new Date(since).getTime();
   const facts = [
     severity === 'critical' && 'critical',
@@ -50,6 +63,7 @@ function findingLines(finding: Finding, now: Date): string[] {
   const mark = severity === 'critical' ? paint('red', '●') : paint('yellow', '○');
   const details = [
     paint('dim', oneLine(facts.join(' · '))),
+    ...(question ? askedLines(question) : []),
     ...evidence.map(oneLine),
     ...columns(tasks.map(({ id, origin, title }) => [origin?.id ?? id, title])).map((row) =>
       paint('dim', row),
@@ -60,6 +74,12 @@ function findingLines(finding: Finding, now: Date): string[] {
   ];
   return [`${mark} ${paint('bold', oneLine(summary))}`, ...details.map((line) => `  ${line}`)];
 }
+
+/** Whole, since a person approves what this shows. */
+const askedLines = (asked: Asked) =>
+  visible(wordingOf(asked))
+    .split('\n')
+    .map((line) => `│ ${line}`);
 
 /** Only the best remedy is printed, which may take several commands. The console also shows the alternatives. */
 const shownRemedies = ({ remedies }: Finding) =>

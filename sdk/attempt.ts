@@ -1,12 +1,15 @@
 import type { Claim, WaitFor } from '../server/model/attempt';
 import type { Daemon } from '../server/model/daemon';
+import type { Answer, NewQuestion } from '../server/model/question';
 import { isOpen, type NewSignal, type Signal } from '../server/model/signal';
 import type { UsageReceipt, UsageReport } from '../server/model/spend';
 import type { NewTask, Task } from '../server/model/task';
+import type { TranscriptEntry } from '../server/model/transcript';
 import type { Client } from './client';
 import type { Holding, Suspendable } from './holding';
 import { ignoreMovedOn, type Inbox } from './inbox';
 import { keyedFetch } from './keyed-fetch';
+import { type AskOptions, Questions } from './questions';
 import { type Agent, runTurn, type StartChild, type Turn } from './turn';
 
 /** What an attempt needs of the daemon that runs it. */
@@ -25,6 +28,8 @@ export class Attempt implements Agent {
   readonly dependencies: Claim['dependencies'];
   /** From earlier failures, reviewers and operators, oldest first. */
   readonly feedback: Claim['feedback'];
+  /** What people answered to the questions of earlier attempts, oldest first. */
+  readonly answers: Answer[];
   /** The claim as the server delivered it, with the attempt's token and `traceparent`. */
   readonly claim: Claim;
   readonly daemon: Daemon;
@@ -32,6 +37,7 @@ export class Attempt implements Agent {
   readonly #holding: Holding;
   readonly #host: Host;
   #client: Client | undefined;
+  #questions: Questions | undefined;
 
   constructor(
     holding: Holding,
@@ -48,6 +54,7 @@ export class Attempt implements Agent {
     this.brief = this.claim.brief;
     this.dependencies = this.claim.dependencies;
     this.feedback = this.claim.feedback;
+    this.answers = this.feedback.flatMap(({ answer }) => answer ?? []);
   }
 
   /** Aborts when the attempt is revoked, times out, cannot renew its lease or must be given back. Pass it to all that is slow. */
@@ -73,6 +80,19 @@ export class Attempt implements Agent {
   /** Tells operators what it is doing now. */
   progress(note: string): void {
     this.#holding.output().progress(note);
+  }
+
+  /** Adds a message or a tool call to the transcript, or replaces the running one that has its `id`. */
+  record(entry: TranscriptEntry): void {
+    this.#holding.transcript().record(entry);
+  }
+
+  /**
+   * Asks people, and resolves with their answer. If none comes in time it resolves with nothing, and the question stays
+   * open for `block()`. A question that an earlier attempt had answered is not asked again.
+   */
+  ask(question: NewQuestion, options: AskOptions = {}): Promise<Answer | undefined> {
+    return (this.#questions ??= new Questions(this.client, this.id, this.answers)).ask(question, options);
   }
 
   /** A dependency's result, fetched if it did not fit in the claim. */
@@ -139,9 +159,14 @@ export class Attempt implements Agent {
     return runTurn({ holding: this.#holding, client: this.client, startChild, daemon, scope: {} }, body);
   }
 
-  /** `return attempt.block(question)` hands the task to a person. The answer comes as feedback. */
-  block(reason: string): void {
-    this.#holding.ending ??= { outcome: 'blocked', reason };
+  /**
+   * `return attempt.block(question)` hands the task to a person, and `attempt.block()` does so with the questions that
+   * `ask` has left open. The answer comes as feedback.
+   */
+  block(reason?: string): void {
+    const questionIds = reason === undefined ? (this.#questions?.unansweredIds ?? []) : undefined;
+    if (questionIds?.length === 0) throw new Error('No question is open, so block() needs one in words.');
+    this.#holding.ending ??= { outcome: 'blocked', reason: reason ?? 'It waits for an answer.', questionIds };
   }
 
   /** `return attempt.release()` gives the task back with no failure counted, by default for its own back-off. */

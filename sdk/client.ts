@@ -9,11 +9,13 @@ import type { Event } from '../server/model/event';
 import type { Feedback, NewFeedback } from '../server/model/feedback';
 import type { Page, PageRequest } from '../server/model/fields';
 import type { Explanation, FindingList, FindingQuery } from '../server/model/finding';
+import type { NewQuestion, Question } from '../server/model/question';
 import type { Queue } from '../server/model/queue';
 import type { NewSignal, Signal, SignalQuery } from '../server/model/signal';
 import type { Sweep } from '../server/model/sweep';
 import type { NewTask, SiblingTask, Task, TaskQuery } from '../server/model/task';
 import type * as spend from '../server/model/spend';
+import type { TimedEntry } from '../server/model/transcript';
 import type * as turn from '../server/model/turn';
 import { type Connection, findConnection } from './connection';
 import { request, type RequestOptions } from './transport';
@@ -122,7 +124,11 @@ export class Client {
     complete: (id: string, result?: unknown, signalIds?: string[]) =>
       this.#repeatable<Task>(at`/attempts/${id}/complete`, { result, signalIds }),
     fail: (id: string, error: string) => this.#repeatable<Task>(at`/attempts/${id}/fail`, { error }),
-    block: (id: string, reason: string) => this.#repeatable<Task>(at`/attempts/${id}/block`, { reason }),
+    /** With a question in words, or on questions that it has asked. */
+    block: (id: string, on: string | { questionIds: string[] }) =>
+      this.#repeatable<Task>(at`/attempts/${id}/block`, typeof on === 'string' ? { reason: on } : on),
+    record: (id: string, items: TimedEntry[]) =>
+      this.#repeatable<{ stopped: string | null }>(at`/attempts/${id}/transcript`, { items }),
     release: (id: string, body?: In<typeof attempt.Release>) =>
       this.#repeatable<Task>(at`/attempts/${id}/release`, body),
     wait: (id: string, body: attempt.WaitFor) => this.#repeatable<Task>(at`/attempts/${id}/wait`, body),
@@ -149,6 +155,14 @@ export class Client {
       this.#repeatable<Signal>(at`/signals/${id}/ack`, { daemonId, reply }),
     get: (id: string) => this.get<Signal>(at`/signals/${id}`),
     list: (query?: In<typeof SignalQuery>) => this.list<Signal>('/signals', query),
+  };
+
+  /** A person answers with the action `answer`. */
+  readonly questions = {
+    ask: (attemptId: string, body: NewQuestion) =>
+      this.post<Question>(at`/attempts/${attemptId}/questions`, body),
+    get: (id: string, query?: { waitMs?: number }) => this.get<Question>(at`/questions/${id}`, query),
+    withdraw: (id: string) => this.#repeatable<Question>(at`/questions/${id}/withdraw`),
   };
 
   readonly turns = {

@@ -1,16 +1,18 @@
 import type { Claim, WaitFor } from '../server/model/attempt';
 import type { Masker } from '../server/model/masker';
 import { duration } from '../server/model/text';
+import type { TimedEntry } from '../server/model/transcript';
 import { AttemptSignals } from './attempt-signals';
 import type { Client } from './client';
-import { hasCode } from './errors';
+import { hasCode, messageOf } from './errors';
 import { Lease, monotonicMs } from './lease';
 import { Outbox } from './outbox';
+import { Transcript } from './transcript';
 
 export type Ending =
   | { outcome: 'completed'; result: unknown }
   | { outcome: 'failed'; error: string }
-  | { outcome: 'blocked'; reason: string }
+  | { outcome: 'blocked'; reason: string; questionIds?: string[] }
   | { outcome: 'released'; reason?: string; retryAfterMs?: number }
   | { outcome: 'waiting'; for: WaitFor }
   /** The server has ended it already, so there is nothing to report. */
@@ -36,6 +38,7 @@ export class Holding {
   readonly #aborter = new AbortController();
   readonly #loser = new AbortController();
   #outbox: Outbox | undefined;
+  #transcript: Transcript | undefined;
   #working = false;
   #work: Suspendable | undefined;
   #lapse: NodeJS.Timeout | undefined;
@@ -115,8 +118,24 @@ export class Holding {
     }));
   }
 
+  /** Likewise for the transcript. */
+  transcript(): Transcript {
+    this.lastOutputAt = new Date();
+    return (this.#transcript ??= new Transcript((entries) => this.#record(entries), this.masker));
+  }
+
   async flush(): Promise<void> {
+    await this.#transcript?.flush();
     await this.#outbox?.flush();
+  }
+
+  async #record(entries: TimedEntry[]): Promise<void> {
+    try {
+      const { stopped } = await this.client.attempts.record(this.claim.attemptId, entries);
+      if (stopped) this.abort('lost', stopped);
+    } catch (error) {
+      this.output().write(`A part of the transcript was not recorded: ${messageOf(error)}\n`);
+    }
   }
 
   #enforceLease(): void {

@@ -15,6 +15,8 @@ export type { Daemon } from '../server/model/daemon';
 export type { Event } from '../server/model/event';
 export type { GivenFeedback } from '../server/model/feedback';
 export type { Finding } from '../server/model/finding';
+export type { Answer, NewQuestion, Question } from '../server/model/question';
 export type { Address, NewSignal, Signal } from '../server/model/signal';
 export type { NewTask, Task } from '../server/model/task';
+export type { TranscriptEntry } from '../server/model/transcript';
 export type { Rollback, RollbackCause } from '../server/model/turn';

@@ -40,7 +40,11 @@ async function report({ client, settler }: Runner, holding: Holding, ending: End
     if (ending.outcome === 'completed') await settler.settle({ attemptId, ...ending, ...used });
     else if (ending.outcome === 'failed')
       await settler.settle({ attemptId, outcome: 'failed', error: words(ending.error) });
-    else if (ending.outcome === 'blocked') await attempts.block(attemptId, words(ending.reason));
+    else if (ending.outcome === 'blocked')
+      await attempts.block(
+        attemptId,
+        ending.questionIds ? { questionIds: ending.questionIds } : words(ending.reason),
+      );
     else if (ending.outcome === 'waiting') await attempts.wait(attemptId, { ...ending.for, ...used });
     else if (ending.outcome === 'released')
       await attempts.release(attemptId, {

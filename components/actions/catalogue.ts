@@ -5,8 +5,10 @@ import {
   Hand,
   LockOpen,
   type LucideIcon,
+  MessageSquare,
   Pause,
   Play,
+  Reply,
   Shuffle,
   SlidersHorizontal,
 } from 'lucide-react';
@@ -21,6 +23,8 @@ interface Entry {
 /** The one list of actions, from which buttons, menus, the palette and the help are made. */
 export const catalogue: Record<ActionType, Entry> = {
   unblock: { label: 'Unblock', icon: LockOpen, keys: 'u' },
+  answer: { label: 'Answer', icon: Reply, keys: 'A' },
+  advise: { label: 'Advise', icon: MessageSquare, keys: 'm' },
   retarget: { label: 'Re-target', icon: Shuffle, keys: 'r' },
   adjust: { label: 'Adjust', icon: SlidersHorizontal, keys: 'A' },
   poke: { label: 'Poke', icon: BellRing, keys: 'p' },

@@ -2,7 +2,7 @@
 
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { isOpen } from '@/server/model/signal';
+import { isOpen, neverStaleMs } from '@/server/model/signal';
 import { duration, plural } from '@/server/model/text';
 import { paths } from '../data/paths';
 import type { Outputs } from '../data/trpc';
@@ -18,7 +18,7 @@ export const signalLook = (signal: SignalRow) =>
   looks.signal[isOpen(signal) && signal.stale ? 'stale' : signal.state];
 
 export function RecipientName({ signal: { recipient, to } }: { signal: SignalRow }) {
-  if (recipient.kind === 'nobody') return recipient.name;
+  if (recipient.kind === 'nobody' || recipient.kind === 'people') return recipient.name;
   if (recipient.kind === 'queue') {
     return (
       <Link href={paths.daemons({ queue: recipient.name })} className="hover:underline">
@@ -39,6 +39,8 @@ export function RecipientName({ signal: { recipient, to } }: { signal: SignalRow
 
 export function RecipientHealth({ signal: { recipient, keptBy } }: { signal: SignalRow }): ReactNode {
   if (keptBy) return <State look={{ ...looks.task.waiting, label: 'Reads it with its next task' }} />;
+  if (recipient.kind === 'people')
+    return <State look={{ ...looks.block.question, label: 'Needs an answer' }} />;
   if (recipient.kind === 'task') return <State look={looks.task[recipient.state]} />;
   if (recipient.kind === 'daemon') {
     return (
@@ -66,6 +68,7 @@ export function SignalAge({ signal: { createdAt, staleAt, staleAfterMs, stale } 
   const percent = useClock((nowMs) =>
     Math.round(100 * Math.max(0, Math.min(1, 1 - (Date.parse(staleAt) - nowMs) / staleAfterMs))),
   );
+  if (staleAfterMs === neverStaleMs) return <Age time={createdAt} />;
   return (
     <>
       <div className="flex items-baseline justify-between gap-2">

@@ -11,6 +11,7 @@ export function whyOpen({ recipient, keptBy, state, holderId, daemonNames }: Sig
   const { name } = recipient;
   if (recipient.kind === 'daemon' && recipient.state === 'lost')
     return `${name} is lost, so nobody can acknowledge it.`;
+  if (recipient.kind === 'people') return 'It waits for a person’s answer.';
   if (keptBy) return `${keptBy} is idle, and reads signals only with its next task.`;
   if (state === 'delivered')
     return `${daemonNames[holderId ?? ''] ?? name} was given it, and has not acknowledged it.`;
@@ -44,13 +45,13 @@ function describeEvent(event: Signal['events'][number], signal: Signal): string 
     case 'signal.poked':
       return 'Offered again by the sweep, with a poke';
     case 'signal.acked':
-      return `Acknowledged by ${daemon}`;
+      return 'people' in signal.to ? `Answered by ${event.actor}` : `Acknowledged by ${daemon}`;
     case 'signal.expired':
       return 'Expired without an acknowledgement';
     case 'signal.superseded':
       return 'Ended, because a newer generation replaced its recipient';
     case 'signal.cancelled':
-      return 'Cancelled';
+      return 'people' in signal.to ? 'Withdrawn' : 'Cancelled';
     case 'action.applied':
     case 'action.undone':
       return `${event.actor}: ${event.data.detail}${event.data.reason && ` “${event.data.reason}”`}`;

@@ -61,6 +61,7 @@ export const looks = {
     question: look('Question', MessageCircleQuestion, 'danger'),
     hold: look('On hold', CirclePause),
     rollback_limit: look('Rollback limit', Undo2, 'danger'),
+    tool_loop: look('Loop limit', Repeat, 'danger'),
     attempt_budget: look('Attempt budget', Repeat, 'danger'),
     spawn_budget: look('Spawn budget', GitFork, 'danger'),
     spend_cap: look('Spend cap', CircleDollarSign, 'danger'),

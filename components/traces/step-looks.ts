@@ -32,6 +32,7 @@ const feedbackLooks = {
   rollback: look('Feedback on a rollback', CornerDownRight, 'accent'),
   comment: look('Comment', MessageSquare, 'accent'),
   unblock: look('An operator’s answer', MessageSquare, 'accent'),
+  answer: look('An operator’s answer', MessageSquare, 'accent'),
   approve: looks.review.approve,
   request_changes: looks.review.request_changes,
 };

@@ -13,6 +13,8 @@ export const ActionType = z.enum([
   'retarget',
   'unblock',
   'adjust',
+  'answer',
+  'advise',
   'poke',
   'pause',
   'resume',
@@ -34,6 +36,8 @@ export const actionRules: Record<ActionType, ActionRule> = {
   retarget: { targets: ['task', 'signal', 'daemon'], taskStates: unfinishedStates, undoable: true },
   unblock: { targets: ['task'], taskStates: ['blocked'], undoable: true },
   adjust: { targets: ['task'], taskStates: unfinishedStates, undoable: true },
+  answer: { targets: ['signal'], taskStates: [], undoable: false },
+  advise: { targets: ['task'], taskStates: ['running'], undoable: false },
   poke: { targets: ['task', 'signal', 'daemon'], taskStates: ['ready', 'running'], undoable: false },
   pause: { targets: ['queue'], taskStates: [], undoable: true },
   // Resuming a task lets it run once in its paused queue, which is how a fix is tried on a few first.
@@ -84,6 +88,7 @@ export const ActionDraft = z.strictObject({
   queues: TargetIds,
   filter: ActionFilter.optional(),
   to: Address.optional().describe('For retarget'),
+  option: Name.optional().describe('For answer: the id of the option that is chosen'),
   deadlineMs: DeadlineMs.optional().describe('For drain: revoke whatever still runs after this long'),
   restart: z.boolean().optional().describe('For drain: bind this generation only, which exits once empty'),
   ...settings,
@@ -92,7 +97,7 @@ export const ActionDraft = z.strictObject({
 export type ActionDraft = z.infer<typeof ActionDraft>;
 
 export const ActionRequest = ActionDraft.extend({
-  reason: Prose.default('').describe('Only a poke may leave it out'),
+  reason: Prose.default('').describe('Only a poke, or an answer with an option, may leave it out'),
   dryRun: z.boolean().default(false),
   expectedVersions: z
     .record(Id, z.int().nullable())

@@ -56,6 +56,7 @@ const table = {
   },
   failureLimit: { label: 'failure limit', flag: 'failure-limit', unit: units.number, min: 1, on: ['task'] },
   maxAttempts: { label: 'attempt budget', flag: 'max-attempts', unit: units.number, min: 1, on: ['task'] },
+  loopLimit: { label: 'loop limit', flag: 'loop-limit', unit: units.number, min: 0, on: ['task'] },
 } as const satisfies Record<string, Adjustable>;
 
 export type AdjustableField = keyof typeof table;

@@ -115,7 +115,10 @@ const UsedSignals = Ids.optional().describe(
 
 export const Completion = z.strictObject({ result: Value.optional(), signalIds: UsedSignals });
 export const Failure = z.strictObject({ error: Report });
-export const Question = z.strictObject({ reason: Report });
+export const Block = z.strictObject({
+  reason: Report.optional().describe('A question, whose answer comes as feedback'),
+  questionIds: Ids.min(1).optional().describe('In its place, questions that this attempt has asked'),
+});
 export const Release = z.strictObject({
   retryAfterMs: DeadlineMs.optional().describe('Without it, the task is claimable at once'),
   backOff: z

@@ -3,7 +3,7 @@ import { Outcome } from './attempt';
 import { EventId, FeedbackKind, FeedbackSource } from './feedback';
 import { PageRequest, Time } from './fields';
 import { ModelCalled } from './model-call';
-import { Address } from './signal';
+import { AnyAddress } from './signal';
 import { BlockCause, TaskState } from './task';
 
 const text = z.string();
@@ -103,7 +103,7 @@ export const eventData = {
     spanId: text.optional(),
   }),
 
-  'signal.sent': ofSignal.extend({ to: Address, payload: excerpt }),
+  'signal.sent': ofSignal.extend({ to: AnyAddress, payload: excerpt }),
   'signal.delivered': ofSignal.extend({ daemonId: text, deliveries: count }),
   'signal.flagged': ofSignal,
   'signal.poked': ofSignal.extend({ pokes: count }),

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { Id, Time } from './fields';
 import { limits } from './limits';
+import { Answer } from './question';
 
 export const Verdict = z.enum(['comment', 'approve', 'request_changes']);
 
-export const FeedbackKind = z.enum(['failure', 'rollback', ...Verdict.options, 'unblock']);
+export const FeedbackKind = z.enum(['failure', 'rollback', ...Verdict.options, 'unblock', 'answer']);
 export type FeedbackKind = z.infer<typeof FeedbackKind>;
 
 export const FeedbackSource = z.enum(['system', 'reviewer', 'operator']);
@@ -16,6 +17,7 @@ export const sourceOfFeedback = {
   approve: 'reviewer',
   request_changes: 'reviewer',
   unblock: 'operator',
+  answer: 'operator',
 } as const satisfies Record<FeedbackKind, z.infer<typeof FeedbackSource>>;
 
 export const Feedback = z
@@ -27,6 +29,7 @@ export const Feedback = z
     verdict: Verdict.nullable(),
     text: z.string(),
     question: z.string().optional().describe('The question that it answers'),
+    answer: Answer.optional().describe('Only where a person answered a question that was sent as a signal'),
     author: z.string(),
     attemptId: z.string().nullable().describe('The attempt that it is about'),
     eventId: z.string().nullable().describe('The step of the trace that it is about'),
@@ -37,7 +40,13 @@ export const Feedback = z
 export type Feedback = z.infer<typeof Feedback>;
 
 /** Feedback as a claim or a turn carries it. */
-export const GivenFeedback = Feedback.pick({ id: true, source: true, text: true, question: true });
+export const GivenFeedback = Feedback.pick({
+  id: true,
+  source: true,
+  text: true,
+  question: true,
+  answer: true,
+});
 export type GivenFeedback = z.infer<typeof GivenFeedback>;
 
 export const EventId = z.string().regex(/^\d{1,18}$/, 'Not the id of an event');

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ActionDraft } from './action';
 import { Outcome } from './attempt';
 import { Id, Origin, Time } from './fields';
+import { Asked } from './question';
 import { SourceLabel } from './source';
 import { TaskState } from './task';
 
@@ -9,6 +10,7 @@ import { TaskState } from './task';
 export const FindingCause = z.enum([
   'queue_paused',
   'daemon_lost',
+  'tool_loop',
   'rollback_spiral',
   'rollback_limit',
   'breaker_open',
@@ -33,7 +35,9 @@ export const Remedy = z
   .object({
     label: z.string(),
     action: ActionDraft.describe('A body for `POST /actions`, less its reason'),
-    needsAnswer: z.boolean().describe('The reason is the answer to a question, so a person must write it'),
+    needsAnswer: z
+      .boolean()
+      .describe('The agent reads the reason, as an answer or as advice, so a person must write it'),
     trial: z.boolean().describe('It touches only a few members, to try a fix before the rest'),
     unavailable: z.string().nullable().describe('Why the action cannot be applied from here'),
     command: z.string().nullable().describe("Does the same in a mirrored system's own shell. To be copied"),
@@ -49,6 +53,15 @@ const TaskLabel = z.object({
   title: z.string(),
   state: TaskState,
   origin: Origin.nullable(),
+});
+
+const Asker = z.object({
+  taskId: z.string(),
+  title: z.string(),
+  questionId: z
+    .string()
+    .nullable()
+    .describe('Null where the task blocked with these words, and an unblock answers'),
 });
 
 export const Finding = z
@@ -72,6 +85,11 @@ export const Finding = z
     recentOutcomes: z
       .array(Outcome.nullable())
       .describe("Of its first task's last 12 attempts, oldest first. Null is an open one"),
+    question: Asked.extend({
+      askers: z.array(Asker).describe('The first 100. The remedies are for the first'),
+    })
+      .nullable()
+      .describe('What is asked, letter for letter'),
     remedies: z.array(Remedy).describe('The best first. Empty when only `advice` helps'),
     advice: Advice.nullable().describe('What a person has to do outside Signalbox'),
   })

@@ -27,6 +27,8 @@ export const limits = {
   batchSpans: 200_000,
   /** A longer text in a span's contents is sent only on demand. */
   spanTextLength: 16 * KiB,
+  /** Of one text in a transcript. The SDK cuts the middle out of a longer one. */
+  entryTextLength: 256 * KiB,
   nameLength: 200,
   /** Of a target's title in the audit log. */
   labelLength: 100,
@@ -43,8 +45,16 @@ export const limits = {
   descendants: 1000,
   listedAttempts: 100,
   claimedFeedback: 100,
+  questionOptions: 20,
+  /** Of one attempt. */
+  openQuestions: 20,
   turns: 1000,
   callsPerTurn: 1000,
+  /** The longest cycle of tool calls that is recognised, and how often it must come round to be a finding. */
+  loopCycle: 4,
+  loopRounds: 10,
+  /** Calls that are this far apart are polling, and not a loop. */
+  pollingGapMs: 60_000,
   rollbackStreak: 5,
   redeliveries: 5,
   redeliveryMs: 30_000,

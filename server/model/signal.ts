@@ -11,6 +11,9 @@ export const isOpen = (signal: { state: SignalState }) =>
 /** The kind of signal that the poke button and the sweep send. Its payload is `{message}`. */
 export const pokeKind = 'poke';
 
+/** The kind of signal that passes a person's comment to a running attempt. Its payload is `{text, feedbackId}`. */
+export const commentKind = 'comment';
+
 export const Address = z.union(
   [
     z.strictObject({ daemonName: Name }),
@@ -22,7 +25,12 @@ export const Address = z.union(
 );
 export type Address = z.infer<typeof Address>;
 
-export function describeAddress(to: Address): string {
+/** Only a question is addressed to people. */
+export const AnyAddress = z.union([...Address.options, z.strictObject({ people: z.literal(true) })]);
+export type AnyAddress = z.infer<typeof AnyAddress>;
+
+export function describeAddress(to: AnyAddress): string {
+  if ('people' in to) return 'people';
   if ('daemonName' in to) return to.daemonName;
   if ('daemonId' in to) return `daemon ${to.daemonId}`;
   return 'queue' in to ? `queue ${to.queue}` : `task ${to.taskId}`;
@@ -32,13 +40,14 @@ export const Signal = z
   .object({
     id: z.string(),
     kind: z.string(),
-    to: Address,
+    to: AnyAddress,
     from: z.string(),
+    attemptId: z.string().optional().describe('The attempt that asked it, or that a comment was passed to'),
     payload: z.unknown(),
     state: SignalState,
     stale: z.boolean(),
     staleAfterMs: z.int(),
-    staleAt: Time.describe('When it goes stale, if it is still open then'),
+    staleAt: Time.describe('When it goes stale, if it is still open then and `staleAfterMs` is not 0'),
     createdAt: Time,
     ageMs: z.int(),
     expiresAt: Time.nullable(),
@@ -53,6 +62,9 @@ export const Signal = z
 export type Signal = z.infer<typeof Signal>;
 
 export const defaultStaleAfterMs = 300_000;
+
+/** For a question, which is a finding from the start, and a comment, which the next attempt gets in any case. */
+export const neverStaleMs = 0;
 
 export const NewSignal = z.strictObject({
   kind: Name,

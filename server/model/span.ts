@@ -16,6 +16,9 @@ export function partsOfSpanId(id: string) {
   return { traceId, spanId };
 }
 
+/** A span with this attribute set to true has not ended, and a later copy replaces it. */
+export const runningAttribute = 'signalbox.running';
+
 export const Span = z
   .object({
     id: z.string().describe('The trace id, a hyphen and the span id'),
@@ -28,6 +31,7 @@ export const Span = z
     startedAt: Time.describe("By the sender's clock"),
     startMs: z.number().describe('The same instant since 1970, to the microsecond'),
     durationMs: z.number(),
+    running: z.boolean().describe('It has not ended, and its duration is that of its latest copy'),
     status: SpanStatus,
     error: z.string().nullable(),
     kind: SpanKind,

@@ -27,6 +27,7 @@ export const BlockCause = z.enum([
   'question',
   'hold',
   'rollback_limit',
+  'tool_loop',
   'attempt_budget',
   'spawn_budget',
   'spend_cap',
@@ -57,6 +58,7 @@ export const Task = z
     timeoutMs: z.int().nullable(),
     ...Caps.shape,
     usage: Usage.describe('With all that it spawned'),
+    loopLimit: z.int(),
     lastError: z.string().nullable(),
     block: z.object({ cause: BlockCause, reason: z.string(), since: Time }).nullable(),
     result: z.unknown(),
@@ -83,6 +85,13 @@ export const NewTask = z.strictObject({
   hold: Prose.optional().describe('Creates it on hold, with this reason'),
   failureLimit: z.int32().min(1).default(3),
   maxAttempts: z.int32().min(1).default(50),
+  loopLimit: z
+    .int32()
+    .min(0)
+    .default(30)
+    .describe(
+      'An attempt is stopped once it has made the same tool calls so many times in a row. 0 is never',
+    ),
   retryDelayMs: Milliseconds.default(5000),
   leaseMs: Milliseconds.min(500).default(60_000),
   timeoutMs: Milliseconds.min(1).nullish(),

@@ -11,6 +11,7 @@ export type Topic =
   | `signals:${string}`
   | `queue:${string}`
   | `daemon:${string}`
+  | `question:${string}`
   | `call:${string}`
   | `joined:${string}`
   | `changed:${Subject}`

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { active, loadDaemons } from '../engine/readers/daemon';
 import { Daemon } from '../model/daemon';
-import type { Address } from '../model/signal';
+import type { AnyAddress } from '../model/signal';
 import { TaskState } from '../model/task';
 import type { Db } from '../platform/database';
 import { Prisma } from '../platform/generated/client';
@@ -18,11 +18,15 @@ export const Recipient = z.discriminatedUnion('kind', [
   }),
   z.object({ kind: z.literal('task'), id: z.string(), name, state: TaskState }),
   z.object({ kind: z.literal('queue'), name, activeDaemons: z.int(), suggestion }),
+  z.object({ kind: z.literal('people'), name }),
   z.object({ kind: z.literal('nobody'), name, suggestion }),
 ]);
 export type Recipient = z.infer<typeof Recipient>;
 
-export async function loadRecipients(db: Db, addresses: Address[]): Promise<(to: Address) => Recipient> {
+export async function loadRecipients(
+  db: Db,
+  addresses: AnyAddress[],
+): Promise<(to: AnyAddress) => Recipient> {
   const names = addresses.flatMap((to) => ('daemonName' in to ? to.daemonName : []));
   const ids = addresses.flatMap((to) => ('daemonId' in to ? to.daemonId : 'taskId' in to ? to.taskId : []));
   const daemons = await loadDaemons(
@@ -39,6 +43,7 @@ export async function loadRecipients(db: Db, addresses: Address[]): Promise<(to:
   const served = live.flatMap(({ queues }) => queues);
 
   return (to) => {
+    if ('people' in to) return { kind: 'people', name: 'People' };
     if ('queue' in to) {
       const activeDaemons = served.filter((queue) => queue === to.queue).length;
       const suggestion = activeDaemons > 0 ? null : (nearest(to.queue, new Set(served)) ?? null);

@@ -22,6 +22,7 @@ const taskDefaults = {
   priority: 0,
   trial: false,
   failureLimit: 0,
+  loopLimit: 0,
   maxAttempts: 0,
   retryDelayMs: 0,
   leaseMs: 0,
@@ -40,7 +41,16 @@ const daemonDefaults = {
   toldState: 'active',
   rowVersion: 1,
 };
-const attemptDefaults = { leaseMs: 0, confirmed: true, abortSent: false, logBytes: 0, turnCount: 0 };
+const attemptDefaults = {
+  leaseMs: 0,
+  confirmed: true,
+  abortSent: false,
+  logBytes: 0,
+  turnCount: 0,
+  askedMs: 0,
+  ownsSignals: false,
+  spanRevision: 0,
+};
 
 /**
  * Each table comes after those that it refers to. Events are written separately, because the database numbers

@@ -12,6 +12,9 @@ import { reportProgress } from '../../engine/attempts/report-progress';
 import { settleAttempts } from '../../engine/attempts/settle-attempts';
 import { waitForSignal } from '../../engine/attempts/wait-for-signal';
 import { reportUsage } from '../../engine/spend/report-usage';
+import { askQuestion } from '../../engine/questions/ask-question';
+import { getQuestion } from '../../engine/questions/get-question';
+import { withdrawQuestion } from '../../engine/questions/withdraw-question';
 import { beginTurn } from '../../engine/turns/begin-turn';
 import { commitTurn } from '../../engine/turns/commit-turn';
 import { listRollbacks } from '../../engine/turns/list-rollbacks';
@@ -38,6 +41,10 @@ export const attemptRoutes: Route[] = [
   post('/attempts/:id/logs', { appendLog }),
   get('/attempts/:id/logs', { readLog }),
   ending('/attempts/settle', { settleAttempts }),
+
+  create('/attempts/:id/questions', { askQuestion }),
+  get('/questions/:id', { getQuestion }),
+  post('/questions/:id/withdraw', { withdrawQuestion }),
 
   create('/attempts/:id/turns', { beginTurn }),
   post('/turns/:id/calls', { stageCall }),

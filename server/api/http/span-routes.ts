@@ -7,9 +7,11 @@ import {
   listTaskSpans,
   listTraceSpans,
 } from '../../provenance/spans/list-spans';
-import { get, type Route } from './route';
+import { recordTranscript } from '../../provenance/transcript/record-transcript';
+import { get, post, type Route } from './route';
 
 export const spanRoutes: Route[] = [
+  post('/attempts/:id/transcript', { recordTranscript }),
   get('/attempts/:id/spans', { listAttemptSpans }),
   get('/tasks/:id/spans', { listTaskSpans }),
   get('/briefs/:id/spans', { listBriefSpans }),

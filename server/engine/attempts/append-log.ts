@@ -4,7 +4,8 @@ import { ById, Nothing } from '../../model/fields';
 import { textBytes } from '../../model/text';
 import { commit } from '../../platform/commit';
 import { verb } from '../../platform/verb';
-import { fence, lockAttempt, noteProgress } from '../transitions/fence';
+import { fence, lockAttempt } from '../transitions/fence';
+import { noteProgress } from '../transitions/progress';
 import { storeLog } from '../transitions/store-log';
 import { maskSeam } from './mask-seam';
 
@@ -21,9 +22,7 @@ export const appendLog = verb({
       if (sent === '') return {};
       const text = skippedBytes > 0 ? sent : await maskSeam(tx, ctx.masker, attemptId, sent);
       const bytes = textBytes(text);
-      const total = Number(
-        (await noteProgress(tx, attempt, { logBytes: { increment: skippedBytes + bytes } })).logBytes,
-      );
+      const total = Number((await noteProgress(tx, attempt, { logBytes: skippedBytes + bytes })).logBytes);
       await storeLog(tx, attemptId, total - bytes, text);
       return {};
     }),

@@ -4,7 +4,8 @@ import { clip } from '../../model/text';
 import { commit } from '../../platform/commit';
 import { verb } from '../../platform/verb';
 import { aboutAttempt } from '../transitions/attempt-rows';
-import { fence, lockAttempt, noteProgress } from '../transitions/fence';
+import { fence, lockAttempt } from '../transitions/fence';
+import { noteProgress } from '../transitions/progress';
 
 export const reportProgress = verb({
   summary: 'Say what the attempt is doing',
@@ -15,7 +16,7 @@ export const reportProgress = verb({
     commit(ctx, async (tx) => {
       const attempt = fence(await lockAttempt(tx, ctx.principal, id), 'progress');
       const data = { attemptId: id, number: attempt.number, note: clip(note) };
-      await noteProgress(tx, attempt, { progressNote: data.note });
+      await noteProgress(tx, attempt, { note: data.note });
       tx.record({ kind: 'attempt.progressed', data }, aboutAttempt(attempt));
       return {};
     }),

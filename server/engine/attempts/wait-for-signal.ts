@@ -52,6 +52,7 @@ async function forAcknowledgement(
 ): Promise<WaitStatus> {
   const [signal] = await lockSignals(tx, Prisma.sql`s.id = ${id}`);
   if (!signal) throw invalid('signalId', `There is no signal ${id}`);
+  if (signal.toPeople) throw invalid('signalId', 'To wait for a person, block with this among questionIds');
   const mayRead =
     principal.role === 'admin' || (!principal.attempt && (await wasSentBy(tx.db, principal, signal)));
   if (signal.fromTaskId !== task.id && !mayRead)

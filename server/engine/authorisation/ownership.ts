@@ -24,7 +24,7 @@ export const isPerson = ({ role }: Principal) => role !== 'daemon' && role !== '
 export const wasSentBy = async (
   db: Db,
   principal: Principal,
-  signal: Pick<Signal, 'from' | 'toDaemonName' | 'toDaemonId' | 'toQueue' | 'toTaskId'>,
+  signal: Pick<Signal, 'from' | 'toDaemonName' | 'toDaemonId' | 'toQueue' | 'toTaskId' | 'toPeople'>,
 ) => signal.from === principal.actor && (await reachesAddress(db, principal, addressOf(signal)));
 
 /** Whether the caller is an attempt of a task that this one spawned. */

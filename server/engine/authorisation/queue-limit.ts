@@ -1,6 +1,6 @@
 // What a token that is limited to some queues may touch. The tokens of its attempts have the same limit.
 import { invalid } from '../../model/errors';
-import type { Address } from '../../model/signal';
+import type { AnyAddress } from '../../model/signal';
 import type { Principal } from '../../platform/context';
 import type { Db } from '../../platform/database';
 
@@ -60,8 +60,9 @@ export const sharesQueue = async (db: Db, principal: Principal, daemon: { id: st
  * Whether the caller may send to this address. A limited token may not use a name that no daemon has yet, since a
  * daemon of any queue could register it.
  */
-export async function reachesAddress(db: Db, principal: Principal, to: Address): Promise<boolean> {
+export async function reachesAddress(db: Db, principal: Principal, to: AnyAddress): Promise<boolean> {
   if (!isLimited(principal)) return true;
+  if ('people' in to) return false;
   if ('queue' in to) return mayUseQueue(principal, to.queue);
   if ('taskId' in to)
     return (await db.task.count({ where: { id: to.taskId, queue: { in: principal.queues } } })) > 0;

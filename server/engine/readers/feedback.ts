@@ -1,4 +1,5 @@
 import { type Feedback, type GivenFeedback, sourceOfFeedback, Verdict } from '../../model/feedback';
+import type { Answer } from '../../model/question';
 import type { Feedback as Row } from '../../platform/generated/client';
 
 export const toGivenFeedback = ({
@@ -6,11 +7,13 @@ export const toGivenFeedback = ({
   kind,
   text,
   question,
-}: Pick<Row, 'id' | 'kind' | 'text' | 'question'>): GivenFeedback => ({
+  answer,
+}: Pick<Row, 'id' | 'kind' | 'text' | 'question' | 'answer'>): GivenFeedback => ({
   id,
   source: sourceOfFeedback[kind],
   text,
   ...(question !== null && { question }),
+  ...(answer !== null && { answer: answer as Answer }),
 });
 
 export const toFeedback = (row: Row): Feedback => ({

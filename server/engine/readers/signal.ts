@@ -1,24 +1,32 @@
 import { notFound } from '../../model/errors';
-import type { Address, Signal, SignalFilter } from '../../model/signal';
+import type { AnyAddress, Signal, SignalFilter } from '../../model/signal';
 import { wordsOf } from '../../model/text';
 import { allOf, containing, containingInJson, type Db } from '../../platform/database';
 import { Prisma, type Signal as Row } from '../../platform/generated/client';
 
 const { sql } = Prisma;
 
-type AddressColumns = Pick<Row, 'toDaemonName' | 'toDaemonId' | 'toQueue' | 'toTaskId'>;
+type AddressColumns = Pick<Row, 'toDaemonName' | 'toDaemonId' | 'toQueue' | 'toTaskId' | 'toPeople'>;
 
-export function addressOf({ toDaemonName, toDaemonId, toQueue, toTaskId }: AddressColumns): Address {
+export function addressOf({
+  toDaemonName,
+  toDaemonId,
+  toQueue,
+  toTaskId,
+  toPeople,
+}: AddressColumns): AnyAddress {
+  if (toPeople) return { people: true };
   if (toDaemonName !== null) return { daemonName: toDaemonName };
   if (toDaemonId !== null) return { daemonId: toDaemonId };
   return toQueue !== null ? { queue: toQueue } : { taskId: toTaskId ?? '' };
 }
 
-export const addressColumns = (to: Address): AddressColumns => ({
+export const addressColumns = (to: AnyAddress): AddressColumns => ({
   toDaemonName: 'daemonName' in to ? to.daemonName : null,
   toDaemonId: 'daemonId' in to ? to.daemonId : null,
   toQueue: 'queue' in to ? to.queue : null,
   toTaskId: 'taskId' in to ? to.taskId : null,
+  toPeople: 'people' in to,
 });
 
 /**
@@ -31,6 +39,7 @@ export const toSignal = (row: Row, now: Date): Signal => ({
   kind: row.kind,
   to: addressOf(row),
   from: row.from,
+  ...(row.attemptId !== null && { attemptId: row.attemptId }),
   payload: row.payload,
   state: row.state,
   stale: row.stale,

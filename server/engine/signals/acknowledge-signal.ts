@@ -27,6 +27,8 @@ export const acknowledgeSignal = verb({
       const attempt = await callingAttempt(tx, ctx.principal, 'acknowledge a signal');
       const [signal] = await lockSignals(tx, Prisma.sql`s.id = ${id}`);
       if (!signal) throw notFound('signal', id);
+      if (signal.toPeople)
+        throw new Refusal('forbidden', `Signal ${id} is a question, which only a person answers.`);
       if (attempt && !isForAttempt(signal, attempt))
         throw new Refusal('conflict', `Signal ${id} is not for this attempt, or no longer.`);
       const daemon = attempt ? attempt.daemon : await namedDaemon(tx, ctx.principal, daemonId);

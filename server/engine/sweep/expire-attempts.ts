@@ -2,7 +2,7 @@ import { duration } from '../../model/text';
 import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import type { Step } from '../../platform/sweep-step';
-import { lockAttempts, type LockedAttempt } from '../transitions/attempt-rows';
+import { lockAttempts, type LockedAttempt, timeoutAt } from '../transitions/attempt-rows';
 import { endAttempts, type Ending } from '../transitions/end-attempts';
 import { batchRows, pastGrace } from './batches';
 
@@ -13,7 +13,7 @@ export const expireAttempts: Step = {
   async run(tx, batch) {
     const overdue = await lockAttempts(
       tx,
-      sql`a.outcome IS NULL AND t.state = 'running' AND least(a."leaseExpiresAt", a."timeoutAt") <= ${tx.now}::timestamptz
+      sql`a.outcome IS NULL AND t.state = 'running' AND least(a."leaseExpiresAt", ${timeoutAt}) <= ${tx.now}::timestamptz
         AND ${pastGrace(tx, batch, sql`a."startedAt"`, sql`a."leaseMs"`)}`,
       batchRows,
     );

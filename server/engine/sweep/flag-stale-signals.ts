@@ -1,4 +1,4 @@
-import { pokeKind } from '../../model/signal';
+import { neverStaleMs, pokeKind } from '../../model/signal';
 import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import type { Step } from '../../platform/sweep-step';
@@ -10,7 +10,7 @@ export const flagStaleSignals: Step = {
   async run(tx, { afterId }) {
     const signals = await lockOpenSignals(
       tx,
-      Prisma.sql`s.id > ${afterId} AND NOT s.stale AND s."staleAt" <= ${tx.now}::timestamptz`,
+      Prisma.sql`s.id > ${afterId} AND NOT s.stale AND s."staleAfterMs" <> ${neverStaleMs} AND s."staleAt" <= ${tx.now}::timestamptz`,
       { limit: batchRows },
     );
     for (const signal of signals) {

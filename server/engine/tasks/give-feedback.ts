@@ -9,6 +9,7 @@ import { toFeedback } from '../readers/feedback';
 import { inTraceOf } from '../readers/trace';
 import { addFeedback } from '../transitions/add-feedback';
 import { addToAuditLog } from '../transitions/audit-log';
+import { passOnComment } from '../transitions/pass-on-comment';
 import { type LockedTask, lockTask, saveTasks } from '../transitions/task-rows';
 import { rejectResult } from './reject-result';
 
@@ -31,6 +32,7 @@ export const giveFeedback = verb({
         { task, kind: verdict, text, attemptId: about, eventId, spanId },
       ]);
 
+      if (verdict === 'comment' && task.state === 'running') await passOnComment(tx, task, feedback!);
       if (verdict === 'request_changes' && about) await rejectResult(tx, task, about, reopen);
       if (verdict === 'approve') await saveTasks(tx, [{ ...task, review: verdict, questioned: false }]);
       if (verdict !== 'comment') {

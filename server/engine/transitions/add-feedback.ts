@@ -1,4 +1,6 @@
 import { type FeedbackKind, sourceOfFeedback } from '../../model/feedback';
+import type { Answer } from '../../model/question';
+import { json } from '../../platform/database';
 import type { Feedback } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
 
@@ -8,6 +10,7 @@ interface Note {
   kind: FeedbackKind;
   text: string;
   question?: string | null;
+  answer?: Answer;
   attemptId?: string | null;
   scope?: string;
   eventId?: string;
@@ -23,6 +26,7 @@ export async function addFeedback(tx: Tx, notes: Note[]): Promise<Feedback[]> {
       kind,
       text,
       question = null,
+      answer = null,
       attemptId = null,
       scope = null,
       eventId = null,
@@ -39,6 +43,7 @@ export async function addFeedback(tx: Tx, notes: Note[]): Promise<Feedback[]> {
       kind,
       text,
       question,
+      answer,
       author,
       attemptId,
       scope,
@@ -46,6 +51,7 @@ export async function addFeedback(tx: Tx, notes: Note[]): Promise<Feedback[]> {
       createdAt: tx.now,
     };
   });
-  if (rows.length > 0) await tx.db.feedback.createMany({ data: rows });
+  if (rows.length > 0)
+    await tx.db.feedback.createMany({ data: rows.map((row) => ({ ...row, answer: json(row.answer) })) });
   return rows;
 }

@@ -13,6 +13,7 @@ export interface LockedAttempt {
   error: string | null;
   queue: string;
   turnCount: number;
+  ownsSignals: boolean;
   /** An ISO 8601 time. */
   leaseExpiresAt: string;
   timedOut: boolean;
@@ -22,13 +23,16 @@ export interface LockedAttempt {
   task: LockedTask;
 }
 
+/** When `attempt a` times out. That time does not come while it waits for a person. */
+export const timeoutAt = Prisma.sql`CASE WHEN a."askingSince" < a."timeoutAt" THEN NULL ELSE a."timeoutAt" END`;
+
 /** `where` is a condition on `attempt a`, `task t` and `daemon d`, and is checked again under the locks. */
 export async function lockAttempts(tx: Tx, where: Prisma.Sql, limit?: number): Promise<LockedAttempt[]> {
   const rows = await tx.db.$queryRaw<(LockedTask & { attempt: Omit<LockedAttempt, 'task'> })[]>`
     SELECT ${taskColumns}, json_build_object(
       'id', a.id, 'number', a.number, 'outcome', a.outcome, 'queue', a.queue, 'turnCount', a."turnCount",
-      'error', CASE WHEN a.outcome IS NULL THEN a.error END, 'leaseExpiresAt', a."leaseExpiresAt",
-      'timedOut', (a."timeoutAt" <= least(a."leaseExpiresAt", ${tx.now}::timestamptz)) IS TRUE,
+      'ownsSignals', a."ownsSignals", 'error', CASE WHEN a.outcome IS NULL THEN a.error END, 'leaseExpiresAt', a."leaseExpiresAt",
+      'timedOut', (${timeoutAt} <= least(a."leaseExpiresAt", ${tx.now}::timestamptz)) IS TRUE,
       'undelivered', (NOT a.confirmed AND d."lastHeartbeatAt" > a."startedAt") IS TRUE,
       'daemon', json_build_object(
         'id', d.id, 'name', d.name, 'generation', d.generation, 'tokenId', d."tokenId", 'active', ${active})

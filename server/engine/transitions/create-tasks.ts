@@ -137,6 +137,7 @@ const toRow = (tx: Tx, draft: Draft, placement: Placement, rootId: string | null
   stoppingAttemptId: null,
   stoppingUntil: null,
   failureLimit: draft.failureLimit,
+  loopLimit: draft.loopLimit,
   maxAttempts: draft.maxAttempts,
   retryDelayMs: draft.retryDelayMs,
   leaseMs: draft.leaseMs,

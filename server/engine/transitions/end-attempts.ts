@@ -13,6 +13,7 @@ import { aboutAttempt, lockAttempts, type LockedAttempt } from './attempt-rows';
 import { afterFinishing } from './finish-tasks';
 import { markAttemptStopping } from './stopping-attempts';
 import { moveTask } from './move-task';
+import { endOwnSignals } from './questions';
 import { feedQueueBreakers } from './queue-breaker';
 import { abandonTurns } from './roll-back-turn';
 import { settleTasks } from './settle-tasks';
@@ -31,6 +32,8 @@ export interface Ending {
   stillRunning?: boolean;
   /** The signals that it used, which are acknowledged together with this ending. */
   signalIds?: string[];
+  /** The questions that it is blocked on, which stay open. */
+  questionIds?: string[];
   /** Who ended it, where that is more exact than the caller's credential. */
   actor?: string;
 }
@@ -73,10 +76,11 @@ export async function revokeAttempts(tx: Tx, tasks: LockedTask[], reason: string
 async function closeAttempts(tx: Tx, endings: Ending[]): Promise<void> {
   const attempts = endings.map((ending) => ending.attempt);
   await abandonTurns(tx, attempts);
+  await endOwnSignals(tx, endings);
   await writeBack(
     tx.db,
     'attempt',
-    ['outcome', 'endedAt', 'error', 'result', 'resultBytes'],
+    ['outcome', 'endedAt', 'error', 'result', 'resultBytes', 'recentCalls'],
     endings.map(({ attempt, outcome, error, result }) => ({
       id: attempt.id,
       outcome,
@@ -84,6 +88,7 @@ async function closeAttempts(tx: Tx, endings: Ending[]): Promise<void> {
       error: error && clip(error, limits.errorLength),
       result,
       resultBytes: jsonBytes(result),
+      recentCalls: null,
     })),
     Prisma.sql`stored.outcome IS NULL`,
   );

@@ -16,6 +16,7 @@ export async function endSignals(
   for (const signal of signals) {
     Object.assign(signal, { state: outcome, endedAt: tx.now, stale: false, offerAt: null, pokeAt: null });
     signal.version++;
+    if (signal.toPeople) tx.hint(`question:${signal.id}`);
     tx.record(
       outcome === 'acked'
         ? { kind: 'signal.acked', data: { ...ofSignal(signal), reply: excerpt(reply) } }

@@ -52,16 +52,3 @@ export function recordRefusal(tx: Tx, attempt: LockedAttempt, call: string): voi
 export async function callingAttempt(tx: Tx, principal: Principal, call: string) {
   return principal.attempt && fence(await lockAttempt(tx, principal, principal.attempt.id), call);
 }
-
-/** Records that the attempt made progress, which findings tell apart from merely sending heartbeats. */
-export async function noteProgress(
-  tx: Tx,
-  attempt: LockedAttempt,
-  data: Prisma.AttemptUpdateInput = {},
-): Promise<{ logBytes: bigint }> {
-  return tx.db.attempt.update({
-    where: { id: attempt.id },
-    data: { ...data, progressAt: tx.now, confirmed: true },
-    select: { logBytes: true },
-  });
-}

@@ -2,11 +2,12 @@ import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
 import { endSignals } from './end-signals';
+import { askedBy } from './questions';
 import { lockDependents, resettleTasks } from './settle-tasks';
 import { lockOpenSignals } from './signal-rows';
 import type { LockedTask } from './task-rows';
 
-/** Updates the dependents and cancels the open signals of tasks that have just been saved as done or cancelled. */
+/** Updates the dependents and cancels the open signals and questions of tasks that have just been saved as done or cancelled. */
 export async function afterFinishing(
   tx: Tx,
   tasks: LockedTask[],
@@ -20,6 +21,9 @@ export async function afterFinishing(
     (dependent, prerequisites) =>
       state === 'done' && dependent.blockCause === 'breaker' && !prerequisites.openDependency,
   );
-  const signals = await lockOpenSignals(tx, Prisma.sql`s."toTaskId" = ANY(${idsOf(tasks)}::text[])`);
+  const signals = await lockOpenSignals(
+    tx,
+    Prisma.sql`(s."toTaskId" = ANY(${idsOf(tasks)}::text[]) OR ${askedBy(tasks)})`,
+  );
   await endSignals(tx, signals, 'cancelled');
 }

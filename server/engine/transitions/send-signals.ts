@@ -1,7 +1,13 @@
 import { isAlive } from '../../model/daemon';
 import { invalid } from '../../model/errors';
 import { limits } from '../../model/limits';
-import { type Address, defaultStaleAfterMs, pokeKind, type SignalOutcome } from '../../model/signal';
+import {
+  type Address,
+  type AnyAddress,
+  defaultStaleAfterMs,
+  pokeKind,
+  type SignalOutcome,
+} from '../../model/signal';
 import { isFinished } from '../../model/task';
 import { excerpt, jsonBytes } from '../../model/text';
 import { after } from '../../platform/clock';
@@ -17,14 +23,14 @@ import { type LockedTask, lockTasks } from './task-rows';
 import { endWaits } from './waits';
 
 export interface Destination {
-  to: Address;
+  to: AnyAddress;
   task?: LockedTask;
   /** Set if the recipient has finished or gone for good. A signal sent to it ends at once with this outcome. */
   immediateOutcome?: SignalOutcome;
 }
 
 /** Locks the recipient, so that it cannot finish, stop or begin to wait without seeing the signal. */
-export async function lockDestination(tx: Tx, to: Address): Promise<Destination> {
+export async function lockDestination(tx: Tx, to: AnyAddress): Promise<Destination> {
   if ('taskId' in to) {
     const [task] = await lockTasks(tx, [to.taskId]);
     if (!task) throw invalid('to.taskId', `There is no task ${to.taskId}`);
@@ -49,10 +55,12 @@ interface Message {
   staleAfterMs: number;
   expiresInMs?: number | null;
   sender?: LockedTask;
+  /** The attempt that it ends with. */
+  attemptId?: string;
 }
 
 export async function dispatch(tx: Tx, destination: Destination, message: Message): Promise<string> {
-  const { kind, payload, staleAfterMs, sender } = message;
+  const { kind, payload, staleAfterMs, sender, attemptId = null } = message;
   const expiresInMs = message.expiresInMs ?? (kind === pokeKind ? limits.pokeLifeMs : null);
   const row = {
     id: tx.newId('signal'),
@@ -60,6 +68,7 @@ export async function dispatch(tx: Tx, destination: Destination, message: Messag
     bytes: jsonBytes(payload),
     from: tx.actor,
     fromTaskId: sender?.id ?? null,
+    attemptId,
     ...addressColumns(destination.to),
     ...unsent(tx, staleAfterMs),
     staleAfterMs,

@@ -30,6 +30,8 @@ const fixed = [
   'bytes',
   'from',
   'fromTaskId',
+  'toPeople',
+  'attemptId',
   'staleAfterMs',
   'expiresAt',
   'createdAt',

@@ -12,7 +12,8 @@ import { verb } from '../../platform/verb';
 import { toGivenFeedback } from '../readers/feedback';
 import { aboutAttempt, type LockedAttempt } from '../transitions/attempt-rows';
 import { endAttempts } from '../transitions/end-attempts';
-import { fence, lockAttempt, noteProgress } from '../transitions/fence';
+import { fence, lockAttempt } from '../transitions/fence';
+import { noteProgress } from '../transitions/progress';
 import { ofTurn, rollBackTurn } from '../transitions/roll-back-turn';
 
 const tooMany = `It went past ${plural(limits.turns, 'turn')}.`;
@@ -68,7 +69,7 @@ async function begin(
       startedAt: tx.now,
     },
   });
-  await noteProgress(tx, attempt, { turnCount: { increment: 1 } });
+  await noteProgress(tx, attempt, { turns: 1 });
   const data = { ...ofTurn(turn), parentCallId: turn.parentCallId, feedbackIds: turn.feedbackIds };
   tx.record({ kind: 'turn.began', data }, aboutAttempt(attempt));
   return { id: turn.id, number: turn.number, feedback };
@@ -79,8 +80,8 @@ async function begin(
  * turn.
  */
 async function newFeedback(tx: Tx, attempt: LockedAttempt, scope: string) {
-  const rows = await tx.db.$queryRaw<Pick<Feedback, 'id' | 'kind' | 'text' | 'question'>[]>`
-    SELECT f.id, f.kind, f.text, f.question FROM attempt a JOIN feedback f ON f."taskId" = a."taskId"
+  const rows = await tx.db.$queryRaw<Pick<Feedback, 'id' | 'kind' | 'text' | 'question' | 'answer'>[]>`
+    SELECT f.id, f.kind, f.text, f.question, f.answer FROM attempt a JOIN feedback f ON f."taskId" = a."taskId"
     WHERE a.id = ${attempt.id} AND f."createdAt" >= a."startedAt" AND f.text <> ''
       AND (f.kind NOT IN ('rollback', 'failure') OR (f."attemptId" = a.id AND f.scope = ${scope}))
       AND NOT a.given -> 'feedbackIds' @> to_jsonb(f.id)

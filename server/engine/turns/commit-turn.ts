@@ -7,8 +7,10 @@ import { writeBack } from '../../platform/database';
 import { byId } from '../../platform/group';
 import { verb } from '../../platform/verb';
 import { aboutAttempt } from '../transitions/attempt-rows';
-import { fence, noteProgress } from '../transitions/fence';
+import { fence } from '../transitions/fence';
+import { noteProgress } from '../transitions/progress';
 import { ofTurn } from '../transitions/roll-back-turn';
+import { noteToolCalls } from '../transitions/tool-calls';
 import { checkOpen, lockTurn } from './turn-rows';
 
 export const commitTurn = verb({
@@ -25,7 +27,7 @@ export const commitTurn = verb({
 
       const staged = await tx.db.call.findMany({
         where: { turnId: id },
-        select: { id: true, duplicate: true },
+        select: { id: true, duplicate: true, tool: true, key: true, arguments: true },
         orderBy: { id: 'asc' },
       });
       const calls = byId(staged);
@@ -40,7 +42,6 @@ export const commitTurn = verb({
         .map(({ id }) => ({ id, ok: listed.get(id)?.ok ?? true, output: listed.get(id)?.output }));
       await writeBack(tx.db, 'call', ['ok', 'output'], outcomes);
       await tx.db.turn.update({ where: { id }, data: { state: 'committed', summary, endedAt: tx.now } });
-      await noteProgress(tx, attempt);
 
       const data = {
         ...ofTurn(turn),
@@ -48,6 +49,19 @@ export const commitTurn = verb({
         results: outcomes.map(({ id, ok, output }) => ({ callId: id, ok, output: excerpt(output) })),
       };
       tx.record({ kind: 'turn.committed', data }, aboutAttempt(attempt));
+
+      const made = outcomes.map(({ id, ok, output }) => {
+        const { tool, key, arguments: given } = calls.get(id)!;
+        const input = given ?? key ?? undefined;
+        return {
+          seenBy: `turns of ${turn.scope}`,
+          name: tool,
+          input,
+          result: output ?? (ok ? undefined : 'Failed'),
+        };
+      });
+      await noteToolCalls(tx, attempt.id, made);
+      await noteProgress(tx, attempt);
       return {};
     }),
 });

@@ -8,7 +8,8 @@ import type { Turn } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
 import { verb } from '../../platform/verb';
 import { endAttempts } from '../transitions/end-attempts';
-import { fence, noteProgress } from '../transitions/fence';
+import { fence } from '../transitions/fence';
+import { noteProgress } from '../transitions/progress';
 import { rollBackTurn } from '../transitions/roll-back-turn';
 import { checkOpen, lockTurn } from './turn-rows';
 

@@ -9,7 +9,8 @@ import type { Turn } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
 import { verb } from '../../platform/verb';
 import { aboutAttempt } from '../transitions/attempt-rows';
-import { fence, noteProgress } from '../transitions/fence';
+import { fence } from '../transitions/fence';
+import { noteProgress } from '../transitions/progress';
 import { ofTurn } from '../transitions/roll-back-turn';
 import { checkOpen, lockTurn } from './turn-rows';
 

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { mayBeCapped, refuseAtCap } from '../../engine/spend/caps';
 import { callingAttempt } from '../../engine/transitions/fence';
+import { progressed } from '../../engine/transitions/progress';
 import { limits } from '../../model/limits';
 import { idOfSpan } from '../../model/span';
 import { clip } from '../../model/text';
@@ -27,7 +28,7 @@ export async function admit(ctx: Context, caller: Caller, request: ModelRequest)
   const capped = request.endpoint.billed && (await mayBeCapped(ctx.settings, described, ctx.clock.now()));
   const admitted = await transact(ctx, ctx.principal.actor, async (tx) => {
     const [attempt] = await tx.db.$queryRaw<{ daemonId: string; capped: boolean }[]>`
-      UPDATE attempt SET "progressAt" = ${tx.now}::timestamptz, confirmed = true
+      UPDATE attempt SET ${progressed(tx.now)}, confirmed = true
       WHERE id = ${caller.id} AND outcome IS NULL RETURNING "daemonId", ${capped}::boolean AS capped`;
     // The attempt has ended. This records the refused call and throws.
     if (!attempt) await callingAttempt(tx, ctx.principal, 'gateway');

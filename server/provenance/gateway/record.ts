@@ -14,6 +14,7 @@ import { fields, show } from './json';
 import { wordsOf } from './messages';
 import type { Reading } from './read-answer';
 import type { ModelRequest } from './read-request';
+import { shownCalls } from './shown-calls';
 
 type Known =
   'attemptId' | 'spanId' | 'originalSpanId' | 'upstream' | 'path' | 'model' | 'stream' | 'decision';
@@ -64,6 +65,7 @@ export async function recordCall(
 
   const startNs = BigInt(Date.parse(data.startedAt)) * 1_000_000n;
   const attributes = { ...factsOf(operation, data, callResult), ...bodiesOf(masker, callResult) };
+  const isFresh = operation === 'chat' && !data.error && !data.originalSpanId;
   await storeSpans(tx, { principal, masker }, [
     {
       traceId,
@@ -78,6 +80,7 @@ export async function recordCall(
       statusMessage: data.error ?? '',
       body: { attributes, events: [], links: [], library: null, otelKind: 'client' },
       resource,
+      shownCalls: isFresh ? shownCalls(callResult.request?.prompt().messages ?? []) : [],
     },
   ]);
   const response = excerpt(wordsOf(replyOf(callResult)));

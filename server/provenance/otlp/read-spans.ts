@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../../model/errors';
 import { limits } from '../../model/limits';
-import { idOfSpan } from '../../model/span';
+import { idOfSpan, runningAttribute } from '../../model/span';
 import { plural } from '../../model/text';
 import type { IncomingSpan, Rejection } from '../spans/incoming-span';
 import { toTime } from '../spans/to-span';
@@ -139,6 +139,7 @@ function readSpan(json: unknown, what: string, library: string | null, spend: Re
     startNs,
     // A clock that stepped back, or a span that never ended.
     endNs: endTimeUnixNano > startNs ? endTimeUnixNano : startNs,
+    running: !endTimeUnixNano || attributes[runningAttribute] === true,
     status: span.status?.code ?? 'unset',
     statusMessage: span.status?.message ?? '',
     body: { attributes, events, links, library, otelKind: span.kind },

@@ -1,3 +1,4 @@
+import type { ToolCall } from '../../engine/transitions/tool-calls';
 import type { Attributes, SpanContents, SpanStatus } from '../../model/span';
 
 /** What `span_content.body` holds. */
@@ -11,11 +12,15 @@ export interface IncomingSpan {
   name: string;
   startNs: bigint;
   endNs: bigint;
+  /** It has not ended, so a later copy may replace it. */
+  running?: boolean;
   status: SpanStatus;
   statusMessage: string;
   body: SpanBody;
   /** One object for all the spans that share it. */
   resource: Attributes;
+  /** For the gateway's span of a model call: the tool calls whose results were new in its request. */
+  shownCalls?: ToolCall[] | undefined;
 }
 
 /** A span that is left out while the others are kept. */

@@ -18,7 +18,7 @@ interface Resource {
 }
 
 /** A span that is masked and ready to store. */
-export interface NewSpan extends Omit<Span, 'contentBytes'> {
+export interface NewSpan extends Span, Pick<IncomingSpan, 'shownCalls'> {
   body: SpanBody;
   resource: Resource;
 }
@@ -26,7 +26,7 @@ export interface NewSpan extends Omit<Span, 'contentBytes'> {
 const label = (text: unknown) => (typeof text === 'string' ? clip(text, limits.nameLength) : null);
 
 /** Masks before it clips, since half a secret would no longer be recognised. */
-export function spanPreparer(mask: (text: string) => string) {
+export function spanPreparer(mask: (text: string) => string, senderId: string) {
   const resources = new Map<Attributes, Resource>();
   function resourceOf(given: Attributes): Resource {
     let resource = resources.get(given);
@@ -43,7 +43,7 @@ export function spanPreparer(mask: (text: string) => string) {
   }
 
   return ({ resource: given, ...span }: IncomingSpan, home: Pick<Span, 'attemptId' | 'taskId'>): NewSpan => {
-    const { name, statusMessage, body, ...fields } = storable(span, mask);
+    const { name, statusMessage, body, running = false, ...fields } = storable(span, mask);
     const { model, provider, tool, agent, ...counted } = classify(name, body.attributes);
     const resource = resourceOf(given);
     return {
@@ -58,6 +58,10 @@ export function spanPreparer(mask: (text: string) => string) {
       tool: label(tool),
       agent: label(agent),
       tokensBelow: false,
+      running,
+      senderId: running && home.attemptId === null ? senderId : null,
+      revision: 0,
+      contentBytes: Buffer.byteLength(JSON.stringify(body)),
       body,
       resource,
     };
@@ -80,9 +84,8 @@ export async function insertSpans({ db, now }: Tx, spans: NewSpan[]): Promise<vo
     ON CONFLICT DO NOTHING`;
 
   let [rows, contents, bytes] = [[] as object[], [] as object[], 0];
-  for (const [index, { body, resource, ...span }] of spans.entries()) {
-    const contentBytes = Buffer.byteLength(JSON.stringify(body));
-    rows.push({ ...withDigits(span), contentBytes });
+  for (const [index, { body, resource, shownCalls, ...span }] of spans.entries()) {
+    rows.push(withDigits(span));
     contents.push({
       traceId: span.traceId,
       spanId: span.spanId,
@@ -90,7 +93,7 @@ export async function insertSpans({ db, now }: Tx, spans: NewSpan[]): Promise<vo
       body,
       storedAt: now,
     });
-    bytes += contentBytes;
+    bytes += span.contentBytes;
     if (rows.length < statementRows && bytes < statementBytes && index < spans.length - 1) continue;
 
     await db.$executeRaw`INSERT INTO span SELECT * FROM ${rowsOf('span', rows)}`;

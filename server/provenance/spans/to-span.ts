@@ -11,7 +11,15 @@ export const spanIdOfStep = (id: string) => sha256(id).slice(0, 16);
 const toMs = (ns: bigint) => Number(ns / 1000n) / 1000;
 export const toTime = (ns: bigint) => new Date(Number(ns / 1_000_000n)).toISOString();
 
-export const toSpan = ({ spanId, parentSpanId, startNs, endNs, ...fields }: SpanRow): Span => ({
+export const toSpan = ({
+  spanId,
+  parentSpanId,
+  startNs,
+  endNs,
+  senderId,
+  revision,
+  ...fields
+}: SpanRow): Span => ({
   id: idOfSpan(fields.traceId, spanId),
   parentId: parentSpanId && idOfSpan(fields.traceId, parentSpanId),
   ...fields,

@@ -1,6 +1,7 @@
 import { columns, rowsOf } from '../../platform/database';
 import type { Span, SpanTrace } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
+import type { StoredSpan } from './later-copies';
 import type { Node } from './tree';
 
 /** Locks each trace's row, making an empty one where there is none, and returns the rows. */
@@ -14,7 +15,7 @@ export async function lockTraces({ db, now }: Tx, ids: string[]): Promise<Map<st
   return new Map(rows.map((row) => [row.id, row]));
 }
 
-export function addSpan(trace: SpanTrace, span: Omit<Span, 'contentBytes'>): void {
+export function addSpan(trace: SpanTrace, span: Span): void {
   const { name, service, startNs, endNs } = span;
   const first = trace.spanCount++ === 0;
   const rooted = span.parentSpanId === null;
@@ -25,6 +26,15 @@ export function addSpan(trace: SpanTrace, span: Omit<Span, 'contentBytes'>): voi
   if (span.status === 'error') trace.errorCount++;
   trace.standalone ||= span.attemptId === null;
   if (!span.tokensBelow) addTokens(trace, span, 1n);
+}
+
+/** Takes a running span out of the totals, for its later copy to be added. */
+export function removeSpan(trace: SpanTrace, span: StoredSpan, copy: Span): void {
+  trace.spanCount--;
+  if (span.status === 'error') trace.errorCount--;
+  if (!span.tokensBelow) addTokens(trace, span, -1n);
+  if (span.startNs === trace.rootStartNs && trace.rooted === (span.parentSpanId === null))
+    trace.name = copy.name;
 }
 
 export function addTokens(trace: SpanTrace, span: Node, sign: 1n | -1n): void {

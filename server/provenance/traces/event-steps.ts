@@ -12,6 +12,7 @@ const feedbackTitles = {
   approve: 'Approved',
   request_changes: 'Changes requested',
   unblock: 'Answer',
+  answer: 'Answer',
 };
 
 /** Adds turns, calls, feedback and all other events to a tree that has their tasks and attempts. */

@@ -20,6 +20,7 @@ interface Adjusted extends Change {
 /** Whether a task that is blocked with this cause is within its limits as they are after the change. */
 const withinLimits: { [Cause in BlockCause]?: (task: LockedTask, change: Change) => boolean } = {
   breaker: (task, { to }) => 'failureLimit' in to && task.consecutiveFailures < task.failureLimit,
+  tool_loop: (_, { from, to }) => to.loopLimit === 0 || (to.loopLimit ?? 0) > (from.loopLimit || Infinity),
   attempt_budget: (task) => task.budgetUsed < task.maxAttempts,
 };
 
@@ -49,7 +50,7 @@ async function lastFailures(tx: Tx, tasks: LockedTask[]): Promise<Map<string, Ou
  */
 async function adjustRunning(tx: Tx, tasks: LockedTask[]) {
   const rows = await tx.db.$queryRaw<{ taskId: string; id: string; leaseMs: number }[]>`
-    UPDATE attempt a SET "timeoutAt" = a."startedAt" + t."timeoutMs" * interval '1 ms',
+    UPDATE attempt a SET "timeoutAt" = a."startedAt" + (t."timeoutMs" + a."askedMs") * interval '1 ms',
       "leaseMs" = greatest(a."leaseMs", t."leaseMs"),
       "leaseExpiresAt" = a."leaseExpiresAt" + greatest(0, t."leaseMs" - a."leaseMs") * interval '1 ms'
     FROM task t, attempt former

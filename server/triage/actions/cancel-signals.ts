@@ -3,7 +3,7 @@ import { endSignals } from '../../engine/transitions/end-signals';
 import { type Delivery, reopenSignals } from '../../engine/transitions/reopen-signals';
 import { afterAddressing, lockDestination } from '../../engine/transitions/send-signals';
 import type { LockedSignal } from '../../engine/transitions/signal-rows';
-import type { Address } from '../../model/signal';
+import type { AnyAddress } from '../../model/signal';
 import { groupBy, idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
 import { type Effect, type Rule, skip, timeOf, type UndoItem } from './rule';
@@ -29,7 +29,7 @@ export async function formerSignals(tx: Tx, signals: LockedSignal[]): Promise<Re
 async function reopen(tx: Tx, items: UndoItem<LockedSignal, FormerSignal>[]): Promise<Effect[]> {
   const skipReasons = new Map<LockedSignal, string>();
   for (const [address, group] of groupBy(items, ({ row }) => JSON.stringify(addressOf(row)))) {
-    const destination = await lockDestination(tx, JSON.parse(address) as Address);
+    const destination = await lockDestination(tx, JSON.parse(address) as AnyAddress);
     const reopenings = group.flatMap(({ row: signal, memo: { delivery } }) => {
       const skipReason = destination.immediateOutcome
         ? 'Its recipient has ended.'

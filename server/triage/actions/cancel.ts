@@ -1,8 +1,9 @@
 import { revokeAttempts } from '../../engine/transitions/end-attempts';
 import { afterFinishing } from '../../engine/transitions/finish-tasks';
 import { moveTask } from '../../engine/transitions/move-task';
+import { askedBy } from '../../engine/transitions/questions';
 import { lockDependents, resettleTasks } from '../../engine/transitions/settle-tasks';
-import { lockOpenSignals, lockSignals } from '../../engine/transitions/signal-rows';
+import { type LockedSignal, lockOpenSignals, lockSignals } from '../../engine/transitions/signal-rows';
 import { type LockedTask, lockTasks, saveTasks } from '../../engine/transitions/task-rows';
 import { causeIsGone } from '../../model/settle';
 import { plural } from '../../model/text';
@@ -19,17 +20,23 @@ interface Cancelled extends FormerTask {
   signals?: Record<string, FormerSignal | undefined>;
 }
 
-const sentTo = (tasks: LockedTask[]) => Prisma.sql`s."toTaskId" = ANY(${idsOf(tasks)}::text[])`;
+/** What ends with these tasks, and comes back with them. What ends with a revoked attempt does not come back. */
+const sentTo = (tasks: LockedTask[]) =>
+  Prisma.sql`((s."toTaskId" = ANY(${idsOf(tasks)}::text[]) AND s."attemptId" IS NULL)
+    OR ${askedBy(tasks.filter(({ state }) => state === 'blocked'))})`;
+
+const taskOf = ({ toTaskId, fromTaskId }: LockedSignal) => toTaskId ?? fromTaskId;
 
 const task: Rule<LockedTask, Cancelled> = {
   async apply(tx, tasks, { reason }) {
     const waitersOf = await loadWaiters(tx, 'task', idsOf(tasks));
     const open = await lockOpenSignals(tx, sentTo(tasks));
-    const [former, inboxes] = [await formerSignals(tx, open), groupBy(open, ({ toTaskId }) => toTaskId)];
+    const [former, inboxes] = [await formerSignals(tx, open), groupBy(open, taskOf)];
     const effects = tasks.map((task) => {
       const inbox = inboxes.get(task.id) ?? [];
       const revoked = task.state === 'running' ? ', with its attempt revoked' : '';
-      const ended = inbox.length > 0 ? ` That ends ${plural(inbox.length, 'signal')} to it.` : '';
+      const sent = inbox.filter(({ toPeople }) => !toPeople);
+      const ended = sent.length > 0 ? ` That ends ${plural(sent.length, 'signal')} to it.` : '';
       const signals = Object.fromEntries(inbox.map(({ id }) => [id, former[id]]));
       return {
         detail: `Cancelled${revoked}.${ended}`,
@@ -55,7 +62,7 @@ const task: Rule<LockedTask, Cancelled> = {
       tx,
       Prisma.sql`${sentTo(tasks)} AND s.state = 'cancelled' AND s."endedAt" >= ${at}::timestamptz`,
     );
-    const inboxes = groupBy(ended, ({ toTaskId }) => toTaskId);
+    const inboxes = groupBy(ended, taskOf);
     const memos = Object.fromEntries(restored.flatMap(({ memo }) => Object.entries(memo.signals ?? {})));
     const outcomeOf = await reopenAlong(tx, ended, memos);
     const differencesOf = await restoreWaiters(

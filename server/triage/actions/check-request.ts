@@ -10,7 +10,7 @@ export const listFields = {
   queue: 'queues',
 } as const;
 
-const ownFields = { to: 'retarget', deadlineMs: 'drain', restart: 'drain' } as const;
+const ownFields = { to: 'retarget', option: 'answer', deadlineMs: 'drain', restart: 'drain' } as const;
 
 /** Refuses a request whose fields do not go together. */
 export function checkRequest(request: ActionInput): void {
@@ -35,7 +35,11 @@ export function checkRequest(request: ActionInput): void {
   if (setting && type !== 'adjust') throw invalid(setting, 'Only for adjust');
   if (!setting && type === 'adjust')
     throw invalid('body', `Needs at least one of ${adjustableFields.join(', ')}`);
-  if (type !== 'poke' && !request.reason) throw invalid('reason', 'Required');
+  if (type === 'answer' && !request.reason && !request.option)
+    throw invalid('option', 'Choose an option, or give the answer as the reason');
+  if (type === 'answer' && filter)
+    throw invalid('filter', 'An answer is for the questions that signalIds names');
+  if (type !== 'poke' && type !== 'answer' && !request.reason) throw invalid('reason', 'Required');
   if (type === 'retarget' && !request.to) throw invalid('to', 'Required');
 }
 

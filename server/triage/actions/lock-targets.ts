@@ -2,7 +2,7 @@ import { addressOf } from '../../engine/readers/signal';
 import { lockDaemonNames, lockDaemons } from '../../engine/transitions/daemon-rows';
 import { lockQueues } from '../../engine/transitions/queue-rows';
 import { aboutSignal, lockSignals } from '../../engine/transitions/signal-rows';
-import { lockTasks } from '../../engine/transitions/task-rows';
+import { lockTasks, lockTasksWhere } from '../../engine/transitions/task-rows';
 import type { TargetKind } from '../../model/action';
 import { limits } from '../../model/limits';
 import { describeAddress } from '../../model/signal';
@@ -30,11 +30,20 @@ const lockers: { [Kind in TargetKind]: (tx: Tx, ids: string[]) => Promise<Target
       return { id, row, label: title, version, sourceId, about: { task: row } };
     }),
 
-  signal: async (tx, ids) =>
-    (await lockSignals(tx, sql`s.id = ANY(${ids}::text[])`)).map((row) => {
-      const label = `“${row.kind}” to ${describeAddress(addressOf(row))}`;
+  async signal(tx, ids) {
+    // An answer moves the task that asked, and tasks are locked before signals.
+    const askers = byId(
+      await lockTasksWhere(
+        tx,
+        sql`t.id = ANY(ARRAY(SELECT "fromTaskId" FROM signal WHERE id = ANY(${ids}::text[]) AND "toPeople"))`,
+      ),
+    );
+    return (await lockSignals(tx, sql`s.id = ANY(${ids}::text[])`)).map((row) => {
+      const asker = row.toPeople ? askers.get(row.fromTaskId ?? '') : undefined;
+      const label = asker?.title ?? `“${row.kind}” to ${describeAddress(addressOf(row))}`;
       return { id: row.id, row, label, version: row.version, about: aboutSignal(row) };
-    }),
+    });
+  },
 
   async daemon(tx, ids) {
     const asked = await tx.db.daemon.findMany({ where: { id: { in: ids } }, select: { name: true } });

@@ -42,7 +42,8 @@ async function performOn<Kind extends TargetKind>(
   const targets = await lockTargets(tx, targetKind, idsOf(selected));
   const results: TargetResult[] = [];
   const rows = selected.flatMap(({ id, skipReason }) => (skipReason ? [] : (targets.get(id)?.row ?? [])));
-  const whyNotAmong = rows.length > 1 ? ruleFor(request.type, targetKind).whyNotAmong?.(rows) : undefined;
+  const whyNotAmong =
+    rows.length > 1 ? ruleFor(request.type, targetKind).whyNotAmong?.(rows, request) : undefined;
   const own: { result: TargetResult; row: Rows[Kind] }[] = [];
 
   for (const { id: targetId, skipReason } of selected) {
@@ -123,5 +124,9 @@ const wrongState: { [Kind in TargetKind]?: (row: Rows[Kind], request: ActionInpu
     if (states.includes(state)) return undefined;
     return states.length > 2 ? `It is already ${state}.` : `It is ${state}, not ${states.join(' or ')}.`;
   },
-  signal: (signal) => (isOpen(signal) ? undefined : `It has already ended as ${signal.state}.`),
+  signal(signal, { type }) {
+    if (!signal.toPeople) return isOpen(signal) ? undefined : `It has already ended as ${signal.state}.`;
+    if (!isOpen(signal)) return `It has been ${signal.state === 'acked' ? 'answered already' : 'withdrawn'}.`;
+    return type === 'answer' ? undefined : 'It is a question for people. Answer it, or act on its task.';
+  },
 };

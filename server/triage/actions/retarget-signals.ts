@@ -44,7 +44,12 @@ export const retargetSignals = {
       throw invalid('to', `${describeAddress(to)} has ended, and takes no more signals`);
     const effects = signals.map((signal): Effect<SignalMove> => {
       const { stale, staleAt, pokes, pokeAt, deliveries } = signal;
-      const memo = { from: addressOf(signal), to, staleness: { stale, staleAt, pokes, pokeAt }, deliveries };
+      const memo = {
+        from: addressOf(signal) as Address,
+        to,
+        staleness: { stale, staleAt, pokes, pokeAt },
+        deliveries,
+      };
       readdress(tx, signal, to);
       return { detail: `Now addressed to ${describeAddress(to)}.`, memo };
     });

@@ -52,7 +52,7 @@ export interface Rule<Row, Memo = never> {
   /** Why the action has nothing to do for this target. */
   whyNot?(row: Row, request: ActionInput): string | undefined;
   /** Why the action cannot be applied to a target together with these others. */
-  whyNotAmong?(rows: Row[]): (row: Row) => string | undefined;
+  whyNotAmong?(rows: Row[], request: ActionInput): (row: Row) => string | undefined;
   apply(tx: Tx, rows: Row[], request: ActionInput): Promise<Effect<Memo>[]>;
   /** `at` is the time of the action. */
   undo?(tx: Tx, items: UndoItem<Row, Memo>[], at: Date): Promise<Effect[]>;

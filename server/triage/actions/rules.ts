@@ -1,5 +1,7 @@
 import type { ActionType, TargetKind } from '../../model/action';
 import { adjustTasks } from './adjust-tasks';
+import { advise } from './advise';
+import { answer } from './answer';
 import { cancel } from './cancel';
 import { drain } from './drain';
 import { hold } from './hold';
@@ -19,6 +21,8 @@ const rules: Record<ActionType, Rules> = {
   drain,
   retarget,
   unblock,
+  answer,
+  advise,
   adjust,
   poke,
   pause,

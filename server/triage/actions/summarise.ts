@@ -13,6 +13,8 @@ const words: Record<AuditDraft['type'], [will: string, did: string, behind?: str
   retarget: ['Re-targets', 'Re-targeted'],
   unblock: ['Releases', 'Released', 'and'],
   adjust: ['Adjusts', 'Adjusted'],
+  answer: ['Answers', 'Answered'],
+  advise: ['Advises', 'Advised'],
   poke: ['Pokes', 'Poked'],
   pause: ['Pauses', 'Paused'],
   resume: ['Resumes', 'Resumed'],
@@ -49,7 +51,7 @@ async function summariseFinished(db: Db, type: AuditDraft['type'], dryRun: boole
       return `${(rest.length + 1).toLocaleString('en')} of ${plural(all, kind)}`;
     return first && rest.length === 0 && (kind === 'daemon' || kind === 'queue')
       ? `${kind} ${first.label}`
-      : plural(rest.length + 1, kind);
+      : plural(rest.length + 1, type === 'answer' ? 'question' : kind);
   });
   const taskIds = byKind.get('task')?.map(({ targetId }) => targetId) ?? [];
   const behind = conjunction && taskIds.length > 0 ? (await heldUpBehind(db, taskIds))(taskIds) : 0;

@@ -1,16 +1,21 @@
 import { addFeedback } from '../../engine/transitions/add-feedback';
+import { endSignals } from '../../engine/transitions/end-signals';
 import { linkTasks } from '../../engine/transitions/link-tasks';
 import { liftBlock } from '../../engine/transitions/move-task';
+import { askedBy } from '../../engine/transitions/questions';
 import { settleTasks } from '../../engine/transitions/settle-tasks';
+import { lockOpenSignals, lockSignals } from '../../engine/transitions/signal-rows';
 import { type LockedTask, saveTasks } from '../../engine/transitions/task-rows';
 import { Refusal } from '../../model/errors';
 import { clip } from '../../model/text';
+import { Prisma } from '../../platform/generated/client';
 import { groupBy, idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
+import { type FormerSignal, formerSignals, reopenAlong } from './cancel-signals';
 import { describeState, type FormerTask, formerTask, putBack, restoredTask, whyTooLate } from './put-back';
 import { type Effect, type Rule, skip, type UndoItem } from './rule';
 
-const zeroCounters = { consecutiveFailures: 0, budgetUsed: 0, fruitlessAttempts: 0 };
+export const zeroCounters = { consecutiveFailures: 0, budgetUsed: 0, fruitlessAttempts: 0 };
 
 export interface Unblocked extends FormerTask {
   attemptCount: number;
@@ -18,6 +23,8 @@ export interface Unblocked extends FormerTask {
   feedbackId: string;
   dependsOn: string[];
   waitIds: string[];
+  /** The questions that it withdrew, by id. */
+  questions?: Record<string, FormerSignal | undefined>;
 }
 
 type Dropped = { taskId: string; id: string }[];
@@ -38,6 +45,11 @@ export async function release(tx: Tx, tasks: LockedTask[], reason: string): Prom
     RETURNING "taskId", "attemptId" AS id`,
   );
 
+  // An unblock chooses no option, so it withdraws a question and never answers it.
+  const asked = await lockOpenSignals(tx, askedBy(tasks));
+  const [former, askedOf] = [await formerSignals(tx, asked), groupBy(asked, ({ fromTaskId }) => fromTaskId)];
+  await endSignals(tx, asked, 'cancelled');
+
   const released = tasks.map((task) => {
     const { attemptCount, consecutiveFailures, budgetUsed, fruitlessAttempts } = task;
     const memo = {
@@ -47,6 +59,7 @@ export async function release(tx: Tx, tasks: LockedTask[], reason: string): Prom
       feedbackId: tx.newId('feedback'),
       dependsOn: idsOf(links.get(task.id) ?? []),
       waitIds: idsOf(waits.get(task.id) ?? []),
+      questions: Object.fromEntries(idsOf(askedOf.get(task.id) ?? []).map((id) => [id, former[id]])),
     };
     endBackOff(task);
     liftBlock(Object.assign(task, zeroCounters));
@@ -64,6 +77,11 @@ export async function release(tx: Tx, tasks: LockedTask[], reason: string): Prom
   );
   await settleTasks(tx, tasks);
   return released.map(({ task, memo }) => {
+    if (askedOf.has(task.id))
+      return {
+        detail: `Now ${describeState(task)}. Its question is withdrawn, with no option chosen.`,
+        memo,
+      };
     const answered = memo.block?.cause === 'question' ? ` This answers: ${clip(memo.block.reason)}` : '';
     return { detail: `Now ${describeState(task)}.${answered}`, memo };
   });
@@ -96,6 +114,9 @@ export async function blockAgain(
   await tx.db
     .$executeRaw`DELETE FROM feedback WHERE id = ANY(${memos.map((memo) => memo.feedbackId)}::text[])`;
   await putBack(tx, restored);
+  const questions = Object.fromEntries(memos.flatMap((memo) => Object.entries(memo.questions ?? {})));
+  const withdrawn = await lockSignals(tx, Prisma.sql`s.id = ANY(${Object.keys(questions)}::text[])`);
+  await reopenAlong(tx, withdrawn, questions);
   return items.map((item) => {
     const skipReason = skipReasons.get(item);
     return skipReason ? skip(skipReason) : restoredTask(item);
@@ -117,13 +138,16 @@ const questionOf = (task: LockedTask) =>
 
 const task: Rule<LockedTask, Unblocked> = {
   // The reason is the answer, and "Yes" to one question is no answer to another.
-  whyNotAmong(tasks) {
-    const differ = new Set(tasks.flatMap((task) => questionOf(task) ?? [])).size > 1;
+  // Nor is it an answer to the same words from another task, unless a person has picked that task too.
+  whyNotAmong(tasks, { filter }) {
+    const questions = tasks.flatMap((task) => questionOf(task) ?? []);
+    const fault =
+      new Set(questions).size > 1
+        ? 'The questions differ, so answer it by itself'
+        : filter && tasks.length > 1 && 'An answer is for one task, so name or tick each that it is for';
     return (task) => {
       const question = questionOf(task);
-      return differ && question
-        ? `The questions differ, so answer it by itself: ${clip(question)}`
-        : undefined;
+      return fault && question ? `${fault}: ${clip(question)}` : undefined;
     };
   },
 

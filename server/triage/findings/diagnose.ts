@@ -18,6 +18,7 @@ import { rollbackSpiral } from './causes/rollback-spiral';
 import { sourceSilent } from './causes/source-silent';
 import { staleSignal } from './causes/stale-signal';
 import { sweepOverdue } from './causes/sweep-overdue';
+import { toolLoop } from './causes/tool-loop';
 import { waitOverdue } from './causes/wait-overdue';
 import type { Root, Rule } from './rule';
 import type { Snapshot } from './snapshot';
@@ -25,6 +26,7 @@ import type { Snapshot } from './snapshot';
 const rules: Record<FindingCause, Rule> = {
   queue_paused: queuePaused,
   daemon_lost: daemonLost,
+  tool_loop: toolLoop,
   rollback_spiral: rollbackSpiral,
   rollback_limit: rollbackLimit,
   breaker_open: breakerOpen,

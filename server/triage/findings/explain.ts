@@ -55,7 +55,7 @@ export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
     chain,
     omittedLinks,
   };
-  return { explanation, root };
+  return { explanation, root: root && { ...root, ...root.forTask?.(last) } };
 }
 
 /** The verdict where no finding is in the way. */

@@ -4,6 +4,8 @@ import { before } from '../../platform/clock';
 import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
 import type { ChildRow, DaemonRow, Fleet, PauseRow, SignalRow, TaskRow, WaitRow } from './open-work';
+import { idsOf } from '../../platform/group';
+import { loadAgents } from './load-agents';
 import type { FindingSettings } from './snapshot';
 
 /** A daemon that has been gone for longer is no longer worth naming, unless work is addressed to it. */
@@ -59,5 +61,6 @@ export async function loadFleet(
         (SELECT "startedAt" FROM sweep ORDER BY id LIMIT 1)) AS "sweptAt",
       (SELECT error FROM sweep ORDER BY id DESC LIMIT 1) AS "sweepError",
       (SELECT nullif(max("resumedAt"), 'epoch') FROM liveness) AS "resumedAt"`;
-  return { daemons, signals, waits, children, pauses, ...times };
+  const stopped = idsOf(tasks.filter(({ blockCause }) => blockCause === 'tool_loop'));
+  return { ...(await loadAgents(db, now, stopped)), daemons, signals, waits, children, pauses, ...times };
 }

@@ -2,6 +2,7 @@ import type { FoundObstacle } from '../../engine/readers/claimable';
 import type { Outcome } from '../../model/attempt';
 import type * as Table from '../../platform/generated/client';
 import type { SourceFacts, TaskFacts } from '../../sources/mirror';
+import type { Agents } from './load-agents';
 
 export type TaskRow = Pick<
   Table.Task,
@@ -146,7 +147,7 @@ export interface SourceRow {
 }
 
 /** The part of a snapshot that mirrored sources lack. */
-export interface Fleet {
+export interface Fleet extends Agents {
   /** The newest generation of each name. */
   daemons: DaemonRow[];
   /** The open ones that are stale, awaited, or addressed to a task or a lost daemon. No other can be a cause. */
@@ -166,6 +167,8 @@ export const noFleet: Fleet = {
   signals: [],
   waits: [],
   children: [],
+  questions: [],
+  loops: [],
   pauses: [],
   sweptAt: null,
   sweepError: null,

@@ -1,5 +1,5 @@
 import type { ActionDraft, TargetKind } from '../../model/action';
-import type { Advice } from '../../model/finding';
+import type { Advice, Finding } from '../../model/finding';
 import { groupBy } from '../../platform/group';
 import type { SignalRow, TriedTask } from './open-work';
 import type { OpenTask, Snapshot } from './snapshot';
@@ -39,6 +39,9 @@ export interface Root {
   suggestion?: string;
   remedies: Proposal[];
   advice?: Advice;
+  question?: Finding['question'];
+  /** What differs when it is shown as the explanation of one of its tasks. */
+  forTask?: (task: OpenTask) => Pick<Root, 'remedies' | 'question'>;
 }
 
 /** `tasks` are those that no earlier rule has taken. */

@@ -43,6 +43,7 @@ export function toFinding(root: Ranked, attempts: AttemptRow[]): Finding {
       .map(({ id, title, state }) => ({ id, title, state, origin: null })),
     daemons: (root.daemons ?? []).slice(0, shownMembers).map(({ id, name }) => ({ id, name })),
     recentOutcomes: attempts.map(({ outcome }) => outcome),
+    question: root.question ?? null,
     remedies: source ? mirroredRemedies(root, source) : ownRemedies(root),
     advice: root.advice ?? null,
   };
@@ -63,7 +64,10 @@ function attemptsOf({ tasks, snapshot }: Ranked, attempts: AttemptRow[]): string
 const ownRemedies = ({ key, remedies }: Ranked): Remedy[] =>
   remedies.map(({ label, on, action, needsAnswer = false }) => ({
     label,
-    action: action.daemonIds ? action : { ...action, filter: { findingKey: key, kind: on } },
+    action:
+      (action.daemonIds ?? action.taskIds ?? action.signalIds)
+        ? action
+        : { ...action, filter: { findingKey: key, kind: on } },
     needsAnswer,
     trial: action.limit !== undefined,
     unavailable: null,
