@@ -1,4 +1,4 @@
-import type { Claim, WaitFor } from '../server/model/attempt';
+import type { Claim, RateLimited, WaitFor } from '../server/model/attempt';
 import type { Daemon } from '../server/model/daemon';
 import type { Answer, NewQuestion } from '../server/model/question';
 import { isOpen, type NewSignal, type Signal } from '../server/model/signal';
@@ -169,8 +169,11 @@ export class Attempt implements Agent {
     this.#holding.ending ??= { outcome: 'blocked', reason: reason ?? 'It waits for an answer.', questionIds };
   }
 
-  /** `return attempt.release()` gives the task back with no failure counted, by default for its own back-off. */
-  release(options: { retryAfterMs?: number; reason?: string } = {}): void {
+  /**
+   * `return attempt.release()` gives the task back with no failure counted, by default for its own back-off.
+   * With `rateLimited` it says that the model's provider refuses calls, which the gateway would have seen by itself.
+   */
+  release(options: { retryAfterMs?: number; reason?: string; rateLimited?: RateLimited } = {}): void {
     this.#holding.ending ??= { outcome: 'released', ...options };
   }
 

@@ -1,4 +1,4 @@
-import type { Claim, WaitFor } from '../server/model/attempt';
+import type { Claim, RateLimited, WaitFor } from '../server/model/attempt';
 import type { Masker } from '../server/model/masker';
 import { duration } from '../server/model/text';
 import type { TimedEntry } from '../server/model/transcript';
@@ -13,7 +13,7 @@ export type Ending =
   | { outcome: 'completed'; result: unknown }
   | { outcome: 'failed'; error: string }
   | { outcome: 'blocked'; reason: string; questionIds?: string[] }
-  | { outcome: 'released'; reason?: string; retryAfterMs?: number }
+  | { outcome: 'released'; reason?: string; retryAfterMs?: number; rateLimited?: RateLimited }
   | { outcome: 'waiting'; for: WaitFor }
   /** The server has ended it already, so there is nothing to report. */
   | { outcome: 'lost'; reason: string };

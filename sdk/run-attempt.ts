@@ -51,6 +51,7 @@ async function report({ client, settler }: Runner, holding: Holding, ending: End
         retryAfterMs: ending.retryAfterMs,
         backOff: true,
         reason: ending.reason && words(ending.reason),
+        rateLimited: ending.rateLimited && { ...ending.rateLimited, error: words(ending.rateLimited.error) },
       });
     return ending;
   } catch (error) {

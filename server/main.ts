@@ -19,7 +19,11 @@ import type { Settings } from './platform/settings';
 import { SharedReads } from './platform/shared-run';
 import { StartupError } from './platform/startup-error';
 import { transact } from './platform/transaction';
-import { deleteEndedModelCalls, failLostModelCalls } from './provenance/gateway/sweep-steps';
+import {
+  deleteEndedModelCalls,
+  deleteOldRefusals,
+  failLostModelCalls,
+} from './provenance/gateway/sweep-steps';
 import { Followers } from './sources/live/followers';
 import { scheduleAlerts } from './triage/alerts/schedule';
 
@@ -95,7 +99,7 @@ export async function createServices(settings: Settings, database: Database, log
   };
   const services = {
     ...platform,
-    sweepSteps: [failLostModelCalls, deleteEndedModelCalls],
+    sweepSteps: [failLostModelCalls, deleteEndedModelCalls, deleteOldRefusals],
     sharedReads: new SharedReads(platform),
     outbound: createOutbound(settings),
     followers: new Followers(platform),

@@ -16,6 +16,7 @@ import { Setting } from './setting';
 const nouns: Record<keyof RetentionCounts, [one: string, many?: string]> = {
   logChunks: ['piece of log', 'pieces of log'],
   spanContents: ['span’s contents', 'spans’ contents'],
+  textPieces: ['piece of a conversation', 'pieces of conversations'],
   alertMessages: ['old alert'],
   sessions: ['expired session'],
   signInLinks: ['expired sign-in link'],

@@ -126,7 +126,20 @@ export const Release = z.strictObject({
     .optional()
     .describe("Wait for the task's own back-off, unless `retryAfterMs` is given"),
   reason: Report.optional(),
+  rateLimited: z
+    .strictObject({
+      error: Report.describe("The provider's own words"),
+      retryAfterMs: DeadlineMs.optional().describe('The wait that it asked for'),
+      provider: Name.optional().describe(
+        'Reports with one name are one finding. By default the name of the queue',
+      ),
+    })
+    .optional()
+    .describe(
+      "The agent's provider refuses calls. The attempt counts toward no limit, and the queue's claims wait",
+    ),
 });
+export type RateLimited = NonNullable<z.infer<typeof Release>['rateLimited']>;
 export const WaitFor = z.strictObject({
   kind: Name.optional().describe('A signal of this kind, addressed to the task'),
   signalId: Id.optional().describe('The acknowledgement of this signal'),

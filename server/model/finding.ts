@@ -14,6 +14,7 @@ export const FindingCause = z.enum([
   'rollback_spiral',
   'rollback_limit',
   'breaker_open',
+  'provider_trouble',
   'crash_loop',
   'question',
   'dependency_cancelled',

@@ -4,6 +4,7 @@ import { Time } from './fields';
 export const RetentionCounts = z.object({
   logChunks: z.int(),
   spanContents: z.int(),
+  textPieces: z.int().default(0).describe('Pieces of the conversations in those contents'),
   alertMessages: z.int(),
   sessions: z.int(),
   signInLinks: z.int(),

@@ -1,5 +1,5 @@
 import { Nothing } from '../../model/fields';
-import { Retention, type RetentionPass } from '../../model/retention';
+import { Retention, RetentionPass } from '../../model/retention';
 import { verb } from '../../platform/verb';
 
 export const getRetention = verb({
@@ -9,6 +9,6 @@ export const getRetention = verb({
   output: Retention,
   async run({ db, settings }) {
     const row = await db.retention.findFirst();
-    return { days: settings.retentionDays, lastPass: (row?.lastPass ?? null) as RetentionPass | null };
+    return { days: settings.retentionDays, lastPass: RetentionPass.nullable().parse(row?.lastPass ?? null) };
   },
 });

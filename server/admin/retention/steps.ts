@@ -51,6 +51,18 @@ export const steps: Record<keyof RetentionCounts, Step> = {
         SELECT FROM span s JOIN task t ON t.id = s."taskId"
         WHERE s."traceId" = r."traceId" AND s."spanId" = r."spanId" AND NOT (${prunable(cutoff)}) OFFSET 0)`,
   },
+  // A task's calls share their pieces, so these go only after the last of its contents. The lock keeps the task from
+  // being reopened meanwhile, when a new call could rely on a piece that is being deleted.
+  textPieces: {
+    table: 'text_piece',
+    by: 'taskId',
+    type: 'text',
+    where: ({ cutoff }) => Prisma.sql`
+      r."taskId" < ${firstIdAt('task', cutoff)} AND EXISTS (
+        SELECT FROM task t WHERE t.id = r."taskId" AND ${prunable(cutoff)} AND NOT EXISTS (
+          SELECT FROM span s JOIN span_content USING ("traceId", "spanId") WHERE s."taskId" = t.id OFFSET 0)
+        FOR SHARE OF t SKIP LOCKED)`,
+  },
   alertMessages: {
     table: 'alert_message',
     by: 'id',

@@ -9,6 +9,7 @@ import type { LockedAttempt } from '../transitions/attempt-rows';
 import { actorOf } from '../transitions/daemon-rows';
 import { endAttempts, type Ending } from '../transitions/end-attempts';
 import { fence, lockAttempt } from '../transitions/fence';
+import { excusedAmong } from '../transitions/provider-refusals';
 import { markAttemptsStopped } from '../transitions/stopping-attempts';
 
 type Details = Omit<Ending, 'attempt' | 'outcome'>;
@@ -30,7 +31,8 @@ export function reportEnding(
 ): Promise<Task> {
   return commit(ctx, async (tx) => {
     const attempt = await lockAttempt(tx, ctx.principal, id);
-    if (attempt.outcome !== outcome) {
+    const excused = outcome === 'failed' && (await excusedAmong(tx, [attempt])).has(id);
+    if (attempt.outcome !== outcome && !excused) {
       fence(attempt, calls[outcome], (tx) => reportedLate(tx, ctx.principal, [id]));
       await endAttempts(tx, [
         { attempt, outcome, actor: actorOf(attempt.daemon), ...(await details(attempt, tx)) },

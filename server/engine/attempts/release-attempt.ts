@@ -1,8 +1,12 @@
-import { Release } from '../../model/attempt';
+import { type RateLimited, Release } from '../../model/attempt';
 import { ById } from '../../model/fields';
+import { troubleKindOf } from '../../model/provider-trouble';
 import { backOffMs } from '../../model/settle';
 import { Task } from '../../model/task';
+import type { Tx } from '../../platform/transaction';
 import { verb } from '../../platform/verb';
+import type { LockedAttempt } from '../transitions/attempt-rows';
+import { noteRefusal } from '../transitions/provider-refusals';
 import { reportEnding } from './ending';
 
 export const releaseAttempt = verb({
@@ -10,9 +14,21 @@ export const releaseAttempt = verb({
   allow: ['daemon', 'attempt'],
   input: ById.extend(Release.shape),
   output: Task,
-  run: (ctx, { id, reason, retryAfterMs, backOff }) =>
-    reportEnding(ctx, id, 'released', ({ task }) => ({
-      error: reason,
-      retryAfterMs: retryAfterMs ?? (backOff ? backOffMs(task.retryDelayMs, task.fruitlessAttempts + 1) : 0),
-    })),
+  run: (ctx, { id, reason, retryAfterMs, backOff, rateLimited }) =>
+    reportEnding(ctx, id, 'released', async (attempt, tx) => {
+      const { task } = attempt;
+      if (rateLimited) await noteReported(tx, attempt, rateLimited);
+      const backOffFor =
+        backOff && !rateLimited ? backOffMs(task.retryDelayMs, task.fruitlessAttempts + 1) : 0;
+      return { error: reason, retryAfterMs: retryAfterMs ?? backOffFor };
+    }),
 });
+
+async function noteReported(tx: Tx, { id, task, queue }: LockedAttempt, report: RateLimited): Promise<void> {
+  // The gateway knows the upstream and its wait better than the agent does.
+  if ((await tx.db.providerRefusal.count({ where: { taskId: task.id, attemptId: id } })) > 0) return;
+  const { error, retryAfterMs, provider = queue } = report;
+  const kind = troubleKindOf(error, undefined, retryAfterMs) ?? 'rate_limit';
+  const called = { taskId: task.id, attemptId: id, upstream: provider, model: null };
+  await noteRefusal(tx, { ...called, kind, error, retryAfterMs, reported: true });
+}

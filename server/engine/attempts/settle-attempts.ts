@@ -10,6 +10,7 @@ import { lockAttempts } from '../transitions/attempt-rows';
 import { actorOf } from '../transitions/daemon-rows';
 import { endAttempts, type Ending } from '../transitions/end-attempts';
 import { recordRefusal } from '../transitions/fence';
+import { excusedAmong } from '../transitions/provider-refusals';
 import { reportedLate } from './ending';
 
 export const settleAttempts = verb({
@@ -23,6 +24,7 @@ export const settleAttempts = verb({
 
     return commit(ctx, async (tx) => {
       const attempts = byId(await lockAttempts(tx, Prisma.sql`a.id = ANY(${ids}::text[])`));
+      const excused = await excusedAmong(tx, [...attempts.values()]);
       const endings: Ending[] = [];
 
       const answers = settlements.map(({ attemptId, outcome, result, error, signalIds }): Settled => {
@@ -34,7 +36,8 @@ export const settleAttempts = verb({
           attempt.outcome = outcome;
           endings.push({ attempt, outcome, result, error, signalIds, actor: actorOf(attempt.daemon) });
         }
-        if (attempt.outcome === outcome) return { attemptId, ok: true };
+        if (attempt.outcome === outcome || (outcome === 'failed' && excused.has(attemptId)))
+          return { attemptId, ok: true };
         recordRefusal(tx, attempt, 'settle');
         return { attemptId, ok: false, code: 'lease_lost' };
       });

@@ -19,6 +19,9 @@ interface Obstacle {
   explain: (task: Explained, found: { detail: string; left: string }) => string;
 }
 
+/** An object of times by queue. It does not depend on the task, so it is read once however long the backlog is. */
+const providerHolds = sql`(SELECT jsonb_object_agg(queue, until)
+  FROM (SELECT queue, max("holdsUntil") AS until FROM provider_refusal GROUP BY queue) holds)`;
 const pausedQueues = sql`SELECT name FROM queue WHERE "pausedAt" IS NOT NULL`;
 
 /**
@@ -38,6 +41,12 @@ const obstacles = {
     detail: sql`(SELECT d.name FROM attempt a JOIN daemon d ON d.id = a."daemonId" WHERE a.id = t."stoppingAttemptId")`,
     explain: (_, { detail, left }) =>
       `Its last attempt may still be running on ${detail}. It can be claimed once that daemon has let go, or in ${left}, when the lease runs out.`,
+  },
+  provider: {
+    until: sql`CASE WHEN t."sourceId" IS NULL THEN (${providerHolds} ->> t.queue)::timestamptz END`,
+    detail: sql`(SELECT error FROM provider_refusal WHERE queue = t.queue ORDER BY "holdsUntil" DESC LIMIT 1)`,
+    explain: ({ queue }, { detail, left }) =>
+      `Claims from ${quoted(queue)} wait for another ${left}, because a model's provider refuses calls: ${faultOf(detail)}`,
   },
   not_due: {
     until: sql`t."notBefore"`,

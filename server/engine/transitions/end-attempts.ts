@@ -13,6 +13,7 @@ import { aboutAttempt, lockAttempts, type LockedAttempt } from './attempt-rows';
 import { afterFinishing } from './finish-tasks';
 import { markAttemptStopping } from './stopping-attempts';
 import { moveTask } from './move-task';
+import { excuseRefused } from './provider-refusals';
 import { endOwnSignals } from './questions';
 import { feedQueueBreakers } from './queue-breaker';
 import { abandonTurns } from './roll-back-turn';
@@ -34,13 +35,16 @@ export interface Ending {
   signalIds?: string[];
   /** The questions that it is blocked on, which stay open. */
   questionIds?: string[];
+  /** It ended because a provider refused its calls, so it counts toward none of the task's limits. */
+  excused?: boolean;
   /** Who ended it, where that is more exact than the caller's credential. */
   actor?: string;
 }
 
 /** Ends open attempts, and moves their tasks and whatever waits behind those. */
-export async function endAttempts(tx: Tx, endings: Ending[]): Promise<void> {
-  if (endings.length === 0) return;
+export async function endAttempts(tx: Tx, given: Ending[]): Promise<void> {
+  if (given.length === 0) return;
+  const endings = await excuseRefused(tx, given);
   await closeAttempts(tx, endings);
   const tasks = endings.map((ending) => ending.attempt.task);
   await settleTasks(
@@ -130,7 +134,7 @@ function recordEnding(tx: Tx, { attempt, outcome, result, error, actor }: Ending
 /**
  * Updates a task's failure counters and back-off. Returns its next state, if the breaker or the ending dictates one.
  */
-function updateCounters(tx: Tx, { attempt, outcome, error = '', placement, retryAfterMs }: Ending) {
+function updateCounters(tx: Tx, { attempt, outcome, error = '', placement, retryAfterMs, excused }: Ending) {
   const { task } = attempt;
   task.notBefore = retryAfterMs ? after(tx.now, retryAfterMs) : null;
 
@@ -139,6 +143,10 @@ function updateCounters(tx: Tx, { attempt, outcome, error = '', placement, retry
     task.lastError = task.review = null;
     task.resultAttemptId = attempt.id;
     return { state: 'done' } as const;
+  }
+  if (excused) {
+    task.budgetUsed = Math.max(0, task.budgetUsed - 1);
+    return placement;
   }
   if (outcome !== 'waiting' && outcome !== 'revoked') task.fruitlessAttempts++;
   if (!isFailure(outcome)) return placement;

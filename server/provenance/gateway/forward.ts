@@ -45,7 +45,17 @@ export async function forward(ctx: Context, call: Call, upstreams: Upstreams): P
   const error = reading.brokenOff
     ? `The stream broke off. ${failure?.message ?? 'The upstream ended it before its last event.'}`
     : reading.error;
-  const callResult = { error, endedAt, status: head.status, firstByteAt, request, reading, hungUp };
+  const upstreamHead = head === buffer.head ? head : undefined;
+  const callResult = {
+    error,
+    endedAt,
+    status: head.status,
+    firstByteAt,
+    request,
+    reading,
+    hungUp,
+    upstreamHead,
+  };
   function release(): void {
     if (isRefusal) sendWhole();
     if (lastEvent?.length) void client.write(lastEvent, stopped);

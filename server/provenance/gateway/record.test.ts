@@ -127,7 +127,7 @@ test.for([
 });
 
 test('no secret is stored, and a replay is exact all the same', async ({ agent, upstream, box }) => {
-  const secrets = `${agent.claim.token} and ${upstreamKey}`;
+  const secrets = `${agent.claim.token} and ${upstreamKey}. `.repeat(100);
   upstream.plan((call) =>
     call.send(200, { choices: [{ message: { role: 'assistant', content: secrets } }] }),
   );
@@ -137,7 +137,7 @@ test('no secret is stored, and a replay is exact all the same', async ({ agent, 
   expect(await agent.ask(keyed('a'), { prompt: secrets })).toMatchObject({ decision: 'replayed', body });
   const [{ stored }] = await box.db.$queryRaw`
     SELECT concat((SELECT json_agg(t) FROM model_call t), (SELECT json_agg(t) FROM model_excerpt t),
-      (SELECT json_agg(t) FROM span_content t), (SELECT json_agg(t) FROM event t),
+      (SELECT json_agg(t) FROM span_content t), (SELECT json_agg(t) FROM event t), (SELECT json_agg(t) FROM text_piece t),
       (SELECT json_agg(encode(sealed, 'escape')) FROM model_chunk)) AS stored`;
   expect(stored).toContain('[masked] and [masked]');
   expect(stored).not.toMatch(new RegExp(`${agent.claim.token}|${upstreamKey}`));
@@ -157,6 +157,7 @@ test('an attached file is not kept whole', async ({ agent, box }) => {
 
   const [span] = await box.list(`/tasks/${agent.task.id}/spans`);
   expect(span.contentBytes).toBeLessThan(2000);
+  expect(await box.db.textPiece.count()).toBeLessThan(2);
   expect(await agent.calls()).toMatchObject([{ request: 'What is this?\n[image_url]' }]);
 });
 

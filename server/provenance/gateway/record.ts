@@ -8,10 +8,13 @@ import type { Principal } from '../../platform/context';
 import { insertAll } from '../../platform/database';
 import { storable } from '../../platform/storable';
 import type { About, Tx } from '../../platform/transaction';
+import { shareTexts } from '../spans/shared-texts';
 import { storeSpans } from '../spans/store-spans';
+import type { Head } from './client-response';
+import { contentsOf, replyOf } from './contents';
 import { isBilled, type Operation } from './endpoints';
-import { fields, show } from './json';
 import { wordsOf } from './messages';
+import { noteUpstream } from './provider-trouble';
 import type { Reading } from './read-answer';
 import type { ModelRequest } from './read-request';
 import { shownCalls } from './shown-calls';
@@ -35,6 +38,8 @@ export interface CallResult {
   request?: ModelRequest;
   reading?: Reading;
   hungUp?: boolean;
+  /** How the upstream began its answer. Absent if the answer is the gateway's own error, or an earlier call's. */
+  upstreamHead?: Head;
 }
 
 /** The gateway writes its spans as an admin, so that they are accepted even after their attempt has ended. */
@@ -64,8 +69,10 @@ export async function recordCall(
   };
 
   const startNs = BigInt(Date.parse(data.startedAt)) * 1_000_000n;
-  const attributes = { ...factsOf(operation, data, callResult), ...bodiesOf(masker, callResult) };
   const isFresh = operation === 'chat' && !data.error && !data.originalSpanId;
+  const { short, long } = contentsOf(masker, callResult);
+  const attributes = { ...factsOf(operation, data, callResult), ...short };
+  const shared = await shareTexts(tx.db, about.task?.id ?? '', long);
   await storeSpans(tx, { principal, masker }, [
     {
       traceId,
@@ -78,7 +85,7 @@ export async function recordCall(
       endNs: startNs + BigInt(data.durationMs) * 1_000_000n,
       status: data.error ? 'error' : 'ok',
       statusMessage: data.error ?? '',
-      body: { attributes, events: [], links: [], library: null, otelKind: 'client' },
+      body: { attributes, shared, events: [], links: [], library: null, otelKind: 'client' },
       resource,
       shownCalls: isFresh ? shownCalls(callResult.request?.prompt().messages ?? []) : [],
     },
@@ -86,7 +93,10 @@ export async function recordCall(
   const response = excerpt(wordsOf(replyOf(callResult)));
   await insertAll(tx.db, 'model_excerpt', [{ traceId, spanId, request, response }]);
   tx.record({ kind: 'model.called', data }, about);
-  if (isBilled(operation)) await recordSpend(tx, spendOf(opening, callResult, masker));
+  if (!isBilled(operation)) return;
+  if (callResult.upstreamHead && reading)
+    await noteUpstream(tx, opening, callResult.upstreamHead, reading, data.error);
+  await recordSpend(tx, spendOf(opening, callResult, masker));
 }
 
 function spendOf(opening: CallOpening, { error, status = 0, reading }: CallResult, { mask }: Masker): Call {
@@ -103,9 +113,6 @@ function spendOf(opening: CallOpening, { error, status = 0, reading }: CallResul
     uncounted: Boolean(reading?.brokenOff) || (!tokens && !refused),
   };
 }
-
-const replyOf = ({ request, reading }: CallResult) =>
-  request?.endpoint.protocol.readReply(fields(reading?.answer)) ?? [];
 
 function factsOf(operation: Operation, data: ModelCalled, { hungUp, reading }: CallResult): Attributes {
   // Counting tokens or listing models gets no model attribute, which would have the span classified as a model call.
@@ -127,28 +134,4 @@ function factsOf(operation: Operation, data: ModelCalled, { hungUp, reading }: C
     'signalbox.client_hung_up': hungUp || null,
   };
   return Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== null));
-}
-
-const encodedFile = /^(data:[^,]*,)?[A-Za-z0-9+/]+=*$/;
-
-function bodiesOf({ mask }: Masker, callResult: CallResult): Attributes {
-  const { request, reading } = callResult;
-  /** Vectors and attached files are most of the bytes, and nobody reads them. */
-  function lighten(key: string, value: unknown): unknown {
-    if (key === 'embedding' || key === 'embeddings') return '[vector]';
-    const bulky =
-      typeof value === 'string' && value.length > limits.spanTextLength && encodedFile.test(value);
-    return bulky ? clip(mask(value), limits.nameLength) : value;
-  }
-  const kept = (value: unknown) => clip(mask(show(value, lighten)), limits.modelRecordLength);
-
-  const prompt = request?.json && request.prompt();
-  const reply = replyOf(callResult);
-  const body = request?.body;
-  return {
-    ...(prompt && { 'gen_ai.input.messages': kept(prompt.messages) }),
-    ...(reply.length > 0 && { 'gen_ai.output.messages': kept(reply) }),
-    ...(body && { 'signalbox.request': kept(prompt?.parameters ?? body.toString()) }),
-    ...(reading && { 'signalbox.response': kept(reading.answer) }),
-  };
 }

@@ -28,6 +28,15 @@ export const failLostModelCalls: Step = {
   },
 };
 
+/** A refusal is remembered for a while after its finding, in case its attempt fails of it or the trouble comes back. */
+export const deleteOldRefusals: Step = {
+  async run({ db, now }) {
+    const longAgo = { lt: before(now, 60 * 60_000) };
+    await db.providerRefusal.deleteMany({ where: { retryAt: longAgo, shownUntil: longAgo } });
+    return [];
+  },
+};
+
 /** A saved answer is of use only to a retry, which an attempt that has ended cannot make. */
 export const deleteEndedModelCalls: Step = {
   async run({ db }) {

@@ -9,9 +9,11 @@ import {
   SpanWithContents,
 } from '../../model/span';
 import { clip } from '../../model/text';
+import type { Db } from '../../platform/database';
 import { verb } from '../../platform/verb';
 import type { SpanBody } from './incoming-span';
 import { passagesOf } from './passages';
+import { readSharedText } from './shared-texts';
 import { toSpan } from './to-span';
 
 export const getSpan = verb({
@@ -27,15 +29,28 @@ export const getSpan = verb({
     if (!row) throw notFound('span', id);
 
     const { content, ...span } = row;
+    const body = content && (await withSharedTexts(db, span.taskId ?? '', content.body as SpanBody));
     return {
       ...toSpan(span),
       startTimeUnixNano: String(span.startNs),
       endTimeUnixNano: String(span.endNs),
-      contents:
-        content && toContents(content.body as SpanBody, content.resource.attributes as Attributes, whole),
+      contents: body && toContents(body, content.resource.attributes as Attributes, whole),
     };
   },
 });
+
+async function withSharedTexts(
+  db: Db,
+  taskId: string,
+  { shared = {}, ...body }: SpanBody,
+): Promise<SpanBody | null> {
+  for (const [name, stored] of Object.entries(shared)) {
+    const text = await readSharedText(db, taskId, stored);
+    if (text === null) return null;
+    body.attributes[name] = text;
+  }
+  return body;
+}
 
 function toContents(body: SpanBody, resource: Attributes, whole?: SpanPart): SpanContents {
   const clipped = new Set<SpanPart>();

@@ -1,8 +1,12 @@
 import type { ToolCall } from '../../engine/transitions/tool-calls';
 import type { Attributes, SpanContents, SpanStatus } from '../../model/span';
+import type { SharedText } from './shared-texts';
 
 /** What `span_content.body` holds. */
-export type SpanBody = Pick<SpanContents, 'attributes' | 'events' | 'links' | 'library' | 'otelKind'>;
+export type SpanBody = Pick<SpanContents, 'attributes' | 'events' | 'links' | 'library' | 'otelKind'> & {
+  /** Further attributes, whose texts are stored in pieces that the task's spans share. Only the gateway sets it. */
+  shared?: Record<string, SharedText>;
+};
 
 /** A span as a source read it: valid, but not yet masked. Ids are lower-case hex. */
 export interface IncomingSpan {

@@ -1,5 +1,6 @@
 import { announce } from '../../engine/transitions/move-task';
 import { offerSignals } from '../../engine/transitions/offer-signals';
+import { endHolds } from '../../engine/transitions/provider-refusals';
 import { poke as sendPokes, type SentPoke } from '../../engine/transitions/send-signals';
 import type { LockedSignal } from '../../engine/transitions/signal-rows';
 import { type LockedTask, saveTasks } from '../../engine/transitions/task-rows';
@@ -47,9 +48,14 @@ const task: Rule<LockedTask> = {
     );
     for (const task of delayed) task.notBefore = null;
     await saveTasks(tx, [...delayed]);
+    const held = await endHolds(
+      tx,
+      tasks.flatMap(({ state, queue }) => (state === 'ready' ? queue : [])),
+    );
     return tasks.map((task) => {
       announce(tx, task);
       if (task.state === 'running') return sent(pokes.get(task.id));
+      if (held.has(task.queue)) return { detail: 'It and its queue no longer wait for the provider.' };
       return {
         detail: delayed.has(task)
           ? 'Its back-off is over.'

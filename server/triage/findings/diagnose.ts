@@ -11,6 +11,7 @@ import { guarded } from './causes/guarded';
 import { leaseExpired } from './causes/lease-expired';
 import { noDaemon } from './causes/no-daemon';
 import { noProgress } from './causes/no-progress';
+import { providerTrouble } from './causes/provider-trouble';
 import { question } from './causes/question';
 import { queuePaused } from './causes/queue-paused';
 import { rollbackLimit } from './causes/rollback-limit';
@@ -30,6 +31,7 @@ const rules: Record<FindingCause, Rule> = {
   rollback_spiral: rollbackSpiral,
   rollback_limit: rollbackLimit,
   breaker_open: breakerOpen,
+  provider_trouble: providerTrouble,
   crash_loop: crashLoop,
   question,
   dependency_cancelled: dependencyCancelled,

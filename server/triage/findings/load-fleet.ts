@@ -54,6 +54,10 @@ export async function loadFleet(
   const pauses = await db.$queryRaw<PauseRow[]>`
     SELECT name AS queue, "pausedAt" AS since, "pauseCause"::text AS cause, "pauseReason" AS reason
     FROM queue WHERE "pausedAt" IS NOT NULL`;
+  const refusals = await db.providerRefusal.findMany({
+    where: { shownUntil: { gt: now } },
+    orderBy: { refusedAt: 'asc' },
+  });
   const [times] = await db.$queryRaw<[Pick<Fleet, 'sweptAt' | 'sweepError' | 'resumedAt'>]>`
     SELECT
       coalesce(
@@ -62,5 +66,14 @@ export async function loadFleet(
       (SELECT error FROM sweep ORDER BY id DESC LIMIT 1) AS "sweepError",
       (SELECT nullif(max("resumedAt"), 'epoch') FROM liveness) AS "resumedAt"`;
   const stopped = idsOf(tasks.filter(({ blockCause }) => blockCause === 'tool_loop'));
-  return { ...(await loadAgents(db, now, stopped)), daemons, signals, waits, children, pauses, ...times };
+  return {
+    ...(await loadAgents(db, now, stopped)),
+    daemons,
+    signals,
+    waits,
+    children,
+    pauses,
+    refusals,
+    ...times,
+  };
 }

@@ -1,5 +1,6 @@
 import type { FoundObstacle } from '../../engine/readers/claimable';
 import type { Outcome } from '../../model/attempt';
+import type { ProviderRefusal } from '../../platform/generated/client';
 import type * as Table from '../../platform/generated/client';
 import type { SourceFacts, TaskFacts } from '../../sources/mirror';
 import type { Agents } from './load-agents';
@@ -155,6 +156,8 @@ export interface Fleet extends Agents {
   waits: WaitRow[];
   children: ChildRow[];
   pauses: PauseRow[];
+  /** The tasks whose calls a provider is refusing, with the latest refusal last. */
+  refusals: ProviderRefusal[];
   /** The end of the last pass that succeeded, or if none has, the start of the first. */
   sweptAt: Date | null;
   sweepError: string | null;
@@ -170,6 +173,7 @@ export const noFleet: Fleet = {
   questions: [],
   loops: [],
   pauses: [],
+  refusals: [],
   sweptAt: null,
   sweepError: null,
   resumedAt: null,

@@ -4,7 +4,10 @@ import OpenAI from 'openai';
 /** A running attempt, and the ways in which its agent can reach the upstream `mock`. */
 export async function startAgent(server, task = undefined) {
   task ??= await server.task();
-  const claim = await server.claim(await server.daemon(task.id));
+  return agentOf(server, await server.claim(await server.daemon(task.id)), task);
+}
+
+export function agentOf(server, claim, task = claim.task) {
   const baseURL = `${server.url}/gateway/mock`;
 
   /** By hand, so that a test chooses the headers. */
