@@ -69,8 +69,9 @@ async function runCommand(
         acknowledge: false,
       },
     );
-    const { code, signal } = await running.exited().finally(stopListening);
+    const exit = await running.exited().finally(stopListening);
 
+    const { code } = exit;
     const [output, said] = [stdout(), stderr().end()];
     if (code === 0) {
       attempt.markUsed(readFileSync(files.SIGNALBOX_ACK_FILE, { encoding: 'utf8', flag: 'a+' }).split(/\s+/));
@@ -79,13 +80,16 @@ async function runCommand(
     if (code === exitCodes.release) return attempt.release({ reason: said || undefined });
     if (code === exitCodes.block)
       return attempt.block(said || 'The command exited with 78, and gave no reason.');
-    const how = signal ? `was killed by ${signal}` : `exited with ${code}${asAfterSignal(code)}`;
+    const how = describeExit(exit);
     throw new Error(said ? `${said}\n(The command ${how}.)` : `The command ${how}.`);
   } finally {
     if (running) running.close();
     else removeScratch(scratch);
   }
 }
+
+export const describeExit = ({ code, signal }: { code: number | null; signal: string | null }) =>
+  signal ? `was killed by ${signal}` : `exited with ${code}${asAfterSignal(code)}`;
 
 /** A shell, such as the one around a confined command, reports a killed process as 128 more than the signal. */
 function asAfterSignal(code: number | null): string {
@@ -94,7 +98,7 @@ function asAfterSignal(code: number | null): string {
 }
 
 /** Masks a stream, and sends it to the attempt's log. The function returned ends it, and answers with what it held. */
-export function capture(stream: Readable, attempt: Attempt, masker: Masker): () => CapturedOutput {
+export function capture(stream: Readable, attempt: Pick<Attempt, 'write'>, masker: Masker): () => CapturedOutput {
   // Each stream is masked by itself, since a write to the other can fall in the middle of a secret.
   const [masked, captured] = [new MaskedStream(masker), new CapturedOutput()];
   const pass = (text: string) => {
@@ -109,7 +113,8 @@ export function capture(stream: Readable, attempt: Attempt, masker: Masker): () 
   };
 }
 
-function environment(attempt: Attempt, gateways: Gateway[]): NodeJS.ProcessEnv {
+/** The daemon's own, less the server's secrets, and with each SDK pointed at the gateway. */
+export function baseEnvironment(attempt: Pick<Attempt, 'gateway'>, gateways: Gateway[]): NodeJS.ProcessEnv {
   const env = withoutServerSecrets(process.env);
   for (const { provider, upstream } of gateways) {
     const { baseURL, apiKey } = attempt.gateway(provider, upstream);
@@ -120,8 +125,12 @@ function environment(attempt: Attempt, gateways: Gateway[]): NodeJS.ProcessEnv {
     // Google's SDK would prefer it to the attempt's token.
     if (provider === 'gemini') delete env.GOOGLE_API_KEY;
   }
+  return env;
+}
+
+export function environment(attempt: Attempt, gateways: Gateway[]): NodeJS.ProcessEnv {
   return {
-    ...env,
+    ...baseEnvironment(attempt, gateways),
     SIGNALBOX_URL: attempt.client.url,
     SIGNALBOX_TOKEN: attempt.claim.token,
     SIGNALBOX_ATTEMPT_ID: attempt.id,

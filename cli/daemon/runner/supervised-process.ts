@@ -1,7 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import type { Readable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 import type { Attempt } from '../../../sdk/attempt';
+import { monotonicMs } from '../../../sdk/lease';
 import { pause } from '../../../sdk/pause';
 import { removeScratch } from '../workspace/scratch';
 import type { Confinement, Invocation } from './confinement';
@@ -16,9 +17,13 @@ export interface Supervision {
   watchdog: Watchdog;
 }
 
-interface Launch extends Invocation {
+/** What a process runs for: an attempt, or the trial of an agent at start-up. */
+export type Owner = Pick<Attempt, 'id' | 'supervise' | 'abortSignal' | 'write'> & { task: { id: string } };
+
+export interface Launch extends Invocation {
   cwd: string;
-  input: string;
+  /** Without it, `stdin` can be written to. */
+  input?: string;
   /** Removed when the process is closed, or the daemon dies. */
   scratch: string;
 }
@@ -38,9 +43,10 @@ export class SupervisedProcess {
   readonly #isConfined: boolean;
   readonly #tree: ProcessTree | undefined;
   readonly #outputEnded = new AbortController();
+  #runsUntil = Infinity;
 
   constructor(
-    attempt: Attempt,
+    attempt: Owner,
     private readonly launch: Launch,
     private readonly supervision: Supervision,
   ) {
@@ -67,8 +73,10 @@ export class SupervisedProcess {
     if (!pid) return;
     const tree = (this.#tree = { pid, marker: confined ? undefined : `SIGNALBOX_ATTEMPT_ID=${attempt.id}` });
     attempt.supervise({
-      runUntil: (until) =>
-        open.has(this) && watchdog.watch({ name: `The command of ${attempt.task.id}`, tree, scratch, until }),
+      runUntil: (until) => {
+        this.#runsUntil = until;
+        if (open.has(this)) watchdog.watch({ name: `The command of ${attempt.task.id}`, tree, scratch, until });
+      },
       kill: () => this.#signal('SIGKILL'),
     });
     attempt.abortSignal.addEventListener('abort', () => {
@@ -76,6 +84,14 @@ export class SupervisedProcess {
       this.#signal('SIGTERM');
       void pause(lingerMs).then(() => this.#signal('SIGKILL'));
     });
+  }
+
+  get stdin(): Writable | null {
+    return this.#child.stdin;
+  }
+
+  get isSuspended(): boolean {
+    return monotonicMs() > this.#runsUntil;
   }
 
   /** Resolves when it has exited and its output has been read. */

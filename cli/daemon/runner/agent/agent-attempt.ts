@@ -1,0 +1,186 @@
+import { RequestError } from '@agentclientprotocol/sdk';
+import type { Attempt } from '../../../../sdk/attempt';
+import { createScratch, removeScratch } from '../../workspace/scratch';
+import type { Place } from '../../workspace/workspace';
+import { legend, partsOf } from '../prompt';
+import { environment, type Surroundings } from '../run-command';
+import type { RunResult } from '../runner';
+import type { Agent } from './agent';
+import { AgentProcess } from './agent-process';
+import { aboutAskOperator, serveAskOperator } from './ask-operator';
+import { ConversationFile } from './conversation-file';
+import { Dialogue, type PromptEnd } from './dialogue';
+import { describeFault, type Fault, faultOf } from './faults';
+import { endsOnQuestion } from './final-question';
+import { letterOfSignal } from './letters';
+import { type Opened, openConversation } from './open-conversation';
+import { People } from './people';
+import { Permissions } from './permissions';
+import { Requests } from './requests';
+import { Transcript } from './transcript';
+import { UsageMeter } from './usage';
+
+const openings = {
+  whole: [legend, aboutAskOperator],
+  later: [
+    'You are back at the same task, in the same folder. What is new since you stopped follows, fenced and quoted as before. A call that was waiting for a permission has not run: if it is allowed now, make it again.',
+  ],
+  cutShort: ['Your work on this task was cut short. See how far you got in the folder, and go on from there.'],
+  meanwhile: [
+    'This has come in while you worked, fenced and quoted as before. Take it into account and go on with the task. A command that was running may have been stopped. End with the result of the whole task.',
+  ],
+  refused: ['That call was refused. Go on with the task without it, or say what you cannot do.'],
+  unanswered: ['Your question was withdrawn. Go on with the task as best you can, or say what you cannot do.'],
+};
+
+const earlyStops: Record<string, string> = {
+  max_tokens: "was cut off at its model's limit of tokens",
+  max_turn_requests: 'stopped at its own limit of model calls',
+  refusal: 'stopped, because its model refused the task',
+  cancelled: 'cancelled its work before it had finished',
+};
+
+/** One attempt of a coding agent: it opens the task's conversation, tells it what is new, and judges how that ended. */
+export class AgentAttempt {
+  readonly #file: ConversationFile;
+  readonly #transcript: Transcript;
+  readonly #people: People;
+  readonly #permissions: Permissions;
+  readonly #meter: UsageMeter;
+  readonly #dialogue: Dialogue;
+
+  constructor(
+    private readonly agent: Agent,
+    private readonly attempt: Attempt,
+    private readonly place: Place,
+    private readonly surroundings: Surroundings,
+  ) {
+    const file = (this.#file = new ConversationFile(place.stateDir));
+    const unheard = attempt.answers.filter(({ questionId }) => !file.hasTold(questionId));
+    this.#transcript = new Transcript(attempt, surroundings.masker);
+    this.#people = new People(attempt, agent.askWaitMs, unheard);
+    this.#permissions = new Permissions(agent, place.cwd, this.#people, attempt.answers);
+    this.#meter = new UsageMeter(attempt, file);
+    this.#dialogue = new Dialogue(attempt, file, this.#transcript, this.#people, this.#meter);
+  }
+
+  async run(): Promise<RunResult | void> {
+    const { agent, attempt, place } = this;
+    const [parts, { remaining }] = await Promise.all([partsOf(attempt, place.notes), attempt.reportUsage()]);
+    const requests = new Requests(this.#dialogue, this.#transcript, this.#permissions, this.#people);
+    const tool = await serveAskOperator(requests.askOperator);
+    let running, stopListening;
+    try {
+      running = this.#start(requests);
+      const { saved } = this.#file;
+      const opened = await openConversation(agent, running, {
+        cwd: place.cwd,
+        mcpServers: [tool.given],
+        earlierId: saved?.agent === agent.name && !saved.isFull ? saved.id : undefined,
+        budgetUsd: agent.gateways.length === 0 ? remaining.costUsd : undefined,
+      });
+      running.started();
+      this.#takeUp(opened);
+
+      const news = parts.filter(({ key }) => !this.#file.hasTold(key));
+      for (const part of news) this.#dialogue.post({ part });
+      stopListening = attempt.onSignal(
+        (signal) => {
+          this.#permissions.forgetRefusals();
+          this.#dialogue.post(letterOfSignal(signal));
+        },
+        { acknowledge: false },
+      );
+      const isNew = this.#file.saved?.told.length === 0;
+      const opening = isNew ? openings.whole : news.length > 0 ? openings.later : openings.cutShort;
+      return await this.#converse(running, opened.id, opening);
+    } catch (error) {
+      if (error instanceof RequestError) return await this.#endWith(faultOf(error));
+      throw error;
+    } finally {
+      stopListening?.();
+      tool.close();
+      await running?.close();
+    }
+  }
+
+  #start({ client }: Requests): AgentProcess {
+    const { agent, attempt, surroundings } = this;
+    attempt.abortSignal.throwIfAborted();
+    const invocation = agent.invocation(agent.setup(attempt, environment(attempt, agent.gateways)));
+    const launch = { ...invocation, cwd: this.place.cwd, scratch: createScratch() };
+    const isBusy = () => this.#transcript.isToolRunning || this.#people.isAsking;
+    try {
+      return new AgentProcess(agent, attempt, launch, surroundings, client, isBusy);
+    } catch (error) {
+      removeScratch(launch.scratch);
+      throw error;
+    }
+  }
+
+  /** Saves a new conversation before its first prompt, and says in the trace which one this attempt is in. */
+  #takeUp({ id, model, notLoaded, isLoaded }: Opened): void {
+    const { agent, attempt } = this;
+    const { saved } = this.#file;
+    this.#meter.model = agent.model ?? model;
+    if (isLoaded) return this.#transcript.note(`Going on with the conversation ${id}.`);
+
+    this.#file.begin(agent.name, id);
+    const why = !saved
+      ? attempt.feedback.length > 0 && 'This daemon has no earlier conversation for the task'
+      : saved.isFull
+        ? 'The earlier conversation no longer fits the model'
+        : `The earlier conversation could not be loaded (${notLoaded ?? `it was held by --agent ${saved.agent}`})`;
+    this.#transcript.note(why ? `${why}, so a new one gets the whole story: ${id}.` : `A new conversation: ${id}.`);
+  }
+
+  async #converse(running: AgentProcess, id: string, first: string[]): Promise<RunResult | void> {
+    for (let opening = first; ; ) {
+      const end = await this.#dialogue.prompt(running, id, opening);
+      const { fault, wasInterrupted, stoppedAtRefusal } = end;
+      // Some agents answer a cancellation with an error.
+      const isFault = fault && !(wasInterrupted && fault.cause === 'other');
+      if (!isFault) await this.#people.settled();
+      if (this.#people.overdue.aborted) return this.attempt.block();
+      if (isFault) return this.#endWith(fault);
+
+      if (this.#dialogue.hasMail) opening = this.#file.saved?.told.length ? openings.meanwhile : openings.whole;
+      else if (wasInterrupted) opening = openings.unanswered;
+      else if (stoppedAtRefusal === 'first') opening = openings.refused;
+      else return this.#conclude(end);
+      await this.#stopAtCap();
+    }
+  }
+
+  async #conclude({ stopReason = 'end_turn', stoppedAtRefusal }: PromptEnd): Promise<RunResult | void> {
+    const { title } = this.agent;
+    const { lastMessage, steps, hasEdited, result } = this.#transcript;
+    if (stoppedAtRefusal) throw new Error(`${title} will not go on without a permission that was refused.`);
+    if (stopReason !== 'end_turn') {
+      await this.#stopAtCap();
+      throw new Error(`${title} ${earlyStops[stopReason] ?? `stopped with the reason "${stopReason}"`}.`);
+    }
+    if (steps > 0 && !endsOnQuestion(lastMessage)) return result;
+    if ((await this.place.hasChanged?.()) ?? hasEdited) return result;
+    if (steps === 0) throw new Error(`${title} ended without saying or doing anything. Its log may say why.`);
+
+    // It has stopped already, so nothing is gained by keeping its place while a person thinks.
+    if (await this.#people.leave({ text: lastMessage })) return this.attempt.release({ retryAfterMs: 0 });
+    return this.attempt.block();
+  }
+
+  async #endWith(fault: Fault): Promise<void> {
+    await this.#stopAtCap();
+    const { cause, words, retryAfterMs } = fault;
+    if (cause === 'rate_limit')
+      return this.attempt.release({ rateLimited: { error: words, retryAfterMs, provider: this.agent.name } });
+    if (cause === 'overflow') this.#file.update({ isFull: true });
+    throw new Error(describeFault(fault, this.agent));
+  }
+
+  /** A task that has reached its cap is blocked by the server, whatever the agent made of running out. */
+  async #stopAtCap(): Promise<void> {
+    await this.attempt.reportUsage();
+    this.attempt.abortSignal.throwIfAborted();
+  }
+}

@@ -1,0 +1,56 @@
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { z } from 'zod';
+
+const Saved = z.object({
+  agent: z.string(),
+  id: z.string(),
+  /** The keys of the parts of prompts that have reached the model. */
+  told: z.array(z.string()).default([]),
+  /** The agent's own running total, as far as it has been reported. */
+  costUsd: z.number().default(0),
+  isFull: z.boolean().default(false),
+});
+type Saved = z.infer<typeof Saved>;
+
+/** What a task's later attempts need in order to go on with its conversation. It is written at each change. */
+export class ConversationFile {
+  readonly #path: string;
+  #saved: Saved | undefined;
+
+  constructor(stateDir: string) {
+    this.#path = join(stateDir, 'conversation.json');
+    try {
+      this.#saved = Saved.parse(JSON.parse(readFileSync(this.#path, 'utf8')));
+    } catch {
+      // With none that can be read, a new conversation gets the whole story.
+    }
+  }
+
+  get saved(): Readonly<Saved> | undefined {
+    return this.#saved;
+  }
+
+  begin(agent: string, id: string): void {
+    this.#write(Saved.parse({ agent, id }));
+  }
+
+  hasTold(key: string): boolean {
+    return this.#saved?.told.includes(key) ?? false;
+  }
+
+  addTold(keys: string[]): void {
+    this.update({ told: [...new Set([...(this.#saved?.told ?? []), ...keys])] });
+  }
+
+  update(change: Partial<Saved>): void {
+    if (this.#saved) this.#write({ ...this.#saved, ...change });
+  }
+
+  #write(saved: Saved): void {
+    this.#saved = saved;
+    mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 });
+    writeFileSync(`${this.#path}.new`, JSON.stringify(saved));
+    renameSync(`${this.#path}.new`, this.#path);
+  }
+}

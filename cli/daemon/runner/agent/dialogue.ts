@@ -1,0 +1,192 @@
+import { setMaxListeners } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
+import { RequestError, type SessionNotification, type StopReason } from '@agentclientprotocol/sdk';
+import type { Attempt } from '../../../../sdk/attempt';
+import { messageOf } from '../../../../sdk/errors';
+import { pause } from '../../../../sdk/pause';
+import { joinParts } from '../prompt';
+import type { AgentProcess } from './agent-process';
+import type { ConversationFile } from './conversation-file';
+import { type Fault, faultOf, isPrintedError } from './faults';
+import type { Letter } from './letters';
+import type { People } from './people';
+import { textAt } from './tool-call';
+import type { Transcript } from './transcript';
+import type { UsageMeter } from './usage';
+
+/** Agents pass on a provider's error as a message, and end at once. A message that they outlive by this is the model's. */
+const errorEndsWithinMs = 1500;
+/** A prompt that is cancelled before the agent has taken it in may be lost. */
+const takeInMs = 3000;
+const cancelMs = 5000;
+const lookMs = 200;
+
+export interface PromptEnd {
+  stopReason?: StopReason;
+  fault?: Fault;
+  /** We cancelled it. */
+  wasInterrupted: boolean;
+  /** It did nothing more once it had been refused a permission, for the first time or again. */
+  stoppedAtRefusal?: 'first' | 'repeated';
+}
+
+interface Prompt {
+  id: string;
+  running: AgentProcess;
+  over: AbortController;
+  startedAt: number;
+  /** Those that it carries, until they have reached the model. */
+  letters: Letter[];
+  hasReached: boolean;
+  wasInterrupted: boolean;
+  hasSystemError: boolean;
+  refusal?: { step: number; isRepeat: boolean };
+}
+
+/**
+ * The prompts of one attempt. What arrives meanwhile is put to the model by cancelling the prompt between two tool
+ * calls and sending another: every agent can do that, and its next step proves that the model has had it.
+ */
+export class Dialogue {
+  readonly #mail: Letter[] = [];
+  readonly #acknowledging: Promise<void>[] = [];
+  #prompt: Prompt | undefined;
+
+  constructor(
+    private readonly attempt: Pick<Attempt, 'reply' | 'log'>,
+    private readonly file: ConversationFile,
+    private readonly transcript: Transcript,
+    private readonly people: People,
+    private readonly meter: UsageMeter,
+  ) {
+    people.overdue.addEventListener('abort', () => this.interrupt());
+  }
+
+  get hasMail(): boolean {
+    return this.#mail.length > 0;
+  }
+
+  /** Aborts when the present prompt ends or is cancelled. */
+  get promptOver(): AbortSignal {
+    return this.#prompt?.over.signal ?? AbortSignal.abort();
+  }
+
+  post(letter: Letter): void {
+    const { key } = letter.part;
+    if (this.file.hasTold(key)) return this.#acknowledge(letter);
+    if (!this.#mail.some(({ part }) => part.key === key)) this.#mail.push(letter);
+  }
+
+  hasHeard(key: string): void {
+    this.file.addTold([key]);
+  }
+
+  refused(isRepeat: boolean): void {
+    if (this.#prompt) this.#prompt.refusal = { step: this.transcript.steps, isRepeat };
+  }
+
+  /** Updates between prompts are the replay of a loaded conversation, which earlier attempts have recorded. */
+  take({ sessionId, update }: SessionNotification): void {
+    const prompt = this.#prompt;
+    if (prompt?.id !== sessionId) return;
+    const { steps } = this.transcript;
+    this.transcript.take(update);
+    this.meter.take(update);
+    // Codex ends a prompt that has failed as it ends any other, and says so only here.
+    const status = textAt(update._meta, 'codex', 'threadStatus', 'type');
+    if (status === 'systemError' || status === 'active') prompt.hasSystemError = status === 'systemError';
+
+    const kind = update.sessionUpdate;
+    if (kind === 'tool_call' || kind === 'agent_thought_chunk') this.modelHasActed();
+    else if (kind === 'agent_message_chunk' && this.transcript.steps > steps && !prompt.hasReached)
+      void pause(errorEndsWithinMs, prompt.over.signal).then(() => prompt.over.signal.aborted || this.#reach(prompt));
+  }
+
+  modelHasActed(): void {
+    if (this.#prompt) this.#reach(this.#prompt);
+  }
+
+  interrupt(): void {
+    const prompt = this.#prompt;
+    if (!prompt || prompt.over.signal.aborted) return;
+    prompt.wasInterrupted = true;
+    void prompt.running.peer.notify('session/cancel', { sessionId: prompt.id }).catch(() => {});
+    prompt.over.abort();
+  }
+
+  /** Sends the mail after these opening words. It rejects if the agent dies. */
+  async prompt(running: AgentProcess, id: string, opening: string[]): Promise<PromptEnd> {
+    const prompt: Prompt = (this.#prompt = {
+      id,
+      running,
+      over: new AbortController(),
+      startedAt: performance.now(),
+      letters: this.#mail.splice(0),
+      hasReached: false,
+      wasInterrupted: false,
+      hasSystemError: false,
+    });
+    setMaxListeners(0, prompt.over.signal);
+    const text = joinParts(opening, prompt.letters.map(({ part }) => part));
+    const { steps } = this.transcript;
+    this.transcript.prompt(text);
+
+    const looking = setInterval(() => this.#isTimeForMail(prompt) && this.interrupt(), lookMs);
+    let response, error;
+    try {
+      const request = running.peer.request('session/prompt', { sessionId: id, prompt: [{ type: 'text', text }] });
+      response = await Promise.race([request, this.#givenUp(running)]);
+    } catch (thrown) {
+      if (!(thrown instanceof RequestError)) throw thrown;
+      error = thrown;
+    } finally {
+      // The SDK settles a request before it has handed on the updates that came in the same read.
+      await setImmediate();
+      clearInterval(looking);
+      this.#prompt = undefined;
+      prompt.over.abort();
+      const why = this.people.overdue.aborted ? 'It was not run: nobody had answered yet.' : 'It did not finish.';
+      this.transcript.settle(why);
+      await this.meter.finish(response);
+    }
+
+    const { lastMessage } = this.transcript;
+    const isErrorSaid = prompt.hasSystemError || isPrintedError(lastMessage);
+    const fault = error ? faultOf(error) : isErrorSaid ? faultOf(lastMessage || 'it gave no reason') : undefined;
+    const { wasInterrupted, refusal } = prompt;
+    if (!fault && (this.transcript.steps > steps || !wasInterrupted)) this.#reach(prompt);
+    if (!prompt.hasReached) this.#mail.unshift(...prompt.letters);
+    await Promise.all(this.#acknowledging);
+
+    const stopReason = response?.stopReason;
+    const hasStopped = refusal && (refusal.step === this.transcript.steps || stopReason === 'cancelled');
+    const stoppedAtRefusal = hasStopped ? (refusal.isRepeat ? 'repeated' : 'first') : undefined;
+    return { stopReason, fault, wasInterrupted, stoppedAtRefusal };
+  }
+
+  #isTimeForMail({ hasReached, startedAt }: Prompt): boolean {
+    const now = performance.now();
+    if (!this.hasMail || this.people.isAsking || (!hasReached && now < startedAt + takeInMs)) return false;
+    return !this.transcript.isToolRunning || this.#mail.some(({ dueAt = Infinity }) => dueAt < now);
+  }
+
+  /** An agent that ignores its cancellation must not keep the place of a task that is blocked. */
+  async #givenUp({ signal }: AgentProcess): Promise<undefined> {
+    await pause(Infinity, AbortSignal.any([this.people.overdue, signal]));
+    if (!this.people.overdue.aborted) return new Promise(() => {});
+    await pause(cancelMs, signal);
+  }
+
+  #reach(prompt: Prompt): void {
+    if (prompt.hasReached) return;
+    prompt.hasReached = true;
+    this.file.addTold(prompt.letters.map(({ part }) => part.key));
+    for (const letter of prompt.letters) this.#acknowledge(letter);
+  }
+
+  #acknowledge({ signal }: Letter): void {
+    if (!signal) return;
+    const complain = (error: unknown) => this.attempt.log(`Signal ${signal.id} stays open: ${messageOf(error)}`);
+    this.#acknowledging.push(this.attempt.reply(signal).catch(complain));
+  }
+}

@@ -1,0 +1,107 @@
+import {
+  client,
+  type ClientApp,
+  type CreateElicitationResponse,
+  type RequestPermissionRequest,
+  type RequestPermissionResponse,
+} from '@agentclientprotocol/sdk';
+import type { Answer, NewQuestion } from '../../../../server/model/question';
+import type { Dialogue } from './dialogue';
+import { elicitationForm, type Form, operatorForm, qwenForm } from './forms';
+import { letterOfAnswer } from './letters';
+import type { People } from './people';
+import { choose, type Permissions } from './permissions';
+import { dig, type ToolCall } from './tool-call';
+import type { Transcript } from './transcript';
+
+/** OpenCode gives up a silent call of an MCP tool after a minute. */
+const longestToolCallMs = 50_000;
+
+const noAnswerYet = 'Nobody has answered yet. Stop here, and do not guess: the answer will come as your next message.';
+
+/** Answers what an agent asks of us while it works. */
+export class Requests {
+  constructor(
+    private readonly dialogue: Dialogue,
+    private readonly transcript: Transcript,
+    private readonly permissions: Permissions,
+    private readonly people: People,
+  ) {}
+
+  /** The SDK answers any other request with "method not found". */
+  get client(): ClientApp {
+    return client({ name: 'signalbox' })
+      .onNotification('session/update', ({ params }) => this.dialogue.take(params))
+      .onRequest('session/request_permission', ({ params, signal }) => this.#permit(params, signal))
+      .onRequest('elicitation/create', async ({ params }): Promise<CreateElicitationResponse> => {
+        if (params.mode !== 'form') return { action: 'decline' };
+        const form = elicitationForm(params.message, dig(params, 'requestedSchema'));
+        return (await this.#fill(form, this.dialogue.promptOver)) ?? { action: 'cancel' };
+      });
+  }
+
+  readonly askOperator = async (question: string, options: string[]): Promise<string> => {
+    const { promptOver } = this.dialogue;
+    const timer = setTimeout(() => promptOver.aborted || this.dialogue.interrupt(), longestToolCallMs);
+    const answer = await this.#fill(operatorForm(question, options), promptOver).finally(() => clearTimeout(timer));
+    return answer ?? noAnswerYet;
+  };
+
+  async #permit({ toolCall, options }: RequestPermissionRequest, dropped: AbortSignal): Promise<RequestPermissionResponse> {
+    const { promptOver } = this.dialogue;
+    if (promptOver.aborted) return choose(options, undefined);
+    const call = this.transcript.requested(toolCall);
+    this.dialogue.modelHasActed();
+
+    const form = (call.name ?? 'ask_user_question') === 'ask_user_question' && !mayAct(call) && qwenForm(call.rawInput);
+    if (form) {
+      const answers = await this.#fill(form, promptOver);
+      return { ...choose(options, answers && true), ...(answers && { answers }) };
+    }
+
+    // A permission that the agent no longer waits for is not asked for, unless the attempt is to end blocked on it.
+    const withdraw = new AbortController();
+    for (const signal of [promptOver, dropped])
+      signal.addEventListener('abort', () => this.people.overdue.aborted || withdraw.abort());
+    const ruling = await unless(promptOver, this.permissions.decide(call, withdraw.signal));
+    if (!ruling) return choose(options, undefined);
+
+    const { decision, answered, isRepeat } = ruling;
+    this.transcript.decided(call, decision);
+    if (!decision.allowed) this.dialogue.refused(Boolean(isRepeat));
+    if (answered) this.#handOver(answered.question, answered.answer, !answered.answer.text);
+    return choose(options, decision.allowed);
+  }
+
+  /** Answers that come once the agent has stopped waiting go into its next prompt. */
+  async #fill<Reply>({ questions, reply }: Form<Reply>, over: AbortSignal): Promise<Reply | undefined> {
+    const filling = Promise.all(questions.map((question) => this.people.ask(question))).then((answers) => {
+      const isWhole = answers.every((answer) => answer !== undefined);
+      const filled = isWhole && !over.aborted ? reply(answers) : undefined;
+      const said = JSON.stringify(filled ?? null);
+      for (const [index, answer] of answers.entries()) {
+        const isCarried = filled !== undefined && said.includes(JSON.stringify(answer?.text).slice(1, -1));
+        if (answer) this.#handOver(questions[index]!, answer, isCarried);
+      }
+      return filled;
+    });
+    return unless(over, filling);
+  }
+
+  #handOver(question: NewQuestion, answer: Answer, isCarried: boolean): void {
+    if (isCarried) this.dialogue.hasHeard(answer.questionId);
+    else this.dialogue.post(letterOfAnswer(question, answer));
+  }
+}
+
+/** An answer to a question must never pass for leave to run or change something. */
+const mayAct = ({ kind }: ToolCall) => Boolean(kind) && kind !== 'think' && kind !== 'other';
+
+/** Resolves with nothing as soon as the signal aborts, and leaves the work to go on. */
+function unless<Value>(signal: AbortSignal, work: Promise<Value>): Promise<Value | undefined> {
+  return new Promise((resolve, reject) => {
+    work.then(resolve, reject);
+    if (signal.aborted) resolve(undefined);
+    signal.addEventListener('abort', () => resolve(undefined));
+  });
+}
