@@ -1,20 +1,21 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { durationMs, repeated, wholeNumber } from '../flag-values';
+import { agentOptions } from './agent-options';
 import type { Gateway } from './runner/run-command';
 import { type DaemonFlags, runWrapper } from './wrapper';
 
 export const daemonCommand = new Command('daemon')
-  .description('Make any program a daemon: it runs once per attempt, with the prompt on standard input')
-  .usage('--queue <queue> [options] -- <command...>')
-  .argument('<command...>', 'the program and its arguments; no shell is used')
+  .description('Make a coding agent a daemon, or any program, which gets the prompt on standard input')
+  .usage('--queue <queue> [options] (--agent <name> | -- <command...>)')
+  .argument('[command...]', 'the program and its arguments; no shell is used')
   .requiredOption('--queue <queue>', 'a queue to serve; may be repeated', repeated(String))
   .option('--name <name>', 'its name, which no other live daemon may have (default: host and queue)')
   .option('--concurrency <count>', 'how many commands may run at once (default: 1)', wholeNumber(1, 1000))
   .option('--cwd <dir>', 'where to run it; a folder with {taskId} in it is made for each task')
-  .option(
-    '--gateway <sdk=upstream>',
-    'point the openai, anthropic or gemini SDK at the gateway',
-    repeated(gateway),
+  .addOption(
+    new Option('--gateway [sdk=upstream]', "point the openai, anthropic or gemini SDK at the gateway; alone, the agent's own")
+      .preset('')
+      .argParser((text, earlier: Gateway[] = []) => (text ? [...earlier, gateway(text)] : earlier)),
   )
   .option('--parent <id>', 'the daemon that started this one, for the lineage')
   .option('--grace <duration>', 'how long it may take to leave after SIGTERM (default: 25s)', durationMs)
@@ -27,9 +28,10 @@ export const daemonCommand = new Command('daemon')
   .passThroughOptions()
   .addHelpText(
     'after',
-    '\nExit 0 completes the task with the standard output, 75 releases it, and 78 blocks it with the end of\nstandard error as the question. Any other exit fails the attempt.',
+    '\nA command\'s exit 0 completes the task with the standard output, 75 releases it, and 78 blocks it with the end of\nstandard error as the question. Any other exit fails the attempt.',
   )
   .action((command: string[], flags: DaemonFlags) => runWrapper(command, flags));
+for (const option of agentOptions) daemonCommand.addOption(option);
 
 function gateway(text: string): Gateway {
   const [, provider, upstream] = /^(openai|anthropic|gemini)(?:=([\w.-]+))?$/.exec(text.toLowerCase()) ?? [];

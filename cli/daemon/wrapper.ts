@@ -12,7 +12,9 @@ import { clip } from '../../server/model/text';
 import { CommandError } from '../command-error';
 import { stopSignal } from '../stop-signal';
 import { shellWord } from '../terminal';
-import { describeEnding, narrator, sayWhatIsMasked } from './narrate';
+import { checkWithoutAgent } from './agent-options';
+import { describeEnding, narrator, type Say, sayWhatIsMasked } from './narrate';
+import { Agent, type AgentFlags } from './runner/agent/agent';
 import { Confinement } from './runner/confinement';
 import { findProgram } from './runner/find-program';
 import { commandRunner, type Gateway, type Surroundings } from './runner/run-command';
@@ -20,7 +22,7 @@ import type { Runner } from './runner/runner';
 import { startWatchdog } from './runner/watchdog';
 import { Folder } from './workspace/folder';
 
-export interface DaemonFlags {
+export interface DaemonFlags extends Partial<AgentFlags> {
   queue: string[];
   name?: string;
   concurrency?: number;
@@ -51,7 +53,7 @@ export async function runWrapper(words: string[], flags: DaemonFlags): Promise<v
   const checkConfinement = async (asker: Client) =>
     confinement?.check(await asker.with({ retryForMs: Infinity }).get<Exposure>('/daemons/exposure'));
   const watchdog = await startWatchdog(say);
-  const runner = chooseRunner(words, folder, {
+  const runner = await chooseRunner(words, flags, folder, say, {
     gateways: flags.gateway ?? [],
     masker,
     confinement,
@@ -114,7 +116,14 @@ export async function runWrapper(words: string[], flags: DaemonFlags): Promise<v
   process.exit(0);
 }
 
-function chooseRunner(words: string[], folder: Folder, surroundings: Surroundings): Runner {
-  const [typed = '', ...args] = words;
-  return commandRunner(words, [findProgram(typed, folder), ...args], surroundings);
+async function chooseRunner(words: string[], flags: DaemonFlags, folder: Folder, say: Say, surroundings: Surroundings): Promise<Runner> {
+  if (!flags.agent) checkWithoutAgent(words, flags);
+  const [typed, ...args] = words;
+  const command = typed === undefined ? [] : [findProgram(typed, folder), ...args];
+  if (!flags.agent) return commandRunner(words, command, surroundings);
+
+  const agent = new Agent({ ...flags, agent: flags.agent }, command);
+  // The protocols' libraries take a while to load, which a plain command is spared.
+  const { agentRunner } = await import('./runner/agent/agent-runner');
+  return agentRunner(agent, surroundings, { folder: folder.isPerTask ? undefined : folder.pattern, say });
 }
