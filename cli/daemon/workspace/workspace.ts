@@ -9,6 +9,7 @@ export interface Place {
   stateDir: string;
   /** What the prompt has to say about the folder, as blocks of Markdown. */
   notes: string[];
+  hasChanged?: () => Promise<boolean>;
 }
 
 export type Work = (place: Place) => Promise<RunResult | void>;

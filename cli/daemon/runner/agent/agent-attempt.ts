@@ -25,12 +25,16 @@ const openings = {
   later: [
     'You are back at the same task, in the same folder. What is new since you stopped follows, fenced and quoted as before. A call that was waiting for a permission has not run: if it is allowed now, make it again.',
   ],
-  cutShort: ['Your work on this task was cut short. See how far you got in the folder, and go on from there.'],
+  cutShort: [
+    'Your work on this task was cut short. See how far you got in the folder, and go on from there.',
+  ],
   meanwhile: [
     'This has come in while you worked, fenced and quoted as before. Take it into account and go on with the task. A command that was running may have been stopped. End with the result of the whole task.',
   ],
   refused: ['That call was refused. Go on with the task without it, or say what you cannot do.'],
-  unanswered: ['Your question was withdrawn. Go on with the task as best you can, or say what you cannot do.'],
+  unanswered: [
+    'Your question was withdrawn. Go on with the task as best you can, or say what you cannot do.',
+  ],
 };
 
 const earlyStops: Record<string, string> = {
@@ -131,11 +135,13 @@ export class AgentAttempt {
       : saved.isFull
         ? 'The earlier conversation no longer fits the model'
         : `The earlier conversation could not be loaded (${notLoaded ?? `it was held by --agent ${saved.agent}`})`;
-    this.#transcript.note(why ? `${why}, so a new one gets the whole story: ${id}.` : `A new conversation: ${id}.`);
+    this.#transcript.note(
+      why ? `${why}, so a new one gets the whole story: ${id}.` : `A new conversation: ${id}.`,
+    );
   }
 
   async #converse(running: AgentProcess, id: string, first: string[]): Promise<RunResult | void> {
-    for (let opening = first; ; ) {
+    for (let opening = first; ;) {
       const end = await this.#dialogue.prompt(running, id, opening);
       const { fault, wasInterrupted, stoppedAtRefusal } = end;
       // Some agents answer a cancellation with an error.
@@ -144,7 +150,8 @@ export class AgentAttempt {
       if (this.#people.overdue.aborted) return this.attempt.block();
       if (isFault) return this.#endWith(fault);
 
-      if (this.#dialogue.hasMail) opening = this.#file.saved?.told.length ? openings.meanwhile : openings.whole;
+      if (this.#dialogue.hasMail)
+        opening = this.#file.saved?.told.length ? openings.meanwhile : openings.whole;
       else if (wasInterrupted) opening = openings.unanswered;
       else if (stoppedAtRefusal === 'first') opening = openings.refused;
       else return this.#conclude(end);
@@ -172,8 +179,7 @@ export class AgentAttempt {
   async #endWith(fault: Fault): Promise<void> {
     await this.#stopAtCap();
     const { cause, words, retryAfterMs } = fault;
-    if (cause === 'rate_limit')
-      return this.attempt.release({ rateLimited: { error: words, retryAfterMs, provider: this.agent.name } });
+    if (cause === 'rate_limit') return this.attempt.release({ reason: words, retryAfterMs });
     if (cause === 'overflow') this.#file.update({ isFull: true });
     throw new Error(describeFault(fault, this.agent));
   }

@@ -11,7 +11,7 @@ export interface Fault {
 const overflow =
   /prompt is too long|context.?(window|length|overflow)|ran out of room|token count .*exceeds|too many (input )?tokens|range of input length/i;
 const rateLimit =
-  /rate.?limit|too many requests|overloaded|resource.{0,10}exhausted|quota|(usage|hit your\b.*) limit|exhausted your capacity|high demand|(status|code|error|^)\W{0,3}(429|529)\b/i;
+  /rate.?limit|too many requests|overloaded|resource.{0,10}exhausted|(?<!disk )quota|(usage|hit your\b.*) limit|exhausted your capacity|high demand|(status|code|error|^)\W{0,3}(429|529)\b/i;
 const badLogin =
   /authentication|unauthori[sz]ed|not logged in|(invalid|incorrect) (x-)?api.?key|api key (is )?(missing|not valid)|(status|code|error|^)\W{0,3}401\b/i;
 
@@ -26,7 +26,9 @@ export const needsLogin = (error: RequestError) => faultOf(error).cause === 'log
 /** Agents put the provider's words in the message, or anywhere in `data`. */
 export function wordsOfError({ message, data }: RequestError): string {
   const values: unknown[] = data && typeof data === 'object' ? Object.values(data) : [data];
-  const more = values.filter((value) => typeof value === 'string' && value.includes(' ') && !message.includes(value));
+  const more = values.filter(
+    (value) => typeof value === 'string' && value.includes(' ') && !message.includes(value),
+  );
   const words = [message, ...(more as string[])].join(': ').replace(/^Internal error: /, '');
   return words.trim() || 'it gave no reason';
 }

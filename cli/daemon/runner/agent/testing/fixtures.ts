@@ -30,16 +30,16 @@ export const test = base.extend({
         await expect.poll(questions).toHaveLength(1);
         return (await questions())[0];
       },
-      answer: ({ id }, option, reason) => box.post('/actions', { type: 'answer', signalIds: [id], option, reason }),
+      answer: ({ id }, option, reason) =>
+        box.post('/actions', { type: 'answer', signalIds: [id], option, reason }),
       async reaches(task, state) {
         await expect.poll(async () => (await box.read(task)).state).toBe(state);
         return box.read(task);
       },
       /** The task's spans, each with its contents. */
       async spans(task) {
-        const { attempts } = await box.read(task);
-        const lists = await Promise.all(attempts.map(({ id }) => box.list(`/attempts/${id}/spans?limit=500`)));
-        return Promise.all(lists.flat().map(({ id }) => box.get(`/spans/${id}`)));
+        const spans = await box.list(`/tasks/${task.id}/spans?limit=500`);
+        return Promise.all(spans.map(({ id }) => box.get(`/spans/${id}`)));
       },
     });
   },
