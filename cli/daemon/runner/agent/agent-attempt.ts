@@ -179,7 +179,8 @@ export class AgentAttempt {
   async #endWith(fault: Fault): Promise<void> {
     await this.#stopAtCap();
     const { cause, words, retryAfterMs } = fault;
-    if (cause === 'rate_limit') return this.attempt.release({ reason: words, retryAfterMs });
+    if (cause === 'rate_limit')
+      return this.attempt.release({ rateLimited: { error: words, retryAfterMs, provider: this.agent.name } });
     if (cause === 'overflow') this.#file.update({ isFull: true });
     throw new Error(describeFault(fault, this.agent));
   }

@@ -5,7 +5,7 @@ import { test } from './testing/fixtures';
 const decisionsOf = async (agent, task) =>
   (await agent.spans(task))
     .filter(({ tool }) => tool)
-    .map(({ contents }) => JSON.parse(contents.attributes['signalbox.tool.decision'] ?? 'null'));
+    .map(({ contents }) => contents.attributes['signalbox.tool.decision']);
 
 test('rules and people decide, and the trace says which', async ({ box, agent }) => {
   await agent.start(

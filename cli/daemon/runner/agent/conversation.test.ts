@@ -26,7 +26,7 @@ test('a later attempt is sent only what is new, and the whole story where the co
   expect(await resultOf(box, task)).toEqual({ output: 'Done in try 1.' });
 
   await redo('Make it wicker', 'Done in try 2.');
-  await box.post(`/briefs/${brief.id}/revisions`, { body: 'Sell pears.', baseRevision: 1 });
+  await box.post(`/briefs/${brief.id}/revisions`, { body: 'Sell pears.' });
   await redo('With a handle', 'Done in try 3.');
   agent.touch('forgetful');
   await redo('And a lid', 'Done in try 4.');
@@ -128,7 +128,7 @@ test('an agent is suspended while its lease is in doubt, and goes on after', asy
   });
   const task = await box.task({ leaseMs: 3000 });
   await expect.poll(agent.prompts).toHaveLength(1);
-  network.fault = () => 'hang';
+  network.fault = () => 'refuse';
   await daemon.printed(/is suspended/);
   expect(commandPids(sandbox).map(stateOf)).toContain('T');
 
