@@ -4,13 +4,16 @@ import { keepPreviousData, queryOptions, useMutation, useQuery } from '@tanstack
 import { useState } from 'react';
 import type { ActionDraft } from '@/server/model/action';
 import { givenFields } from '@/server/model/adjustables';
+import { labelOf } from '@/server/model/question';
+import { visibleLine } from '@/server/model/visible';
 import { client, queryClient, trpc } from '../data/trpc';
+import { AskedText } from '../questions/asked';
 import { Button } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Dialog } from '../ui/dialog';
 import { plainText } from '../ui/escapes';
+import { Exact } from '../ui/exact';
 import { useDraft } from '../ui/use-draft';
-import { Verbatim } from '../ui/value';
 import { AdjustFields } from './adjust-fields';
 import { announce } from './announce';
 import { catalogue } from './catalogue';
@@ -41,8 +44,16 @@ function whatIsMissing(draft: ActionDraft): string | false {
   return draft.type === 'retarget' && !draft.to && 'Choose a destination.';
 }
 
+const readByAgent = 'The agent reads this, and the audit log keeps it.';
+const noteField = { label: 'Note', hint: `Optional. ${readByAgent}`, optional: true };
+const reasonFields: { [Type in ActionDraft['type']]?: { label?: string; hint: string } } = {
+  unblock: { hint: 'The next attempt reads this, and the audit log keeps it.' },
+  answer: { label: 'Answer', hint: readByAgent },
+  advise: { label: 'Advice', hint: readByAgent },
+};
+
 export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () => void }) {
-  const { title, context, askedBy, sourceId, onApplied } = intent;
+  const { title, context, askedBy, asked, sourceId, onApplied } = intent;
   const [draft, setDraft] = useState(intent.draft);
   const change = (fields: Partial<ActionDraft>) => setDraft({ ...draft, ...fields });
   const [limitText, setLimitText] = useState(String(draft.limit ?? ''));
@@ -67,7 +78,7 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
         results.map(({ targetId, outcome, version }) => [targetId, outcome === 'applied' ? version : null]),
       );
       const expectedVersions = ignoresChanges(draft) ? undefined : seen;
-      return client.actions.apply.mutate({ ...draft, reason: reason.trim(), expectedVersions });
+      return client.actions.apply.mutate({ ...draft, reason: reason.trim() || undefined, expectedVersions });
     },
     onSuccess(report) {
       typed.discard();
@@ -83,7 +94,9 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
     missing || (badLimit && notALimit) || (idle ? 'It would change nothing.' : undefined);
   const [many, setMany] = useState(draft.limit !== undefined);
   if (!many && (results?.length ?? 0) > 1) setMany(true);
-  const { label, icon } = catalogue[draft.type];
+  const { icon } = catalogue[draft.type];
+  const chosen = asked && labelOf(asked, draft.option ?? null);
+  const label = chosen ? visibleLine(chosen) : catalogue[draft.type].label;
 
   return (
     <Dialog
@@ -107,6 +120,7 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
         </>
       }
     >
+      {asked && <AskedText asked={asked} />}
       {askedBy && <Question taskId={askedBy} />}
       {draft.type === 'retarget' && (
         <DestinationPicker sourceId={sourceId} value={draft.to} onChange={(to) => change({ to })} />
@@ -133,12 +147,8 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
             <Preview query={preview} />
           )}
           <ReasonField
-            label={askedBy ? 'Answer' : undefined}
-            hint={
-              draft.type === 'unblock'
-                ? 'The next attempt reads this, and the audit log keeps it.'
-                : undefined
-            }
+            {...(chosen ? noteField : reasonFields[draft.type])}
+            {...(askedBy && { label: 'Answer' })}
             value={reason}
             onChange={(text) => typed.change({ reason: text })}
           />
@@ -156,7 +166,7 @@ function Question({ taskId }: { taskId: string }) {
   if (isFetchedAfterMount && question !== kept) keep(question);
   return (
     <blockquote className="min-h-5 border-l-2 border-edge pl-3">
-      {question && <Verbatim text={question} />}
+      {question && <Exact text={question} />}
     </blockquote>
   );
 }

@@ -1,6 +1,7 @@
 import { createContext, use } from 'react';
 import type { ActionDraft, TargetKind } from '@/server/model/action';
 import type { Adjustment } from '@/server/model/adjustables';
+import type { Asked } from '@/server/model/question';
 
 /** An action that a person has pressed and not yet confirmed. */
 export interface Intent {
@@ -13,6 +14,8 @@ export interface Intent {
   askedBy?: string | undefined;
   /** The settings of its one target, as they are. */
   settings?: Adjustment | undefined;
+  /** The question that an `answer` is for. */
+  asked?: Asked | undefined;
   /** The source whose work it is on. */
   sourceId?: string | undefined;
   /** Set if the action cannot be applied from here: why not, and the mirrored system's command that does the same. */

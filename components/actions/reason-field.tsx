@@ -4,6 +4,7 @@ import { Field, Textarea } from '../ui/field';
 interface Props {
   label?: string;
   hint?: string;
+  optional?: boolean;
   value: string;
   onChange: (value: string) => void;
 }
@@ -11,6 +12,7 @@ interface Props {
 export function ReasonField({
   label = 'Reason',
   hint = 'Kept in the audit log.',
+  optional,
   onChange,
   ...props
 }: Props) {
@@ -19,8 +21,9 @@ export function ReasonField({
     <Field label={label} hint={hint} className="sticky -bottom-5 -mt-2 bg-raised py-2">
       <Textarea
         {...props}
-        autoFocus
-        required
+        // A phone's keyboard would cover the question, for a note that is mostly left empty.
+        autoFocus={!optional || !matchMedia('(pointer: coarse)').matches}
+        required={!optional}
         enterSubmits
         enterKeyHint="go"
         rows={2}

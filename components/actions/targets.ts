@@ -46,13 +46,15 @@ export function taskTarget({ id, title, state, block, origin, obstacles, ...sett
   };
 }
 
-export function signalTarget(signal: Pick<Signal, 'id' | 'kind' | 'state'>): Target {
+export function signalTarget(signal: Pick<Signal, 'id' | 'kind' | 'state' | 'to'>): Target {
   return {
     kind: 'signal',
     id: signal.id,
     name: `the signal “${signal.kind}”`,
-    whyNot: () =>
-      isOpen(signal) ? undefined : `It has ended: ${looks.signal[signal.state].label.toLowerCase()}.`,
+    whyNot() {
+      if (!isOpen(signal)) return `It has ended: ${looks.signal[signal.state].label.toLowerCase()}.`;
+      return 'people' in signal.to ? 'It is a question for people. Open it to answer.' : undefined;
+    },
   };
 }
 

@@ -17,6 +17,7 @@ const reloadOn: Record<string, readonly Subject[]> = {
   destinations: ['daemons', 'actions'],
   'tasks.log': ['logs'],
   traces: ['traces', 'sources'],
+  transcript: ['traces'],
   steps: [],
   'briefs.revisions': ['briefs', 'sources'],
   sweeps: ['sweeps'],

@@ -1,7 +1,7 @@
 'use client';
 
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { isOpen, pokeKind } from '@/server/model/signal';
+import { isOpen, neverStaleMs, pokeKind } from '@/server/model/signal';
 import { duration, plural } from '@/server/model/text';
 import { ActionButtons } from '../actions/action-buttons';
 import { catalogue } from '../actions/catalogue';
@@ -10,6 +10,7 @@ import { signalTarget } from '../actions/targets';
 import { useNeedsRole } from '../data/me';
 import { paths } from '../data/paths';
 import { client, trpc } from '../data/trpc';
+import { QuestionSection } from '../questions/question-section';
 import { StateBadge } from '../states/state';
 import { TaskTable } from '../tasks/task-table';
 import { Age } from '../ui/age';
@@ -32,7 +33,7 @@ export function SignalDetail({ id }: { id: string }) {
       title={signal?.kind ?? 'Signal'}
       parent={{ label: 'Signals', href: '/signals' }}
       summary={signal && <StateBadge look={signalLook(signal)} />}
-      actions={signal && isOpen(signal) && <ActionButtons target={signalTarget(signal)} />}
+      actions={signal && isOpen(signal) && !('people' in signal.to) && <ActionButtons target={signalTarget(signal)} />}
     >
       <Loaded query={query}>{(loaded) => <Story signal={loaded} />}</Loaded>
     </Page>
@@ -48,6 +49,7 @@ function Story({ signal }: { signal: Signal }) {
     placeholderData: keepPreviousData,
   });
 
+  const isQuestion = 'people' in signal.to;
   const answer = signal.kind === pokeKind && endedAt && describeReport(values?.reply, endedAt);
 
   return (
@@ -61,6 +63,7 @@ function Story({ signal }: { signal: Signal }) {
           <RetargetSuggestion signal={signal} />
         </Callout>
       )}
+      {isQuestion && values && <QuestionSection signal={signal} {...values} />}
       {answer && (
         <Section title="Answer">
           <p className="wrap-anywhere">{answer}</p>
@@ -77,7 +80,7 @@ function Story({ signal }: { signal: Signal }) {
       )}
       {Object.entries({ Payload: values?.payload, Reply: values?.reply }).map(
         ([title, value]) =>
-          value != null && (
+          value != null && !isQuestion && (
             <Section key={title} title={title}>
               <Value value={value} />
             </Section>
@@ -118,7 +121,7 @@ function SignalFacts({ signal }: { signal: Signal }) {
       facts={{
         Age: !endedAt && <SignalAge signal={signal} />,
         'Open for': endedAt && <Age time={createdAt} until={endedAt} />,
-        'Stale after': endedAt && duration(staleAfterMs),
+        'Stale after': endedAt && staleAfterMs !== neverStaleMs && duration(staleAfterMs),
         From: signal.from,
         'From task': fromTask && (
           <Link href={paths.task(fromTask.id)} className="line-clamp-3 link">

@@ -6,6 +6,7 @@ import { Prose, Verbatim } from '../ui/value';
 
 const phrases: Partial<Record<FeedbackKind, string>> = {
   unblock: 'unblocked it',
+  answer: 'answered',
   comment: 'commented',
   approve: 'approved it',
   request_changes: 'asked for changes',
@@ -25,7 +26,7 @@ export function Notes({ task: { notes, asOf } }: { task: Outputs['tasks']['get']
               </span>
               <Age time={createdAt} until={asOf} as="ago" />
             </div>
-            {kind === 'unblock' ? <Verbatim text={text} /> : <Prose text={text} />}
+            {kind === 'unblock' || kind === 'answer' ? <Verbatim text={text} /> : <Prose text={text} />}
           </li>
         ))}
       </ol>

@@ -8,6 +8,7 @@ import { type ReactNode, useState } from 'react';
 import { paths } from '../data/paths';
 import { type Outputs, trpc } from '../data/trpc';
 import { attemptLook } from '../states/looks';
+import { Transcript } from '../transcript/transcript';
 import { Age } from '../ui/age';
 import { plainText } from '../ui/escapes';
 import { Link } from '../ui/link';
@@ -102,6 +103,7 @@ function Attempt({ attempt, task, newest }: { attempt: Entry; task: Task; newest
         ) : (
           <p className="truncate font-mono text-xs text-muted">{plainText(words)}</p>
         ))}
+      {open && !origin && <Transcript attempt={{ id, number, taskId: task.id, live: outcome === null }} />}
       {open && logBytes === 0 && outcome !== null && <p className="text-xs text-faint">It left no log.</p>}
       {open && (logBytes > 0 || outcome === null) && <AttemptLog id={id} number={number} />}
     </TimelineItem>

@@ -8,6 +8,7 @@ import { TaskState } from '@/server/model/task';
 import { plural } from '@/server/model/text';
 import { paths } from '../data/paths';
 import { type Outputs, trpc } from '../data/trpc';
+import { AskedText } from '../questions/asked';
 import { looks } from '../states/looks';
 import { State, StateIcon } from '../states/state';
 import { Advice } from '../triage/finding-detail';
@@ -76,7 +77,8 @@ export function Why({ task: { id, block } }: { task: Outputs['tasks']['get'] }) 
                   {plainText(finding?.summary ?? summary)}
                 </p>
               </div>
-              {block && !summary.includes(block.reason) && (
+              {finding?.question && <AskedText scrolls asked={finding.question} />}
+              {block && !finding?.question && !summary.includes(block.reason) && (
                 <blockquote className="border-l-2 border-edge pl-3">
                   <Verbatim text={block.reason} />
                 </blockquote>

@@ -2,6 +2,7 @@
 
 import type { StepOf } from '@/server/model/step';
 import { AttemptLog } from '../tasks/attempt-log';
+import { Transcript } from '../transcript/transcript';
 import { Loaded } from '../ui/loaded';
 import { type Attempt, DaemonLink, Ending, inputs, useAttempt } from './given';
 import { Part, Quiet } from './parts';
@@ -18,6 +19,7 @@ export function AttemptDetail({ step }: { step: StepOf<'attempt'> }) {
               <Ending attempt={attempt} />
             </Part>
           )}
+          {!attempt.origin && <Transcript attempt={{ ...attempt, live: attempt.outcome === null }} />}
           <Given attempt={attempt} />
           {(attempt.logBytes > 0 || (!attempt.outcome && !attempt.origin)) && (
             <Part title="Log">

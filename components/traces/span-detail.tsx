@@ -7,6 +7,7 @@ import { parseExact } from '@/server/model/json';
 import type { Passage, SpanContents, SpanPart } from '@/server/model/span';
 import type { StepOf } from '@/server/model/step';
 import { trpc } from '../data/trpc';
+import { EntryContents } from '../transcript/entry-contents';
 import { Button } from '../ui/button';
 import { Loaded } from '../ui/loaded';
 import { Facts } from '../ui/page';
@@ -16,7 +17,10 @@ import { tokensInWords, totalOf } from './figures';
 import { Labelled, Part, Quiet, Quoted, Some } from './parts';
 import { GatewayFacts } from './gateway-facts';
 
-export function SpanDetail({ step }: { step: StepOf<'span'> }) {
+export const SpanDetail = ({ step }: { step: StepOf<'span'> }) =>
+  step.isEntry ? <EntryContents withDecision id={step.id} running={step.endMs === null} /> : <AnySpan key={step.endMs} step={step} />;
+
+function AnySpan({ step }: { step: StepOf<'span'> }) {
   const [whole, setWhole] = useState<SpanPart>();
   const query = useQuery(
     trpc.steps.span.queryOptions({ id: step.id, whole }, { placeholderData: keepPreviousData }),

@@ -6,6 +6,8 @@ import type { ComponentProps } from 'react';
 import type { Finding } from '@/server/model/finding';
 import { plural } from '@/server/model/text';
 import { paths } from '../data/paths';
+import { AskedText } from '../questions/asked';
+import { Askers } from '../questions/askers';
 import { looks } from '../states/looks';
 import { StateIcon } from '../states/state';
 import { Age, exactTime } from '../ui/age';
@@ -32,6 +34,8 @@ export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Pr
   const { key, severity, summary, evidence, since, source, tasks, taskCount, heldUpCount, recentOutcomes } =
     finding;
   const [first] = tasks;
+  const { question } = finding;
+  const isShared = question !== null && question.askers.length > 1;
   const snapshotAt = source?.live ? undefined : source?.asOf;
   return (
     <li {...row} className="flex gap-3 border-b cursor-row px-gutter py-3">
@@ -64,6 +68,7 @@ export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Pr
             <Age time={since} until={snapshotAt} className="text-muted lg:w-18 lg:text-right" />
           </div>
         </div>
+        {question && <div className="py-1"><AskedText scrolls asked={question} /></div>}
         <div className="flex flex-col gap-x-8 gap-y-2 lg:flex-row">
           <p className="min-w-0 flex-1 wrap-anywhere text-muted lg:pt-1">
             {source && (
@@ -87,9 +92,14 @@ export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Pr
             )}
           </p>
           <div className="flex min-w-0 flex-wrap items-start gap-1.5 empty:hidden lg:max-w-3/5 lg:justify-end">
-            <Remedies finding={finding} />
+            {!isShared && <Remedies finding={finding} />}
           </div>
         </div>
+        {isShared && (
+          <Askers question={question}>
+            <Remedies withoutAnswers finding={finding} />
+          </Askers>
+        )}
         {open && <FindingDetail finding={finding} runbookEntry={runbookEntry} />}
       </div>
     </li>

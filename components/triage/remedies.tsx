@@ -16,6 +16,8 @@ export function useRemedies(): (finding: Finding) => (Command & { remedy: Remedy
     finding.remedies.map((remedy, index) => {
       const { label, action, needsAnswer, unavailable, command } = remedy;
       const manual = unavailable && command ? { why: unavailable, command } : undefined;
+      const { question } = finding;
+      const answers = question !== null && (needsAnswer || action.type === 'answer');
       return {
         remedy,
         group: 'Remedies',
@@ -27,8 +29,8 @@ export function useRemedies(): (finding: Finding) => (Command & { remedy: Remedy
           act({
             draft: action,
             title: label,
-            context: needsAnswer && !manual ? undefined : finding.summary,
-            askedBy: needsAnswer ? finding.taskIds[0] : undefined,
+            context: answers && !manual ? undefined : finding.summary,
+            ...(answers && (action.type === 'answer' ? { asked: question } : { askedBy: question.askers[0]?.taskId })),
             sourceId: finding.source?.id,
             manual,
           }),
@@ -36,12 +38,15 @@ export function useRemedies(): (finding: Finding) => (Command & { remedy: Remedy
     });
 }
 
-export function Remedies({ finding }: { finding: Finding }) {
-  return useRemedies()(finding).map(({ remedy, label, icon, disabledReason, run }, index) => (
+/** With `withoutAnswers`, only those that do not answer its question. No option stands out: the choice is the person's. */
+export function Remedies({ finding, withoutAnswers }: { finding: Finding; withoutAnswers?: boolean }) {
+  const all = useRemedies()(finding);
+  const shown = withoutAnswers ? all.filter(({ remedy }) => remedy.action.type === 'cancel') : all;
+  return shown.map(({ remedy, label, icon, disabledReason, run }, index) => (
     <Button
       key={label}
-      icon={icon}
-      variant={index === 0 && !disabledReason && !remedy.unavailable ? 'primary' : 'secondary'}
+      icon={remedy.action.option ? undefined : icon}
+      variant={index === 0 && !withoutAnswers && !remedy.action.option && !disabledReason && !remedy.unavailable ? 'primary' : 'secondary'}
       disabledReason={disabledReason}
       onClick={run}
     >

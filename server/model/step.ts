@@ -45,6 +45,7 @@ export const Step = z.discriminatedUnion('type', [
     type: z.literal('span'),
     kind: SpanKind,
     failed: z.boolean(),
+    isEntry: z.boolean().describe('It is an entry of a transcript'),
     decision: Decision.nullable(),
   }),
   Common.extend({

@@ -9,6 +9,8 @@ import { removeImport } from '../../provenance/spans/remove-import';
 import { getCall, getEvent, getTurn } from '../../provenance/traces/get-step';
 import { getWaterfall } from '../../provenance/traces/get-waterfall';
 import { countReviews, listReviews } from '../../provenance/traces/list-reviews';
+import { getEntry } from '../../provenance/transcript/get-entry';
+import { getTranscript } from '../../provenance/transcript/get-transcript';
 import { mutation, query } from './procedures';
 
 export const provenance = {
@@ -26,5 +28,6 @@ export const provenance = {
     span: query(getSpan),
     event: query(getEvent),
   },
+  transcript: { get: query(getTranscript), entry: query(getEntry) },
   rollbacks: { streaks: query(listStreaks), counts: query(countRollbacks) },
 };

@@ -1,6 +1,7 @@
 import { gatewayService } from '../../model/model-call';
 import { partsOfSpanId, type Span } from '../../model/span';
 import type { StepOf } from '../../model/step';
+import { transcriptService } from '../../model/transcript';
 import { groupBy, idsOf } from '../../platform/group';
 import { spanIdOfStep } from '../spans/to-span';
 import type { Records } from './records';
@@ -64,11 +65,12 @@ export function addSpans(tree: StepTree, { spans, events, subject }: Records): v
         title: lineOf(span.name) ?? 'Unnamed span',
         note: lineOf(span.error ?? (subjectName && !span.name.includes(subjectName) ? subjectName : null)),
         startMs,
-        endMs: startMs + span.durationMs,
+        endMs: span.running && tree.find('attempt', span.attemptId)?.outcome === null ? null : startMs + span.durationMs,
         tokens: counts ? { input: inputTokens ?? 0, output: outputTokens ?? 0 } : null,
         kind,
         eventId: calls.get(id)?.id ?? null,
         decision: calls.get(id)?.data.decision ?? null,
+        isEntry: span.service === transcriptService,
         failed: span.status === 'error',
       },
       // Breaks ties in time. In a turn, the model's span comes before the calls that it asks for. Elsewhere a span

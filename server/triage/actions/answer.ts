@@ -1,14 +1,14 @@
 import { loadQuestions } from '../../engine/readers/question';
 import { addFeedback } from '../../engine/transitions/add-feedback';
-import { endSignals } from '../../engine/transitions/end-signals';
 import { liftBlock } from '../../engine/transitions/move-task';
 import { stopWaiting } from '../../engine/transitions/questions';
+import { recordAnswer } from '../../engine/transitions/record-answer';
 import { settleTasks } from '../../engine/transitions/settle-tasks';
 import type { LockedSignal } from '../../engine/transitions/signal-rows';
 import { type LockedTask, lockTasks, saveTasks } from '../../engine/transitions/task-rows';
 import { limits } from '../../model/limits';
-import { type Answer, labelOf, likenessOf, type Question, wordingOf } from '../../model/question';
-import { anyOf, clip, jsonBytes } from '../../model/text';
+import { labelOf, likenessOf, type Question, wordingOf } from '../../model/question';
+import { anyOf, clip } from '../../model/text';
 import { byId, groupBy, idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
 import { describeState } from './put-back';
@@ -64,14 +64,8 @@ async function record(
   task: LockedTask,
   { option, reason }: ActionInput,
 ): Promise<void> {
-  const { id, key, attemptId } = question;
-  const answer: Answer = { questionId: id, key, option: option ?? null, text: reason, by: tx.actor };
-  await tx.db.signal.update({
-    where: { id },
-    data: { reply: answer, bytes: { increment: jsonBytes(answer) } },
-    select: { id: true },
-  });
-  await endSignals(tx, [signal], 'acked', answer);
+  const { attemptId } = question;
+  const answer = await recordAnswer(tx, signal, question, { option: option ?? null, text: reason });
   const text = [labelOf(question, answer.option), reason].filter(Boolean).join('\n\n');
   await addFeedback(tx, [{ task, kind: 'answer', text, question: wordingOf(question), answer, attemptId }]);
 }

@@ -1,17 +1,13 @@
 import { addFeedback } from '../../engine/transitions/add-feedback';
-import { endSignals } from '../../engine/transitions/end-signals';
 import { linkTasks } from '../../engine/transitions/link-tasks';
 import { liftBlock } from '../../engine/transitions/move-task';
-import { askedBy } from '../../engine/transitions/questions';
 import { settleTasks } from '../../engine/transitions/settle-tasks';
-import { lockOpenSignals, lockSignals } from '../../engine/transitions/signal-rows';
 import { type LockedTask, saveTasks } from '../../engine/transitions/task-rows';
 import { Refusal } from '../../model/errors';
 import { clip } from '../../model/text';
-import { Prisma } from '../../platform/generated/client';
 import { groupBy, idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
-import { type FormerSignal, formerSignals, reopenAlong } from './cancel-signals';
+import { askAgain, endQuestions, type FormerQuestions } from './end-questions';
 import { describeState, type FormerTask, formerTask, putBack, restoredTask, whyTooLate } from './put-back';
 import { type Effect, type Rule, skip, type UndoItem } from './rule';
 
@@ -23,8 +19,7 @@ export interface Unblocked extends FormerTask {
   feedbackId: string;
   dependsOn: string[];
   waitIds: string[];
-  /** The questions that it withdrew, by id. */
-  questions?: Record<string, FormerSignal | undefined>;
+  questions?: FormerQuestions | undefined;
 }
 
 type Dropped = { taskId: string; id: string }[];
@@ -45,10 +40,7 @@ export async function release(tx: Tx, tasks: LockedTask[], reason: string): Prom
     RETURNING "taskId", "attemptId" AS id`,
   );
 
-  // An unblock chooses no option, so it withdraws a question and never answers it.
-  const asked = await lockOpenSignals(tx, askedBy(tasks));
-  const [former, askedOf] = [await formerSignals(tx, asked), groupBy(asked, ({ fromTaskId }) => fromTaskId)];
-  await endSignals(tx, asked, 'cancelled');
+  const questionsOf = await endQuestions(tx, tasks, reason);
 
   const released = tasks.map((task) => {
     const { attemptCount, consecutiveFailures, budgetUsed, fruitlessAttempts } = task;
@@ -59,7 +51,7 @@ export async function release(tx: Tx, tasks: LockedTask[], reason: string): Prom
       feedbackId: tx.newId('feedback'),
       dependsOn: idsOf(links.get(task.id) ?? []),
       waitIds: idsOf(waits.get(task.id) ?? []),
-      questions: Object.fromEntries(idsOf(askedOf.get(task.id) ?? []).map((id) => [id, former[id]])),
+      questions: questionsOf.get(task.id)?.former,
     };
     endBackOff(task);
     liftBlock(Object.assign(task, zeroCounters));
@@ -73,11 +65,12 @@ export async function release(tx: Tx, tasks: LockedTask[], reason: string): Prom
       kind: 'unblock',
       text: reason,
       question: memo.block?.cause === 'question' ? memo.block.reason : null,
+      answer: questionsOf.get(task.id)?.answer,
     })),
   );
   await settleTasks(tx, tasks);
   return released.map(({ task, memo }) => {
-    if (askedOf.has(task.id))
+    if (memo.questions && !questionsOf.get(task.id)?.answer)
       return {
         detail: `Now ${describeState(task)}. Its question is withdrawn, with no option chosen.`,
         memo,
@@ -114,9 +107,7 @@ export async function blockAgain(
   await tx.db
     .$executeRaw`DELETE FROM feedback WHERE id = ANY(${memos.map((memo) => memo.feedbackId)}::text[])`;
   await putBack(tx, restored);
-  const questions = Object.fromEntries(memos.flatMap((memo) => Object.entries(memo.questions ?? {})));
-  const withdrawn = await lockSignals(tx, Prisma.sql`s.id = ANY(${Object.keys(questions)}::text[])`);
-  await reopenAlong(tx, withdrawn, questions);
+  await askAgain(tx, memos.map(({ questions }) => questions));
   return items.map((item) => {
     const skipReason = skipReasons.get(item);
     return skipReason ? skip(skipReason) : restoredTask(item);

@@ -139,7 +139,7 @@ export const procedures = [
     signals.rows signals.get signals.values sweeps.list
     daemons.fleet daemons.get daemons.generations daemons.lineage
     reviews.list reviews.counts traces.waterfall traces.ofSpans traces.imports rollbacks.streaks rollbacks.counts
-    steps.attempt steps.turn steps.call steps.span steps.event
+    steps.attempt steps.turn steps.call steps.span steps.event transcript.get transcript.entry
     actions.list actions.get actions.results sources.list sources.systems retention.get alerts.pause`,
   ),
   ...each(reviewers, `reviews.give`),

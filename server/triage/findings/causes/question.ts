@@ -88,7 +88,7 @@ function ledBy(first: Asking, askings: Some<Asking>): Pick<Root, 'remedies' | 'q
   const answers: Proposal[] = id
     ? [
         ...asked.options.map(({ id: option, label }) => ({
-          label,
+          label: visibleLine(label),
           action: { type: 'answer' as const, signalIds: [id], option },
         })),
         ...(asked.freeText
