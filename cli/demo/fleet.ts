@@ -6,6 +6,7 @@ import type { Handler } from './script';
 const members = [
   { name: 'coder-1', queue: 'code', host: 'build-01' },
   { name: 'coder-2', queue: 'code', host: 'build-01' },
+  { name: 'fixer', queue: 'maintenance', host: 'build-01' },
   { name: 'releaser', queue: 'release', host: 'ops-01' },
   { name: 'researcher', queue: 'research', host: 'agents-01' },
   { name: 'support-1', queue: 'support', host: 'agents-01' },

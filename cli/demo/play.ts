@@ -3,13 +3,14 @@ import type { Brief, Client, Daemon } from '../../sdk';
 import { pause } from '../../sdk/pause';
 import { type Fleet, startFleet } from './fleet';
 import { lastNote, searchIndex } from './index-story';
+import { dueDates } from './loop-story';
 import { payments } from './payments-story';
 import { release } from './release-story';
 import { research, researchRevision } from './research-story';
 import { type Handler, routine, type Story } from './script';
 import { answerTicket, escalations, ticket } from './support-story';
 
-const stories = [escalations, research, searchIndex, release, payments];
+const stories = [escalations, research, searchIndex, release, payments, dueDates];
 const ticketIntervalMs = 4000;
 
 /** The handler for any task that a user adds to the demo. */

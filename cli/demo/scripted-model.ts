@@ -5,9 +5,11 @@ import { json } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import type { Attempt } from '../../sdk';
 
-interface Message {
+export interface Message {
   role: string;
-  content: string;
+  content?: string;
+  tool_calls?: object[];
+  tool_call_id?: string;
 }
 
 /** What the model is to say to each prompt, and how long it takes. */
@@ -41,19 +43,18 @@ async function complete(messages: Message[]) {
 }
 
 /** Asks the scripted model through the gateway. Past `timeoutMs` it hangs up and retries, as an SDK does. */
-export async function consult(
-  attempt: Attempt,
-  prompt: string,
-  answer: string,
-  ms: number,
-  timeoutMs?: number,
-) {
-  script.set(prompt, { answer, ms });
-  const { baseURL, apiKey } = attempt.gateway('openai', 'scripted');
+export function consult(attempt: Attempt, prompt: string, answer: string, ms: number, timeoutMs?: number) {
   const messages = [
     { role: 'system', content: attempt.brief?.body ?? '' },
     { role: 'user', content: prompt },
   ];
+  return converse(attempt, messages, answer, ms, timeoutMs);
+}
+
+/** The same with a whole conversation. */
+export async function converse(attempt: Attempt, messages: Message[], answer: string, ms: number, timeoutMs?: number) {
+  script.set(messages.at(-1)?.content ?? '', { answer, ms });
+  const { baseURL, apiKey } = attempt.gateway('openai', 'scripted');
   const send = (retries: number, signal: AbortSignal) =>
     fetch(`${baseURL}/chat/completions`, {
       method: 'POST',
@@ -67,5 +68,5 @@ export async function consult(
     : send(0, attempt.abortSignal));
   if (!response.ok) throw new Error(`The model answered ${response.status}: ${await response.text()}`);
   const { choices } = (await response.json()) as { choices: [{ message: Message }] };
-  return choices[0].message.content;
+  return choices[0].message.content ?? '';
 }

@@ -44,7 +44,7 @@ export async function serveDemo(flags: ServeFlags): Promise<void> {
     ),
     ...greeting(server),
     '',
-    'Within seconds a breaker trips, an agent asks a question, a host dies and a signal goes astray.',
+    'Within seconds a breaker trips, one agent asks a question and another loops, a host dies and a signal goes astray.',
     'Triage names each cause, and its button really fixes it. One result in the review queue is wrong.',
     '',
     'To point the commands at the demo, in another terminal:',

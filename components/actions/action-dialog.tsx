@@ -34,10 +34,10 @@ const previewOf = (draft: ActionDraft) =>
 
 /**
  * Whether to apply the action even to targets that changed since the preview. A looping task changes faster than
- * anyone can type a reason, and a hold or an adjustment is how the loop is stopped.
+ * anyone can type a reason, and a hold, an adjustment or advice is how the loop is stopped.
  */
 const ignoresChanges = ({ type, filter }: ActionDraft) =>
-  (type === 'hold' || type === 'adjust') && (!filter || filter.findingKey !== undefined);
+  ['hold', 'adjust', 'advise'].includes(type) && (!filter || filter.findingKey !== undefined);
 
 function whatIsMissing(draft: ActionDraft): string | false {
   if (draft.type === 'adjust') return givenFields(draft).length === 0 && 'Enter a new value.';

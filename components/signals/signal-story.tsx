@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { describeAddress, isOpen } from '@/server/model/signal';
+import { describeAddress, isOpen, neverStaleMs } from '@/server/model/signal';
 import type { Outputs } from '../data/trpc';
 import { Age } from '../ui/age';
 import { plainText } from '../ui/escapes';
@@ -83,7 +83,7 @@ export function History({ signal }: { signal: Signal }) {
   const { state, stale, staleAt, offerAt, pokeAt, expiresAt } = signal;
   const due = Object.entries({
     'Is offered again': state === 'delivered' && offerAt,
-    'Goes stale': !stale && staleAt,
+    'Goes stale': !stale && signal.staleAfterMs !== neverStaleMs && staleAt,
     'The sweep pokes for it': canBePoked(signal) && pokeAt,
     Expires: expiresAt,
   })

@@ -29,7 +29,7 @@ const idsAndTimes = new RegExp(
 
 /** A value that its label calls an id, whatever it looks like. */
 const labelledIds = new RegExp(
-  String.raw`((?:\b(?:id|ID|pid|PID|seed)|[a-z][_-]id|[a-z]I[dD]|\bnode:)${is}|\b(?:req|request|call|trace)[_-])(?=[\w-]{0,63}\d)[\w-]{1,64}`,
+  String.raw`((?:\b(?:id|ID|pid|PID|seed)|[a-z][_-]id|[a-z]I[dD]|\bnode:)${is}|\b(?:req|request|call|trace)[_-])(?:(?=[\w-]{0,63}\d)[\w-]{1,64}|[a-f]{6,64}\b)`,
   'g',
 );
 

@@ -1,6 +1,8 @@
 import type { Event } from '../../model/event';
+import { Asked, wordingOf } from '../../model/question';
 import { describeAddress } from '../../model/signal';
 import { plural } from '../../model/text';
+import { visibleLine } from '../../model/visible';
 
 const lineLength = 200;
 
@@ -76,6 +78,7 @@ export function wordsFor(event: Event): [title: string, note?: unknown] {
       return ['The wait ran out', event.data.reason];
 
     case 'signal.sent':
+      if ('people' in event.data.to) return ['Asked people', wordsOfQuestion(event.data.payload)];
       return [`Signal ${event.data.kind} sent`, event.data.payload ?? `to ${describeAddress(event.data.to)}`];
     case 'signal.flagged':
       return [`Signal ${event.data.kind} went stale`];
@@ -98,4 +101,10 @@ export function wordsFor(event: Event): [title: string, note?: unknown] {
     default:
       return [capitalised(event.kind.replace('.', ' '))];
   }
+}
+
+/** The event has only an excerpt of a long question. */
+function wordsOfQuestion(payload: unknown): unknown {
+  const asked = Asked.safeParse(payload).data;
+  return asked ? visibleLine(wordingOf(asked)) : payload;
 }
