@@ -23,11 +23,13 @@ export const FindingCause = z.enum([
   'lease_expired',
   'no_progress',
   'guarded',
+  'invalid_state',
   'no_daemon',
   'backlog',
   'daemon_flapping',
   'drain_overdue',
   'sweep_overdue',
+  'source_damaged',
   'source_silent',
 ]);
 export type FindingCause = z.infer<typeof FindingCause>;

@@ -6,7 +6,7 @@ import { TaskState } from '../model/task';
 import type { Db } from '../platform/database';
 import { Prisma } from '../platform/generated/client';
 import { byId } from '../platform/group';
-import { nearest } from '../triage/findings/nearest';
+import { nearest } from '../model/nearest';
 
 const name = z.string();
 const suggestion = z.string().nullable().describe('The live name that it may be a misspelling of');

@@ -1,8 +1,9 @@
 import type { ActionDraft, ActionResult, ActionType, TargetKind } from '../model/action';
 import type { Advice, FindingCause } from '../model/finding';
 import type { Attached, SystemLabel } from '../model/source';
+import type { TaskState } from '../model/task';
 import type { Clock } from '../platform/clock';
-import type { Environment } from '../platform/settings';
+import type { Environment, Settings } from '../platform/settings';
 import type { Format } from './format';
 import type { LogStore } from './live/log-store';
 import type { MirrorRows, SourceFacts } from './mirror';
@@ -43,8 +44,13 @@ export interface LiveSource {
 export interface SystemClient {
   /**
    * The sources at a location, or at the default one. However it is spelt, each comes with the same location.
+   * Those that are `known` may be left out. A location that can gain sources is given back as `parent`, and is
+   * then searched again every few seconds.
    */
-  find: (location?: string) => Promise<Pick<Attached, 'skipped'> & { found: Omit<LiveSource, 'id'>[] }>;
+  find: (
+    location?: string,
+    known?: string[],
+  ) => Promise<Pick<Attached, 'skipped'> & { found: Omit<LiveSource, 'id'>[]; parent?: string }>;
   follow: (source: LiveSource) => Feed;
   /** Why this server can apply no action to the system, such as a missing program. */
   whyReadOnly: () => string | null;
@@ -90,6 +96,8 @@ export interface Plan {
   version: number;
   /** What would be run or called, and what else that does. */
   preview: string;
+  /** The action that undoes it, if the system has one, and a sentence on what that would not restore. */
+  opposite?: { action: RequestedAction; lasting?: string };
   /** Makes the change, and then reads the system to see whether it took effect. */
   carryOut: () => Promise<SourceResult>;
 }
@@ -98,7 +106,11 @@ export type SourceResult = Pick<ActionResult, 'outcome' | 'detail'> & { version?
 
 /** Judges from the mirror alone, so it needs neither the system nor the database. */
 export interface Advisor {
-  /** What ends a finding, the best first. */
+  /** Applies the system's own rules. The general ones get only the tasks that it has no verdict on. */
+  judge?: (work: OpenMirroredWork, source: AdvisedSource) => Judgement;
+  /** What the system's rules add to a finding of the general ones. Falsy entries are dropped. */
+  evidence?: (finding: MirroredFinding, source: AdvisedSource) => Trouble['evidence'];
+  /** What ends a finding of the general rules, the best first. */
   fixes: (finding: MirroredFinding, source: AdvisedSource) => Fix[];
   /** Why the system cannot do this to the task, if it cannot, and the nearest command for a person to run. */
   assess: (
@@ -107,7 +119,7 @@ export interface Advisor {
     source: AdvisedSource,
   ) => { whyNot?: string; command: string | null };
   /** What to do when the process that starts its workers has stopped. */
-  dispatcherStopped?: Advice;
+  dispatcherStopped?: (source: AdvisedSource) => Advice;
 }
 
 export interface AdvisedSource {
@@ -121,12 +133,55 @@ export interface MirroredTask {
   externalStatus?: string | null;
   queue: string;
   blockCause?: string | null;
+  blockReason?: string | null;
   /** The `TaskFacts` that the adapter stored. */
   external?: unknown;
   leaseExpired: boolean;
 }
 
+export interface OpenMirroredTask extends MirroredTask {
+  id: string;
+  title: string;
+  state: TaskState;
+  stateSince: Date;
+  fruitlessAttempts: number;
+  attempt?: { startedAt: Date; progressAt: Date | null };
+  /** The unfinished tasks that it waits for, and those that wait for it. */
+  ahead: OpenMirroredTask[];
+  behind: OpenMirroredTask[];
+}
+
+export interface OpenMirroredWork {
+  tasks: OpenMirroredTask[];
+  now: Date;
+  thresholds: Settings['thresholds'];
+}
+
+/** Tasks are named by our ids, each at most once. */
+export interface Judgement {
+  troubles: Trouble[];
+  /** The tasks that are not stuck, each with a sentence on what it is doing or waiting for. */
+  fine: Map<string, { note: string; parked: boolean }>;
+  /** The tasks that the system would have started by now if its dispatcher ran. */
+  unstarted: string[];
+}
+
+/** A root cause that only the system's own rules show. */
+export interface Trouble {
+  cause: FindingCause;
+  /** Tells it from others of the same cause, and stays the same while it lasts. */
+  subject: string;
+  summary: string;
+  evidence: (string | false | null | undefined)[];
+  since: Date;
+  taskIds: string[];
+  burnsMoney?: boolean;
+  fixes: Fix[];
+  advice?: Advice;
+}
+
 export interface MirroredFinding {
+  now: Date;
   cause: FindingCause;
   tasks: MirroredTask[];
   /** The queue that a misspelt one resembles. */

@@ -32,6 +32,10 @@ export interface SourceFacts {
     seenAt: string | null;
     /** The queues that it can start a worker for. */
     queues: string[];
+    /** They were read from the system, and not guessed from what has run. */
+    queuesAreKnown?: boolean;
+    /** The queues whose workers claim for themselves. */
+    selfServed?: string[];
   };
 }
 

@@ -32,10 +32,10 @@ export const hermes: Adapter = {
     configure(environment) {
       const settings = readHermesSettings(environment);
       return {
-        find: (path) => findBoards(path, settings.root),
-        follow: (source) => new BoardFeed(source),
+        find: (path, known) => findBoards(path, settings.root, known),
+        follow: (source) => new BoardFeed(source, environment),
         whyReadOnly: () => whyNoCommand(settings),
-        act: (source, action, clock) => new BoardAction(settings, source, action, clock),
+        act: (source, action, clock) => new BoardAction({ ...settings, environment }, source, action, clock),
       };
     },
   },

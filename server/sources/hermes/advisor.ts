@@ -1,93 +1,90 @@
-import { shellWords } from '../../model/shell';
 import { groupBy } from '../../platform/group';
-import type { AdvisedSource, Advisor, Fix, MirroredFinding, RequestedAction } from '../adapter';
-import { commandLine, kanbanCommand } from './command-line';
+import type { AdvisedSource, Advisor, Fix, MirroredFinding } from '../adapter';
+import { hermesCommand } from './command-line';
 import type { BoardFacts } from './facts';
-import { type KanbanTask, recipeFor, toKanbanTask } from './recipes';
+import { acceptWork, asksForReview, assignToProfile, byHand, commandToPaste, fixFor, restart, whyNot } from './fixes';
+import { judge } from './judge/judge';
+import { factsOf, toKanbanTask } from './kanban-task';
+import type { Restarter } from './loops';
 
 export const advisor: Advisor = {
+  judge,
   fixes,
+  evidence,
 
   assess(type, mirrored, source) {
-    const task = toKanbanTask(mirrored);
+    const task = toKanbanTask(mirrored, source);
     const action = { type, to: { queue: 'PROFILE' }, reason: 'YOUR REASON' };
     return { whyNot: whyNot(task, action), command: commandToPaste(source, [task], action) || null };
   },
 
-  dispatcherStopped: {
-    text: 'See that the process which runs the dispatcher is up. In Hermes that is the gateway.',
-    command: 'hermes gateway start',
-  },
+  dispatcherStopped: ({ facts, path }) =>
+    (facts as BoardFacts).config?.dispatch_in_gateway === false
+      ? {
+          text: 'kanban.dispatch_in_gateway is off. See that whatever runs the ticks in its place, such as a timer, is up.',
+          command: null,
+        }
+      : {
+          text: 'See that the process which runs the dispatcher is up. In Hermes that is the gateway.',
+          command: hermesCommand({ ...facts, path }, ['gateway', 'start']),
+        },
 };
 
-function whyNot(task: KanbanTask, action: RequestedAction): string | undefined {
-  const recipe = recipeFor(task, action);
-  return 'why' in recipe ? recipe.why : undefined;
-}
-
-/** A placeholder for the task's id, so that tasks which need the same command can share one shell loop. */
-const anyId = 'SIGNALBOX_TASK_ID';
-
-/** What a person would paste to do this to these tasks, in any build of Hermes. Empty if nothing does it. */
-function commandToPaste(
-  { facts, path }: AdvisedSource,
-  tasks: KanbanTask[],
-  action: RequestedAction,
-): string {
-  const kanban = kanbanCommand({ slug: (facts as BoardFacts).slug, path });
-  const byCommand = groupBy(tasks, (task) => {
-    const recipe = recipeFor(task.id.startsWith('-') ? task : { ...task, id: anyId }, action);
-    if ('why' in recipe) return commandLine(kanban, recipe.byHand ?? []);
-    return commandLine(kanban, (recipe.move === 'unblock' && recipe.olderSteps) || recipe.steps);
-  });
-  byCommand.delete('');
-  const lines = [...byCommand].map(([command, some]) => {
-    const ids = shellWords(some.map(({ id }) => id));
-    if (some.length === 1 || !command.includes(anyId)) return command.replaceAll(anyId, () => ids);
-    return `for id in ${ids}; do ${command.replaceAll(anyId, () => '"$id"')}; done`;
-  });
-  return lines.join('; ');
-}
-
-function fixes({ cause, suggestion, ...finding }: MirroredFinding, source: AdvisedSource): Fix[] {
-  const tasks = finding.tasks.map(toKanbanTask);
-
-  /** The reason and `to` are examples for the command. The button asks the operator for its own. */
-  function fix(label: string, { reason, ...action }: RequestedAction, some = tasks, to = action.to): Fix[] {
-    const example = { ...action, to, reason };
-    const command = commandToPaste(source, some, example);
-    if (!command) return [];
-    const refusals = some.map((task) => whyNot(task, example));
-    const unavailable = refusals.every(Boolean) ? refusals[0] : undefined;
-    return [{ label, action, command, unavailable, needsAnswer: cause === 'question' }];
-  }
-
+function fixes({ cause, suggestion, tasks }: MirroredFinding, source: AdvisedSource): Fix[] {
+  const place = { ...source.facts, path: source.path };
   switch (cause) {
     case 'breaker_open':
-      return fix('Unblock', { type: 'unblock' });
+    case 'forgotten':
+      return fixFor(source, tasks, 'Unblock', { type: 'unblock' });
     case 'crash_loop':
-      return fix('Stop the loop', { type: 'hold', reason: 'it was looping' });
+      return fixFor(source, tasks, 'Stop the loop', { type: 'hold', reason: 'it was looping' });
     case 'question': {
-      const answer: RequestedAction = { type: 'unblock', reason: 'YOUR ANSWER' };
-      const inTriage = groupBy(tasks, ({ status }) => status === 'triage');
+      const inTriage = groupBy(tasks, ({ externalStatus }) => externalStatus === 'triage');
+      const answer = (label: string, some = tasks.slice(0, 0)) =>
+        fixFor(source, some, label, { type: 'unblock', reason: 'YOUR ANSWER' });
+      const finished = inTriage.get(false)?.filter(({ blockReason }) => asksForReview(blockReason ?? '')) ?? [];
       return [
-        ...fix('Answer and unblock', answer, inTriage.get(false) ?? []),
-        ...fix('Answer and take it out of triage', answer, inTriage.get(true) ?? []),
+        ...[...answer('Answer and unblock', inTriage.get(false)), ...answer('Answer and take it out of triage', inTriage.get(true))].map(
+          (fix) => ({ ...fix, needsAnswer: true }),
+        ),
+        ...(finished.length > 0 ? [byHand(place, acceptWork(finished.map(({ externalId }) => externalId ?? '')))] : []),
       ];
     }
     case 'lease_expired':
-      return fix('Reclaim and run again', { type: 'poke' });
+      return fixFor(source, tasks, 'Reclaim and run again', { type: 'poke' });
     case 'no_progress':
-      return fix('Reclaim and run again', { type: 'retarget', to: { queue: tasks[0]?.assignee ?? '' } });
+    case 'long_running':
+      return restart(source, tasks);
     case 'guarded':
-      return fix('Clear the guard', { type: 'unblock' });
+      return fixFor(source, tasks, 'Clear the guard', { type: 'unblock' });
     case 'no_daemon':
       return suggestion
-        ? fix(`Reassign to ${suggestion}`, { type: 'retarget', to: { queue: suggestion } })
-        : fix('Assign to a profile', { type: 'retarget' }, tasks, { queue: 'PROFILE' });
+        ? fixFor(source, tasks, `Reassign to ${suggestion}`, { type: 'retarget', to: { queue: suggestion } })
+        : assignToProfile(source, tasks);
     case 'source_silent':
-      return fix('Run one tick of the dispatcher', { type: 'poke' });
+      return fixFor(source, tasks, 'Run one tick of the dispatcher', { type: 'poke' });
     default:
       return [];
   }
+}
+
+const restarts: Record<Restarter, string> = {
+  dependency: 'It blocks for a dependency but has no open parent, so every tick starts it again.',
+  triage: 'Each block sends it to triage, and kanban.auto_decompose rewrites it and starts it again.',
+  review: 'Hermes counts each hand-off between author and reviewer as a success.',
+  reclaim: 'Something keeps reclaiming it, such as a clean-up script, and each reclaim resets its failure count.',
+  'rate limit': 'Hermes counts a rate limit as no failure, and tries again after each cooldown.',
+};
+
+function evidence({ cause, tasks: [task], now }: MirroredFinding) {
+  if (!task) return [];
+  const { restarter, pullRequest, worker } = factsOf(task);
+  const blocked = cause === 'question' || cause === 'breaker_open';
+  return [
+    cause === 'crash_loop' && restarter && restarts[restarter],
+    cause === 'no_daemon' && task.externalStatus === 'review' && 'It is in review, and the dispatcher passes it over at every tick.',
+    cause === 'lease_expired' && worker?.unclaimed && worker.pid !== null && `Its row has no claim, so Hermes will not kill its worker. See first that process ${worker.pid} on ${worker.host} has ended.`,
+    blocked && pullRequest && new Date(pullRequest.until) > now &&
+      `A comment links to a pull request, so even when unblocked it does not start before ${pullRequest.until.replace(/\.\d+/, '')}.`,
+  ];
 }

@@ -1,5 +1,7 @@
 import { readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, join, resolve, sep } from 'node:path';
+import type { Environment } from '../../platform/settings';
 import { isFolder, statOf } from '../location';
 
 const boardFile = 'kanban.db';
@@ -7,6 +9,8 @@ const boardFile = 'kanban.db';
 /** What surrounds a board in a Hermes root. A board's file that lies outside any root has none of these. */
 export interface Layout {
   root?: string;
+  /** The folder of the config and the profiles. */
+  home?: string;
   /** The name of a board other than the default one. */
   slug?: string;
   profiles?: string[];
@@ -25,17 +29,29 @@ function namesIn(folder: string): string[] | undefined {
 
 export const slugOf = (path: string) => /(?:^|\/)boards\/(\w[^/]*)\/kanban\.db$/.exec(path)?.[1];
 
-export function layoutOf(path: string): Layout {
-  if (basename(path) !== boardFile) return {};
+export const isNamedAsBoard = (path: string) => basename(path) === boardFile;
+
+export function layoutOf(path: string, environment: Environment = {}): Layout {
+  if (!isNamedAsBoard(path)) return {};
   const [folder, slug] = [dirname(resolve(path)), slugOf(resolve(path))];
   const root = slug ? resolve(folder, '../../..') : folder;
-  const home = join(root, 'profiles');
+  const home = homeOf(root, environment);
+  const profiles = home && join(home, 'profiles');
   return {
     root,
+    home,
     slug,
-    profiles: namesIn(home)?.filter((name) => isFolder(join(home, name))),
+    profiles: profiles ? namesIn(profiles)?.filter((name) => isFolder(join(profiles, name))) : undefined,
     logs: slug ? join(folder, 'logs') : join(root, 'kanban', 'logs'),
   };
+}
+
+/** HERMES_KANBAN_HOME moves the boards alone, and the config and the profiles stay in the home folder. */
+function homeOf(root: string, { HERMES_KANBAN_HOME, HERMES_HOME }: Environment): string | undefined {
+  const moved = HERMES_KANBAN_HOME !== undefined && statOf(HERMES_KANBAN_HOME)?.ino === statOf(root)?.ino;
+  return [root, ...(moved ? [resolve(HERMES_HOME || join(homedir(), '.hermes'))] : [])].find(
+    (folder) => isFolder(join(folder, 'profiles')) || statOf(join(folder, 'config.yaml')),
+  );
 }
 
 /** The boards of a Hermes root, the default one first. Given a profile's home, those of the root around it. */
@@ -57,13 +73,13 @@ export function boardsOfRoot(folder: string): string[] | undefined {
 
 /** Every Hermes board is called kanban.db, so its folder is part of its name. */
 export function nameOf(path: string): string | undefined {
-  if (basename(path) !== boardFile) return undefined;
+  if (!isNamedAsBoard(path)) return undefined;
   const parts = resolve(path).split(sep);
   return parts.slice(parts.at(-3) === 'boards' ? -3 : -2).join('/');
 }
 
 /** A board is also known by its slug, and by the folder that holds it. */
 export function aliasesOf({ name, path }: { name: string; path: string | null }): string[] {
-  const folder = path !== null && basename(path) === boardFile ? dirname(path) : undefined;
+  const folder = path !== null && isNamedAsBoard(path) ? dirname(path) : undefined;
   return [slugOf(name), folder].filter((alias) => alias !== undefined);
 }

@@ -1,13 +1,68 @@
-import type { MirrorAttempt, MirrorTask, TaskFacts } from '../mirror';
-import type { Card } from './cards';
-import { holdMark } from './state';
+import type { MirrorAttempt, MirrorTask } from '../mirror';
+import { type Card, type CardRun, lastEvent } from './cards';
+import type { RunRecord } from './runs';
+import { finishedAt, holdMark, isFinished } from './state';
 import { field } from './values';
 
-/** The attempts in a row that have ended without a result. A looping task's own row looks healthy. */
-export function fruitlessStreak(card: Card, attempts: MirrorAttempt[]): MirrorAttempt[] {
-  const streak = attempts
-    .slice(attempts.findLastIndex(({ outcome }) => outcome === 'completed') + 1)
-    .filter(({ outcome }) => outcome && outcome !== 'revoked');
+/** Review rounds are progress until the reviewer has asked for the same thing this often, or there are very many. */
+const sameCorrections = 4;
+const maxHandOffs = 20;
+/** One or two reclaims are a person's doing. More are a script's, and each resets the failure count. */
+const scriptedReclaims = 3;
+
+const isHandOff = ({ outcome }: CardRun) => outcome === 'review_requested' || outcome === 'changes_requested';
+
+/** What goes round between an author and a reviewer, if anything does. */
+export function reviewLoopOf({ runs }: Card): string | undefined {
+  const handOffs = runs.slice(runs.findLastIndex(({ outcome }) => outcome === 'completed') + 1).filter(isHandOff);
+  const corrections = handOffs.filter(({ outcome }) => outcome === 'changes_requested');
+  // A reviewer that only ever asks for another review makes no correction at all.
+  const rounds = (corrections.length > 0 ? corrections : handOffs).slice(-sameCorrections);
+  const texts = new Set(rounds.map(({ summary }) => summary?.trim() ?? ''));
+  const repeats = rounds.length === sameCorrections && texts.size === 1;
+  if (!repeats && handOffs.length < maxHandOffs) return undefined;
+  return `The review does not end: ${rounds.at(-1)?.summary ?? 'no reason is given'}`;
+}
+
+/** Whether the run moved its task on, although it gave no result. */
+function madeProgress(card: Card, run: CardRun, next: CardRun | undefined, reviewLoops: boolean): boolean {
+  if (isHandOff(run)) return !reviewLoops;
+  const wait = lastEvent(run, 'dependency_wait');
+  if (wait) {
+    const wasOpen = (parent: Card) =>
+      parent.createdAt <= wait.at && (!isFinished(parent) || finishedAt(parent) > wait.at);
+    return card.parents.some(wasOpen);
+  }
+  const asked = lastEvent(run, 'blocked', 'block_loop_detected');
+  if (!asked || !next) return false;
+  const firstSaid = (body: string) => card.comments.find((comment) => comment.body === body);
+  return card.comments.some(
+    (comment) =>
+      comment.at >= asked.at &&
+      comment.at <= next.startedAt &&
+      comment.author !== run.profile &&
+      !/^(BLOCKED:|Specified —)/.test(comment.body) &&
+      firstSaid(comment.body) === comment,
+  );
+}
+
+const isOurHold = ({ summary }: CardRun) => summary?.startsWith(holdMark) ?? false;
+
+/** The attempts in a row that have got the task nowhere. A looping task's own row looks healthy. */
+export function fruitlessStreak(card: Card, records: RunRecord[]): MirrorAttempt[] {
+  const reviewLoops = reviewLoopOf(card) !== undefined;
+  const fresh = card.runs.findLastIndex(
+    (run, at) =>
+      records[at]?.attempt.outcome === 'completed' ||
+      isOurHold(run) ||
+      madeProgress(card, run, card.runs[at + 1], reviewLoops),
+  );
+  const ended = records
+    .slice(fresh + 1)
+    .map(({ attempt }) => attempt)
+    .filter(({ outcome }) => outcome);
+  const unrevoked = ended.filter(({ outcome }) => outcome !== 'revoked');
+  const streak = ended.length - unrevoked.length >= scriptedReclaims ? ended : unrevoked;
   const [first, last] = [streak[0]?.endedAt, streak.at(-1)?.endedAt];
   if (!first || !last) return [];
 
@@ -30,39 +85,15 @@ export function bounces({ blockReason }: Pick<MirrorTask, 'blockReason'>, streak
   return streak.slice(-5).filter(({ externalStatus }) => externalStatus === last).length > 2;
 }
 
-const minuteMs = 60_000;
-/** How long each guard lasts by default. Zero marks one that never ends by itself. */
-const guardDurationsMs = new Map([
-  ['blocker_auth', 0],
-  ['rate_limit_cooldown', 5 * minuteMs],
-  ['recent_success', 60 * minuteMs],
-  ['active_pr', 24 * 60 * minuteMs],
-]);
-/**
- * Hermes can be configured with longer guards, so one gets this much more time before it counts as permanent.
- */
-const graceMs = 30 * minuteMs;
+export type Restarter = 'dependency' | 'triage' | 'review' | 'reclaim' | 'rate limit';
 
-const endsGuard = new Set(['claimed', 'assigned', 'unblocked', 'promoted', 'promoted_manual', 'status']);
-
-/** The dispatcher's present run of refusals to start a ready task. */
-export function guardOf({ row, events }: Card): TaskFacts['guard'] {
-  if (row.status !== 'ready') return undefined;
-  const all = events
-    .slice(events.findLastIndex(({ kind }) => endsGuard.has(kind)) + 1)
-    .filter(({ kind }) => kind === 'respawn_guarded')
-    .map(({ payload, at }) => ({ reason: field(payload, 'reason') ?? 'no reason given', at }));
-  const last = all.at(-1);
-  const refusals = all.slice(all.findLastIndex(({ reason }) => reason !== last?.reason) + 1);
-  const [first] = refusals;
-  if (!first || !last) return undefined;
-
-  const durationMs = guardDurationsMs.get(last.reason);
-  const until = new Date(first.at.getTime() + (durationMs ?? 0) + graceMs);
-  return {
-    reason: last.reason,
-    refusals: refusals.length,
-    since: first.at.toISOString(),
-    until: durationMs === 0 || last.at > until ? null : until.toISOString(),
-  };
+/** What starts the task again after its last ended run, where that is not a plain retry. */
+export function restarterOf({ runs }: Card): Restarter | undefined {
+  const run = runs.findLast(({ outcome }) => outcome);
+  if (!run) return undefined;
+  if (isHandOff(run)) return 'review';
+  if (run.outcome === 'rate_limited') return 'rate limit';
+  if (lastEvent(run, 'dependency_wait')) return 'dependency';
+  if (lastEvent(run, 'block_loop_detected')) return 'triage';
+  return field(lastEvent(run, 'reclaimed')?.payload, 'manual') === 'true' ? 'reclaim' : undefined;
 }

@@ -52,7 +52,7 @@ const wanted = {
 } as const;
 export type TableName = keyof typeof wanted;
 
-const tableNames = Object.keys(wanted) as TableName[];
+export const tableNames = Object.keys(wanted) as TableName[];
 
 /** A column that this version of Hermes does not have reads as null. */
 export type RawRow<Table extends TableName> = Record<(typeof wanted)[Table][number], string | null> & {
@@ -100,7 +100,7 @@ export function readBoard(db: Sqlite, taskIds?: string[]): RawBoard {
   return Object.fromEntries(entries) as RawBoard;
 }
 
-export function readTable<Table extends TableName>(db: Sqlite, schema: Schema, table: Table, where = '') {
+export function readTable<Table extends TableName>(db: Sqlite, schema: Schema, table: Table, where?: string) {
   const present = schema[table];
   if (present.length === 0) return [];
   const known: readonly string[] = wanted[table];
@@ -110,7 +110,8 @@ export function readTable<Table extends TableName>(db: Sqlite, schema: Schema, t
     present.includes(name) ? `"${name.replaceAll('"', '""')}"` : 'NULL',
   );
 
-  const rows = selectText(db, [...expressions, 'rowid'], `${table} ${where}`).map((values) => {
+  // A whole table is read without its indexes, which are the first thing to be damaged.
+  const rows = selectText(db, [...expressions, 'rowid'], `${table} ${where ?? 'NOT INDEXED'}`).map((values) => {
     const row: Record<string, unknown> = { rowid: Number(values.pop()) };
     known.forEach((name, at) => (row[name] = values[at]));
     const given = values.slice(known.length).flatMap((value, at) => (value ? [[others[at], value]] : []));

@@ -3,7 +3,7 @@ import { sha256 } from '../../platform/secrets';
 import { groupBy } from '../../platform/group';
 import { type Card, linkCards, toCards } from './cards';
 import { openBoard, readBoard, readTable } from './read-board';
-import { selectText, type Sqlite, withSqlite } from './sqlite';
+import { selectText, type Sqlite, sqlText, withSqlite } from './sqlite';
 import { inspectSqlite } from './sqlite-files';
 
 /**
@@ -91,6 +91,16 @@ export async function readCards(path: string, ids: string[], lockWaitMs?: number
   const { cards } = toCards(board);
   for (const card of cards) digests.set(card, sha256(JSON.stringify([card.row, rowsOf.get(card.id)])));
   return cards;
+}
+
+/** One task as it is now, with its parents. */
+export async function readCardWithParents(path: string, id: string): Promise<Card | undefined> {
+  const where = `WHERE child_id = ${sqlText(id)}`;
+  const links = await withSqlite(path, (db) => readTable(db, openBoard(db), 'task_links', where));
+  const read = await readCards(path, [id, ...links.flatMap(({ parent_id }) => parent_id ?? [])]);
+  const cards = new Map(read.map((card) => [card.id, card]));
+  linkCards(cards, links);
+  return cards.get(id);
 }
 
 function survey(db: Sqlite, inode: number, earlier?: { lastRowIds: number[] }) {

@@ -79,10 +79,10 @@ function readFiles<Result>(db: Sqlite, files: SqliteFiles, locks: boolean, read:
 
 function checkWhole({ bytes, neededBytes, isSqlite }: SqliteFiles): void {
   if (bytes === 0) throw unreadable('The file is empty.');
-  if (!isSqlite) throw unreadable('It is not an SQLite database.');
+  if (!isSqlite) throw unreadable('It is not an SQLite database, or its header is damaged.');
   if (bytes >= neededBytes) return;
   const [has, needs] = [bytes, neededBytes].map((bytes) => bytes.toLocaleString('en'));
-  throw unreadable(`The file is cut off: it has ${has} bytes, and needs at least ${needs}.`);
+  throw unreadable(`The file is cut off: it has ${has} bytes, and needs at least ${needs}. It is damaged.`);
 }
 
 function attached<Result>(db: Sqlite, path: string, options: string, read: (db: Sqlite) => Result): Result {
@@ -113,10 +113,3 @@ export function selectText(db: Sqlite, expressions: string[], from: string): (st
   const [{ bytes }] = db.prepare(query).all() as [{ bytes: ArrayBuffer }];
   return JSON.parse(decoder.decode(bytes)) as (string | null)[][];
 }
-
-/** Writes the database as it is at one instant into a single new file. */
-export const copySqlite = (path: string, copy: string) =>
-  withSqlite(path, (db) => {
-    rmSync(copy, { force: true });
-    db.exec(`VACUUM file INTO ${sqlText(copy)}`);
-  });

@@ -1,20 +1,24 @@
+import { isDeepStrictEqual } from 'node:util';
 import { limits } from '../../model/limits';
 import { clip } from '../../model/text';
 import { type Mirror, type MirrorAttempt, type MirrorTask, noRows } from '../mirror';
 import type { MirrorIds } from '../mirror-ids';
 import { briefsOf, titleOf } from './briefs';
+import { cardFactsOf } from './card-facts';
 import { type Card, lastEvent } from './cards';
-import type { BoardFacts, CardFacts } from './facts';
+import { defaultConfig } from './config';
+import type { Damage } from './damage';
+import type { BoardFacts } from './facts';
 import { historyOf } from './history';
+import { type Lane, lanesOf } from './lanes';
 import { lineageOf } from './lineage';
-import { bounces, fruitlessStreak, guardOf } from './loops';
-import type { Layout } from './layout';
+import { withLogFault } from './log-fault';
+import { fruitlessStreak, restarterOf, reviewLoopOf } from './loops';
+import { paceOf } from './pace';
 import { claimMs, type RunRecord, runRecordsOf } from './runs';
 import { failuresOf, lastFailureOf, stateOf, versionOf } from './state';
+import type { Surroundings } from './surroundings';
 import { field, latest, parseWhole } from './values';
-
-const tickMs = 60_000;
-const defaultFailureLimit = 2;
 
 /** The dispatcher leaves no record of a tick. These events, which only it writes, are the only trace. */
 const dispatcherEvents = [
@@ -27,12 +31,28 @@ const dispatcherEvents = [
   'timed_out',
   'rate_limited',
   'stale',
+  'reclaim_deferred',
+  'reconciled',
   'gave_up',
 ];
 
-/** The rows that one card becomes. `parents` is kept to tell whether they are still valid. */
+/** What is known of a board besides its cards. */
+export interface BoardContext {
+  surroundings: Surroundings;
+  damage?: Damage;
+  logFaultOf?: (card: Card) => string | undefined;
+}
+
+/** What the rows of a card depend on besides the card and its parents. */
+interface CardContext extends Lane {
+  briefId: string | undefined;
+  failureLimit: number;
+}
+
+/** The rows that one card becomes. `parents` and `context` are kept to tell whether they are still valid. */
 interface CardRows extends ReturnType<typeof historyOf> {
   parents: Card[];
+  context: CardContext;
   task: MirrorTask;
   runs: RunRecord[];
   dependencies: Mirror['dependencies'];
@@ -45,16 +65,20 @@ export interface Translation extends Pick<Mirror, 'asOf' | 'briefs' | 'daemons'>
   byCard: Map<Card, CardRows>;
 }
 
-/** A card that is in the `earlier` translation, with the same parents and brief, is not translated again. */
-export function translate(cards: Card[], layout: Layout, ids: MirrorIds, earlier?: Translation): Translation {
+/** A card that is in the `earlier` translation, with the same parents and context, is not translated again. */
+export function translate(cards: Card[], board: BoardContext, ids: MirrorIds, earlier?: Translation): Translation {
+  const { surroundings, damage } = board;
+  const config = surroundings.config ?? defaultConfig;
+  const lanes = lanesOf(cards, surroundings);
   const briefs = briefsOf(cards, ids);
   const translated = cards.map((card): [Card, CardRows] => {
-    const [known, briefId] = [earlier?.byCard.get(card), briefs.get(card)?.id];
+    const known = earlier?.byCard.get(card);
+    const context = { ...lanes.laneOf(card), briefId: briefs.get(card)?.id, failureLimit: config.failure_limit };
     const valid =
       known?.parents.length === card.parents.length &&
       known.parents.every((parent, at) => parent === card.parents[at]) &&
-      known.task.briefId === briefId;
-    return [card, valid ? known : rowsOfCard(card, briefId, ids)];
+      isDeepStrictEqual(known.context, context);
+    return [card, valid ? known : rowsOfCard(card, context, board.logFaultOf?.(card), ids)];
   });
   const daemons = lineageOf(
     translated.flatMap(([, { runs }]) => runs),
@@ -63,13 +87,19 @@ export function translate(cards: Card[], layout: Layout, ids: MirrorIds, earlier
 
   const epoch = new Date(0);
   const seenAt = translated.reduce((seen, [, rows]) => latest(seen, rows.dispatchedAt), epoch);
-  const profiles = layout.profiles ?? daemons.flatMap(({ queues }) => queues);
-  const queues = [...new Set([...profiles, 'default'])];
   return {
     asOf: translated.reduce((last, [, rows]) => latest(last, rows.lastAt), epoch),
     facts: {
-      slug: layout.slug,
-      dispatcher: { tickMs, seenAt: seenAt > epoch ? seenAt.toISOString() : null, queues },
+      ...surroundings,
+      ...paceOf(translated.map(([, rows]) => rows), lanes.outside),
+      damage,
+      dispatcher: {
+        tickMs: 1000 * config.dispatch_interval_seconds,
+        seenAt: seenAt > epoch ? seenAt.toISOString() : null,
+        queues: lanes.profiles,
+        selfServed: lanes.outside,
+        queuesAreKnown: surroundings.profiles !== undefined,
+      },
     },
     briefs: [...new Set(briefs.values())],
     daemons,
@@ -102,16 +132,17 @@ export function toRows({ byCard, ...rest }: Translation, other?: Translation): O
   };
 }
 
-function rowsOfCard(card: Card, briefId: string | undefined, ids: MirrorIds): CardRows {
+function rowsOfCard(card: Card, context: CardContext, logFault: string | undefined, ids: MirrorIds): CardRows {
   const idOf = ({ createdAt, id }: Card) => ids('task', createdAt, id);
   const id = idOf(card);
   const runs = runRecordsOf(card, id, ids);
   const attempts = runs.map(({ attempt }) => attempt);
-  const task = { id, briefId, ...taskOf(card, attempts) };
+  const task = { id, briefId: context.briefId, ...taskOf(card, context, logFault, runs) };
   const history = historyOf(card, task, attempts, ids);
   return {
     ...history,
     parents: card.parents,
+    context,
     task,
     runs,
     dependencies: card.parents.map((parent) => ({ taskId: id, dependsOnId: idOf(parent) })),
@@ -120,31 +151,33 @@ function rowsOfCard(card: Card, briefId: string | undefined, ids: MirrorIds): Ca
   };
 }
 
-function taskOf(card: Card, attempts: MirrorAttempt[]): Omit<MirrorTask, 'id'> {
+function lastErrorOf(card: Card, streak: MirrorAttempt[], logFault: string | undefined): string | null {
+  const inReview = streak.length > 0 && restarterOf(card) === 'review';
+  const error = (inReview ? reviewLoopOf(card) : streak.at(-1)?.error) ?? lastFailureOf(card);
+  return error && withLogFault(error, logFault);
+}
+
+function taskOf(card: Card, context: CardContext, logFault: string | undefined, runs: RunRecord[]): Omit<MirrorTask, 'id'> {
   const { row } = card;
-  const state = stateOf(card);
-  const streak = fruitlessStreak(card, attempts);
+  const attempts = runs.map(({ attempt }) => attempt);
+  const state = stateOf(card, context, logFault);
+  const streak = fruitlessStreak(card, runs);
   const result = state.state === 'done' ? attempts.findLast(({ result }) => result) : undefined;
-  const lastError = state.state === 'done' ? null : (streak.at(-1)?.error ?? lastFailureOf(card));
+  const lastError = state.state === 'done' ? null : lastErrorOf(card, streak, logFault);
   const limit = field(lastEvent(card, 'gave_up')?.payload, 'effective_limit') ?? row.max_retries;
   const payload = { body: row.body, tenant: row.tenant, result: result ? null : row.result, ...row.others };
   const given = Object.entries(payload).flatMap(([key, text]) =>
     text ? [[key, clip(text, limits.proseLength)] as const] : [],
   );
-  const external: CardFacts = {
-    guard: guardOf(card),
-    bounces: bounces(state, streak),
-    blockedBefore: row.block_kind === null && (parseWhole(row.block_recurrences) ?? 0) > 0,
-  };
   return {
     ...state,
     externalId: card.id,
     externalStatus: row.status,
     title: titleOf(card),
-    queue: clip(row.assignee?.trim() ?? '', limits.nameLength),
+    queue: clip(context.queue, limits.nameLength),
     payload: given.length > 0 ? Object.fromEntries(given) : null,
     priority: parseWhole(row.priority) ?? 0,
-    failureLimit: parseWhole(limit) ?? defaultFailureLimit,
+    failureLimit: parseWhole(limit) ?? context.failureLimit,
     leaseMs: claimMs,
     consecutiveFailures: failuresOf(card),
     attemptCount: attempts.length,
@@ -153,6 +186,6 @@ function taskOf(card: Card, attempts: MirrorAttempt[]): Omit<MirrorTask, 'id'> {
     resultAttemptId: result?.id,
     version: versionOf(card),
     createdAt: card.createdAt,
-    external,
+    external: cardFactsOf(card, state, streak),
   };
 }

@@ -3,6 +3,7 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { limits } from '../../model/limits';
 import type { LogStore } from '../live/log-store';
+import { plainName } from './log-fault';
 import type { Translation } from './translate';
 
 interface Watched {
@@ -17,8 +18,6 @@ interface Watched {
  */
 const recentLogs = 50;
 const othersAtOnce = 50;
-
-const plainName = /^[\w-][\w.-]*$/;
 
 /** Hermes keeps one log for all of a task's runs. What is added to it goes to the task's newest attempt. */
 export class WorkerLogs {

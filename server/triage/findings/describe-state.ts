@@ -4,16 +4,20 @@ import { faultOf, shortLine, quoted, times } from '../../model/words';
 import { occupiedWith } from './causes/backlog';
 import { absenceFor } from './causes/no-daemon';
 import { eligible, isDeferred, isServed } from './eligibility';
+import { judgementOf } from './judgement';
 import type { SignalRow } from './open-work';
 import type { OpenTask, Snapshot } from './snapshot';
 import { age, ago, listed, named } from './words';
 
 /** Whether a person chose that it should not move. */
-export const isParked = (task: OpenTask) => task.blockCause === 'hold' || task.obstacle?.until === null;
+export const isParked = (task: OpenTask, snapshot: Snapshot) =>
+  task.blockCause === 'hold' || task.obstacle?.until === null || judgementOf(snapshot).fine.get(task.id)?.parked === true;
 
 /** One sentence on what a task itself is doing or waiting for, without following its dependencies. */
 export function describeTask(task: OpenTask, snapshot: Snapshot): string {
   const { state, attempt, blockCause, blockReason } = task;
+  const judged = judgementOf(snapshot).fine.get(task.id);
+  if (judged) return shortLine(judged.note);
   if (blockCause === 'hold') return `Parked on purpose: ${shortLine(blockReason)}`;
   if (state === 'blocked') return `Blocked for ${age(snapshot, task.stateSince)}: ${faultOf(blockReason)}`;
   if (state === 'ready') return ready(task, snapshot);

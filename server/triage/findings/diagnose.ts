@@ -21,8 +21,12 @@ import { staleSignal } from './causes/stale-signal';
 import { sweepOverdue } from './causes/sweep-overdue';
 import { toolLoop } from './causes/tool-loop';
 import { waitOverdue } from './causes/wait-overdue';
+import { judgedRoots, unjudgedTasks } from './judgement';
 import type { Root, Rule } from './rule';
 import type { Snapshot } from './snapshot';
+
+/** For a cause that only a mirrored system's own rules can show. */
+const onlyInSources: Rule = () => [];
 
 const rules: Record<FindingCause, Rule> = {
   queue_paused: queuePaused,
@@ -40,11 +44,13 @@ const rules: Record<FindingCause, Rule> = {
   lease_expired: leaseExpired,
   no_progress: noProgress,
   guarded,
+  invalid_state: onlyInSources,
   no_daemon: noDaemon,
   backlog,
   daemon_flapping: daemonFlapping,
   drain_overdue: drainOverdue,
   sweep_overdue: sweepOverdue,
+  source_damaged: onlyInSources,
   source_silent: sourceSilent,
 };
 
@@ -56,9 +62,9 @@ export interface Diagnosed extends Root {
 
 /** Every root cause in a snapshot. Each task goes to the first rule that it fits. */
 export function diagnose(snapshot: Snapshot): Diagnosed[] {
-  let tasks = snapshot.tasks;
+  let tasks = unjudgedTasks(snapshot);
   return FindingCause.options.flatMap((cause) => {
-    const roots = rules[cause](snapshot, tasks);
+    const roots = [...judgedRoots(snapshot, cause), ...rules[cause](snapshot, tasks)];
     const taken = new Set(roots.flatMap((root) => root.tasks));
     if (taken.size > 0) tasks = tasks.filter((task) => !taken.has(task));
     return roots.map((root) => {

@@ -29,7 +29,7 @@ export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
   const end =
     reached.find((task) => rootOf.has(task)) ??
     reached.find((task) => isUnserved(task, snapshot)) ??
-    reached.find((task) => isParked(task)) ??
+    reached.find((task) => isParked(task, snapshot)) ??
     reached.find((task) => task.state !== 'waiting' || task.ahead.length === 0);
   // Tasks that wait for each other can only do so through a signal, which goes stale in time.
   const last = end ?? reached.find(({ awaited }) => awaited) ?? start;
@@ -60,7 +60,7 @@ export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
 
 /** The verdict where no finding is in the way. */
 const verdictOn = (task: OpenTask, snapshot: Snapshot) =>
-  isUnserved(task, snapshot) ? 'unserved' : isParked(task) ? 'parked' : 'moving';
+  isUnserved(task, snapshot) ? 'unserved' : isParked(task, snapshot) ? 'parked' : 'moving';
 
 function toLink(step: OpenTask | SignalRow, snapshot: Snapshot): Link {
   const { id, state } = step;

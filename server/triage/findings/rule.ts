@@ -1,6 +1,7 @@
 import type { ActionDraft, TargetKind } from '../../model/action';
 import type { Advice, Finding } from '../../model/finding';
 import { groupBy } from '../../platform/group';
+import type { Fix } from '../../sources/adapter';
 import type { SignalRow, TriedTask } from './open-work';
 import type { OpenTask, Snapshot } from './snapshot';
 
@@ -38,6 +39,8 @@ export interface Root {
   /** The queue that a misspelt one resembles. */
   suggestion?: string;
   remedies: Proposal[];
+  /** The remedies of a root that a mirrored system's own rules found. */
+  fixes?: Fix[];
   advice?: Advice;
   question?: Finding['question'];
   /** What differs when it is shown as the explanation of one of its tasks. */

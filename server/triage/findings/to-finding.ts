@@ -2,6 +2,7 @@ import { originOf } from '../../engine/readers/origin';
 import type { Finding, Remedy } from '../../model/finding';
 import { limits } from '../../model/limits';
 import { plural } from '../../model/text';
+import type { MirroredFinding } from '../../sources/adapter';
 import { advisorOf } from '../../sources/lookup';
 import { isOverdue } from './eligibility';
 import type { AttemptRow, SourceRow } from './open-work';
@@ -22,7 +23,7 @@ export function toFinding(root: Ranked, attempts: AttemptRow[]): Finding {
     cause,
     severity: severityOf(root),
     summary,
-    evidence: [...root.evidence, attemptsOf(root, attempts)].filter((line): line is string => Boolean(line)),
+    evidence: [...root.evidence, ...sourceEvidence(root), attemptsOf(root, attempts)].filter((line): line is string => Boolean(line)),
     since: root.since.toISOString(),
     source: source && {
       id: source.id,
@@ -74,10 +75,21 @@ const ownRemedies = ({ key, remedies }: Ranked): Remedy[] =>
     command: null,
   }));
 
+const toMirrored = ({ cause, suggestion, snapshot, tasks }: Ranked): MirroredFinding => ({
+  cause,
+  suggestion,
+  now: snapshot.now,
+  tasks: tasks.map((task) => ({ ...task, leaseExpired: isOverdue(task, snapshot) })),
+});
+
+function sourceEvidence(root: Ranked) {
+  const { source } = root.snapshot;
+  return source && !root.fixes ? (advisorOf(source.kind)?.evidence?.(toMirrored(root), source) ?? []) : [];
+}
+
 function mirroredRemedies(root: Ranked, { kind, facts, path, readOnly }: SourceRow): Remedy[] {
-  const { key, cause, suggestion, snapshot } = root;
-  const tasks = root.tasks.map((task) => ({ ...task, leaseExpired: isOverdue(task, snapshot) }));
-  const fixes = advisorOf(kind)?.fixes({ cause, tasks, suggestion }, { facts, path }) ?? [];
+  const { key } = root;
+  const fixes = root.fixes ?? advisorOf(kind)?.fixes(toMirrored(root), { facts, path }) ?? [];
   return fixes.map((fix) => ({
     label: fix.label,
     action: { ...fix.action, filter: { findingKey: key } },

@@ -2,7 +2,7 @@ import { daemonState, isAlive } from '../../../model/daemon';
 import { quoted } from '../../../model/words';
 import { groupBy } from '../../../platform/group';
 import { addressOf, candidates, claimableFor, isServed, servedQueues } from '../eligibility';
-import { nearest } from '../nearest';
+import { nearest } from '../../../model/nearest';
 import { hold, startDaemon } from '../proposals';
 import { byTask, earliest, type Proposal, type Root } from '../rule';
 import type { OpenTask, Snapshot } from '../snapshot';
@@ -63,9 +63,16 @@ export function absenceFor(task: OpenTask, snapshot: Snapshot): Absence {
   };
 }
 
+/**
+ * An import ends with its last event, which may be the very one that named the wrong queue. Where the queues are
+ * known, waiting would tell nothing more.
+ */
+const isFinal = ({ queue }: OpenTask, { source, dispatcher, now }: Snapshot) =>
+  queue !== '' && dispatcher?.queuesAreKnown && source?.path === null && +source.asOf === +now;
+
 export const noDaemon = byTask(
   (task, snapshot) =>
-    claimableFor(snapshot.thresholds.noDaemonMs, task, snapshot) && !isServed(task, snapshot)
+    claimableFor(isFinal(task, snapshot) ? -1 : snapshot.thresholds.noDaemonMs, task, snapshot) && !isServed(task, snapshot)
       ? addressOf(task)
       : undefined,
   (tasks, snapshot) => {

@@ -3,6 +3,7 @@ import { plural } from '../../../model/text';
 import { isUrl } from '../../../sources/location';
 import { advisorOf } from '../../../sources/lookup';
 import { claimableFor, isOverdue, isServed } from '../eligibility';
+import { judgementOf, tasksWithIds, unjudgedTasks } from '../judgement';
 import type { Rule } from '../rule';
 import type { OpenTask } from '../snapshot';
 import { age, ago } from '../words';
@@ -16,15 +17,16 @@ const dispatcherStopped: Rule = (snapshot, tasks) => {
   const seenAt = dispatcher.seenAt === null ? null : new Date(dispatcher.seenAt);
   if (seenAt && ageMs(seenAt) <= missedTicks * dispatcher.tickMs) return [];
 
-  const overdue = running.filter((task) => isOverdue(task, snapshot));
+  const overdue = unjudgedTasks(snapshot).filter((task) => isOverdue(task, snapshot));
   // While workers run, a ready task may just be waiting for a slot. Making a waiting task ready needs no slot, so
   // that always counts.
   const idle = overdue.length === running.length;
+  const graceMs = Math.max(thresholds.noDaemonMs, missedTicks * dispatcher.tickMs);
   const isNeglected = (task: OpenTask) =>
     task.state === 'waiting'
-      ? task.ahead.length === 0 && !task.cancelledDependency && ageMs(task.stateSince) > thresholds.noDaemonMs
-      : idle && claimableFor(thresholds.noDaemonMs, task, snapshot) && isServed(task, snapshot);
-  const neglected = tasks.filter(isNeglected);
+      ? task.ahead.length === 0 && !task.cancelledDependency && ageMs(task.stateSince) > graceMs
+      : idle && claimableFor(graceMs, task, snapshot) && isServed(task, snapshot);
+  const neglected = [...tasksWithIds(judgementOf(snapshot).unstarted, snapshot), ...tasks.filter(isNeglected)];
   const first = neglected[0] ?? overdue[0];
   if (!first) return [];
 
@@ -42,7 +44,7 @@ const dispatcherStopped: Rule = (snapshot, tasks) => {
       since: seenAt ?? first.dueAt,
       tasks: neglected,
       remedies: [],
-      advice: advisorOf(source.kind)?.dispatcherStopped,
+      advice: advisorOf(source.kind)?.dispatcherStopped?.(source),
     },
   ];
 };

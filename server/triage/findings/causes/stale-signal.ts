@@ -4,7 +4,7 @@ import { plural } from '../../../model/text';
 import { shortLine, quoted, times } from '../../../model/words';
 import { groupBy } from '../../../platform/group';
 import { servedQueues } from '../eligibility';
-import { nearest } from '../nearest';
+import { nearest } from '../../../model/nearest';
 import type { DaemonRow, SignalRow } from '../open-work';
 import { cancel, startDaemon, submitPinnedTask } from '../proposals';
 import { byTask, earliest, type Proposal, type Root, type Rule, type Some, sum } from '../rule';

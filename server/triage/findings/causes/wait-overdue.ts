@@ -1,6 +1,6 @@
 import { shellWords } from '../../../model/shell';
 import { quoted } from '../../../model/words';
-import { nearest } from '../nearest';
+import { nearest } from '../../../model/nearest';
 import { cancel, hold } from '../proposals';
 import { byTask, earliest } from '../rule';
 import { age, agree, named } from '../words';

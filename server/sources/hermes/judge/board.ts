@@ -1,0 +1,55 @@
+import { join } from 'node:path';
+import { shellWords } from '../../../model/shell';
+import { plural } from '../../../model/text';
+import { commandLine } from '../command-line';
+import type { Damage } from '../damage';
+import { oldest, type Verdicts } from './verdicts';
+
+/** What stops a whole board, whatever its tasks are. */
+export function boardTroubles(verdicts: Verdicts): void {
+  const { damage, archived, pausedAt } = verdicts.board;
+  if (damage) damaged(verdicts, damage);
+  else if (archived)
+    for (const task of verdicts.open()) verdicts.fine(task, 'Its board is archived.', { parked: true });
+  else if (pausedAt !== undefined) paused(verdicts, pausedAt);
+}
+
+function damaged(verdicts: Verdicts, { detail, repairable }: Damage): void {
+  const { place, work } = verdicts;
+  const { root = '', slug } = place;
+  const file = place.path ?? join(root, root && slug ? `kanban/boards/${slug}` : '', 'kanban.db');
+  const recover = `${shellWords(['sqlite3', file, '.recover'])} | ${shellWords(['sqlite3', `${file}.recovered`])}`;
+  const tasks = verdicts.open();
+  verdicts.stuck(tasks, {
+    cause: 'source_damaged',
+    subject: '',
+    summary: `The board's file is damaged, and Hermes refuses it${repairable ? ' until its indexes are rebuilt' : ''}`,
+    evidence: [`SQLite's integrity check says: ${detail}`, 'Its rows could still be read, and are shown.'],
+    since: tasks.reduce((last, { stateSince }) => (stateSince > last ? stateSince : last), tasks[0]?.stateSince ?? work.now),
+    fixes: [],
+    advice: repairable
+      ? { text: 'Have Hermes rebuild the indexes. It keeps a backup.', command: commandLine(place, [['repair']]) }
+      : {
+          text: "Hermes's own repair does not mend this. Stop the gateway, recover the rows into a new file, and put that in the old one's place, without the old -wal and -shm files.",
+          command: recover,
+        },
+  });
+}
+
+function paused(verdicts: Verdicts, pausedAt: number): void {
+  const waiting = verdicts
+    .open()
+    .filter(({ state, ahead }) => state === 'ready' || (state === 'waiting' && ahead.length === 0));
+  const since = new Date(Math.max(pausedAt, +oldest(waiting)));
+  if (waiting.length > 0 && verdicts.ageMs(since) > verdicts.work.thresholds.parkedMs)
+    verdicts.stuck(waiting, {
+      cause: 'forgotten',
+      subject: 'pause',
+      summary: `Hermes has been paused for ${verdicts.age(pausedAt)}, with ${plural(waiting.length, 'task')} waiting`,
+      evidence: ['The file ESTOP in its home folder stops every tick of the dispatcher.'],
+      since,
+      fixes: [],
+      advice: { text: 'Lift the pause if its reason has passed.', command: verdicts.hermes('resume') },
+    });
+  else for (const task of waiting) verdicts.fine(task, 'Hermes is paused.', { parked: true });
+}

@@ -1,0 +1,107 @@
+import { quoted, shortLine } from '../../../model/words';
+import type { Step } from '../command-line';
+import { acceptWork, asksForReview } from '../fixes';
+import { factsOf } from '../kanban-task';
+import { type Task, titled, type Verdicts } from './verdicts';
+
+const waits = /\b(wait\w*|await\w*|needs?|depends?|until|pending|requires?|blocked (on|by)|resume)\b/i;
+const namesChildren = /\b(child|children|sub-?tasks?|sub-?cards?)\b/i;
+const namesResults = /\b(results?|finish\w*|complet\w+|done|outputs?|delegated)\b/i;
+
+const idOf = ({ externalId }: Task) => externalId ?? '';
+
+/**
+ * Hermes refuses a circle of links, but a child waits for its parent, and the parent's worker can say that it
+ * waits for the child. That half of the circle is only in its words.
+ */
+export function deadlocks(verdicts: Verdicts): void {
+  for (const task of verdicts.open()) {
+    const words = task.behind.length > 0 && wordsOf(task, verdicts);
+    if (!words) continue;
+    const reviewers = task.behind.filter(({ title, queue }) => /review|\bqa\b/i.test(`${title} ${queue}`));
+    if (task.externalStatus === 'blocked' && asksForReview(words) && reviewers.length > 0) {
+      awaitsOwnReview(verdicts, task, words, reviewers);
+      continue;
+    }
+    const awaited = awaitedChildren(task, words);
+    if (awaited.length > 0) awaitsOwnChildren(verdicts, task, words, awaited);
+  }
+}
+
+/** What the task's worker said that it waits for. */
+function wordsOf(task: Task, { ageMs, work }: Verdicts): string | null | undefined {
+  const { waitsInVain, worker } = factsOf(task);
+  if (task.blockCause === 'question') return task.blockReason;
+  if (task.blockCause) return undefined;
+  const polls = task.attempt && worker?.news && ageMs(worker.news.at) > work.thresholds.noProgressMs;
+  return waitsInVain ?? (polls ? worker.news?.text : undefined);
+}
+
+function awaitedChildren(task: Task, words: string): Task[] {
+  const { waitsInVain } = factsOf(task);
+  if (!waitsInVain && !waits.test(words)) return [];
+  const isNamed = (other: Task) =>
+    words.split(/[^\w-]+/).includes(idOf(other)) || (other.title.length > 8 && words.includes(other.title));
+  const named = task.behind.filter((child) => [...withDescendants(child)].some(isNamed));
+  if (named.length > 0) return named;
+
+  const own = task.behind.filter((child) => factsOf(child).madeByParent);
+  if (namesChildren.test(words)) return own.length > 0 ? own : task.behind;
+  return waitsInVain || namesResults.test(words) ? own : [];
+}
+
+function withDescendants(task: Task): Set<Task> {
+  // A set's iterator also visits what is added on the way.
+  const reached = new Set([task]);
+  for (const { behind } of reached) for (const next of behind) reached.add(next);
+  return reached;
+}
+
+function awaitsOwnChildren(verdicts: Verdicts, task: Task, words: string, awaited: Task[]): void {
+  const id = idOf(task);
+  // A link is refused while any path leads the other way, so all the old ones go first.
+  const inTheWay = task.behind.filter((child) => awaited.some((one) => withDescendants(child).has(one)));
+  const release: Record<string, Step[]> = { blocked: [['unblock', id]], triage: [['specify', id]] };
+  const steps = [
+    ...inTheWay.map((child) => ['unlink', id, idOf(child)]),
+    ...awaited.map((child) => ['link', idOf(child), id]),
+    ...(release[task.externalStatus ?? ''] ?? []),
+  ];
+  verdicts.stuck([task], {
+    cause: 'deadlock',
+    subject: id,
+    summary: `${quoted(task.title)} waits for ${titled(awaited)}, which cannot start until it is done`,
+    evidence: [
+      `Its worker said: ${shortLine(words)}`,
+      `The circle: ${[task, ...awaited.slice(0, 1), task].map(idOf).join(' → ')}. In Hermes a child waits for its parent, so the links are the wrong way round.`,
+    ],
+    since: task.stateSince,
+    burnsMoney: !task.blockCause,
+    fixes: [
+      verdicts.byHand({
+        label: 'Turn the links round',
+        steps,
+        why: "This rests on the worker's own words, so read them and then run it yourself.",
+      }),
+    ],
+  });
+}
+
+function awaitsOwnReview(verdicts: Verdicts, task: Task, words: string, reviewers: Task[]): void {
+  const unlinks = reviewers.map((child) => ['unlink', idOf(task), idOf(child)]);
+  verdicts.stuck([task], {
+    cause: 'deadlock',
+    subject: idOf(task),
+    summary: `${quoted(task.title)} waits for a review by ${titled(reviewers)}, which cannot start until it is done`,
+    evidence: [`Its worker said: ${shortLine(words)}`, 'A blocked parent never releases its children.'],
+    since: task.stateSince,
+    fixes: [
+      verdicts.byHand({ ...acceptWork([idOf(task)]), label: 'Complete it, so that the review starts' }),
+      verdicts.byHand({
+        label: 'Start the review, and leave it blocked',
+        steps: unlinks,
+        why: 'Signalbox does not change links.',
+      }),
+    ],
+  });
+}
