@@ -5,8 +5,8 @@ import { anyOf } from '../model/text';
 import { idsOf } from '../platform/group';
 import { transact } from '../platform/transaction';
 import { verb } from '../platform/verb';
+import { addLiveSources } from './live/new-sources';
 import { liveSystemOf, liveSystems } from './lookup';
-import { noCounts } from './mirror';
 import { lockSources } from './store-snapshot';
 import { toSources } from './to-sources';
 
@@ -20,18 +20,16 @@ export const attachSources = verb({
   }),
   output: Attached,
   async run(ctx, { kind, path }) {
-    const { found, skipped } = await liveSystemOf(kind).configure(ctx.settings.environment).find(path);
+    const { found, skipped, parent } = await liveSystemOf(kind).configure(ctx.settings.environment).find(path);
     if (found.length === 0)
       throw invalid('path', skipped.map(({ path, reason }) => `${path}: ${reason}`).join(' '));
 
     const where = { path: { in: found.map(({ location }) => location) } };
     const attached = await transact(ctx, ctx.principal.actor, async (tx) => {
       await lockSources(tx);
-      const row = { kind, asOf: tx.now, importedAt: tx.now, counts: noCounts };
-      await tx.db.source.createMany({
-        data: found.map(({ name, location }) => ({ ...row, id: tx.newId('source'), name, path: location })),
-        skipDuplicates: true,
-      });
+      await addLiveSources(tx, kind, found);
+      if (parent)
+        await tx.db.source.updateMany({ where: { OR: [where, { foundIn: parent }] }, data: { foundIn: parent, leftOut: [] } });
       return tx.db.source.findMany({ where, select: { id: true } });
     });
     await ctx.followers.catchUp(idsOf(attached));

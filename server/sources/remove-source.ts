@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { notFound } from '../model/errors';
 import { ById } from '../model/fields';
 import { commit } from '../platform/commit';
+import type { Source } from '../platform/generated/client';
 import { verb } from '../platform/verb';
 import { lockSources } from './store-snapshot';
 
@@ -14,13 +15,15 @@ export const removeSource = verb({
     commit(ctx, async (tx) => {
       await lockSources(tx);
       // The lock keeps a follower from writing while its rows go.
-      const [source] = await tx.db.$queryRaw<{ id: string; name: string }[]>`
-        SELECT id, name FROM source WHERE id = ${id} FOR UPDATE`;
+      const [source] = await tx.db.$queryRaw<Pick<Source, 'id' | 'name' | 'path' | 'foundIn'>[]>`
+        SELECT id, name, path, "foundIn" FROM source WHERE id = ${id} FOR UPDATE`;
       if (!source) throw notFound('source', id);
       await tx.db.event.deleteMany({ where: { sourceId: id } });
       // Tasks go first, or each deleted brief and daemon would rewrite the rows that name it.
       await tx.db.task.deleteMany({ where: { sourceId: id } });
       await tx.db.source.deleteMany({ where: { id } });
-      return source;
+      const { name, path, foundIn } = source;
+      if (path && foundIn) await tx.db.source.updateMany({ where: { foundIn }, data: { leftOut: { push: path } } });
+      return { id, name };
     }),
 });

@@ -4,8 +4,10 @@ import { sharedRun } from '../../platform/shared-run';
 import type { LiveSource, SystemClient } from '../adapter';
 import { liveSystems } from '../lookup';
 import { Follower } from './follower';
+import { attachNewSources } from './new-sources';
 
 const intervalMs = 400;
+const searchIntervalMs = 3000;
 
 interface Entry {
   follower: Follower;
@@ -25,6 +27,7 @@ export class Followers {
   }
 
   async catchUp(sourceIds?: string[]): Promise<void> {
+    if (!sourceIds) await this.#search();
     const wanted = [...(await this.#load())].filter(([id]) => sourceIds?.includes(id) ?? true);
     await Promise.all(wanted.map(([, { update }]) => update()));
   }
@@ -36,8 +39,9 @@ export class Followers {
       for (const { update } of (await this.#load()).values()) void update();
     };
     const stop = repeat(intervalMs, tick, this.platform.log, 'Following sources');
+    const stopSearching = repeat(searchIntervalMs, this.#search, this.platform.log, 'Looking for new sources');
     return async () => {
-      await stop();
+      await Promise.all([stop(), stopSearching()]);
       const all = [...this.#bySource.values()];
       for (const { follower } of all) follower.stop();
       await Promise.allSettled(
@@ -45,6 +49,8 @@ export class Followers {
       );
     };
   }
+
+  readonly #search = () => attachNewSources(this.platform, this.#clients);
 
   /** Any server may attach or detach a source, so the list is read from the database each time. */
   async #load(): Promise<Map<string, Entry>> {

@@ -56,8 +56,10 @@ async function act(tx: Tx, request: ActionInput, live: LivePart): Promise<AuditD
     ...(await warningsAfter(tx.db, request, own, selected.length)),
   ];
   // A preview reports what the sources would do. The audit entry may say only what they have done.
-  for (const result of dryRun ? [] : appliedOf(results))
-    if (live.planned.has(result.targetId)) Object.assign(result, notStarted);
+  for (const result of appliedOf(results)) {
+    const plan = live.planned.get(result.targetId)?.plan;
+    if (plan && 'preview' in plan) Object.assign(result, dryRun ? { memo: plan.opposite } : notStarted);
+  }
 
   const cleared = request.filter?.findingKey && selected.length === 0;
   const summary = cleared

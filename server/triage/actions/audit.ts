@@ -3,6 +3,7 @@ import { limits } from '../../model/limits';
 import { clip, jsonBytes } from '../../model/text';
 import { after } from '../../platform/clock';
 import { insertAll } from '../../platform/database';
+import type { Prisma } from '../../platform/generated/client';
 import { groupBy } from '../../platform/group';
 import { fitting } from '../../platform/paging';
 import type { Tx } from '../../platform/transaction';
@@ -94,11 +95,13 @@ export async function amendEntry(
   entry: AuditDraft & { id: string },
   result: TargetResult,
 ): Promise<void> {
-  const { id, summary, results } = entry;
-  await tx.db.action.updateMany({ where: { id }, data: { summary, counts: countOutcomes(results) } });
+  const { id, summary, results, undoes } = entry;
+  const { undoable } = toReport(id, entry);
+  const partial = undoes && !results.every(isWhollyRestored);
+  await tx.db.action.updateMany({ where: { id }, data: { summary, counts: countOutcomes(results), undoable, partial } });
   await tx.db.actionResult.updateMany({
     where: { actionId: id, position: results.indexOf(result) },
-    data: publicFields(result),
+    data: { ...publicFields(result), memo: result.memo as Prisma.InputJsonValue | undefined },
   });
   announceResults(tx, entry, [result]);
 }

@@ -9,8 +9,9 @@ import { changedSincePreview } from './perform';
 import { type LiveTarget, type LivePart, planFor } from './plan-at-sources';
 import type { ActionInput } from './rule';
 import { summarise } from './summarise';
+import type { SourceMemo } from './undo-at-sources';
 
-type Progress = SourceResult & Pick<TargetResult, 'pending'>;
+type Progress = SourceResult & Pick<TargetResult, 'pending' | 'memo'>;
 
 /** What the audit entry says of a live source's target until its turn comes. */
 export const notStarted: Progress = {
@@ -32,18 +33,18 @@ const started = (preview: string): Progress => ({
  */
 export async function carryOut(
   ctx: Context,
-  request: ActionInput,
+  request: Pick<ActionInput, 'expectedVersions'>,
   entry: AuditDraft & { id: string },
-  { planned }: LivePart,
+  { planned }: Pick<LivePart, 'planned'>,
 ): Promise<void> {
-  const record = (result: TargetResult, { outcome, detail, version, pending }: Progress) =>
+  const record = (result: TargetResult, { outcome, detail, version, pending, memo }: Progress) =>
     transact(ctx, ctx.principal.actor, async (tx) => {
-      Object.assign(result, { outcome, detail, version: version ?? result.version, pending });
+      Object.assign(result, { outcome, detail, version: version ?? result.version, pending, memo });
       entry.summary = await summarise(tx.db, entry.type, false, entry.results);
       await amendEntry(tx, entry, result);
     });
 
-  async function carryOutOne(result: TargetResult, target: LiveTarget): Promise<SourceResult> {
+  async function carryOutOne(result: TargetResult, target: LiveTarget): Promise<Progress> {
     if (ctx.signal.aborted)
       return { outcome: 'skipped', detail: 'It was not tried, because the request was broken off.' };
     // The steps for earlier targets take time, and may have changed this one.
@@ -56,7 +57,8 @@ export async function carryOut(
     const outcome = await plan.carryOut();
     // The caller then finds the change in the mirror, and the trace shows the source's events before ours.
     await ctx.followers.catchUp([target.source.id]);
-    return outcome;
+    if (outcome.outcome !== 'applied' || !plan.opposite || entry.undoes) return outcome;
+    return { ...outcome, memo: { ...plan.opposite, version: outcome.version } satisfies SourceMemo };
   }
 
   await whileRunning(ctx, entry.id, async () => {

@@ -8,14 +8,14 @@ import type { Source } from '../../platform/generated/client';
 import { byId, groupBy, idsOf } from '../../platform/group';
 import { storable } from '../../platform/storable';
 import { transact } from '../../platform/transaction';
-import type { Plan, SourceAction, SourceResult } from '../../sources/adapter';
+import type { Plan, RequestedAction, SourceAction, SourceResult } from '../../sources/adapter';
 import { liveSystemOf } from '../../sources/lookup';
 import type { SourceFacts } from '../../sources/mirror';
 import { keepRefusal } from '../../sources/source-file';
 import { isPausedByRestore } from '../alerts/restore-pause';
 import { appliedOf, type TargetResult } from './audit';
 import type { ActionInput } from './rule';
-import { type Selected, selectTargets } from './select-targets';
+import { selectTargets } from './select-targets';
 
 /** A selected target that a live source owns. */
 export interface LiveTarget {
@@ -49,7 +49,7 @@ export async function planAtSources(ctx: Context, request: ActionInput): Promise
   if (sources.size === 0) return { actsOn, planned, overLimit: false };
 
   const selected = await transact(ctx, ctx.principal.actor, (tx) => selectTargets(tx, request));
-  const rows = (await mirroredAmong(ctx.db, selected)).filter(({ sourceId, kind }) => actsOn(sourceId, kind));
+  const rows = (await mirroredAmong(ctx.db, idsOf(selected.filter(({ skipReason }) => !skipReason)))).filter(({ sourceId, kind }) => actsOn(sourceId, kind));
   const bySource = groupBy(rows.slice(0, limits.mirroredTargets), ({ sourceId }) => sources.get(sourceId));
   for (const [source, some] of bySource) {
     const action = beginAction(ctx, source, request);
@@ -63,9 +63,8 @@ export async function planAtSources(ctx: Context, request: ActionInput): Promise
 
 type MirroredRow = { id: string; kind: TargetKind; sourceId: string; externalId: string };
 
-/** In the order of the selection. */
-async function mirroredAmong(db: Db, selected: Selected[]): Promise<MirroredRow[]> {
-  const ids = idsOf(selected.filter(({ skipReason }) => !skipReason));
+/** In the order given. */
+export async function mirroredAmong(db: Db, ids: string[]): Promise<MirroredRow[]> {
   const rows = byId(
     await db.$queryRaw<MirroredRow[]>`
       SELECT id, 'task' AS kind, "sourceId", "externalId" FROM task
@@ -77,10 +76,10 @@ async function mirroredAmong(db: Db, selected: Selected[]): Promise<MirroredRow[
   return ids.flatMap((id) => rows.get(id) ?? []);
 }
 
-function beginAction(
+export function beginAction(
   { settings, clock }: Context,
   { id, kind, name, path, facts }: Source,
-  request: ActionInput,
+  request: RequestedAction,
 ) {
   const source = { id, name, location: path ?? '', facts: facts as SourceFacts };
   return liveSystemOf(kind).configure(settings.environment).act(source, request, clock);

@@ -21,6 +21,6 @@ export function repeatReport(
     if (!entry) return saved;
     if (entry.leaseExpiresAt && entry.leaseExpiresAt > services.clock.now())
       throw new Refusal('conflict', 'The request with this Idempotency-Key is still running.');
-    return { ...saved, summary: entry.summary, results: fitResults(entry.results) };
+    return { ...saved, summary: entry.summary, undoable: entry.undoable, results: fitResults(entry.results) };
   });
 }

@@ -7,13 +7,16 @@ import { commit } from '../../platform/commit';
 import { lockNames } from '../../platform/database';
 import type { Action, ActionResult } from '../../platform/generated/client';
 import { groupBy } from '../../platform/group';
-import { transactAndRollBack, type Tx } from '../../platform/transaction';
+import { transact, transactAndRollBack, type Tx } from '../../platform/transaction';
 import { verb } from '../../platform/verb';
 import { appliedOf, audit, type AuditDraft, type TargetResult, toReport } from './audit';
+import { carryOut, notStarted } from './carry-out';
 import { lockTargets } from './lock-targets';
+import { repeatReport } from './repeat-report';
 import { skip } from './rule';
 import { ruleFor } from './rules';
 import { summarise } from './summarise';
+import { type LiveUndo, plannedResult, planUndoAtSources } from './undo-at-sources';
 
 const input = ById.extend(UndoRequest.shape);
 
@@ -22,22 +25,38 @@ export const undoAction = verb({
   allow: ['operator'],
   input,
   output: ActionReport,
-  run: (ctx, request) =>
-    request.dryRun
-      ? transactAndRollBack(ctx, ctx.principal.actor, async (tx) => toReport(null, await undo(tx, request)))
-      : commit(ctx, async (tx) => {
-          const draft = await undo(tx, request);
-          await addToRollbacks(tx, request.id, draft);
-          return audit(tx, draft);
-        }),
+  async run(ctx, request) {
+    const live = await planUndoAtSources(ctx, request.id, request.reason);
+    if (request.dryRun)
+      return transactAndRollBack(ctx, ctx.principal.actor, async (tx) => toReport(null, await undo(tx, request, live)));
+
+    let entry: (AuditDraft & { id: string }) | undefined;
+    const report = await commit(ctx, async (tx) => {
+      const draft = await undo(tx, request, live);
+      if (!draft.results.some(({ pending }) => pending)) await addToRollbacks(tx, request.id, draft);
+      const report = await audit(tx, draft);
+      entry = { ...draft, id: report.id };
+      return report;
+    });
+    if (entry?.id !== report.id) return repeatReport(ctx, report);
+    if (!entry.results.some(({ pending }) => pending)) return report;
+
+    // As in an action, the entry is committed before a live source is asked to do its part.
+    const finished = entry;
+    await carryOut(ctx, { expectedVersions: live.versions }, finished, live);
+    await transact(ctx, ctx.principal.actor, (tx) => addToRollbacks(tx, request.id, finished));
+    return toReport(finished.id, finished);
+  },
 });
 
-async function undo(tx: Tx, { id, reason, dryRun }: z.output<typeof input>): Promise<AuditDraft> {
+async function undo(tx: Tx, { id, reason, dryRun }: z.output<typeof input>, live: LiveUndo): Promise<AuditDraft> {
   await lockNames(tx.db, [`undo:${id}`]);
   const action = await tx.db.action.findUnique({ where: { id }, include: { undoneBy: true } });
   if (!action) throw notFound('action', id);
   if (action.undoneBy)
     throw new Refusal('conflict', `${action.undoneBy.actor} has already undone this action.`);
+  if (action.leaseExpiresAt && action.leaseExpiresAt > tx.now)
+    throw new Refusal('conflict', `This ${action.type} is still running.`);
   if (!action.undoable)
     throw new Refusal('conflict', `This ${action.type} changed nothing that can be undone.`);
 
@@ -48,17 +67,19 @@ async function undo(tx: Tx, { id, reason, dryRun }: z.output<typeof input>): Pro
   let results: TargetResult[] = [];
   for (const [kind, some] of groupBy(applied, ({ targetKind }) => targetKind))
     results = results.concat(await undoOn(tx, action, kind, some));
+  for (const result of results) Object.assign(result, plannedResult(live, result.targetId));
+  const warnings = firstFew(
+    appliedOf(results).flatMap(({ label, differences = [] }) => differences.map((text) => `${label}: ${text}`)),
+  );
+  for (const result of dryRun ? [] : appliedOf(results))
+    if (live.planned.has(result.targetId)) Object.assign(result, notStarted);
   const summary = await summarise(tx.db, 'undo', dryRun, results);
   return {
     type: 'undo',
     reason,
     request: { type: action.type },
     summary,
-    warnings: firstFew(
-      appliedOf(results).flatMap(({ label, differences = [] }) =>
-        differences.map((text) => `${label}: ${text}`),
-      ),
-    ),
+    warnings,
     results,
     undoes: action,
   };
@@ -86,7 +107,7 @@ async function undoOn<Kind extends TargetKind>(
   );
   const items = results.flatMap(({ targetId, memo }) => {
     const target = targets.get(targetId);
-    return target && memo !== null ? { id: targetId, row: target.row, memo } : [];
+    return target && !target.sourceId && memo !== null ? { id: targetId, row: target.row, memo } : [];
   });
   const effects = await ruleFor(ActionType.parse(action.type), targetKind).undo?.(
     tx,

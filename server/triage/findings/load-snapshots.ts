@@ -1,5 +1,6 @@
 import type { Db } from '../../platform/database';
 import { groupBy, idsOf } from '../../platform/group';
+import { advisorOf } from '../../sources/lookup';
 import type { SourceFacts } from '../../sources/mirror';
 import { readOnlyReason } from '../../sources/read-only';
 import { diagnose } from './diagnose';
@@ -56,7 +57,8 @@ export async function loadSnapshots(
   const own = rowsOf(null);
   const fleet = await loadFleet(db, settings, now, own.tasks);
   const mirrored = sources
-    .filter(({ id, fault }) => tasksOf.has(id) || fault !== null)
+    // A system's own rules can find fault with a source that has no open task.
+    .filter(({ id, kind, fault }) => tasksOf.has(id) || fault !== null || advisorOf(kind)?.judge)
     .flatMap(({ fault, ...row }) => {
       // An unreadable source is judged as of its last read, or all its leases would seem to have run out.
       const asOf = row.path !== null && fault === null ? now : row.asOf;
