@@ -20,7 +20,9 @@ export const attachSources = verb({
   }),
   output: Attached,
   async run(ctx, { kind, path }) {
-    const { found, skipped, parent } = await liveSystemOf(kind).configure(ctx.settings.environment).find(path);
+    const { found, skipped, parent } = await liveSystemOf(kind)
+      .configure(ctx.settings.environment)
+      .find(path);
     if (found.length === 0)
       throw invalid('path', skipped.map(({ path, reason }) => `${path}: ${reason}`).join(' '));
 
@@ -29,7 +31,10 @@ export const attachSources = verb({
       await lockSources(tx);
       await addLiveSources(tx, kind, found);
       if (parent)
-        await tx.db.source.updateMany({ where: { OR: [where, { foundIn: parent }] }, data: { foundIn: parent, leftOut: [] } });
+        await tx.db.source.updateMany({
+          where: { OR: [where, { foundIn: parent }] },
+          data: { foundIn: parent, leftOut: [] },
+        });
       return tx.db.source.findMany({ where, select: { id: true } });
     });
     await ctx.followers.catchUp(idsOf(attached));

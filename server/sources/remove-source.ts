@@ -23,7 +23,8 @@ export const removeSource = verb({
       await tx.db.task.deleteMany({ where: { sourceId: id } });
       await tx.db.source.deleteMany({ where: { id } });
       const { name, path, foundIn } = source;
-      if (path && foundIn) await tx.db.source.updateMany({ where: { foundIn }, data: { leftOut: { push: path } } });
+      if (path && foundIn)
+        await tx.db.source.updateMany({ where: { foundIn }, data: { leftOut: { push: path } } });
       return { id, name };
     }),
 });

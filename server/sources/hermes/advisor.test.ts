@@ -15,15 +15,16 @@ describe("each finding's remedy is the one that works in Hermes", () => {
             .claim('a')
             .crash('a'),
         ),
-      ['block'],
+      ['reassign', 'schedule', 'reassign'],
     ],
     lease_expired: [(board) => board.ago(20).add('a').claim('a').ago(0).add('b').claim('b'), ['reclaim']],
     no_progress: [(board) => board.ago(40).add('a').claim('a').ago(0).extend('a'), ['reclaim']],
     guarded: [
       (board) =>
         board.add('a').claim('a').crash('a', '401').event('a', 'respawn_guarded', { reason: 'blocker_auth' }),
-      ['block', 'unblock'],
+      ['reassign', 'reassign'],
     ],
+    invalid_state: [(board) => board.add('a', { claim_lock: 'yard:1' }), ['reclaim']],
     no_daemon: [(board) => board.ago(10).add('a', { assignee: 'masson' }), ['reassign']],
     source_silent: [(board) => board.ago(10).add('a'), ['dispatch']],
   };
@@ -36,7 +37,7 @@ describe("each finding's remedy is the one that works in Hermes", () => {
     expect(findings).toMatchObject([{ cause, source: { live: true }, remedies: [{ unavailable: null }] }]);
     const report = await box.post('/actions', { ...findings[0].remedies[0].action, reason: 'Fixed' });
     expect(report.results).toMatchObject([{ outcome: 'applied' }]);
-    expect(board.calls().map(({ args }) => args[1])).toEqual(verbs);
+    expect(board.calls().map(({ args }) => args[3])).toEqual(verbs);
     expect(await box.list('/findings')).toEqual([]);
   });
 
@@ -47,5 +48,41 @@ describe("each finding's remedy is the one that works in Hermes", () => {
     await execa('bash', ['-c', `hermes() { "$0" "$@"; }; ${remedies[0].command}`, standIn]);
     await live.follow();
     expect(await box.list('/findings')).toEqual([]);
+  });
+});
+
+describe('a command that is left to a person ends the trouble', () => {
+  const troubles = {
+    'a parent that waits for its children': (board) =>
+      board
+        .add('a')
+        .claim('a')
+        .add('b', { parents: ['a'] })
+        .block('a', 'Waiting for the subtask'),
+    'a parent that waits for its own reviewer': (board) =>
+      board
+        .add('a')
+        .claim('a')
+        .add('b', { parents: ['a'], title: 'Review a' })
+        .block('a', 'review-required: done'),
+    'a status that Hermes does not know': (board) =>
+      board.add('a', { status: 'completed' }).add('b', { parents: ['a'] }),
+    'a guard that outlasts an unblock': (board) =>
+      board
+        .add('a')
+        .comment('a', 'https://github.com/a/b/pull/1')
+        .block('a', 'Look')
+        .unblock('a')
+        .event('a', 'respawn_guarded', { reason: 'active_pr' }),
+  };
+  test.for(Object.keys(troubles))('%s', async (name, { box, board, live }) => {
+    troubles[name](board);
+    await live.attach();
+    const [{ remedies }] = await box.list('/findings');
+    expect(remedies[0].unavailable).not.toBeNull();
+    await execa('bash', ['-c', `hermes() { "$0" "$@"; }; ${remedies[0].command}`, standIn]);
+    await live.follow();
+    expect(await live.causes()).toEqual([]);
+    expect(Object.values(await live.states())).toContain('ready');
   });
 });

@@ -2,7 +2,16 @@ import { groupBy } from '../../platform/group';
 import type { AdvisedSource, Advisor, Fix, MirroredFinding } from '../adapter';
 import { hermesCommand } from './command-line';
 import type { BoardFacts } from './facts';
-import { acceptWork, asksForReview, assignToProfile, byHand, commandToPaste, fixFor, restart, whyNot } from './fixes';
+import {
+  acceptWork,
+  asksForReview,
+  assignToProfile,
+  byHand,
+  commandToPaste,
+  fixFor,
+  restart,
+  whyNot,
+} from './fixes';
 import { judge } from './judge/judge';
 import { factsOf, toKanbanTask } from './kanban-task';
 import type { Restarter } from './loops';
@@ -42,12 +51,16 @@ function fixes({ cause, suggestion, tasks }: MirroredFinding, source: AdvisedSou
       const inTriage = groupBy(tasks, ({ externalStatus }) => externalStatus === 'triage');
       const answer = (label: string, some = tasks.slice(0, 0)) =>
         fixFor(source, some, label, { type: 'unblock', reason: 'YOUR ANSWER' });
-      const finished = inTriage.get(false)?.filter(({ blockReason }) => asksForReview(blockReason ?? '')) ?? [];
+      const finished =
+        inTriage.get(false)?.filter(({ blockReason }) => asksForReview(blockReason ?? '')) ?? [];
       return [
-        ...[...answer('Answer and unblock', inTriage.get(false)), ...answer('Answer and take it out of triage', inTriage.get(true))].map(
-          (fix) => ({ ...fix, needsAnswer: true }),
-        ),
-        ...(finished.length > 0 ? [byHand(place, acceptWork(finished.map(({ externalId }) => externalId ?? '')))] : []),
+        ...[
+          ...answer('Answer and unblock', inTriage.get(false)),
+          ...answer('Answer and take it out of triage', inTriage.get(true)),
+        ].map((fix) => ({ ...fix, needsAnswer: true })),
+        ...(finished.length > 0
+          ? [byHand(place, acceptWork(finished.map(({ externalId }) => externalId ?? '')))]
+          : []),
       ];
     }
     case 'lease_expired':
@@ -72,7 +85,8 @@ const restarts: Record<Restarter, string> = {
   dependency: 'It blocks for a dependency but has no open parent, so every tick starts it again.',
   triage: 'Each block sends it to triage, and kanban.auto_decompose rewrites it and starts it again.',
   review: 'Hermes counts each hand-off between author and reviewer as a success.',
-  reclaim: 'Something keeps reclaiming it, such as a clean-up script, and each reclaim resets its failure count.',
+  reclaim:
+    'Something keeps reclaiming it, such as a clean-up script, and each reclaim resets its failure count.',
   'rate limit': 'Hermes counts a rate limit as no failure, and tries again after each cooldown.',
 };
 
@@ -82,9 +96,16 @@ function evidence({ cause, tasks: [task], now }: MirroredFinding) {
   const blocked = cause === 'question' || cause === 'breaker_open';
   return [
     cause === 'crash_loop' && restarter && restarts[restarter],
-    cause === 'no_daemon' && task.externalStatus === 'review' && 'It is in review, and the dispatcher passes it over at every tick.',
-    cause === 'lease_expired' && worker?.unclaimed && worker.pid !== null && `Its row has no claim, so Hermes will not kill its worker. See first that process ${worker.pid} on ${worker.host} has ended.`,
-    blocked && pullRequest && new Date(pullRequest.until) > now &&
+    cause === 'no_daemon' &&
+      task.externalStatus === 'review' &&
+      'It is in review, and the dispatcher passes it over at every tick.',
+    cause === 'lease_expired' &&
+      worker?.unclaimed &&
+      worker.pid !== null &&
+      `Its row has no claim, so Hermes will not kill its worker. See first that process ${worker.pid} on ${worker.host} has ended.`,
+    blocked &&
+      pullRequest &&
+      new Date(pullRequest.until) > now &&
       `A comment links to a pull request, so even when unblocked it does not start before ${pullRequest.until.replace(/\.\d+/, '')}.`,
   ];
 }

@@ -1,4 +1,5 @@
 import { rmSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { execa } from 'execa';
 import { describe, expect, vi } from 'vitest';
 import { createApp } from '../../api/http/app';
@@ -15,7 +16,7 @@ const test = base.extend({
     }),
 });
 
-const verbsOf = (board) => board.calls().map(({ args }) => args.slice(1));
+const verbsOf = (board) => board.calls().map(({ args }) => args.slice(3));
 const comments = (board) => board.sql('SELECT body FROM task_comments').map(({ body }) => body);
 const outcomes = ({ results }) => results.map(({ outcome }) => outcome);
 const asking = (board, id) => board.add(id).claim(id).block(id, 'Which colour?');
@@ -27,7 +28,7 @@ test('unblock passes the answer on, shows at once, and is audited', async ({ box
 
   expect(report).toMatchObject({
     summary: 'Released 1 task, and 1 behind it.',
-    undoable: false,
+    undoable: true,
     warnings: [],
   });
   expect(verbsOf(board)).toEqual([['unblock', 'a', '--reason', 'Green']]);
@@ -69,7 +70,7 @@ test.for(['--help', '-x', '$(touch pwned); `id` "a" \'b\'\nc'])(
     await live.attach();
     expect(outcomes(await act('unblock', ['a'], { reason }))).toEqual(['applied']);
     expect(outcomes(await act('hold', ['b'], { reason }))).toEqual(['applied']);
-    expect(comments(board)).toEqual([`UNBLOCK: ${reason}`]);
+    expect(comments(board)).toEqual([`UNBLOCK: ${reason}`, `SCHEDULED: On hold (Signalbox): ${reason}`]);
     expect((await live.task('b')).block).toMatchObject({
       cause: 'hold',
       reason: `On hold (Signalbox): ${reason}`,
@@ -106,16 +107,92 @@ test('poke runs one tick for any number of ready tasks, and never disturbs a hea
   board.add('a').add('b').add('c').claim('c');
   await live.attach();
   expect(outcomes(await act('poke', ['a', 'b', 'c']))).toEqual(['applied', 'applied', 'skipped']);
-  expect(verbsOf(board)).toEqual([['dispatch', '--json']]);
+  expect(verbsOf(board)).toEqual([['dispatch', '--failure-limit', '2', '--json']]);
   expect(await live.states()).toEqual({ a: 'running', b: 'running', c: 'running' });
 });
 
-test('holding a task that was blocked before does not send it to triage', async ({ board, live, act }) => {
-  asking(board, 'a').unblock('a');
+test('a tick keeps to the failure limit, and is a failure for a task that it does not start', async ({
+  root,
+  board,
+  live,
+  act,
+}) => {
+  root.configure({ failure_limit: 1 });
+  board
+    .add('tripped')
+    .claim('tripped')
+    .crash('tripped')
+    .giveUp('tripped')
+    .add('a')
+    .add('b')
+    .quirks({ places: 1 });
   await live.attach();
-  await act('hold', ['a']);
-  expect(board.row('a').status).toBe('blocked');
-  expect(outcomes(await act('unblock', ['a']))).toEqual(['applied']);
+  expect((await act('poke', ['a', 'b'])).results).toMatchObject([
+    { outcome: 'applied' },
+    { outcome: 'failed', detail: expect.stringMatching(/^The tick did not start it/) },
+  ]);
+  expect(await live.states()).toEqual({ tripped: 'blocked', a: 'running', b: 'ready' });
+});
+
+describe('a hold', () => {
+  const tasks = {
+    ready: [(board) => board.add('a'), 'ready'],
+    running: [(board) => board.add('a').claim('a'), 'ready'],
+    waiting: [(board) => board.add('parent').add('a', { parents: ['parent'] }), 'todo'],
+    'in review': [(board) => board.add('a', { status: 'review' }), 'review'],
+    'being reviewed': [(board) => board.add('a', { status: 'review' }).claim('a'), 'review'],
+  };
+  test.for(Object.keys(tasks))(
+    'of a task that is %s costs it no block, and is undone',
+    async (name, { box, board, live, act }) => {
+      const [arrange, status] = tasks[name];
+      const wasRunning = arrange(board).row('a').status === 'running';
+      await live.attach();
+      expect((await act('hold', ['a'], { dryRun: true })).undoable).toBe(true);
+      const report = await act('hold', ['a']);
+      expect(await live.task('a')).toMatchObject({ queue: 'mason', block: { cause: 'hold' } });
+      expect(verbsOf(board)[0].includes('--reclaim') || !wasRunning).toBe(true);
+
+      const undone = await box.post(`/actions/${report.id}/undo`, {});
+      expect(undone).toMatchObject({ summary: 'Restored 1 task.', results: [{ outcome: 'applied' }] });
+      expect(board.row('a')).toMatchObject({ status, assignee: 'mason', block_recurrences: 0 });
+      expect(await box.get(`/actions/${report.id}`)).toMatchObject({ restored: 'all', undoable: false });
+    },
+  );
+});
+
+test('an undo gives a task back to its assignee, or to nobody, unless it has changed since', async ({
+  box,
+  board,
+  live,
+  act,
+}) => {
+  board.add('a').add('b', { assignee: null }).add('c');
+  await live.attach();
+  const { id } = await act('retarget', ['a', 'b', 'c'], { to: { queue: 'scout' } });
+  board.claim('c');
+  await box.post(`/actions/${id}/undo`, { dryRun: true });
+  expect(board.calls()).toHaveLength(3);
+  expect(outcomes(await box.post(`/actions/${id}/undo`, {}))).toEqual(['applied', 'applied', 'skipped']);
+  expect(['a', 'b', 'c'].map((id) => board.row(id).assignee)).toEqual(['mason', null, 'scout']);
+});
+
+test('no button leaves two workers on a task', async ({ board, live, act, onTestFinished }) => {
+  const worker = execa('sh', ['-c', 'read line', 'work kanban task parked'], { reject: false });
+  onTestFinished(() => void worker.kill());
+  board.add('parked').claim('parked', `${hostname()}:1`, worker.pid).schedule('parked', 'Later');
+  board.add('remote').claim('remote').event('remote', 'heartbeat');
+  board.ago(20).add('survivor').claim('survivor').event('survivor', 'reclaim_deferred');
+  await live.attach();
+  const reports = [
+    await act('unblock', ['parked']),
+    await act('hold', ['remote']),
+    await act('poke', ['survivor']),
+  ];
+  expect(reports.map(({ results }) => results[0])).toMatchObject(
+    Array(3).fill({ outcome: 'skipped', detail: expect.stringContaining('second one beside it') }),
+  );
+  expect(board.calls()).toEqual([]);
 });
 
 test('what Hermes cannot do is skipped with the reason, and runs nothing', async ({
@@ -128,14 +205,14 @@ test('what Hermes cannot do is skipped with the reason, and runs nothing', async
     .unblock('twice')
     .block('twice', 'Again?')
     .add('a')
-    .add('waits', { parents: ['a'] })
+    .add('parked', { status: 'scheduled' })
     .add('-x');
   await live.attach();
   const daemon = await box.db.daemon.findFirstOrThrow({ where: { name: 'mason' } });
   const reports = [
     await box.act('drain', { daemonIds: [daemon.id] }),
     await act('cancel', ['a']),
-    await act('hold', ['waits']),
+    await act('hold', ['parked']),
     await act('unblock', ['twice']),
     await act('retarget', ['a'], { to: { queue: '--all' } }),
     await act('hold', ['-x']),
@@ -143,7 +220,7 @@ test('what Hermes cannot do is skipped with the reason, and runs nothing', async
   const reasons = [
     /no drain/,
     /no cancel/,
-    /only a running or ready/,
+    /on hold already/,
     /in triage.*specify twice/,
     /for a profile/,
     /for a flag/,
@@ -167,7 +244,7 @@ test('a task is judged by the board, although the mirror is behind', async ({ bo
 });
 
 test('one action takes mirrored tasks and our own, within one limit', async ({ box, board, live }) => {
-  asking(board, 'a');
+  board.add('a').claim('a').crash('a').giveUp('a');
   await live.attach();
   await box.tasks(2, { hold: 'Later' });
   const report = await box.act('unblock', { filter: { state: 'blocked' }, limit: 2 });
@@ -263,8 +340,9 @@ test("the command gets its board, and none of the server's secrets", async ({
   board.add('a');
   await live.attach();
   await act('poke', ['a']);
-  const [{ env }] = board.calls();
-  expect(env).toMatchObject({ HERMES_KANBAN_DB: board.path, HERMES_KANBAN_HOME: root.path });
+  const [{ env, args }] = board.calls();
+  expect(env).toMatchObject({ HERMES_HOME: root.path, HERMES_KANBAN_HOME: root.path });
+  expect([env.HERMES_KANBAN_DB, args.slice(0, 3)]).toEqual([undefined, ['kanban', '--board', 'default']]);
   expect(Object.keys(env).filter((name) => env[name] === 'marked')).toEqual(['KEPT']);
 });
 
@@ -333,18 +411,18 @@ describe('a command that hangs', () => {
 describe('with no hermes command', () => {
   test.override({ environment: { SIGNALBOX_HERMES_COMMAND: 'no-such-hermes' } });
 
-  test('the command is offered, to be copied', async ({ box, board, live, act }) => {
+  test('the command is offered, to be copied', async ({ box, root, board, live, act }) => {
     board.add('a').claim('a').crash('a').giveUp('a');
     expect((await live.attach()).readOnly).toMatch(/no "no-such-hermes" command/);
     const [{ remedies }] = await box.list('/findings');
     expect(remedies).toMatchObject([
       {
         unavailable: expect.stringContaining('SIGNALBOX_HERMES_COMMAND'),
-        command: `HERMES_KANBAN_DB=${board.path} hermes kanban unblock a`,
+        command: `HERMES_HOME=${root.path} HERMES_KANBAN_HOME=${root.path} hermes kanban --board default unblock a`,
       },
     ]);
     expect((await act('unblock', ['a'])).results).toMatchObject([
-      { outcome: 'skipped', detail: expect.stringContaining('kanban unblock a --reason') },
+      { outcome: 'skipped', detail: expect.stringContaining('default unblock a --reason') },
     ]);
   });
 });

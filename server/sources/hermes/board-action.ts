@@ -68,7 +68,9 @@ export class BoardAction implements SourceAction {
 
     if (recipe.move === 'dispatch' && !this.#tick) this.#awaitingTick.set(card.id, card);
     if (recipe.move === 'unblock' && task.pullRequest && new Date(task.pullRequest.until) > this.clock.now())
-      this.#warnings.add('A comment links to a pull request, so Hermes starts the task only 24 h after that comment.');
+      this.#warnings.add(
+        'A comment links to a pull request, so Hermes starts the task only 24 h after that comment.',
+      );
     const { opposite, lasting } = recipe;
     return {
       version,

@@ -1,22 +1,8 @@
 import { describe, expect, test as base } from 'vitest';
-import { readSettings } from '../../platform/settings';
-import { diagnoseMirror } from '../../triage/findings/diagnose-mirror';
-import { mirrorIds } from '../mirror-ids';
-import { openSourceFile } from '../source-file';
-import { boardFormat } from './format';
+import { causesOn } from './testing/diagnose';
 import { withRoot } from './testing/fixtures';
 
 const test = base.extend(withRoot);
-
-/** The cause of each stuck task. A finding that names none is under the empty name. */
-async function causesOn({ path }) {
-  const { toMirror } = await boardFormat.read(await openSourceFile(path, 'kanban.db'));
-  const source = { id: 'board', kind: 'hermes', name: 'board' };
-  const { findings } = diagnoseMirror(toMirror(mirrorIds('board')), source, readSettings({}), new Date());
-  return Object.fromEntries(
-    findings.flatMap(({ cause, taskIds }) => (taskIds[0] ? taskIds : ['']).map((id) => [id, cause])),
-  );
-}
 
 /** Task `a` is claimed and ends so, every `period` minutes, the last time `since` minutes ago. */
 function cycle(board, end, { rounds = 8, period = 1, since = 0 } = {}) {
@@ -66,6 +52,7 @@ describe('a loop is found', () => {
           ? board.end('a', 'changes_requested', 'ready')
           : board.end('a', 'review_requested', 'review'),
       ),
+    'of runs that a script reclaims': (board) => cycle(board, () => board.reclaim('a')),
     'of an outcome that we do not know': (board) => cycle(board, () => board.end('a', 'evaporated', 'ready')),
   };
   test.for(Object.keys(loops))('%s', async (name, { board }) => {
@@ -87,15 +74,44 @@ describe('nothing is found', () => {
     'once a person has unblocked a loop': (board) => cycle(board, crash).giveUp('a').unblock('a'),
     'in a task that is completed and reopened all day': (board) =>
       cycle(board, () => board.complete('a').set('a', { status: 'ready' })),
-    'in runs that an operator reclaimed': (board) =>
-      cycle(board, () => board.end('a', 'reclaimed', 'ready', { manual: true })),
-    'in a long run that heartbeats': (board) =>
-      board.ago(600).add('a').claim('a').ago(2).extend('a').event('a', 'heartbeat'),
+    'in crashes among which an operator reclaimed twice': (board) =>
+      cycle(board, (_, left) => (left < 2 ? board.reclaim('a') : crash(board)), { rounds: 6 }),
+    'in a long run that has news': (board) =>
+      board.ago(600).add('a').claim('a').ago(2).extend('a').event('a', 'heartbeat', { note: 'Epoch 40' }),
+    'in a long run within its max runtime': (board) =>
+      board
+        .ago(600)
+        .add('a', { max_runtime_seconds: 86_400 })
+        .claim('a')
+        .ago(2)
+        .extend('a')
+        .event('a', 'heartbeat'),
+    'in review rounds that ask for new things': (board) =>
+      cycle(
+        board,
+        (_, left) =>
+          board.end('a', left % 2 ? 'review_requested' : 'changes_requested', 'ready', {
+            summary: `Point ${left}`,
+          }),
+        { rounds: 12 },
+      ),
+    'in waits for parents that were really open': (board) =>
+      cycle(board, (_, left) =>
+        board
+          .add(`step ${left}`)
+          .link(`step ${left}`, 'a')
+          .end('a', 'blocked', 'todo', { kind: 'dependency_wait' })
+          .ago(left - 0.05)
+          .complete(`step ${left}`),
+      ),
+    'in a task that was created blocked behind its parent': (board) =>
+      board.add('a').add('b', { parents: ['a'], status: 'blocked' }),
     'in a claim that the next tick will extend': (board) => board.ago(15.5).add('a').claim('a'),
     'in parked work, or behind it': (board) => {
       board.ago(3000);
-      for (const status of ['scheduled', 'review', 'triage', 'dreaming'])
-        board.add(status, { status }).add(`behind ${status}`, { parents: [status] });
+      board.add('of a later Hermes', { status: 'dreaming' });
+      for (const status of ['scheduled', 'review', 'triage'])
+        board.add(status, { status, assignee: 'human-desk' }).add(`behind ${status}`, { parents: [status] });
     },
     'behind an archived task': (board) => board.add('a', { status: 'archived' }).add('b', { parents: ['a'] }),
     'in a guard that passes by itself': (board) =>
@@ -152,6 +168,45 @@ describe('the events tell', () => {
           .add('b', { parents: ['a'] })
           .complete('a'),
       { b: 'source_silent' },
+    ],
+    'a worker whose heartbeats have said nothing new for hours': [
+      (board) =>
+        board
+          .ago(600)
+          .add('a')
+          .claim('a')
+          .event('a', 'heartbeat', { note: 'Working' })
+          .ago(2)
+          .extend('a')
+          .event('a', 'heartbeat', { note: 'Working' }),
+      { a: 'long_running' },
+    ],
+    'a review for a misspelt profile': [
+      (board) => board.ago(10).add('a', { status: 'review', assignee: 'scuot' }),
+      { a: 'no_daemon' },
+    ],
+    'a review that the guard refuses': [
+      (board) =>
+        board.add('a', { status: 'review' }).event('a', 'respawn_guarded', { reason: 'blocker_auth' }),
+      { a: 'guarded' },
+    ],
+    'a question that only mentions a child': [
+      (board) =>
+        board
+          .add('a')
+          .add('t_1', { parents: ['a'] })
+          .block('a', 'Which colour should t_1 use?'),
+      { a: 'question' },
+    ],
+    'an outside worker that has gone away': [
+      (board) =>
+        board
+          .ago(90)
+          .add('a', { assignee: 'desk' })
+          .add('b', { assignee: 'desk' })
+          .claim('a', 'laptop:1', null)
+          .complete('a'),
+      { b: 'no_daemon' },
     ],
     'a backlog behind a busy worker': [
       (board) => board.ago(45).add('a').add('b').claim('a').ago(0).extend('a').event('a', 'heartbeat'),

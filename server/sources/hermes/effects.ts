@@ -10,7 +10,8 @@ import { field } from './values';
  */
 export function effectOf({ move, steps }: Pick<Recipe, 'move' | 'steps'>, before: Card, after: Card) {
   const known = new Set(before.events.map(({ key }) => key));
-  const gained = (kind: string) => after.events.findLast((event) => event.kind === kind && !known.has(event.key));
+  const gained = (kind: string) =>
+    after.events.findLast((event) => event.kind === kind && !known.has(event.key));
   const { status, assignee } = after.row;
   const lastVerb = steps.at(-1)?.[0];
 
@@ -19,19 +20,30 @@ export function effectOf({ move, steps }: Pick<Recipe, 'move' | 'steps'>, before
   const pid = field(reclaim, 'prev_pid');
   const result = (worked: unknown, remark?: string) => ({
     worked: Boolean(worked),
-    remark: remark ?? (spared ? `Its worker${pid ? `, process ${pid},` : ''} was not killed. See that it has ended on ${field(reclaim, 'prev_lock')?.replace(/:\d+$/, '') ?? 'its host'}.` : undefined),
+    remark:
+      remark ??
+      (spared
+        ? `Its worker${pid ? `, process ${pid},` : ''} was not killed. See that it has ended on ${field(reclaim, 'prev_lock')?.replace(/:\d+$/, '') ?? 'its host'}.`
+        : undefined),
   });
 
   switch (move) {
     case 'unblock':
-      return result(!isInHeldLane(after) && (gained('unblocked') || status !== before.row.status || isInHeldLane(before)));
+      return result(
+        !isInHeldLane(after) && (gained('unblocked') || status !== before.row.status || isInHeldLane(before)),
+      );
     case 'clear guard':
       return result(!isInHeldLane(after) && lastFailureOf(after) === null);
     case 'hold': {
       const started = gained('reclaimed') ? undefined : field(gained('spawned')?.payload, 'pid');
-      const remark = started ? `A worker started at that moment, and still runs as process ${started}.` : undefined;
+      const remark = started
+        ? `A worker started at that moment, and still runs as process ${started}.`
+        : undefined;
       const inLaneOnly = steps.length === 1 && lastVerb === 'reassign';
-      return result(inLaneOnly ? isInHeldLane(after) && status !== 'running' : status === 'scheduled', remark);
+      return result(
+        inLaneOnly ? isInHeldLane(after) && status !== 'running' : status === 'scheduled',
+        remark,
+      );
     }
     case 'reassign':
       return result((assignee ?? 'none').toLowerCase() === steps[0]?.[2]?.toLowerCase());

@@ -14,7 +14,11 @@ export function whyNot(task: KanbanTask, action: RequestedAction): string | unde
 const anyId = 'SIGNALBOX_TASK_ID';
 
 /** What a person would paste to do this to these tasks, in any build of Hermes. Empty if nothing does it. */
-export function commandToPaste({ facts, path }: AdvisedSource, tasks: KanbanTask[], action: RequestedAction): string {
+export function commandToPaste(
+  { facts, path }: AdvisedSource,
+  tasks: KanbanTask[],
+  action: RequestedAction,
+): string {
   const byCommand = groupBy(tasks, (task) => {
     const recipe = recipeFor(task.id.startsWith('-') ? task : { ...task, id: anyId }, action);
     const steps = 'why' in recipe ? (recipe.byHand ?? []) : (recipe.olderSteps ?? recipe.steps);
@@ -70,7 +74,9 @@ export const byHand = (place: Place, { label, steps, why }: ByHand): Fix => ({
 });
 
 export const asksForReview = (reason: string) =>
-  /\breview[- ](required|needed|requested)|\b(needs?|awaiting|ready for|waiting (for|on)) (a |the |human |code )*review/i.test(reason);
+  /\breview[- ](required|needed|requested)|\b(needs?|awaiting|ready for|waiting (for|on)) (a |the |human |code )*review/i.test(
+    reason,
+  );
 
 export const sendToReview = (ids: string[]): ByHand => ({
   label: 'Send to review, which skips the guard',

@@ -49,4 +49,7 @@ export const boardFormat: MirrorFormat = {
 };
 
 const notesOfUpload = ({ path, name }: SourceFile) =>
-  withSqlite(path, (db) => notesIn(db) ?? { surroundings: { slug: slugOf(name) }, damage: findDamage(db), logFaults: [] });
+  withSqlite(
+    path,
+    (db) => notesIn(db) ?? { surroundings: { slug: slugOf(name) }, damage: findDamage(db), logFaults: [] },
+  );

@@ -19,7 +19,14 @@ const graceMs = 30 * minuteMs;
 
 export const pullRequestLink = /https?:\/\/github\.com\/[^/\s]+\/[^/\s]+\/pull\/\d+/i;
 
-const accidents = new Set(['crashed', 'protocol_violation', 'timed_out', 'stale', 'rate_limited', 'reclaimed']);
+const accidents = new Set([
+  'crashed',
+  'protocol_violation',
+  'timed_out',
+  'stale',
+  'rate_limited',
+  'reclaimed',
+]);
 
 /** For a day after a comment that links to a pull request, the dispatcher does not start the task. */
 export function pullRequestOf(card: Card) {

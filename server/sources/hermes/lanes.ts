@@ -43,7 +43,9 @@ export function lanesOf(cards: Card[], { profiles: folders, config }: Surroundin
 
   const inReview = cards.some(({ row }) => row.status === 'review');
   const authors = new Set(
-    inReview ? cards.flatMap((card) => [card.row.created_by, ...card.comments.map(({ author }) => author)]) : [],
+    inReview
+      ? cards.flatMap((card) => [card.row.created_by, ...card.comments.map(({ author }) => author)])
+      : [],
   );
   const awaited = new Set(inReview ? cards.flatMap(({ parents }) => parents) : []);
 

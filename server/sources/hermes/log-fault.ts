@@ -10,7 +10,8 @@ const lastLines = 40;
 export const plainName = /^[\w-][\w.-]*$/;
 
 const runStart = /^Query: work kanban task.*$/m;
-const farewell = /^(Resume this session|hermes (--resume|-c)\b|(Session|Title|Duration|Messages|session_id):|\[kanban-)/;
+const farewell =
+  /^(Resume this session|hermes (--resume|-c)\b|(Session|Title|Duration|Messages|session_id):|\[kanban-)/;
 const statesFault =
   /error|exception|fatal|failed|denied|not found|unknown|invalid|no such|no space|out of memory|exceeded|HTTP [45]\d\d/i;
 

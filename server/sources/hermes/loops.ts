@@ -14,7 +14,9 @@ const isHandOff = ({ outcome }: CardRun) => outcome === 'review_requested' || ou
 
 /** What goes round between an author and a reviewer, if anything does. */
 export function reviewLoopOf({ runs }: Card): string | undefined {
-  const handOffs = runs.slice(runs.findLastIndex(({ outcome }) => outcome === 'completed') + 1).filter(isHandOff);
+  const handOffs = runs
+    .slice(runs.findLastIndex(({ outcome }) => outcome === 'completed') + 1)
+    .filter(isHandOff);
   const corrections = handOffs.filter(({ outcome }) => outcome === 'changes_requested');
   // A reviewer that only ever asks for another review makes no correction at all.
   const rounds = (corrections.length > 0 ? corrections : handOffs).slice(-sameCorrections);

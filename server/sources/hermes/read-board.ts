@@ -111,13 +111,15 @@ export function readTable<Table extends TableName>(db: Sqlite, schema: Schema, t
   );
 
   // A whole table is read without its indexes, which are the first thing to be damaged.
-  const rows = selectText(db, [...expressions, 'rowid'], `${table} ${where ?? 'NOT INDEXED'}`).map((values) => {
-    const row: Record<string, unknown> = { rowid: Number(values.pop()) };
-    known.forEach((name, at) => (row[name] = values[at]));
-    const given = values.slice(known.length).flatMap((value, at) => (value ? [[others[at], value]] : []));
-    if (given.length > 0) row.others = Object.fromEntries(given);
-    return row as RawRow<Table>;
-  });
+  const rows = selectText(db, [...expressions, 'rowid'], `${table} ${where ?? 'NOT INDEXED'}`).map(
+    (values) => {
+      const row: Record<string, unknown> = { rowid: Number(values.pop()) };
+      known.forEach((name, at) => (row[name] = values[at]));
+      const given = values.slice(known.length).flatMap((value, at) => (value ? [[others[at], value]] : []));
+      if (given.length > 0) row.others = Object.fromEntries(given);
+      return row as RawRow<Table>;
+    },
+  );
   // Sorted in the order of writing, because many events share a second, and old boards have ids that do not
   // sort.
   return rows.sort((a, b) => a.rowid - b.rowid);

@@ -12,7 +12,9 @@ export function readTail(path: string, bytes: number): string | undefined {
     const buffer = Buffer.alloc(Math.min(size, bytes));
     readSync(file, buffer, 0, buffer.length, size - buffer.length);
     // A line that is cut could begin with half a secret, which no mask finds.
-    return new TextDecoder().decode(size > bytes ? buffer.subarray(buffer.indexOf('\n') + 1 || bytes) : buffer);
+    return new TextDecoder().decode(
+      size > bytes ? buffer.subarray(buffer.indexOf('\n') + 1 || bytes) : buffer,
+    );
   } catch {
     return undefined;
   } finally {

@@ -83,7 +83,12 @@ function unblock(task: KanbanTask, reason?: string): Recipe | Impossible {
     };
   }
   if (inHeldLane)
-    return { move: 'unblock', steps: [...comment(id, reason), ...back], effect: 'That ends the hold.', opposite };
+    return {
+      move: 'unblock',
+      steps: [...comment(id, reason), ...back],
+      effect: 'That ends the hold.',
+      opposite,
+    };
   if (guard?.reason === 'blocker_auth') {
     // Only a change of assignee clears the error in review too, and it uses up none of the worker's blocks.
     const effect = 'That makes Hermes forget the last error, which ends its guard.';
@@ -158,7 +163,8 @@ function whyNoTickHelps({ status, guard, served, blockCause, hasOpenParents, boa
   if (!served) return 'Its assignee is no profile, so no tick would start it. Re-target it.';
   if (board.pausedAt !== undefined) return 'Hermes is paused, and a tick from here would ignore that.';
   if (board.archived) return 'The board is archived.';
-  if (board.outsideRoot) return "The board's file is in no Hermes root, so a tick would ignore the host's cap.";
+  if (board.outsideRoot)
+    return "The board's file is in no Hermes root, so a tick would ignore the host's cap.";
   return undefined;
 }
 
@@ -172,7 +178,9 @@ function retarget(task: KanbanTask, profile: string | undefined, reason?: string
     return running ? reclaim(task) : { why: `It is already assigned to ${assignee}.` };
   const tripped = blockCause === 'breaker';
   const effects = [
-    tripped ? 'That resets its failure count, so it also releases the task.' : 'That resets its failure count.',
+    tripped
+      ? 'That resets its failure count, so it also releases the task.'
+      : 'That resets its failure count.',
     ...(running ? [killsWorker] : []),
   ];
   const lane = inHeldLane ? heldPrefix + profile : profile || 'none';

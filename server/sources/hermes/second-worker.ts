@@ -17,7 +17,12 @@ function stillRuns(pid: number, taskId: string): boolean {
 }
 
 /** Why these commands would leave two workers on the task, if they would. Hermes itself never checks. */
-export function secondWorkerRisk(task: KanbanTask, card: Card, { move }: Recipe, now: Date): string | undefined {
+export function secondWorkerRisk(
+  task: KanbanTask,
+  card: Card,
+  { move }: Recipe,
+  now: Date,
+): string | undefined {
   if (!task.worker) return undefined;
   const { host, pid, outside, unclaimed } = task.worker;
   const runsHere = host === hostname() && pid !== null && stillRuns(pid, task.id);

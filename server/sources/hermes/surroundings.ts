@@ -32,7 +32,8 @@ export type Surroundings = z.infer<typeof Surroundings>;
 const metadataBytes = 64 * 1024;
 
 const isArchived = (board: string) =>
-  field(parseJson(readTail(join(dirname(board), 'board.json'), metadataBytes) ?? null), 'archived') === 'true';
+  field(parseJson(readTail(join(dirname(board), 'board.json'), metadataBytes) ?? null), 'archived') ===
+  'true';
 
 export async function readSurroundings(path: string, environment: Environment): Promise<Surroundings> {
   const { root, home, slug, profiles } = layoutOf(path, environment);

@@ -66,14 +66,23 @@ export interface Translation extends Pick<Mirror, 'asOf' | 'briefs' | 'daemons'>
 }
 
 /** A card that is in the `earlier` translation, with the same parents and context, is not translated again. */
-export function translate(cards: Card[], board: BoardContext, ids: MirrorIds, earlier?: Translation): Translation {
+export function translate(
+  cards: Card[],
+  board: BoardContext,
+  ids: MirrorIds,
+  earlier?: Translation,
+): Translation {
   const { surroundings, damage } = board;
   const config = surroundings.config ?? defaultConfig;
   const lanes = lanesOf(cards, surroundings);
   const briefs = briefsOf(cards, ids);
   const translated = cards.map((card): [Card, CardRows] => {
     const known = earlier?.byCard.get(card);
-    const context = { ...lanes.laneOf(card), briefId: briefs.get(card)?.id, failureLimit: config.failure_limit };
+    const context = {
+      ...lanes.laneOf(card),
+      briefId: briefs.get(card)?.id,
+      failureLimit: config.failure_limit,
+    };
     const valid =
       known?.parents.length === card.parents.length &&
       known.parents.every((parent, at) => parent === card.parents[at]) &&
@@ -91,7 +100,10 @@ export function translate(cards: Card[], board: BoardContext, ids: MirrorIds, ea
     asOf: translated.reduce((last, [, rows]) => latest(last, rows.lastAt), epoch),
     facts: {
       ...surroundings,
-      ...paceOf(translated.map(([, rows]) => rows), lanes.outside),
+      ...paceOf(
+        translated.map(([, rows]) => rows),
+        lanes.outside,
+      ),
       damage,
       dispatcher: {
         tickMs: 1000 * config.dispatch_interval_seconds,
@@ -132,7 +144,12 @@ export function toRows({ byCard, ...rest }: Translation, other?: Translation): O
   };
 }
 
-function rowsOfCard(card: Card, context: CardContext, logFault: string | undefined, ids: MirrorIds): CardRows {
+function rowsOfCard(
+  card: Card,
+  context: CardContext,
+  logFault: string | undefined,
+  ids: MirrorIds,
+): CardRows {
   const idOf = ({ createdAt, id }: Card) => ids('task', createdAt, id);
   const id = idOf(card);
   const runs = runRecordsOf(card, id, ids);
@@ -157,7 +174,12 @@ function lastErrorOf(card: Card, streak: MirrorAttempt[], logFault: string | und
   return error && withLogFault(error, logFault);
 }
 
-function taskOf(card: Card, context: CardContext, logFault: string | undefined, runs: RunRecord[]): Omit<MirrorTask, 'id'> {
+function taskOf(
+  card: Card,
+  context: CardContext,
+  logFault: string | undefined,
+  runs: RunRecord[],
+): Omit<MirrorTask, 'id'> {
   const { row } = card;
   const attempts = runs.map(({ attempt }) => attempt);
   const state = stateOf(card, context, logFault);

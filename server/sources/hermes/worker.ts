@@ -38,7 +38,8 @@ function lastNews({ comments }: Card, run: CardRun) {
     .filter(({ author, at }) => author === run.profile && at >= run.startedAt)
     .map(({ body, at }) => ({ text: body, at }));
   const firstSaid = new Map<string, number>();
-  for (const { text, at } of [...notes, ...remarks]) if (!firstSaid.has(text)) firstSaid.set(text, at.getTime());
+  for (const { text, at } of [...notes, ...remarks])
+    if (!firstSaid.has(text)) firstSaid.set(text, at.getTime());
   const [text, at] = [...firstSaid].sort((a, b) => a[1] - b[1]).at(-1) ?? [];
   return text && at ? { text: clip(text), at } : undefined;
 }

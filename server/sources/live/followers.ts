@@ -39,7 +39,12 @@ export class Followers {
       for (const { update } of (await this.#load()).values()) void update();
     };
     const stop = repeat(intervalMs, tick, this.platform.log, 'Following sources');
-    const stopSearching = repeat(searchIntervalMs, this.#search, this.platform.log, 'Looking for new sources');
+    const stopSearching = repeat(
+      searchIntervalMs,
+      this.#search,
+      this.platform.log,
+      'Looking for new sources',
+    );
     return async () => {
       await Promise.all([stop(), stopSearching()]);
       const all = [...this.#bySource.values()];

@@ -22,7 +22,10 @@ export async function addLiveSources(
 }
 
 /** Attaches the sources that have appeared in a location that was attached as a whole. */
-export async function attachNewSources(platform: Platform, clients: Map<string, SystemClient>): Promise<void> {
+export async function attachNewSources(
+  platform: Platform,
+  clients: Map<string, SystemClient>,
+): Promise<void> {
   const columns = { kind: true, path: true, foundIn: true, leftOut: true } as const;
   const sources = await platform.db.source.findMany({ where: { path: { not: null } }, select: columns });
   const attached = sources.flatMap(({ path }) => path ?? []);

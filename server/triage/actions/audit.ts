@@ -98,7 +98,10 @@ export async function amendEntry(
   const { id, summary, results, undoes } = entry;
   const { undoable } = toReport(id, entry);
   const partial = undoes && !results.every(isWhollyRestored);
-  await tx.db.action.updateMany({ where: { id }, data: { summary, counts: countOutcomes(results), undoable, partial } });
+  await tx.db.action.updateMany({
+    where: { id },
+    data: { summary, counts: countOutcomes(results), undoable, partial },
+  });
   await tx.db.actionResult.updateMany({
     where: { actionId: id, position: results.indexOf(result) },
     data: { ...publicFields(result), memo: result.memo as Prisma.InputJsonValue | undefined },

@@ -105,7 +105,11 @@ const accepted = (plan?: Plan | SourceResult): SourceResult => ({
   detail: plan && 'preview' in plan ? plan.preview : '',
 });
 
-export function changedSincePreview({ expectedVersions }: Pick<ActionInput, 'expectedVersions'>, id: string, version: number) {
+export function changedSincePreview(
+  { expectedVersions }: Pick<ActionInput, 'expectedVersions'>,
+  id: string,
+  version: number,
+) {
   if (!expectedVersions || expectedVersions[id] === version) return undefined;
   return expectedVersions[id] === null ? 'The preview left it alone.' : 'It has changed since the preview.';
 }

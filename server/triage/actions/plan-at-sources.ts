@@ -49,7 +49,9 @@ export async function planAtSources(ctx: Context, request: ActionInput): Promise
   if (sources.size === 0) return { actsOn, planned, overLimit: false };
 
   const selected = await transact(ctx, ctx.principal.actor, (tx) => selectTargets(tx, request));
-  const rows = (await mirroredAmong(ctx.db, idsOf(selected.filter(({ skipReason }) => !skipReason)))).filter(({ sourceId, kind }) => actsOn(sourceId, kind));
+  const rows = (await mirroredAmong(ctx.db, idsOf(selected.filter(({ skipReason }) => !skipReason)))).filter(
+    ({ sourceId, kind }) => actsOn(sourceId, kind),
+  );
   const bySource = groupBy(rows.slice(0, limits.mirroredTargets), ({ sourceId }) => sources.get(sourceId));
   for (const [source, some] of bySource) {
     const action = beginAction(ctx, source, request);

@@ -28,7 +28,9 @@ export const undoAction = verb({
   async run(ctx, request) {
     const live = await planUndoAtSources(ctx, request.id, request.reason);
     if (request.dryRun)
-      return transactAndRollBack(ctx, ctx.principal.actor, async (tx) => toReport(null, await undo(tx, request, live)));
+      return transactAndRollBack(ctx, ctx.principal.actor, async (tx) =>
+        toReport(null, await undo(tx, request, live)),
+      );
 
     let entry: (AuditDraft & { id: string }) | undefined;
     const report = await commit(ctx, async (tx) => {
@@ -49,7 +51,11 @@ export const undoAction = verb({
   },
 });
 
-async function undo(tx: Tx, { id, reason, dryRun }: z.output<typeof input>, live: LiveUndo): Promise<AuditDraft> {
+async function undo(
+  tx: Tx,
+  { id, reason, dryRun }: z.output<typeof input>,
+  live: LiveUndo,
+): Promise<AuditDraft> {
   await lockNames(tx.db, [`undo:${id}`]);
   const action = await tx.db.action.findUnique({ where: { id }, include: { undoneBy: true } });
   if (!action) throw notFound('action', id);
@@ -69,7 +75,9 @@ async function undo(tx: Tx, { id, reason, dryRun }: z.output<typeof input>, live
     results = results.concat(await undoOn(tx, action, kind, some));
   for (const result of results) Object.assign(result, plannedResult(live, result.targetId));
   const warnings = firstFew(
-    appliedOf(results).flatMap(({ label, differences = [] }) => differences.map((text) => `${label}: ${text}`)),
+    appliedOf(results).flatMap(({ label, differences = [] }) =>
+      differences.map((text) => `${label}: ${text}`),
+    ),
   );
   for (const result of dryRun ? [] : appliedOf(results))
     if (live.planned.has(result.targetId)) Object.assign(result, notStarted);

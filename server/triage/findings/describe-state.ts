@@ -11,7 +11,9 @@ import { age, ago, listed, named } from './words';
 
 /** Whether a person chose that it should not move. */
 export const isParked = (task: OpenTask, snapshot: Snapshot) =>
-  task.blockCause === 'hold' || task.obstacle?.until === null || judgementOf(snapshot).fine.get(task.id)?.parked === true;
+  task.blockCause === 'hold' ||
+  task.obstacle?.until === null ||
+  judgementOf(snapshot).fine.get(task.id)?.parked === true;
 
 /** One sentence on what a task itself is doing or waiting for, without following its dependencies. */
 export function describeTask(task: OpenTask, snapshot: Snapshot): string {

@@ -31,7 +31,11 @@ export const isServed = (task: OpenTask, snapshot: Snapshot) =>
 
 /** Whether the task could be claimed now, but by nobody who is there. */
 export const isUnserved = (task: OpenTask, snapshot: Snapshot) =>
-  task.state === 'ready' && !task.obstacle && !isDeferred(task, snapshot) && !isServed(task, snapshot) && !snapshot.dispatcher?.selfServed?.includes(task.queue);
+  task.state === 'ready' &&
+  !task.obstacle &&
+  !isDeferred(task, snapshot) &&
+  !isServed(task, snapshot) &&
+  !snapshot.dispatcher?.selfServed?.includes(task.queue);
 
 export const servedQueues = ({ dispatcher, activeDaemons }: Snapshot) =>
   dispatcher?.queues ?? [...new Set(activeDaemons.flatMap(({ queues }) => queues))];

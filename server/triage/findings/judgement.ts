@@ -23,7 +23,8 @@ export function judgementOf(snapshot: Snapshot): Judgement {
   return judgement;
 }
 
-export const tasksWithIds = (ids: string[], { taskById }: Snapshot) => ids.flatMap((id) => taskById.get(id) ?? []);
+export const tasksWithIds = (ids: string[], { taskById }: Snapshot) =>
+  ids.flatMap((id) => taskById.get(id) ?? []);
 
 /** The tasks that are left to the general rules. */
 export function unjudgedTasks(snapshot: Snapshot): OpenTask[] {

@@ -23,7 +23,9 @@ export function toFinding(root: Ranked, attempts: AttemptRow[]): Finding {
     cause,
     severity: severityOf(root),
     summary,
-    evidence: [...root.evidence, ...sourceEvidence(root), attemptsOf(root, attempts)].filter((line): line is string => Boolean(line)),
+    evidence: [...root.evidence, ...sourceEvidence(root), attemptsOf(root, attempts)].filter(
+      (line): line is string => Boolean(line),
+    ),
     since: root.since.toISOString(),
     source: source && {
       id: source.id,

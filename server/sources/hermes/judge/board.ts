@@ -25,10 +25,16 @@ function damaged(verdicts: Verdicts, { detail, repairable }: Damage): void {
     subject: '',
     summary: `The board's file is damaged, and Hermes refuses it${repairable ? ' until its indexes are rebuilt' : ''}`,
     evidence: [`SQLite's integrity check says: ${detail}`, 'Its rows could still be read, and are shown.'],
-    since: tasks.reduce((last, { stateSince }) => (stateSince > last ? stateSince : last), tasks[0]?.stateSince ?? work.now),
+    since: tasks.reduce(
+      (last, { stateSince }) => (stateSince > last ? stateSince : last),
+      tasks[0]?.stateSince ?? work.now,
+    ),
     fixes: [],
     advice: repairable
-      ? { text: 'Have Hermes rebuild the indexes. It keeps a backup.', command: commandLine(place, [['repair']]) }
+      ? {
+          text: 'Have Hermes rebuild the indexes. It keeps a backup.',
+          command: commandLine(place, [['repair']]),
+        }
       : {
           text: "Hermes's own repair does not mend this. Stop the gateway, recover the rows into a new file, and put that in the old one's place, without the old -wal and -shm files.",
           command: recover,

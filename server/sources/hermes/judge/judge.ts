@@ -11,7 +11,8 @@ import { Verdicts } from './verdicts';
 /** What the dispatcher's own rules say about a board. Each task goes to the first step that has a verdict. */
 export function judge(work: OpenMirroredWork, source: AdvisedSource): Judgement {
   const verdicts = new Verdicts(work, source);
-  for (const step of [boardTroubles, invalidRows, deadlocks, judgeRunning, judgeQueued, parked]) step(verdicts);
+  for (const step of [boardTroubles, invalidRows, deadlocks, judgeRunning, judgeQueued, parked])
+    step(verdicts);
   return verdicts.judgement;
 }
 

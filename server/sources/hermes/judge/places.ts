@@ -48,5 +48,10 @@ export function placesOf({ work, board, ageMs }: Verdicts) {
     return mayBeFull ? full('max_in_progress', undefined, all, onHost) : undefined;
   }
 
-  return { whyFull, here, ...sumLoads([load, otherBoards]), certainlyFull: here.length + elsewhere >= derivedCap.most };
+  return {
+    whyFull,
+    here,
+    ...sumLoads([load, otherBoards]),
+    certainlyFull: here.length + elsewhere >= derivedCap.most,
+  };
 }

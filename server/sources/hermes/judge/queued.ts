@@ -20,7 +20,7 @@ export function judgeQueued(verdicts: Verdicts): void {
 
   const heldForPullRequest = ready().filter((task) => {
     const { guard, pullRequest } = factsOf(task);
-    return guard?.reason === 'active_pr' && !pullRequest?.intended && guardEndMs(task) > +work.now;
+    return guard?.reason === 'active_pr' && pullRequest?.intended === false && guardEndMs(task) > +work.now;
   });
   if (heldForPullRequest.length > 0) pullRequestGuard(verdicts, heldForPullRequest);
 
@@ -46,7 +46,9 @@ function outsideLane(verdicts: Verdicts, queue: string, tasks: Task[], seenAt: n
     cause: 'no_daemon',
     subject: `outside ${queue}`,
     summary: `${quoted(queue)} claims its own tasks, and has left ${titled(tasks)} waiting for ${verdicts.age(since)}`,
-    evidence: [`It is no profile, so the dispatcher never starts it. It was last at work ${verdicts.age(seenAt)} ago.`],
+    evidence: [
+      `It is no profile, so the dispatcher never starts it. It was last at work ${verdicts.age(seenAt)} ago.`,
+    ],
     since,
     fixes: assignToProfile(verdicts.source, tasks),
     advice: { text: 'Start that worker again, or give its tasks to a profile.', command: null },
@@ -66,7 +68,10 @@ function pullRequestGuard(verdicts: Verdicts, tasks: Task[]): void {
     ],
     since: oldest(tasks),
     fixes: [sendToReview(ids), acceptWork(ids)].map(verdicts.byHand),
-    advice: { text: 'If more work is needed first, wait, or create a new task that has the link in its body.', command: null },
+    advice: {
+      text: 'If more work is needed first, wait, or create a new task that has the link in its body.',
+      command: null,
+    },
   });
 }
 
@@ -94,23 +99,36 @@ function judgeStartable(verdicts: Verdicts, tasks: Task[]): void {
     const loops = task.fruitlessAttempts >= crashLoopAttempts;
     if (!full && freeMs > graceMs && seenMs > graceMs) verdicts.unstarted(task);
     else if (loops) continue;
-    else if (full ? isBacklog(task, full) : freeMs > backlogMs) backlog.set(task, full);
+    else if (full ? isBacklog(task, full) : freeMs > Math.max(backlogMs, graceMs)) backlog.set(task, full);
     else if (full) verdicts.fine(task, `Ready, and waiting for a place: ${full.sentence}.`);
     else verdicts.fine(task, "Ready. It starts at the dispatcher's next tick.");
   }
-  for (const [subject, some] of groupBy([...backlog.keys()], (task) => backlog.get(task)?.sentence.replaceAll(/\d+/g, '') ?? 'room'))
+  for (const [subject, some] of groupBy(
+    [...backlog.keys()],
+    (task) => backlog.get(task)?.sentence.replaceAll(/\d+/g, '') ?? 'room',
+  ))
     backlogOf(verdicts, subject, some, backlog.get(some[0]), places.here);
 }
 
-function backlogOf(verdicts: Verdicts, subject: string, tasks: Task[], full: Full | undefined, running: Task[]): void {
+function backlogOf(
+  verdicts: Verdicts,
+  subject: string,
+  tasks: Task[],
+  full: Full | undefined,
+  running: Task[],
+): void {
   const since = oldest(tasks);
   const waited = `${titled(tasks)} ${tasks.length === 1 ? 'has' : 'have'} waited ${verdicts.age(since)}`;
-  const trouble = { cause: 'backlog', subject, since, fixes: [] } satisfies Partial<Parameters<Verdicts['stuck']>[1]>;
+  const trouble = { cause: 'backlog', subject, since, fixes: [] } satisfies Partial<
+    Parameters<Verdicts['stuck']>[1]
+  >;
   if (!full)
     return verdicts.stuck(tasks, {
       ...trouble,
       summary: `${waited}, although the dispatcher runs and has room`,
-      evidence: ['It starts nothing while the host is short of memory, and reads its caps only when it starts.'],
+      evidence: [
+        'It starts nothing while the host is short of memory, and reads its caps only when it starts.',
+      ],
       advice: { text: "Read the gateway's log, and restart it if its config has changed.", command: null },
     });
 
@@ -119,12 +137,18 @@ function backlogOf(verdicts: Verdicts, subject: string, tasks: Task[], full: Ful
     ...trouble,
     summary: `${waited} for a place: ${sentence}`,
     evidence: [
-      cap !== undefined && used > cap && `That is ${used - cap} over the cap, so nothing starts until ${used - cap + 1} have ended.`,
-      cap === used && 'Each place that comes free goes to newer work, of a higher priority or on an earlier board.',
+      cap !== undefined &&
+        used > cap &&
+        `That is ${used - cap} over the cap, so nothing starts until ${used - cap + 1} have ended.`,
+      cap === used &&
+        'Each place that comes free goes to newer work, of a higher priority or on an earlier board.',
       ...running
         .toSorted((a, b) => +a.stateSince - +b.stateSince)
         .slice(0, 3)
-        .map(({ queue, title, stateSince }) => `${queue} has held ${quoted(title)} for ${verdicts.age(stateSince)}.`),
+        .map(
+          ({ queue, title, stateSince }) =>
+            `${queue} has held ${quoted(title)} for ${verdicts.age(stateSince)}.`,
+        ),
     ],
     advice: {
       text: 'Wait, or hold running tasks that can wait. If the host can bear more, raise the cap and restart the gateway.',

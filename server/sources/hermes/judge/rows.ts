@@ -6,13 +6,17 @@ import { isKnownStatus } from '../state';
 import { oldest, type Task, titled, type Verdicts } from './verdicts';
 
 /** What agents write when they guess at a status. Any other word may be a status of a later Hermes. */
-const meansUnfinished = /^(pending|queued|open|new|in.?progress|doing|started|failed|error|ready|todo|running|)$/i;
+const meansUnfinished =
+  /^(pending|queued|open|new|in.?progress|doing|started|failed|error|ready|todo|running|)$/i;
 
 /** Rows that Hermes's own commands would not have left, and that its dispatcher passes over in silence. */
 export function invalidRows(verdicts: Verdicts): void {
   const unknown = verdicts
     .open()
-    .filter(({ externalStatus: status, behind }) => !isKnownStatus(status) && (behind.length > 0 || meansUnfinished.test(status ?? '')));
+    .filter(
+      ({ externalStatus: status, behind }) =>
+        !isKnownStatus(status) && (behind.length > 0 || meansUnfinished.test(status ?? '')),
+    );
   for (const [status, tasks] of groupBy(unknown, ({ externalStatus }) => externalStatus ?? ''))
     unknownStatus(verdicts, status, tasks);
 
@@ -48,7 +52,10 @@ function oldLock(verdicts: Verdicts, status: string, tasks: Task[]): void {
     summary: `An old claim keeps the dispatcher from ever selecting ${titled(tasks)}`,
     evidence: tasks
       .slice(0, 1)
-      .map((task) => `${quoted(task.title)} has the status ${status}, and still the claim_lock ${factsOf(task).oldLock}.`),
+      .map(
+        (task) =>
+          `${quoted(task.title)} has the status ${status}, and still the claim_lock ${factsOf(task).oldLock}.`,
+      ),
     since: oldest(tasks),
     fixes: fixFor(verdicts.source, tasks, 'Clear the old claim', { type: 'poke' }),
   });

@@ -27,17 +27,35 @@ export function judgeRunning(verdicts: Verdicts): void {
     else if (unclaimed && quietMs <= graceMs) verdicts.fine(task, `${running}, with no claim in its row.`);
     else if (task.leaseExpired) continue;
     else if (maxRuntimeMs && ageMs(startedAt) > maxRuntimeMs + graceMs)
-      overlong(verdicts, task, worker, `Its max runtime is ${duration(maxRuntimeMs)}, and no dispatcher on its host has enforced that.`);
+      overlong(
+        verdicts,
+        task,
+        worker,
+        `Its max runtime is ${duration(maxRuntimeMs)}, and no dispatcher on its host has enforced that.`,
+      );
     // Nothing heartbeats for an outside worker, so only its claim says whether it lives.
-    else if (outside) verdicts.fine(task, `${running} outside the dispatcher, under a claim that still holds.`);
+    else if (outside)
+      verdicts.fine(task, `${running} outside the dispatcher, under a claim that still holds.`);
     else if (quietMs > verdicts.work.thresholds.noProgressMs) {
       if (maxRuntimeMs && quietMs < silenceMs) verdicts.fine(task, `${running}, within its max runtime.`);
-    } else if (!maxRuntimeMs && ageMs(worker.news?.at ?? startedAt) > Math.max(longRunMs, timesLongest * usualMs))
-      overlong(verdicts, task, worker, `It has no max runtime, so Hermes will never end it.${usualMs ? ` The longest finished run of ${task.queue} took ${duration(usualMs)}.` : ''}`);
+    } else if (
+      !maxRuntimeMs &&
+      ageMs(worker.news?.at ?? startedAt) > Math.max(longRunMs, timesLongest * usualMs)
+    )
+      overlong(
+        verdicts,
+        task,
+        worker,
+        `It has no max runtime, so Hermes will never end it.${usualMs ? ` The longest finished run of ${task.queue} took ${duration(usualMs)}.` : ''}`,
+      );
   }
 }
 
-function survivor(verdicts: Verdicts, task: Task, { host, pid, survivedKills, survivedSince }: WorkerFacts): void {
+function survivor(
+  verdicts: Verdicts,
+  task: Task,
+  { host, pid, survivedKills, survivedSince }: WorkerFacts,
+): void {
   verdicts.stuck([task], {
     cause: 'lease_expired',
     subject: `survivor ${task.id}`,

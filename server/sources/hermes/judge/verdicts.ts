@@ -1,6 +1,13 @@
 import { duration, plural } from '../../../model/text';
 import { quoted } from '../../../model/words';
-import type { AdvisedSource, Fix, Judgement, OpenMirroredTask, OpenMirroredWork, Trouble } from '../../adapter';
+import type {
+  AdvisedSource,
+  Fix,
+  Judgement,
+  OpenMirroredTask,
+  OpenMirroredWork,
+  Trouble,
+} from '../../adapter';
 import { hermesCommand, type Place } from '../command-line';
 import type { BoardFacts } from '../facts';
 import { byHand, type ByHand } from '../fixes';

@@ -10,6 +10,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { stringify } from 'yaml';
 import { test as base } from '../../../testing/box';
 import { createKanban } from './kanban.js';
 
@@ -21,12 +22,24 @@ export function createRoot(path) {
   for (const name of ['mason', 'scout']) mkdirSync(join(path, 'profiles', name), { recursive: true });
   return {
     path,
+    write(name, text) {
+      mkdirSync(dirname(join(path, name)), { recursive: true });
+      writeFileSync(join(path, name), text);
+    },
+    configure: (kanban) => writeFileSync(join(path, 'config.yaml'), stringify({ kanban })),
     /** A new board: the default one, or a named one. */
     board(slug, mode) {
       const board = createKanban(join(path, slug ? `kanban/boards/${slug}` : '', 'kanban.db'), mode);
       const beside = (name) => join(dirname(board.path), name);
       return Object.assign(board, {
         beside,
+        /** Zeroes the first page of an index. */
+        damage() {
+          const [{ rootpage }] = board.sql(
+            "SELECT rootpage FROM file.sqlite_master WHERE name = 'events_of_task'",
+          );
+          writeFileSync(board.path, readFileSync(board.path).fill(0, (rootpage - 1) * 4096, rootpage * 4096));
+        },
         /** Changes how the stand-in command behaves on this board. */
         quirks: (quirks) => writeFileSync(beside('stand-in.json'), JSON.stringify(quirks)),
         calls: () =>
@@ -59,6 +72,7 @@ export const test = base.extend({
         (await box.post('/sources/attach', { kind: 'hermes', path })).items[0],
       follow: () => box.services.followers.catchUp(),
       source: async () => (await box.list('/sources'))[0],
+      causes: async () => (await box.list('/findings')).map(({ cause }) => cause),
       /** By its id in Hermes. */
       task: async (id) => (await tasks()).find(({ origin }) => origin?.id === id),
       states: async () => Object.fromEntries((await tasks()).map(({ origin, state }) => [origin?.id, state])),

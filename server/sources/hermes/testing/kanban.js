@@ -7,7 +7,7 @@ const schema = `
   CREATE TABLE file.tasks (id TEXT PRIMARY KEY, title TEXT, body TEXT, assignee TEXT, status TEXT, priority INTEGER,
     created_by TEXT, created_at INTEGER, started_at INTEGER, completed_at INTEGER, result TEXT, claim_lock TEXT,
     claim_expires INTEGER, worker_pid INTEGER, last_heartbeat_at INTEGER, consecutive_failures INTEGER DEFAULT 0,
-    last_failure_error TEXT, block_kind TEXT, block_recurrences INTEGER DEFAULT 0);
+    last_failure_error TEXT, block_kind TEXT, block_recurrences INTEGER DEFAULT 0, max_runtime_seconds INTEGER);
   CREATE TABLE file.task_links (parent_id TEXT, child_id TEXT, PRIMARY KEY (parent_id, child_id));
   CREATE TABLE file.task_runs (id INTEGER PRIMARY KEY AUTOINCREMENT, task_id TEXT, profile TEXT, status TEXT,
     outcome TEXT, started_at INTEGER, ended_at INTEGER, summary TEXT, metadata TEXT, error TEXT);
@@ -103,12 +103,15 @@ export function openKanban(path, { busyMs = 5000 } = {}) {
       for (const parent of parents) insert('task_links', { parent_id: parent, child_id: id });
       event(id, 'created');
     },
-    claim(id, lock = 'yard:100') {
+    link: (parent, child) => insert('task_links', { parent_id: parent, child_id: child }),
+    /** With no pid, it is the claim of a worker that no dispatcher started. */
+    claim(id, lock = 'yard:100', pid = 4242) {
+      const source_status = row(id).status === 'review' ? 'review' : undefined;
       const expires = now() + 900;
       insert('task_runs', { task_id: id, profile: row(id).assignee, status: 'running', started_at: now() });
-      set(id, { status: 'running', claim_lock: lock, claim_expires: expires, worker_pid: 4242 });
-      event(id, 'claimed', { lock, expires });
-      event(id, 'spawned', { pid: 4242 });
+      set(id, { status: 'running', claim_lock: lock, claim_expires: expires, worker_pid: pid });
+      event(id, 'claimed', { lock, expires, source_status });
+      if (pid) event(id, 'spawned', { pid });
     },
     extend(id) {
       set(id, { claim_expires: now() + 900 });
@@ -133,12 +136,21 @@ export function openKanban(path, { busyMs = 5000 } = {}) {
       else end(id, 'blocked', 'blocked', { reason, summary: reason });
       set(id, { block_kind: kind, block_recurrences: recurrences });
     },
+    /** It kills no worker, and erases the pid. */
+    schedule: (id, reason) => end(id, 'scheduled', 'scheduled', { reason, summary: reason }),
+    reclaim(id) {
+      const { claim_lock: prev_lock, worker_pid: prev_pid } = row(id);
+      const fromReview = `SELECT 1 FROM task_events WHERE run_id = ? AND kind = 'claimed' AND payload LIKE '%"review"%'`;
+      const status = sql(fromReview, openRun(id)).length > 0 ? 'review' : 'ready';
+      end(id, 'reclaimed', status, { manual: true, prev_lock, prev_pid, terminated: false });
+      set(id, fresh);
+    },
     unblock(id) {
       set(id, { status: 'ready', ...fresh });
       event(id, 'unblocked');
     },
     assign(id, assignee) {
-      set(id, { assignee, ...fresh });
+      set(id, { assignee, ...(assignee !== row(id).assignee && fresh) });
       event(id, 'assigned', { assignee });
     },
     comment(id, body, author = 'default') {

@@ -72,7 +72,8 @@ const isFinal = ({ queue }: OpenTask, { source, dispatcher, now }: Snapshot) =>
 
 export const noDaemon = byTask(
   (task, snapshot) =>
-    claimableFor(isFinal(task, snapshot) ? -1 : snapshot.thresholds.noDaemonMs, task, snapshot) && !isServed(task, snapshot)
+    claimableFor(isFinal(task, snapshot) ? -1 : snapshot.thresholds.noDaemonMs, task, snapshot) &&
+    !isServed(task, snapshot)
       ? addressOf(task)
       : undefined,
   (tasks, snapshot) => {

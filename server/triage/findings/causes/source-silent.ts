@@ -26,7 +26,10 @@ const dispatcherStopped: Rule = (snapshot, tasks) => {
     task.state === 'waiting'
       ? task.ahead.length === 0 && !task.cancelledDependency && ageMs(task.stateSince) > graceMs
       : idle && claimableFor(graceMs, task, snapshot) && isServed(task, snapshot);
-  const neglected = [...tasksWithIds(judgementOf(snapshot).unstarted, snapshot), ...tasks.filter(isNeglected)];
+  const neglected = [
+    ...tasksWithIds(judgementOf(snapshot).unstarted, snapshot),
+    ...tasks.filter(isNeglected),
+  ];
   const first = neglected[0] ?? overdue[0];
   if (!first) return [];
 

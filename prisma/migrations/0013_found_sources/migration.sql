@@ -1,0 +1,3 @@
+-- AlterTable
+ALTER TABLE "source" ADD COLUMN     "foundIn" TEXT,
+ADD COLUMN     "leftOut" TEXT[] DEFAULT ARRAY[]::TEXT[];
