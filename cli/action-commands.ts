@@ -22,6 +22,8 @@ type ActionFlags = ReportFlags &
     to?: string;
     deadline?: number;
     restart?: boolean;
+    without?: string[];
+    withDependents?: boolean;
   };
 
 /** `answer` takes its arguments differently, and has a command of its own. */
@@ -35,6 +37,8 @@ const descriptions: Record<CommonType, string> = {
   unblock: 'Release a blocked task; its next attempt gets the reason as feedback',
   adjust: "Change a task's priority, lease, timeout or limits",
   advise: 'Send the reason to the agent of a running task',
+  wake: 'Let a waiting task go on without its signal, or without a dependency',
+  rerun: 'Run a finished task again; its next attempt gets the reason as feedback',
   poke: 'Wake a daemon, offer a signal again, or end a back-off',
   hold: 'Park a task, revoking a running attempt',
   cancel: 'End a task or a signal',
@@ -55,6 +59,8 @@ function adjustmentOf(flags: object) {
 
 const ownOptions: Partial<Record<ActionType, Option[]>> = {
   adjust: settingOptions.map(({ option }) => option),
+  wake: [new Option('--without <task...>', 'drop these dependencies, in place of the wait for a signal')],
+  rerun: [new Option('--with-dependents', 'take in all that was built on it, even if that is running')],
   retarget: [
     new Option('--to <address>', 'daemon:NAME, queue:NAME, a bare name or an id').makeOptionMandatory(),
   ],
@@ -121,6 +127,10 @@ async function act(type: ActionType, words: string[], flags: ActionFlags): Promi
     to: flags.to === undefined ? undefined : await findAddress(client, flags.to),
     deadlineMs: flags.deadline,
     restart: flags.restart,
+    without:
+      flags.without &&
+      (await Promise.all(flags.without.map(async (word) => (await findTarget(client, word, ['task'])).id))),
+    withDependents: flags.withDependents,
     ...adjustment,
     limit: flags.limit,
     dryRun: flags.dryRun,

@@ -31,6 +31,8 @@ export function actionLine(draft: ActionDraft, reason = '…'): string {
     ),
     ...flag('to', to && addressWord(to)),
     ...flag('deadline', draft.deadlineMs === undefined ? undefined : `${draft.deadlineMs / 1000}s`),
+    ...(draft.without ? ['--without', ...draft.without] : []),
+    ...(draft.withDependents ? ['--with-dependents'] : []),
     ...(draft.restart ? ['--restart'] : []),
     ...givenFields(draft).flatMap((field) =>
       flag(adjustables[field].flag, formatSetting(field, draft[field]).replace(/[ ,]/g, '')),

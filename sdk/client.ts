@@ -9,6 +9,11 @@ import type { Event } from '../server/model/event';
 import type { Feedback, NewFeedback } from '../server/model/feedback';
 import type { Page, PageRequest } from '../server/model/fields';
 import type { Explanation, FindingList, FindingQuery } from '../server/model/finding';
+import type {
+  FindingHistoryQuery,
+  StoredFinding,
+  StoredFindingDetail,
+} from '../server/model/finding-history';
 import type { NewQuestion, Question } from '../server/model/question';
 import type { Queue } from '../server/model/queue';
 import type { NewSignal, Signal, SignalQuery } from '../server/model/signal';
@@ -190,6 +195,8 @@ export class Client {
 
   readonly findings = {
     list: (query?: In<typeof FindingQuery>) => this.get<FindingList>('/findings', query),
+    history: (query?: In<typeof FindingHistoryQuery>) => this.list<StoredFinding>('/findings/history', query),
+    stored: (id: string) => this.get<StoredFindingDetail>(at`/findings/history/${id}`),
   };
 
   readonly queues = {

@@ -25,7 +25,7 @@ import {
   failLostModelCalls,
 } from './provenance/gateway/sweep-steps';
 import { Followers } from './sources/live/followers';
-import { scheduleAlerts } from './triage/alerts/schedule';
+import { scheduleTriage } from './triage/schedule';
 
 export interface Server {
   services: Services;
@@ -68,7 +68,7 @@ export async function startServer(settings: Settings): Promise<Server> {
     writeNote(settings.dataDir, 'daemon-token', localDaemonSecret(services.settings.adminToken));
     writeNote(settings.dataDir, 'url', url);
     // Started after listening, because alerts link to the public URL, which may depend on the port.
-    undo.push(scheduleAlerts(services), scheduleRetention(services));
+    undo.push(scheduleTriage(services), scheduleRetention(services));
 
     const lifeMs = process.stdout.isTTY ? undefined : loggedLinkLifeMs;
     const signInUrl = await transact(services, 'start-up', (tx) =>

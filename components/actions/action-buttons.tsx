@@ -7,6 +7,7 @@ import { useCommands } from '../ui/commands';
 import { Menu } from '../ui/menu';
 import { SelectionBar } from '../ui/selection-bar';
 import type { Selection } from '../ui/use-selection';
+import { catalogue } from './catalogue';
 import type { Target } from './targets';
 import { type ActionCommand, useActionCommands } from './use-action-commands';
 
@@ -25,11 +26,14 @@ export function ActionButton({
   );
 }
 
-/** Every button of the record that a screen is about, with their keys. */
-export function ActionButtons({ target }: { target: Target }) {
-  const commands = useActionCommands(target.kind, [target]);
+const hasButton = ({ type, disabledReason }: ActionCommand) =>
+  !(catalogue[type].occasional && disabledReason);
+
+/** Every button of the record that a screen is about, or `only` one, with their keys. */
+export function ActionButtons({ target, only }: { target: Target; only?: ActionType | undefined }) {
+  const commands = useActionCommands(target.kind, [target]).filter(({ type }) => !only || type === only);
   useCommands(commands);
-  return commands.map((command) => <ActionButton key={command.type} command={command} />);
+  return commands.filter(hasButton).map((command) => <ActionButton key={command.type} command={command} />);
 }
 
 /** For a row's last cell: the first of `lead` that applies as a button, and all actions in a menu. */
@@ -69,7 +73,7 @@ export function BulkActions<Row>({ kind, selection, toTarget, filter }: BulkProp
   useCommands(commands);
   return (
     <SelectionBar selection={selection} offerEverything={Boolean(filter)}>
-      {commands.map((command) => (
+      {commands.filter(hasButton).map((command) => (
         <ActionButton key={command.type} command={command} />
       ))}
     </SelectionBar>

@@ -13,6 +13,7 @@ import { Callout } from '../ui/callout';
 import { Dialog } from '../ui/dialog';
 import { plainText } from '../ui/escapes';
 import { Exact } from '../ui/exact';
+import { Checkbox } from '../ui/field';
 import { useDraft } from '../ui/use-draft';
 import { AdjustFields } from './adjust-fields';
 import { announce } from './announce';
@@ -44,10 +45,13 @@ function whatIsMissing(draft: ActionDraft): string | false {
   return draft.type === 'retarget' && !draft.to && 'Choose a destination.';
 }
 
+const readByNextAttempt = 'The next attempt reads this, and the audit log keeps it.';
 const readByAgent = 'The agent reads this, and the audit log keeps it.';
 const noteField = { label: 'Note', hint: `Optional. ${readByAgent}`, optional: true };
 const reasonFields: { [Type in ActionDraft['type']]?: { label?: string; hint: string } } = {
-  unblock: { hint: 'The next attempt reads this, and the audit log keeps it.' },
+  unblock: { hint: readByNextAttempt },
+  wake: { hint: readByNextAttempt },
+  rerun: { hint: readByNextAttempt },
   answer: { label: 'Answer', hint: readByAgent },
   advise: { label: 'Advice', hint: readByAgent },
 };
@@ -107,7 +111,7 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
       error={apply.error}
       footer={
         <>
-          {many && <LimitField value={limitText} onChange={changeLimit} />}
+          {many && !draft.withDependents && <LimitField value={limitText} onChange={changeLimit} />}
           <Button
             type="submit"
             variant="primary"
@@ -126,6 +130,17 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
         <DestinationPicker sourceId={sourceId} value={draft.to} onChange={(to) => change({ to })} />
       )}
       {draft.type === 'drain' && <DrainFields value={draft} onChange={change} />}
+      {draft.type === 'rerun' && (
+        <Checkbox
+          checked={draft.withDependents ?? false}
+          onChange={({ target }) => {
+            changeLimit('');
+            change({ withDependents: target.checked || undefined, limit: undefined });
+          }}
+        >
+          Also all that was built on it, even if that is running
+        </Checkbox>
+      )}
       {draft.type === 'adjust' && (
         <AdjustFields
           kind={kindOf(draft)}

@@ -1,4 +1,5 @@
 import {
+  AlarmClock,
   Ban,
   BellRing,
   CircleArrowDown,
@@ -9,6 +10,7 @@ import {
   Pause,
   Play,
   Reply,
+  RotateCw,
   Shuffle,
   SlidersHorizontal,
 } from 'lucide-react';
@@ -18,6 +20,8 @@ interface Entry {
   label: string;
   icon: LucideIcon;
   keys: string;
+  /** It seldom applies, so it gets a button only where it does. Menus always list it. */
+  occasional?: true;
 }
 
 /** The one list of actions, from which buttons, menus, the palette and the help are made. */
@@ -27,6 +31,8 @@ export const catalogue: Record<ActionType, Entry> = {
   advise: { label: 'Advise', icon: MessageSquare, keys: 'm' },
   retarget: { label: 'Re-target', icon: Shuffle, keys: 'r' },
   adjust: { label: 'Adjust', icon: SlidersHorizontal, keys: 'A' },
+  wake: { label: 'Wake', icon: AlarmClock, keys: 'w', occasional: true },
+  rerun: { label: 'Rerun', icon: RotateCw, keys: 'e', occasional: true },
   poke: { label: 'Poke', icon: BellRing, keys: 'p' },
   drain: { label: 'Drain', icon: CircleArrowDown, keys: 'd' },
   pause: { label: 'Pause', icon: Pause, keys: 'P' },
@@ -37,7 +43,7 @@ export const catalogue: Record<ActionType, Entry> = {
 
 /** The buttons of each kind of target, in their order. */
 export const offered: Record<TargetKind, ActionType[]> = {
-  task: ['unblock', 'retarget', 'poke', 'adjust', 'hold', 'cancel'],
+  task: ['unblock', 'retarget', 'poke', 'wake', 'rerun', 'adjust', 'hold', 'cancel'],
   signal: ['retarget', 'poke', 'cancel'],
   daemon: ['drain', 'resume', 'poke', 'retarget'],
   queue: ['pause', 'resume'],

@@ -1,11 +1,10 @@
 'use client';
 
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
-import { KeyRound, RotateCcw, ScrollText, ThumbsUp, Undo2 } from 'lucide-react';
+import { ScrollText } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { AuditEntry } from '@/server/model/action';
 import { describeAddress } from '@/server/model/signal';
-import { catalogue } from '../actions/catalogue';
 import { tally } from '../actions/results';
 import { trpc } from '../data/trpc';
 import { Age } from '../ui/age';
@@ -18,16 +17,9 @@ import { SearchBox } from '../ui/search-box';
 import { type Column, Table } from '../ui/table';
 import { useDebounced } from '../ui/use-debounced';
 import { EntryDetail } from './entry-detail';
+import { auditKinds } from './kinds';
 import { UndoButton } from './undo-button';
 
-const kinds = {
-  ...catalogue,
-  undo: { label: 'Undo', icon: Undo2 },
-  approve: { label: 'Approve', icon: ThumbsUp },
-  request_changes: { label: 'Request changes', icon: RotateCcw },
-  create_token: { label: 'Create token', icon: KeyRound },
-  revoke_token: { label: 'Revoke token', icon: KeyRound },
-};
 const types = AuditEntry.shape.type.options;
 
 const params = { q: parseAsString.withDefault(''), type: parseAsStringLiteral(types), action: parseAsString };
@@ -57,7 +49,7 @@ export function Audit() {
     {
       header: 'What and why',
       cell(entry) {
-        const { icon: Icon, label } = kinds[entry.type];
+        const { icon: Icon, label } = auditKinds[entry.type];
         return (
           <button
             type="button"
@@ -123,7 +115,7 @@ export function Audit() {
           <Filter
             label="Action"
             value={view.type}
-            options={types.map((value) => ({ value, label: kinds[value].label }))}
+            options={types.map((value) => ({ value, label: auditKinds[value].label }))}
             onChange={(type) => void setView({ type, action: null })}
           />
         </>

@@ -14,6 +14,7 @@ const reloadOn: Record<string, readonly Subject[]> = {
   retention: ['retention'],
   sources: ['sources'],
   actions: ['actions'],
+  'findings.history': ['findings'],
   destinations: ['daemons', 'actions'],
   'tasks.log': ['logs'],
   traces: ['traces', 'sources'],

@@ -6,6 +6,8 @@ const withQuery = (path: string, query: Record<string, string | null | undefined
 /** Where each record is shown. */
 export const paths = {
   finding: (key: string) => withQuery('/', { finding: key }),
+  findingHistory: (key?: string) => withQuery('/findings', { key }),
+  storedFinding: (id: string) => `/findings/${id}`,
   brief: (id: string) => `/briefs/${id}`,
   revision: (briefId: string, number: number) => `/briefs/${briefId}?tab=revisions&revision=${number}`,
   task: (id: string) => `/tasks/${id}`,

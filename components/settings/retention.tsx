@@ -17,6 +17,7 @@ const nouns: Record<keyof RetentionCounts, [one: string, many?: string]> = {
   logChunks: ['piece of log', 'pieces of log'],
   spanContents: ['span’s contents', 'spans’ contents'],
   textPieces: ['piece of a conversation', 'pieces of conversations'],
+  findings: ['cleared finding'],
   alertMessages: ['old alert'],
   sessions: ['expired session'],
   signInLinks: ['expired sign-in link'],

@@ -17,7 +17,8 @@ interface Props {
 }
 
 export function Rail({ onSearch, onNavigate }: Props) {
-  const section = `/${usePathname().split('/')[1]}`;
+  // The history of findings belongs to Triage.
+  const section = `/${usePathname().split('/')[1]}`.replace('/findings', '/');
   const { data: counts } = useQuery(trpc.counts.queryOptions());
   const findings = useQuery(trpc.findings.list.queryOptions()).data?.total ?? 0;
   const { demo } = useMe();

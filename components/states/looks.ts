@@ -10,6 +10,7 @@ import {
   CirclePause,
   CirclePlay,
   CircleX,
+  CornerDownRight,
   Forward,
   GitFork,
   History,
@@ -116,6 +117,10 @@ export const looks = {
     critical: look('Critical', OctagonAlert, 'danger'),
     warning: look('Warning', TriangleAlert, 'warn'),
   } satisfies Record<Finding['severity'], Look>,
+  finding: {
+    cleared: look('Cleared', CircleCheck, 'ok'),
+    changed: look('Changed', CornerDownRight),
+  },
   verdict: {
     stuck: look('Stuck', OctagonAlert, 'danger'),
     held_up: look('Held up by work ahead of it', Hourglass, 'warn'),

@@ -1,4 +1,4 @@
-import type { FeedbackKind } from '@/server/model/feedback';
+import { type FeedbackKind, sourceOfFeedback } from '@/server/model/feedback';
 import type { Outputs } from '../data/trpc';
 import { Age } from '../ui/age';
 import { Section } from '../ui/page';
@@ -7,6 +7,8 @@ import { Prose, Verbatim } from '../ui/value';
 const phrases: Partial<Record<FeedbackKind, string>> = {
   unblock: 'unblocked it',
   answer: 'answered',
+  wake: 'woke it',
+  rerun: 'had it run again',
   comment: 'commented',
   approve: 'approved it',
   request_changes: 'asked for changes',
@@ -26,7 +28,7 @@ export function Notes({ task: { notes, asOf } }: { task: Outputs['tasks']['get']
               </span>
               <Age time={createdAt} until={asOf} as="ago" />
             </div>
-            {kind === 'unblock' || kind === 'answer' ? <Verbatim text={text} /> : <Prose text={text} />}
+            {sourceOfFeedback[kind] === 'operator' ? <Verbatim text={text} /> : <Prose text={text} />}
           </li>
         ))}
       </ol>

@@ -55,7 +55,9 @@ export function TaskDetail({ id }: { id: string }) {
       actions={
         task && (
           <>
-            {!isFinished(task) && <ActionButtons target={taskTarget(task)} />}
+            {!(isFinished(task) && task.origin) && (
+              <ActionButtons target={taskTarget(task)} only={isFinished(task) ? 'rerun' : undefined} />
+            )}
             <ButtonLink href={paths.trace(id)} icon={Route}>
               Trace
             </ButtonLink>
@@ -84,7 +86,7 @@ function Story({ task }: { task: Task }) {
         </Callout>
       )}
       {task.cancellation && <Cancellation entry={task.cancellation} />}
-      {(!isFinished(task) || task.origin) && <Why task={task} />}
+      {(!isFinished(task) || task.origin || task.questioned) && <Why task={task} />}
       {task.state === 'done' && (
         <Section title="Result">
           <Loaded query={values}>

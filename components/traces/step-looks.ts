@@ -33,6 +33,8 @@ const feedbackLooks = {
   comment: look('Comment', MessageSquare, 'accent'),
   unblock: look('An operator’s answer', MessageSquare, 'accent'),
   answer: look('An operator’s answer', MessageSquare, 'accent'),
+  wake: look('Why an operator woke it', MessageSquare, 'accent'),
+  rerun: look('Why an operator had it run again', MessageSquare, 'accent'),
   approve: looks.review.approve,
   request_changes: looks.review.request_changes,
 };

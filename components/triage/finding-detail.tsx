@@ -90,6 +90,9 @@ export function FindingDetail({
             <Advice {...advice} />
           </Part>
         )}
+        <Link href={paths.findingHistory(finding.key)} className="block w-fit text-muted link">
+          What has been tried, now and before
+        </Link>
       </div>
       {runbookEntry && (
         <Part title="Runbook">

@@ -4,9 +4,9 @@ import { useQueryState } from 'nuqs';
 import { useEffect, useState } from 'react';
 import type { FindingList } from '@/server/model/finding';
 import { Button } from '../ui/button';
-import { Callout } from '../ui/callout';
 import { useCommands } from '../ui/commands';
 import { useRowKeys } from '../ui/use-row-keys';
+import { ClearedLink } from './cleared-link';
 import { FindingRow } from './finding-row';
 import { useRemedies } from './remedies';
 
@@ -35,7 +35,7 @@ export function Findings({ list, runbook }: { list: FindingList; runbook: Record
     <>
       {openKey && openKey === linkedKey && openIndex < 0 && (
         <div className="px-gutter pt-3">
-          <Callout tone="ok">The finding that this link points to has cleared.</Callout>
+          <ClearedLink findingKey={openKey} />
         </div>
       )}
       <ol aria-label="Findings">

@@ -1,11 +1,13 @@
 'use client';
 
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { CircleCheck, Unplug } from 'lucide-react';
+import { CircleCheck, History, Unplug } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import type { FindingList } from '@/server/model/finding';
 import { plural } from '@/server/model/text';
+import { paths } from '../data/paths';
 import { trpc } from '../data/trpc';
+import { ButtonLink } from '../ui/button';
 import { Loaded } from '../ui/loaded';
 import { Notice } from '../ui/notice';
 import { Page, Section } from '../ui/page';
@@ -58,7 +60,14 @@ export function Triage({ runbook }: { runbook: Record<string, string> }) {
     <Page
       title="Triage"
       summary={findings.data && headline(findings.data)}
-      actions={<SourceFilter value={sourceId} onChange={(id) => void setSourceId(id)} />}
+      actions={
+        <>
+          <SourceFilter value={sourceId} onChange={(id) => void setSourceId(id)} />
+          <ButtonLink href={paths.findingHistory()} icon={History} variant="ghost">
+            History
+          </ButtonLink>
+        </>
+      }
     >
       <RestoreNotice className="border-b px-gutter py-3" />
       <Loaded query={findings}>

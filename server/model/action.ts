@@ -15,6 +15,8 @@ export const ActionType = z.enum([
   'adjust',
   'answer',
   'advise',
+  'wake',
+  'rerun',
   'poke',
   'pause',
   'resume',
@@ -38,6 +40,8 @@ export const actionRules: Record<ActionType, ActionRule> = {
   adjust: { targets: ['task'], taskStates: unfinishedStates, undoable: true },
   answer: { targets: ['signal'], taskStates: [], undoable: false },
   advise: { targets: ['task'], taskStates: ['running'], undoable: false },
+  wake: { targets: ['task'], taskStates: ['waiting'], undoable: true },
+  rerun: { targets: ['task'], taskStates: ['done', 'cancelled'], undoable: true },
   poke: { targets: ['task', 'signal', 'daemon'], taskStates: ['ready', 'running'], undoable: false },
   pause: { targets: ['queue'], taskStates: [], undoable: true },
   // Resuming a task lets it run once in its paused queue, which is how a fix is tried on a few first.
@@ -91,6 +95,11 @@ export const ActionDraft = z.strictObject({
   option: Name.optional().describe('For answer: the id of the option that is chosen'),
   deadlineMs: DeadlineMs.optional().describe('For drain: revoke whatever still runs after this long'),
   restart: z.boolean().optional().describe('For drain: bind this generation only, which exits once empty'),
+  without: TargetIds.describe('For wake: drop these dependencies, and leave any wait for a signal as it is'),
+  withDependents: z
+    .boolean()
+    .optional()
+    .describe('For rerun: take in all that was built on the targets, even if it is running'),
   ...settings,
   limit: z.int().min(1).optional().describe('Apply to the first so many targets'),
 });

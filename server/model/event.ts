@@ -41,6 +41,8 @@ export const eventData = {
   'task.blocked': stateChanged.extend({ cause: BlockCause, reason: text }),
   'task.cancelled': stateChanged,
   'task.reopened': z.object({ attemptId: text }),
+  /** An undo has given it back the result of this attempt. */
+  'task.restored': z.object({ attemptId: text }),
   'task.questioned': z.object({ dependencyId: text, attemptId: text }),
 
   'attempt.claimed': ofAttempt.extend({

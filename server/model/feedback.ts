@@ -5,7 +5,15 @@ import { Answer } from './question';
 
 export const Verdict = z.enum(['comment', 'approve', 'request_changes']);
 
-export const FeedbackKind = z.enum(['failure', 'rollback', ...Verdict.options, 'unblock', 'answer']);
+export const FeedbackKind = z.enum([
+  'failure',
+  'rollback',
+  ...Verdict.options,
+  'unblock',
+  'answer',
+  'wake',
+  'rerun',
+]);
 export type FeedbackKind = z.infer<typeof FeedbackKind>;
 
 export const FeedbackSource = z.enum(['system', 'reviewer', 'operator']);
@@ -18,6 +26,8 @@ export const sourceOfFeedback = {
   request_changes: 'reviewer',
   unblock: 'operator',
   answer: 'operator',
+  wake: 'operator',
+  rerun: 'operator',
 } as const satisfies Record<FeedbackKind, z.infer<typeof FeedbackSource>>;
 
 export const Feedback = z

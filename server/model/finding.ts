@@ -29,6 +29,7 @@ export const FindingCause = z.enum([
   'no_daemon',
   'backlog',
   'forgotten',
+  'questioned',
   'daemon_flapping',
   'drain_overdue',
   'sweep_overdue',

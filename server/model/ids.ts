@@ -7,6 +7,7 @@ export const idPrefixes = {
   call: 'cal',
   daemon: 'dmn',
   feedback: 'fbk',
+  finding: 'fnd',
   message: 'msg',
   report: 'rpt',
   rollback: 'rbk',

@@ -5,6 +5,7 @@ export const RetentionCounts = z.object({
   logChunks: z.int(),
   spanContents: z.int(),
   textPieces: z.int().default(0).describe('Pieces of the conversations in those contents'),
+  findings: z.int().default(0),
   alertMessages: z.int(),
   sessions: z.int(),
   signInLinks: z.int(),

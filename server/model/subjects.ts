@@ -8,6 +8,7 @@ export const subjects = [
   'queues',
   'traces',
   'spend',
+  'findings',
   'actions',
   'sweeps',
   'sources',

@@ -7,7 +7,7 @@ export async function briefTrouble(services: Services, briefId: string) {
   const [diagnosis, own] = await Promise.all([
     currentDiagnosis(services),
     services.db.task.findMany({
-      where: { briefId, state: { in: [...unfinishedStates] } },
+      where: { briefId, OR: [{ state: { in: [...unfinishedStates] } }, { questioned: true }] },
       select: { id: true },
     }),
   ]);

@@ -9,6 +9,7 @@ import { createEmbedded } from '../../platform/embedded';
 import { Prisma } from '../../platform/generated/client';
 import { applyMigration, readMigrations } from '../../platform/migrate';
 import { withSession } from '../../platform/postgres';
+import { watchFindings } from '../../triage/watch-findings';
 import { takeBackup } from './take-backup';
 import { linesOf, newTarget, open, restored, serve } from './testing/targets';
 
@@ -17,6 +18,9 @@ const parse = (file) => linesOf(file).map((line) => JSON.parse(line));
 const [header, ...lines] = parse(file);
 const rowsOf = (lines, name) => lines.filter(({ table }) => table === name).map(({ row }) => row);
 const tables = [...new Set(lines.flatMap(({ table }) => table ?? []))];
+
+/** Columns that held a job's own progress, which is now kept elsewhere. */
+const dropped = ['alert.comparedAt', 'alert_notice.missing'];
 
 /** The schema of 0.1.0 and its rows, written with no help from today's restore. */
 async function writeAsRelease(session) {
@@ -60,7 +64,9 @@ async function expectWhole(database, { without = [] } = {}) {
   const rows = await snapshotOf(db);
   for (const table of tables) {
     const before = without.includes(table) ? [] : rowsOf(lines, table);
-    const names = Object.keys(rowsOf(lines, table)[0]);
+    const names = Object.keys(rowsOf(lines, table)[0]).filter(
+      (name) => !dropped.includes(`${table}.${name}`),
+    );
     const texts = (rows) => rows.map((row) => JSON.stringify(row, names)).sort();
     expect(texts(rowsOf(rows, table)), table).toEqual(texts(before));
   }
@@ -99,6 +105,26 @@ test('a database that 0.1.0 wrote opens whole, with alerts on', async () => {
     : createEmbedded(target.dataDir, writeAsRelease));
   const box = await expectWhole(await open(target));
   expect(await box.get('/alerts/pause')).toEqual({ pause: null });
+
+  // What the destination was told begins the history. It is not told again, and hears when that ends.
+  const told = rowsOf(lines, 'alert_notice').map(({ findingKey }) => findingKey);
+  expect((await box.list('/findings/history')).map(({ key }) => key).sort()).toEqual(told.toSorted());
+  const question = (await box.list('/findings')).find(({ cause }) => cause === 'question');
+  async function newsAfterPasses() {
+    for (let pass = 0; pass < 3; pass++) {
+      box.services.clock.offsetMs += 10;
+      await watchFindings(box.services, 0);
+    }
+    const sent = await box.db.alertMessage.findMany({
+      where: { id: { notIn: rowsOf(lines, 'alert_message').map(({ id }) => id) } },
+    });
+    return sent.map(({ type, findingKey }) => `${type} ${findingKey}`);
+  }
+  const first = await newsAfterPasses();
+  expect(first.filter((news) => told.some((key) => news === `finding.opened ${key}`))).toEqual([]);
+  expect(first.filter((news) => /breaker_open|question:/.test(news))).toEqual([]);
+  await box.act('unblock', { filter: { findingKey: question.key } });
+  expect(await newsAfterPasses()).toContain(`finding.cleared ${question.key}`);
 });
 
 test('a backup that 0.1.0 took restores whole, with alerts paused and everyone signed out', async () => {

@@ -134,7 +134,6 @@ test('expired sessions and links go, and so do old alerts that are not still wai
     minSeverity: 'warning',
     secret: '',
     createdAt: now,
-    comparedAt: now,
   };
   const messages = [
     { ...message, id: 'msg_001', deliveredAt: now },

@@ -63,6 +63,12 @@ export const steps: Record<keyof RetentionCounts, Step> = {
           SELECT FROM span s JOIN span_content USING ("traceId", "spanId") WHERE s."taskId" = t.id OFFSET 0)
         FOR SHARE OF t SKIP LOCKED)`,
   },
+  findings: {
+    table: 'finding',
+    by: 'clearedAt',
+    type: 'timestamptz',
+    where: ({ cutoff }) => Prisma.sql`r."clearedAt" < ${cutoff}::timestamptz`,
+  },
   alertMessages: {
     table: 'alert_message',
     by: 'id',

@@ -8,6 +8,8 @@ import { listResults } from '../../triage/actions/list-results';
 import { undoAction } from '../../triage/actions/undo-action';
 import { explainTask } from '../../triage/findings/explain-task';
 import { listFindings } from '../../triage/findings/list-findings';
+import { getStoredFinding } from '../../triage/history/get-stored-finding';
+import { listFindingHistory } from '../../triage/history/list-finding-history';
 import { adminRoutes } from './admin-routes';
 import { attemptRoutes } from './attempt-routes';
 import { fleetRoutes } from './fleet-routes';
@@ -26,6 +28,8 @@ export const routes: Route[] = [
   get('/actions/:id', { getAction }),
   get('/actions/:id/results', { listResults }),
   get('/findings', { listFindings }),
+  get('/findings/history', { listFindingHistory }),
+  get('/findings/history/:id', { getStoredFinding }),
   get('/tasks/:id/why', { explainTask }),
   get('/sources', { listSources }),
   post('/sources/attach', { attachSources }),

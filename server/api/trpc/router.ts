@@ -9,6 +9,8 @@ import { listSystems } from '../../sources/list-systems';
 import { removeSource } from '../../sources/remove-source';
 import { explainTask } from '../../triage/findings/explain-task';
 import { listFindings } from '../../triage/findings/list-findings';
+import { getStoredFinding } from '../../triage/history/get-stored-finding';
+import { listFindingHistory } from '../../triage/history/list-finding-history';
 import { actions } from './actions';
 import { admin } from './admin';
 import { changes } from './changes';
@@ -24,7 +26,12 @@ export const router = trpc.router({
   counts: query(getCounts),
   search: query(search),
   destinations: query(listDestinations),
-  findings: { list: query(listFindings), explain: query(explainTask) },
+  findings: {
+    list: query(listFindings),
+    explain: query(explainTask),
+    history: query(listFindingHistory),
+    stored: query(getStoredFinding),
+  },
   queues: { list: query(listQueues) },
   tasks,
   actions,

@@ -16,7 +16,8 @@ import type { Claimable } from './lock-claimable';
 /** What a claim carries beside its task. */
 export interface Contents {
   brief: Claim['brief'];
-  dependencies: (ResultSource & { rejected: boolean })[];
+  /** `rejectedId` is the task whose rejected result this one is, or rests on. */
+  dependencies: (ResultSource & { rejectedId: string | null })[];
   feedback: GivenFeedback[];
   /** The signals, in the state that they will have once the claim has delivered them. */
   signals: (LockedSignal & Signal)[];
@@ -60,7 +61,8 @@ async function newestBriefs(tx: Tx, ids: string[]) {
 
 async function dependenciesOf(tx: Tx, taskIds: string[]) {
   const rows = await tx.db.$queryRaw<(Contents['dependencies'][number] & { taskId: string })[]>`
-    SELECT d."taskId", p.id, p.title, a.id AS "attemptId", a."resultBytes", (p.review = 'request_changes') IS TRUE AS rejected
+    SELECT d."taskId", p.id, p.title, a.id AS "attemptId", a."resultBytes",
+      CASE WHEN p.review = 'request_changes' THEN p.id WHEN p.questioned THEN p."questionedBy" END AS "rejectedId"
     FROM dependency d JOIN task p ON p.id = d."dependsOnId" JOIN attempt a ON a.id = p."resultAttemptId"
     WHERE d."taskId" = ANY(${taskIds}::text[]) ORDER BY p.id`;
   return groupBy(rows, (row) => row.taskId);

@@ -68,7 +68,9 @@ function draft(tx: Tx, task: Claimable, contents: Contents, usage: Usage) {
   task.budgetUsed++;
   task.trial = false;
   task.notBefore = task.stoppingAttemptId = task.stoppingUntil = null;
-  task.questioned = contents.dependencies.some((dependency) => dependency.rejected);
+  const doubtful = contents.dependencies.find((dependency) => dependency.rejectedId);
+  task.questioned = doubtful !== undefined;
+  task.questionedBy = doubtful?.rejectedId ?? null;
 
   const attemptId = tx.newId('attempt');
   const claim: Claim = {

@@ -10,6 +10,7 @@ import { inTraceOf } from '../readers/trace';
 import { addFeedback } from '../transitions/add-feedback';
 import { addToAuditLog } from '../transitions/audit-log';
 import { passOnComment } from '../transitions/pass-on-comment';
+import { vouchForWork } from '../transitions/question-work';
 import { type LockedTask, lockTask, saveTasks } from '../transitions/task-rows';
 import { rejectResult } from './reject-result';
 
@@ -34,7 +35,10 @@ export const giveFeedback = verb({
 
       if (verdict === 'comment' && task.state === 'running') await passOnComment(tx, task, feedback!);
       if (verdict === 'request_changes' && about) await rejectResult(tx, task, about, reopen);
-      if (verdict === 'approve') await saveTasks(tx, [{ ...task, review: verdict, questioned: false }]);
+      if (verdict === 'approve') {
+        await saveTasks(tx, [{ ...task, review: verdict, questioned: false }]);
+        if (task.questioned || task.review === 'request_changes') await vouchForWork(tx, task);
+      }
       if (verdict !== 'comment') {
         const rejected = `Requested changes${reopen ? ', and reopened the task' : ''}.`;
         const summary = verdict === 'approve' ? 'Approved the result.' : rejected;

@@ -1,6 +1,6 @@
-import { idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
-import { lockDependents, settleTasks } from '../transitions/settle-tasks';
+import { questionWork } from '../transitions/question-work';
+import { lockDependents, resettleTasks, settleTasks } from '../transitions/settle-tasks';
 import { type LockedTask, saveTasks } from '../transitions/task-rows';
 
 /** Marks a result as rejected and what was built on it as questioned, and may run the task again. */
@@ -20,21 +20,6 @@ export async function rejectResult(
   }
   await saveTasks(tx, [task]);
 
-  const dependents = await lockDependents(tx, [task]);
-  const users = await tx.db.$queryRaw<{ id: string }[]>`
-    SELECT DISTINCT "taskId" AS id FROM attempt
-    WHERE "taskId" = ANY(${idsOf(dependents)}::text[]) AND (outcome IS NULL OR outcome = 'completed')
-      AND given -> 'dependencies' @> ${JSON.stringify([{ attemptId }])}::text::jsonb`;
-  const userIds = new Set(idsOf(users));
-  const questioned = dependents.filter((dependent) => userIds.has(dependent.id) && !dependent.questioned);
-  for (const dependent of questioned) {
-    dependent.questioned = true;
-    tx.record({ kind: 'task.questioned', data: { dependencyId: task.id, attemptId } }, { task: dependent });
-  }
-
-  const deferred = await settleTasks(
-    tx,
-    dependents.filter((dependent) => dependent.state === 'ready'),
-  );
-  await saveTasks(tx, [...new Set([...questioned, ...deferred])]);
+  await questionWork(tx, task.id, attemptId);
+  await resettleTasks(tx, await lockDependents(tx, [task]));
 }

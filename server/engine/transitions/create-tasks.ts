@@ -1,3 +1,4 @@
+import { continuesChain } from '../../model/chain';
 import { invalid } from '../../model/errors';
 import { limits } from '../../model/limits';
 import { blocked, type Placement, placementOf } from '../../model/settle';
@@ -43,6 +44,7 @@ export async function createTasks(
   const rootId = creator ? (creator.task.rootId ?? creator.task.id) : null;
   const allowance = rootId ? await spawnAllowance(tx, rootId, drafts.length) : Infinity;
   const createdByAttemptId = creator?.id ?? null;
+  const chainLengthOf = await chainLengths(tx, creator?.task);
 
   const created = drafts.map((draft, index) => {
     const parents = parentsOf(draft);
@@ -62,6 +64,7 @@ export async function createTasks(
       payload,
       payloadBytes: jsonBytes(payload),
       createdByAttemptId,
+      chainLength: chainLengthOf(task),
     })),
   );
   await insertAll(
@@ -107,6 +110,15 @@ async function spawnAllowance(tx: Tx, rootId: string, count: number): Promise<nu
     select: { descendantCount: true },
   });
   return limits.descendants - (descendantCount - count);
+}
+
+async function chainLengths(tx: Tx, parent?: LockedTask): Promise<(child: LockedTask) => number> {
+  if (!parent) return () => 0;
+  const { chainLength } = await tx.db.task.findUniqueOrThrow({
+    where: { id: parent.id },
+    select: { chainLength: true },
+  });
+  return (child) => (continuesChain(parent, child, tx.now) ? chainLength + 1 : 0);
 }
 
 function firstPlacement({ hold, maxAttempts }: Draft, parents: Parent[], withinBudget: boolean): Placement {

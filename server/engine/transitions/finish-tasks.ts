@@ -7,11 +7,14 @@ import { lockDependents, resettleTasks } from './settle-tasks';
 import { lockOpenSignals } from './signal-rows';
 import type { LockedTask } from './task-rows';
 
-/** Updates the dependents and cancels the open signals and questions of tasks that have just been saved as done or cancelled. */
+/**
+ * Updates the dependents and cancels the open signals and questions of tasks that have just been saved as done or
+ * cancelled, or restored to either by an undo.
+ */
 export async function afterFinishing(
   tx: Tx,
   tasks: LockedTask[],
-  state: 'done' | 'cancelled',
+  state: 'done' | 'cancelled' | 'restored',
 ): Promise<void> {
   if (tasks.length === 0) return;
   // A tripped task whose last open dependency completes gets one more try: someone added a fix-up task.

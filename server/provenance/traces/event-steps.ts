@@ -13,6 +13,8 @@ const feedbackTitles = {
   request_changes: 'Changes requested',
   unblock: 'Answer',
   answer: 'Answer',
+  wake: 'Woken',
+  rerun: 'Run again',
 };
 
 /** Adds turns, calls, feedback and all other events to a tree that has their tasks and attempts. */

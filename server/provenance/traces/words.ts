@@ -52,6 +52,8 @@ export function wordsFor(event: Event): [title: string, note?: unknown] {
       return ['Blocked', event.data.reason];
     case 'task.reopened':
       return ['Reopened', 'It will run again'];
+    case 'task.restored':
+      return ['Restored', 'It will not run again, and has its result back'];
     case 'task.questioned':
       return ['Questioned', 'A reviewer rejected a result that it was built on'];
 

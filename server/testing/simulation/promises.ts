@@ -6,7 +6,7 @@ const { sql } = Prisma;
 const stateAfter = `CASE kind
   WHEN 'task.created' THEN data ->> 'state' WHEN 'task.readied' THEN 'ready' WHEN 'task.deferred' THEN 'waiting'
   WHEN 'task.blocked' THEN 'blocked' WHEN 'task.cancelled' THEN 'cancelled'
-  WHEN 'attempt.claimed' THEN 'running' WHEN 'attempt.completed' THEN 'done' END`;
+  WHEN 'attempt.claimed' THEN 'running' WHEN 'attempt.completed' THEN 'done' WHEN 'task.restored' THEN 'done' END`;
 
 /** Each task beside what its events, attempts, dependencies and waits say of it. */
 const facts = `
@@ -15,9 +15,10 @@ const facts = `
   LATERAL (
     SELECT (array_agg(${stateAfter} ORDER BY id DESC) FILTER (WHERE ${stateAfter} IS NOT NULL))[1] AS told,
       count(*) FILTER (WHERE kind = 'task.reopened') AS reopened,
+      count(*) FILTER (WHERE kind = 'task.restored') AS restored,
       count(*) FILTER (WHERE kind = 'attempt.claimed') AS claimed,
       count(*) FILTER (WHERE kind LIKE 'attempt.%' AND kind NOT IN ('attempt.claimed', 'attempt.refused')) AS ended,
-      count(*) FILTER (WHERE kind = 'feedback.given' AND data ->> 'kind' = 'unblock') AS unblocked,
+      count(*) FILTER (WHERE kind = 'feedback.given' AND data ->> 'kind' IN ('unblock', 'rerun')) AS unblocked,
       count(*) FILTER (WHERE kind IN ('task.readied', 'task.deferred') AND data ->> 'from' = 'blocked' AND actor = 'sweep') AS scanned
     FROM event WHERE "taskId" = t.id) e,
   LATERAL (
@@ -40,7 +41,7 @@ const taskFaults = {
   'Its state is not what its last event says': `state IS DISTINCT FROM told`,
   'Its attempts and their events differ in number': `attempts <> claimed OR attempts <> "attemptCount"`,
   'An attempt of it has not ended exactly once': `ended <> attempts - open`,
-  'It does not have one result for each time that it was opened': `completed <> reopened + (state = 'done')::int`,
+  'It does not have one result for each time that it was opened': `completed <> reopened - restored + (state = 'done')::int`,
   'Its state and its open attempts disagree': `open <> (state = 'running')::int`,
   'It has run past its budget': `attempts > "maxAttempts" * (1 + unblocked + reopened)`,
   'A scan released it': `scanned > 0`,

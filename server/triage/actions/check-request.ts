@@ -10,7 +10,14 @@ export const listFields = {
   queue: 'queues',
 } as const;
 
-const ownFields = { to: 'retarget', option: 'answer', deadlineMs: 'drain', restart: 'drain' } as const;
+const ownFields = {
+  to: 'retarget',
+  option: 'answer',
+  deadlineMs: 'drain',
+  restart: 'drain',
+  without: 'wake',
+  withDependents: 'rerun',
+} as const;
 
 /** Refuses a request whose fields do not go together. */
 export function checkRequest(request: ActionInput): void {
@@ -40,6 +47,11 @@ export function checkRequest(request: ActionInput): void {
   if (type === 'answer' && filter)
     throw invalid('filter', 'An answer is for the questions that signalIds names');
   if (type !== 'poke' && type !== 'answer' && !request.reason) throw invalid('reason', 'Required');
+  if (request.withDependents && request.limit)
+    throw invalid(
+      'limit',
+      'Cannot go with withDependents, since it would leave out some of what was built on a task',
+    );
   if (type === 'retarget' && !request.to) throw invalid('to', 'Required');
 }
 

@@ -46,7 +46,7 @@ async function performOn<Kind extends TargetKind>(
     rows.length > 1 ? ruleFor(request.type, targetKind).whyNotAmong?.(rows, request) : undefined;
   const own: { result: TargetResult; row: Rows[Kind] }[] = [];
 
-  for (const { id: targetId, skipReason } of selected) {
+  for (const { id: targetId, skipReason, evenIfChanged } of selected) {
     const [target, plan] = [targets.get(targetId), live.planned.get(targetId)?.plan];
     const isLive = live.actsOn(target?.sourceId, targetKind);
     const full = room <= 0 || (isLive && !plan);
@@ -72,7 +72,7 @@ async function performOn<Kind extends TargetKind>(
       skippedFor(skipReason) ??
       (isLive ? refusalBySource(plan) : skippedFor(whyNot(request, targetKind, target))) ??
       skippedFor(whyNotAmong?.(row)) ??
-      skippedFor(changedSincePreview(request, targetId, version)) ??
+      skippedFor(evenIfChanged ? undefined : changedSincePreview(request, targetId, version)) ??
       (full ? skipped(pastLimit) : accepted(plan));
     const result = { targetKind, targetId, label, outcome, detail, version, about };
     results.push(result);
@@ -123,7 +123,11 @@ function whyNot<Kind extends TargetKind>(request: ActionInput, kind: Kind, targe
 }
 
 const wrongState: { [Kind in TargetKind]?: (row: Rows[Kind], request: ActionInput) => string | undefined } = {
-  task({ state }, { type }) {
+  task({ state }, { type, withDependents }) {
+    if (type === 'rerun' && state === 'running')
+      return withDependents
+        ? undefined
+        : 'It is still running. Re-target it to revoke the attempt and start again.';
     const states = actionRules[type].taskStates;
     if (states.includes(state)) return undefined;
     return states.length > 2 ? `It is already ${state}.` : `It is ${state}, not ${states.join(' or ')}.`;

@@ -1,6 +1,8 @@
+import { linkTasks } from '../../engine/transitions/link-tasks';
 import { liftBlock, moveTask } from '../../engine/transitions/move-task';
 import { settleTasks } from '../../engine/transitions/settle-tasks';
 import { type LockedTask, saveTasks } from '../../engine/transitions/task-rows';
+import { Refusal } from '../../model/errors';
 import { blocked, causeIsGone } from '../../model/settle';
 import { type BlockCause, isFinished, type TaskState } from '../../model/task';
 import type { Tx } from '../../platform/transaction';
@@ -61,4 +63,23 @@ export const describeState = ({ state, blockCause }: LockedTask) =>
 export function whyTooLate(task: LockedTask, { attemptCount }: { attemptCount: number }): string | undefined {
   if (task.attemptCount === attemptCount && !isFinished(task)) return undefined;
   return `It has ${task.attemptCount === attemptCount ? 'moved on' : 'been claimed since'}, and is ${describeState(task)}.`;
+}
+
+/** Why an undo leaves a task alone that has been blocked since the action, which was taken `at`. */
+export const whyBlockedAnew = (task: LockedTask, at: Date) =>
+  task.blockedAt && task.blockedAt > at ? movedOn(task).detail : undefined;
+
+/** Brings back the dependencies that an action dropped, or says why it cannot. */
+export async function relink(
+  tx: Tx,
+  task: LockedTask,
+  { dependsOn }: { dependsOn: string[] },
+): Promise<string | undefined> {
+  try {
+    if (dependsOn.length > 0) await linkTasks(tx, task.id, dependsOn);
+    return undefined;
+  } catch (error) {
+    if (error instanceof Refusal) return 'Its former dependency has come to wait for it.';
+    throw error;
+  }
 }

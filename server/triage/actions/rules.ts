@@ -7,12 +7,14 @@ import { drain } from './drain';
 import { hold } from './hold';
 import { pause } from './pause';
 import { poke } from './poke';
+import { rerun } from './rerun';
 import { resume } from './resume';
 import { retargetDaemons } from './retarget-daemons';
 import { retargetSignals } from './retarget-signals';
 import { retargetTasks } from './retarget-tasks';
 import type { Rows, Rule, Rules } from './rule';
 import { unblock } from './unblock';
+import { wake } from './wake';
 
 const retarget = { task: retargetTasks, signal: retargetSignals, daemon: retargetDaemons };
 const adjust = { task: adjustTasks };
@@ -24,6 +26,8 @@ const rules: Record<ActionType, Rules> = {
   answer,
   advise,
   adjust,
+  wake,
+  rerun,
   poke,
   pause,
   resume,

@@ -1,5 +1,7 @@
+import { builtOn } from '../../engine/readers/built-on';
 import { type ActionFilter, actionRules, type ActionType, TargetKind } from '../../model/action';
 import { kindOfId } from '../../model/ids';
+import { idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
 import { membersOf } from '../findings/members';
 import { listedKind, listFields } from './check-request';
@@ -11,6 +13,8 @@ export interface Selected {
   id: string;
   /** Set for a target that is reported as skipped, whatever its state. */
   skipReason?: string;
+  /** It stands in for whatever the preview showed, as the newest task of a chain does. */
+  evenIfChanged?: boolean;
 }
 
 const select = (kind: TargetKind, ids: string[]) => [...new Set(ids)].map((id) => ({ kind, id }));
@@ -21,13 +25,14 @@ export async function selectTargets(tx: Tx, request: ActionInput): Promise<Selec
   const previewed = expectedVersions && new Set(Object.keys(expectedVersions));
   if (!filter) {
     const kind = listedKind(request) ?? 'task';
-    return select(kind, request[listFields[kind]] ?? []).map((target) =>
+    const named = await andDependents(tx, request, select(kind, request[listFields[kind]] ?? []));
+    return named.map((target) =>
       previewed?.has(target.id) === false ? { ...target, skipReason: 'It was not in the preview.' } : target,
     );
   }
 
-  const matching = await match(tx, type, filter);
-  if (!previewed) return matching;
+  const matching = await andDependents(tx, request, await match(tx, type, filter));
+  if (!previewed || matching[0]?.evenIfChanged) return matching;
   const still = matching.filter(({ id }) => previewed.delete(id));
   const movedOn = [...previewed].map((id) => ({
     kind: TargetKind.safeParse(kindOfId(id)).data ?? 'queue',
@@ -35,6 +40,15 @@ export async function selectTargets(tx: Tx, request: ActionInput): Promise<Selec
     skipReason: 'It has moved on since the preview.',
   }));
   return [...still, ...movedOn];
+}
+
+async function andDependents(
+  tx: Tx,
+  { withDependents }: ActionInput,
+  targets: Selected[],
+): Promise<Selected[]> {
+  if (!withDependents) return targets;
+  return select('task', [...idsOf(targets), ...idsOf(await builtOn(tx.db, idsOf(targets)))]);
 }
 
 async function match(
@@ -47,10 +61,12 @@ async function match(
     return select(kind, await matchFilter(tx.db, type, kind, fields));
   }
 
-  const members = await membersOf(tx.db, tx.settings, tx.now, findingKey);
+  const members = await membersOf(tx, findingKey);
   if (!members) return [];
   const kinds = kind ? [kind] : kindsOfFinding(type, members);
-  const all = kinds.flatMap((kind) => select(kind, members[kind]));
+  const all = kinds
+    .flatMap((kind) => select(kind, members[kind]))
+    .map((target) => ({ ...target, evenIfChanged: members.succeedEachOther }));
   if (!kinds[0] || Object.keys(fields).length === 0) return all;
   const narrowed = new Set(await matchFilter(tx.db, type, kinds[0], fields));
   return all.filter(({ id }) => narrowed.has(id));

@@ -15,6 +15,8 @@ const words: Record<AuditDraft['type'], [will: string, did: string, behind?: str
   adjust: ['Adjusts', 'Adjusted'],
   answer: ['Answers', 'Answered'],
   advise: ['Advises', 'Advised'],
+  wake: ['Wakes', 'Woke', 'with'],
+  rerun: ['Reruns', 'Reran'],
   poke: ['Pokes', 'Poked'],
   pause: ['Pauses', 'Paused'],
   resume: ['Resumes', 'Resumed'],

@@ -1,14 +1,21 @@
 import { addFeedback } from '../../engine/transitions/add-feedback';
-import { linkTasks } from '../../engine/transitions/link-tasks';
 import { liftBlock } from '../../engine/transitions/move-task';
 import { settleTasks } from '../../engine/transitions/settle-tasks';
 import { type LockedTask, saveTasks } from '../../engine/transitions/task-rows';
-import { Refusal } from '../../model/errors';
 import { clip } from '../../model/text';
 import { groupBy, idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
 import { askAgain, endQuestions, type FormerQuestions } from './end-questions';
-import { describeState, type FormerTask, formerTask, putBack, restoredTask, whyTooLate } from './put-back';
+import {
+  describeState,
+  type FormerTask,
+  formerTask,
+  putBack,
+  relink,
+  restoredTask,
+  whyBlockedAnew,
+  whyTooLate,
+} from './put-back';
 import { type Effect, type Rule, skip, type UndoItem } from './rule';
 
 export const zeroCounters = { consecutiveFailures: 0, budgetUsed: 0, fruitlessAttempts: 0 };
@@ -93,9 +100,7 @@ export async function blockAgain(
   const skipReasons = new Map<object, string>();
   for (const item of items) {
     const { row: task, memo } = item;
-    const blockedAnew =
-      task.blockedAt && task.blockedAt > at && `It has moved on, and is ${describeState(task)}.`;
-    const skipReason = whyTooLate(task, memo) ?? (blockedAnew || (await relink(tx, task, memo)));
+    const skipReason = whyTooLate(task, memo) ?? whyBlockedAnew(task, at) ?? (await relink(tx, task, memo));
     if (skipReason) skipReasons.set(item, skipReason);
     else Object.assign(task, memo.counters);
   }
@@ -107,21 +112,14 @@ export async function blockAgain(
   await tx.db
     .$executeRaw`DELETE FROM feedback WHERE id = ANY(${memos.map((memo) => memo.feedbackId)}::text[])`;
   await putBack(tx, restored);
-  await askAgain(tx, memos.map(({ questions }) => questions));
+  await askAgain(
+    tx,
+    memos.map(({ questions }) => questions),
+  );
   return items.map((item) => {
     const skipReason = skipReasons.get(item);
     return skipReason ? skip(skipReason) : restoredTask(item);
   });
-}
-
-async function relink(tx: Tx, task: LockedTask, { dependsOn }: Unblocked): Promise<string | undefined> {
-  try {
-    if (dependsOn.length > 0) await linkTasks(tx, task.id, dependsOn);
-    return undefined;
-  } catch (error) {
-    if (error instanceof Refusal) return 'Its former dependency has come to wait for it.';
-    throw error;
-  }
 }
 
 const questionOf = (task: LockedTask) =>

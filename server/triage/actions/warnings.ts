@@ -1,3 +1,4 @@
+import { builtOn } from '../../engine/readers/built-on';
 import { active, daemonFilter } from '../../engine/readers/daemon';
 import type { TargetKind } from '../../model/action';
 import { serves } from '../../model/daemon';
@@ -5,6 +6,7 @@ import { limits } from '../../model/limits';
 import { describeAddress } from '../../model/signal';
 import { plural } from '../../model/text';
 import type { Db } from '../../platform/database';
+import { groupBy } from '../../platform/group';
 import { appliedOf, type TargetResult } from './audit';
 import type { ActionInput } from './rule';
 
@@ -36,7 +38,8 @@ export async function warningsAfter(
     if ('queue' in to && unserved(to.queue)) warnings.push(nobodyServes(to.queue));
     if (!('queue' in to) && !fleet.some(named)) warnings.push(notActive(describeAddress(to)));
   }
-  if (type === 'retarget' || type === 'unblock' || type === 'adjust' || type === 'poke')
+  if (type === 'rerun') warnings.push(...(await leftStanding(db, ids('task'))));
+  if (['retarget', 'unblock', 'adjust', 'wake', 'rerun', 'poke'].includes(type))
     warnings.push(...(await obstacles(db, ids('task'), fleet)));
   if (type === 'poke') warnings.push(...(await lostRecipients(db, ids)));
   if (type === 'drain') {
@@ -52,6 +55,17 @@ export async function warningsAfter(
 
 const nobodyServes = (queue: string) => `Nobody serves queue ${queue} at the moment.`;
 const notActive = (name: string) => `Nobody serves ${name} at the moment: it is not an active daemon.`;
+
+/** The work that a rerun leaves with the old results. */
+async function leftStanding(db: Db, taskIds: string[]): Promise<string[]> {
+  const byState = groupBy(await builtOn(db, taskIds), ({ state }) => state);
+  const [done, running] = [byState.get('done'), byState.get('running')];
+  return [
+    running && `${plural(running.length, 'task is', 'tasks are')} running on the old result, and will go on.`,
+    done &&
+      `${plural(done.length, 'finished task was', 'finished tasks were')} built on the old result, and will not run again.`,
+  ].flatMap((warning) => warning ?? []);
+}
 
 /** A poke goes to a daemon, to the one that runs a task, or to a signal's recipient. */
 async function lostRecipients(db: Db, ids: (kind: TargetKind) => string[]): Promise<string[]> {

@@ -3,8 +3,8 @@ import { Webhook } from 'standardwebhooks';
 import { describe, expect } from 'vitest';
 import { Clock } from '../../platform/clock';
 import { withRoot } from '../../sources/hermes/testing/fixtures';
-import { compareFindings } from './compare';
-import { spacingMs } from './schedule';
+import { watchFindings } from '../watch-findings';
+import { spacingMs } from '../schedule';
 import { ask, passes, send, test } from './testing/fixtures';
 
 const answer = (box, task) => box.act('unblock', { taskIds: [task.id] });
@@ -111,7 +111,7 @@ test('servers that compare and send at the same moment send each message once', 
 
   for (let round = 1; round <= 4; round++) {
     for (const clock of clocks) clock.offsetMs = round * intervalMs;
-    await Promise.all(servers.map(({ services }) => compareFindings(services, intervalMs)));
+    await Promise.all(servers.map(({ services }) => watchFindings(services, intervalMs)));
     await Promise.all(servers.map(send));
     // Four looks at one moment are one look, and confirm nothing.
     expect(receiver.received).toHaveLength(round === 1 ? 0 : 3);

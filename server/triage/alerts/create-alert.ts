@@ -26,7 +26,7 @@ export const createAlert = verb({
 
       const secret = secretPrefix + randomBytes(32).toString('base64');
       const row = await tx.db.alert.create({
-        data: { ...request, id: tx.newId('alert'), secret, createdAt: tx.now, comparedAt: new Date(0) },
+        data: { ...request, id: tx.newId('alert'), secret, createdAt: tx.now },
       });
       tx.hint('changed:alerts');
       return { ...(await toAlert(tx.db, row)), secret };

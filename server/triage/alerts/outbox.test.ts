@@ -1,6 +1,6 @@
 import { Webhook } from 'standardwebhooks';
 import { expect } from 'vitest';
-import { compareFindings } from './compare';
+import { watchFindings } from '../watch-findings';
 import { ask, passes, send, test } from './testing/fixtures';
 
 async function sendAfter(box, ms) {
@@ -113,7 +113,7 @@ test('a try that stalls is taken over when its lease ends, and its late failure 
   await ask(box);
   await passes(box, 1);
   await box.advance(10);
-  await compareFindings(box.services, 0);
+  await watchFindings(box.services, 0);
   const stalled = send(box);
   await expect.poll(() => receiver.received).toHaveLength(1);
 

@@ -26,6 +26,7 @@ const taskBlanks = {
   budgetUsed: 0,
   fruitlessAttempts: 0,
   lastError: null,
+  questionedBy: null,
   rootId: null,
   externalStatus: null,
   external: null,

@@ -5,14 +5,17 @@ import { breakerOpen } from './causes/breaker-open';
 import { crashLoop } from './causes/crash-loop';
 import { daemonFlapping } from './causes/daemon-flapping';
 import { daemonLost } from './causes/daemon-lost';
+import { deadlock } from './causes/deadlock';
 import { dependencyCancelled } from './causes/dependency-cancelled';
 import { drainOverdue } from './causes/drain-overdue';
+import { forgotten } from './causes/forgotten';
 import { guarded } from './causes/guarded';
 import { leaseExpired } from './causes/lease-expired';
 import { noDaemon } from './causes/no-daemon';
 import { noProgress } from './causes/no-progress';
 import { providerTrouble } from './causes/provider-trouble';
 import { question } from './causes/question';
+import { questioned } from './causes/questioned';
 import { queuePaused } from './causes/queue-paused';
 import { rollbackLimit } from './causes/rollback-limit';
 import { rollbackSpiral } from './causes/rollback-spiral';
@@ -39,7 +42,7 @@ const rules: Record<FindingCause, Rule> = {
   crash_loop: crashLoop,
   question,
   dependency_cancelled: dependencyCancelled,
-  deadlock: onlyInSources,
+  deadlock,
   stale_signal: staleSignal,
   wait_overdue: waitOverdue,
   lease_expired: leaseExpired,
@@ -49,7 +52,8 @@ const rules: Record<FindingCause, Rule> = {
   invalid_state: onlyInSources,
   no_daemon: noDaemon,
   backlog,
-  forgotten: onlyInSources,
+  forgotten,
+  questioned,
   daemon_flapping: daemonFlapping,
   drain_overdue: drainOverdue,
   sweep_overdue: sweepOverdue,

@@ -81,21 +81,11 @@ test("two tasks that wait for each other's acknowledgement are a finding, with a
   await triage.pass(600_000, daemon);
 
   const { verdict, finding } = await triage.why(first);
-  expect([verdict, finding.cause]).toEqual(['held_up', 'stale_signal']);
+  expect([verdict, finding.cause]).toEqual(['stuck', 'deadlock']);
   await triage.press(finding);
-  expect((await box.read(first)).state).toBe('blocked');
+  expect((await box.read(first)).state).toBe('ready');
 });
 
 test('an unknown task is not found', async ({ box }) => {
   expect((await box.send('GET', '/tasks/tsk_none/why')).status).toBe(404);
-});
-
-test('a task that waits for a signal to itself leads to the stale signal', async ({ box, triage }) => {
-  const [daemon, task] = [await box.daemon(), await box.task()];
-  const signal = await box.signal({ taskId: task.id });
-  await box.run(daemon, 'wait', { signalId: signal.id });
-  await box.advance(301_000);
-  await box.heartbeat(daemon);
-  await box.sweep();
-  expect((await triage.why(task)).finding).toMatchObject({ cause: 'stale_signal' });
 });

@@ -12,18 +12,25 @@ export const explainTask = verb({
   input: ById,
   output: Explanation,
   async run(ctx, { id }) {
-    const row = await ctx.db.task.findUnique({ where: { id }, select: { state: true, sourceId: true } });
+    const row = await ctx.db.task.findUnique({
+      where: { id },
+      select: { state: true, sourceId: true, questioned: true },
+    });
     if (!row) throw notFound('task', id);
 
-    // A mirrored task can be finished and still in a finding.
-    if (!isFinished(row) || row.sourceId !== null) {
+    // A mirrored or a questioned task can be finished and still in a finding.
+    if (!isFinished(row) || row.sourceId !== null || (row.questioned && row.state === 'done')) {
       const { snapshots, roots } = await readDiagnosis(ctx, row.sourceId ? [] : [id]);
       const snapshot = snapshots.find(({ taskById }) => taskById.has(id));
       const task = snapshot?.taskById.get(id);
       if (snapshot && task) {
         const { explanation, root } = explain(task, snapshot, roots);
         const [finding = null] = await toFindings(ctx.db, root ? [root] : []);
-        return { ...explanation, finding };
+        return {
+          ...explanation,
+          finding,
+          ...(isFinished(row) && !row.sourceId && { verdict: 'finished' as const }),
+        };
       }
     }
     const summary = row.state === 'cancelled' ? 'It was cancelled.' : 'It has finished.';

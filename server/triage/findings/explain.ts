@@ -26,13 +26,12 @@ export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
     for (const ahead of task.ahead) if (!cameFrom.has(ahead)) cameFrom.set(ahead, task);
   }
   const reached = [...cameFrom.keys()];
-  const end =
+  const last =
     reached.find((task) => rootOf.has(task)) ??
     reached.find((task) => isUnserved(task, snapshot)) ??
     reached.find((task) => isParked(task, snapshot)) ??
-    reached.find((task) => task.state !== 'waiting' || task.ahead.length === 0);
-  // Tasks that wait for each other can only do so through a signal, which goes stale in time.
-  const last = end ?? reached.find(({ awaited }) => awaited) ?? start;
+    reached.find((task) => task.state !== 'waiting' || task.ahead.length === 0) ??
+    start;
   const root = rootOf.get(last) ?? (last.state === 'waiting' ? rootOf.get(last.awaited) : undefined);
 
   const path: OpenTask[] = [];
@@ -45,8 +44,7 @@ export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
   const omittedLinks = Math.max(0, steps.length - 2 * endLinks);
   const chain = steps.toSpliced(endLinks, omittedLinks).map((step) => toLink(step, snapshot));
 
-  const why =
-    root?.summary ?? (end ? describeTask(end, snapshot) : 'The tasks ahead of it wait for each other.');
+  const why = root?.summary ?? describeTask(last, snapshot);
   const lead = root ? 'Held up behind' : 'Waiting for';
   const explanation: Omit<Explanation, 'finding'> = {
     taskId: start.id,

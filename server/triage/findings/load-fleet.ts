@@ -3,9 +3,19 @@ import { childrenOf } from '../../engine/readers/waits-for';
 import { before } from '../../platform/clock';
 import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
-import type { ChildRow, DaemonRow, Fleet, PauseRow, SignalRow, TaskRow, WaitRow } from './open-work';
 import { idsOf } from '../../platform/group';
 import { loadAgents } from './load-agents';
+import { loadChains } from './load-chains';
+import type {
+  ChildRow,
+  DaemonRow,
+  Fleet,
+  PauseRow,
+  RejectionRow,
+  SignalRow,
+  TaskRow,
+  WaitRow,
+} from './open-work';
 import type { FindingSettings } from './snapshot';
 
 /** A daemon that has been gone for longer is no longer worth naming, unless work is addressed to it. */
@@ -51,6 +61,15 @@ export async function loadFleet(
     SELECT w."taskId", c.id AS "childId" FROM wait w, LATERAL (${childrenOf(Prisma.sql`w."taskId"`)} OFFSET 0) c
     WHERE w.state = 'open' AND w.kind IS NOT NULL AND (SELECT state FROM task WHERE id = c.id) NOT IN ('done', 'cancelled')
     ORDER BY c.id COLLATE "C"`;
+  const chains = await loadChains(db);
+  const rejectedIds = new Set(
+    tasks.flatMap(({ state, questionedBy }) => (state === 'done' && questionedBy) || []),
+  );
+  const rejections = await db.$queryRaw<RejectionRow[]>`
+    SELECT DISTINCT ON (t.id) t.id AS "taskId", f.author, left(f.text, 2048) AS text, f."createdAt" AS at,
+      (f."attemptId" = t."resultAttemptId" AND t.review = 'request_changes') IS TRUE AS stands
+    FROM task t JOIN feedback f ON f."taskId" = t.id AND f.kind = 'request_changes'
+    WHERE t.id = ANY(${[...rejectedIds]}::text[]) ORDER BY t.id, f.id DESC`;
   const pauses = await db.$queryRaw<PauseRow[]>`
     SELECT name AS queue, "pausedAt" AS since, "pauseCause"::text AS cause, "pauseReason" AS reason
     FROM queue WHERE "pausedAt" IS NOT NULL`;
@@ -72,6 +91,8 @@ export async function loadFleet(
     signals,
     waits,
     children,
+    chains,
+    rejections,
     pauses,
     refusals,
     ...times,

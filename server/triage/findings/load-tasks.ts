@@ -27,7 +27,8 @@ export async function loadTasks(
   const tasks = await db.$queryRaw<TaskRow[]>`
     SELECT t.id, t.title, t.queue, t."daemonName", t.state::text, t."stateSince", t."blockCause"::text,
       t."blockReason", t.trial, t."consecutiveFailures", t."attemptCount", t."budgetUsed", t."fruitlessAttempts",
-      t."lastError", t."rootId", t."sourceId", t."externalId", t."externalStatus", t.external,
+      t."lastError", CASE WHEN t.questioned THEN coalesce(t."questionedBy", '') END AS "questionedBy",
+      t."rootId", t."sourceId", t."externalId", t."externalStatus", t.external,
       ${firstObstacle(now)} AS obstacle, ${dueAt} AS "dueAt",
       CASE WHEN t."fruitlessAttempts" >= ${crashLoopAttempts} THEN (
         SELECT "startedAt" FROM attempt WHERE "taskId" = t.id AND outcome IS NOT NULL

@@ -21,6 +21,7 @@ export type TaskRow = Pick<
   | 'budgetUsed'
   | 'fruitlessAttempts'
   | 'lastError'
+  | 'questionedBy'
   | 'rootId'
   | 'sourceId'
   | 'externalId'
@@ -46,6 +47,26 @@ export interface DependencyRow {
 export interface ChildRow {
   taskId: string;
   childId: string;
+}
+
+/** An open task that follows a chain of its like, which all gave one result. */
+export interface ChainRow {
+  taskId: string;
+  length: number;
+  /** The start of that result's JSON, and a digest of all of it. */
+  result: string;
+  digest: string;
+  since: Date;
+}
+
+/** The last request for changes to a task on whose result finished work rests. */
+export interface RejectionRow {
+  taskId: string;
+  author: string;
+  text: string;
+  at: Date;
+  /** The rejected result is still the task's result. */
+  stands: boolean;
 }
 
 export interface AttemptRow {
@@ -155,6 +176,8 @@ export interface Fleet extends Agents {
   signals: SignalRow[];
   waits: WaitRow[];
   children: ChildRow[];
+  chains: ChainRow[];
+  rejections: RejectionRow[];
   pauses: PauseRow[];
   /** The tasks whose calls a provider is refusing, with the latest refusal last. */
   refusals: ProviderRefusal[];
@@ -172,6 +195,8 @@ export const noFleet: Fleet = {
   children: [],
   questions: [],
   loops: [],
+  chains: [],
+  rejections: [],
   pauses: [],
   refusals: [],
   sweptAt: null,

@@ -31,6 +31,8 @@ export interface Root {
   daemons?: { id: string; name: string }[];
   queues?: string[];
   burnsMoney?: boolean;
+  /** Its tasks keep being replaced by others, so a remedy is for whichever are there when it is applied. */
+  succeedEachOther?: boolean;
   /** The error that its tasks failed with. A trial's failures are compared with it. */
   error?: string | null;
   /** The summary once a trial has failed with another error, if that error is now the cause. */
@@ -71,6 +73,17 @@ export function byTask(
       ...describe(tasks, snapshot),
     }));
 }
+
+/** Builds a rule of several. Each task goes to the first that it fits. */
+export const firstOf =
+  (...rules: Rule[]): Rule =>
+  (snapshot, tasks) =>
+    rules.flatMap((rule) => {
+      const roots = rule(snapshot, tasks);
+      const taken = new Set(roots.flatMap((root) => root.tasks));
+      if (taken.size > 0) tasks = tasks.filter((task) => !taken.has(task));
+      return roots;
+    });
 
 export const earliest = <Item>([first, ...others]: Some<Item>, timeOf: (item: Item) => Date) =>
   others.reduce((time, item) => (timeOf(item) < time ? timeOf(item) : time), timeOf(first));

@@ -54,6 +54,25 @@ test('10,000 blocked tasks are one small finding, whose remedy covers them all',
   await triage.expectNone();
 });
 
+test('10,000 finished tasks run again in one action, which one undo takes back', async ({ box }) => {
+  const done = await box.task();
+  await box.run(await box.daemon());
+  await box.db.$transaction(async (db) => {
+    await copy({ db }, done, 9999, 'tsk_z', `'{"state": "cancelled", "resultAttemptId": null}'::jsonb`);
+    await db.$executeRawUnsafe(`
+      INSERT INTO attempt SELECT copy.* FROM attempt a, generate_series(1, 9999) n,
+        jsonb_populate_record(a, jsonb_build_object('id', ${idOf('att_z')}, 'taskId', ${idOf('tsk_z')})) copy`);
+    await db.$executeRaw`UPDATE task SET state = 'done', "resultAttemptId" = 'att' || substr(id, 4) WHERE state = 'cancelled'`;
+  });
+  const report = await box.act('rerun', { filter: { queue: 'work' } });
+  expect([report.summary, await box.db.task.count({ where: { state: 'ready' } })]).toEqual([
+    'Reran 10,000 tasks.',
+    10_000,
+  ]);
+  expect((await box.undo(report)).summary).toBe('Restored 10,000 tasks.');
+  expect(await box.db.task.count({ where: { state: 'done' } })).toBe(10_000);
+});
+
 test('10,000 different questions are all counted, and the first 500 listed', async ({ box }) => {
   const task = await box.task();
   await box.run(await box.daemon(), 'block', { reason: 'Which?' });

@@ -4,6 +4,7 @@ import { tasksAhead, tasksBehind } from '../../engine/readers/waits-for';
 import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
+import { endsLongChain } from './load-chains';
 
 const { sql, join } = Prisma;
 
@@ -12,6 +13,7 @@ const suspects = [
   sql`SELECT id FROM task WHERE state IN ('running', 'blocked') AND "sourceId" IS NULL`,
   sql`SELECT id FROM task WHERE state = 'ready' AND ("budgetUsed" > 0 OR "fruitlessAttempts" > 0)`,
   sql`SELECT id FROM task WHERE trial`,
+  sql`SELECT id FROM task t WHERE ${endsLongChain}`,
   sql`SELECT "taskId" FROM wait WHERE state = 'open'`,
   sql`SELECT "toTaskId" FROM signal WHERE "endedAt" IS NULL AND stale`,
   sql`SELECT "rootId" FROM task WHERE state = 'blocked' AND "blockCause" = 'spawn_budget'`,
@@ -41,7 +43,8 @@ const due = sql`greatest(t."stateSince", t."notBefore")`;
 const atAddress = (isDue: boolean, now: Date) =>
   sql`${ready} AND t.queue = a.queue AND ${pin} = a.pin AND ${due} ${isDue ? sql`<=` : sql`>`} ${now}::timestamptz`;
 
-/** The suspects and the tasks in focus, all that they wait for, and samples of the other ready tasks. */
+/** The suspects and the tasks in focus, all that they wait for, samples of the other ready tasks, and the questioned
+ * results with the tasks that were rejected. */
 export async function selectTasks(db: Db, now: Date, focusIds: string[]) {
   const chosen = idsOf(
     await db.$queryRaw<{ id: string }[]>`
@@ -50,7 +53,8 @@ export async function selectTasks(db: Db, now: Date, focusIds: string[]) {
         WHERE (SELECT state NOT IN ('done', 'cancelled') AND "sourceId" IS NULL FROM task WHERE id = seed.id)
         UNION
         SELECT next.id FROM chosen, LATERAL (${tasksAhead(sql`chosen.id`)}) next)
-      SELECT id FROM chosen`,
+      SELECT id FROM chosen
+      UNION SELECT unnest(array_remove(ARRAY[id, "questionedBy"], NULL)) FROM task WHERE questioned AND state = 'done'`,
   );
 
   const firstAddress = (after: Prisma.Sql) =>

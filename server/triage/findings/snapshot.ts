@@ -1,8 +1,9 @@
 import { isActive } from '../../model/daemon';
 import { errorSignature } from '../../model/error-signature';
+import { isFinished } from '../../model/task';
 import { groupBy } from '../../platform/group';
 import { outageMs, type Settings } from '../../platform/settings';
-import type { AttemptRow, OpenWork, RollbackRow, SignalRow, TaskRow, WaitRow } from './open-work';
+import type { AttemptRow, ChainRow, OpenWork, RollbackRow, SignalRow, TaskRow, WaitRow } from './open-work';
 
 export interface OpenTask extends TaskRow {
   /** Its open attempt. */
@@ -11,6 +12,7 @@ export interface OpenTask extends TaskRow {
   ended: AttemptRow[];
   rollbacks: RollbackRow[];
   wait?: WaitRow;
+  chain?: ChainRow;
   /** The signal whose acknowledgement it waits for. */
   awaited?: SignalRow;
   dependencies: OpenTask[];
@@ -32,7 +34,7 @@ export type Snapshot = ReturnType<typeof toSnapshot>;
 
 /** Open work at one instant, joined up and indexed for the rules. */
 export function toSnapshot(work: OpenWork, settings: FindingSettings, now: Date) {
-  const tasks = work.tasks.map((row): OpenTask =>
+  const all = work.tasks.map((row): OpenTask =>
     Object.assign(row, {
       ended: [],
       rollbacks: [],
@@ -43,7 +45,9 @@ export function toSnapshot(work: OpenWork, settings: FindingSettings, now: Date)
       lastWalk: 0,
     }),
   );
-  const taskById = new Map(tasks.map((task) => [task.id, task]));
+  // Of our own finished tasks only `questioned` has anything to say, so no other rule is shown them.
+  const tasks = work.source ? all : all.filter((task) => !isFinished(task));
+  const taskById = new Map(all.map((task) => [task.id, task]));
   const signalById = new Map(work.signals.map((signal) => [signal.id, signal]));
 
   for (const { taskId, dependsOnId, cancelledTitle } of work.dependencies) {
@@ -73,6 +77,10 @@ export function toSnapshot(work: OpenWork, settings: FindingSettings, now: Date)
     if (task && attempt.outcome === null) task.attempt = attempt;
     else task?.ended.push(attempt);
   }
+  for (const chain of work.chains) {
+    const task = taskById.get(chain.taskId);
+    if (task) task.chain = chain;
+  }
   for (const rollback of work.rollbacks) taskById.get(rollback.taskId)?.rollbacks.push(rollback);
 
   const running = tasks.filter((task) => task.attempt);
@@ -87,6 +95,7 @@ export function toSnapshot(work: OpenWork, settings: FindingSettings, now: Date)
     dispatcher: work.source?.facts.dispatcher,
     tasks,
     taskById,
+    questioned: all.filter(({ state, questionedBy }) => state === 'done' && questionedBy !== null),
     running,
     heldBy: groupBy(running, (task) => task.attempt?.daemonName),
     waitersOf: groupBy(tasks, (task) => (task.state === 'waiting' ? task.awaited : undefined)),

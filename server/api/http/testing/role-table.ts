@@ -85,6 +85,8 @@ export const routes = [
   ['GET /api/v1/actions/:id', viewers],
   ['GET /api/v1/actions/:id/results', viewers],
   ['GET /api/v1/findings', viewers],
+  ['GET /api/v1/findings/history', viewers],
+  ['GET /api/v1/findings/history/:id', viewers],
 
   ['GET /api/v1/traces', viewers],
   ['GET /api/v1/traces/:id', viewers],
@@ -133,7 +135,7 @@ const each = (admitted, names) => names.match(/\S+/g).map((name) => [name, admit
 export const procedures = [
   ...each(
     viewers,
-    `changes me counts search destinations findings.list findings.explain queues.list
+    `changes me counts search destinations findings.list findings.explain findings.history findings.stored queues.list
     tasks.rows tasks.counts tasks.get tasks.values tasks.timeline tasks.log
     briefs.list briefs.get briefs.graph briefs.revisions briefs.attempts
     signals.rows signals.get signals.values sweeps.list

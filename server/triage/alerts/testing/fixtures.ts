@@ -1,5 +1,5 @@
 import { test as base } from '../../../../cli/testing/fixtures';
-import { compareFindings } from '../compare';
+import { watchFindings } from '../../watch-findings';
 import { deliver, dueAlerts } from '../deliver';
 import { startReceiver } from './receiver';
 
@@ -21,7 +21,7 @@ export async function send({ services }) {
 export async function passes(box, count = 2) {
   for (let pass = 0; pass < count; pass++) {
     await box.advance(10);
-    await compareFindings(box.services, 0);
+    await watchFindings(box.services, 0);
     await send(box);
   }
 }

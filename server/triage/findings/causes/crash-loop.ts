@@ -3,9 +3,10 @@ import { duration, plural } from '../../../model/text';
 import { faultOf, quoted } from '../../../model/words';
 import type { AttemptRow } from '../open-work';
 import { cancel, hold, unblock } from '../proposals';
-import { byTask, earliest, type Rule, sum } from '../rule';
+import { byTask, earliest, firstOf, sum } from '../rule';
 import type { OpenTask, Snapshot } from '../snapshot';
 import { agree, named } from '../words';
+import { spawnChain } from './spawn-chain';
 
 /** Longer than any back-off. */
 const quietMs = 1.5 * limits.retryDelayMs;
@@ -101,5 +102,4 @@ const outOfDescendants = byTask(
   },
 );
 
-export const crashLoop: Rule = (snapshot, tasks) =>
-  [cycling, outOfAttempts, outOfDescendants].flatMap((rule) => rule(snapshot, tasks));
+export const crashLoop = firstOf(spawnChain, cycling, outOfAttempts, outOfDescendants);

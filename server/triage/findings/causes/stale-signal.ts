@@ -2,7 +2,8 @@ import { daemonState, isActive, isAlive } from '../../../model/daemon';
 import { type Address, pokeKind } from '../../../model/signal';
 import { plural } from '../../../model/text';
 import { shortLine, quoted, times } from '../../../model/words';
-import { groupBy } from '../../../platform/group';
+import { groupBy, idsOf } from '../../../platform/group';
+import { findCircles } from '../circles';
 import { servedQueues } from '../eligibility';
 import { nearest } from '../../../model/nearest';
 import type { DaemonRow, SignalRow } from '../open-work';
@@ -110,10 +111,12 @@ function recipientOf(signals: Some<SignalRow>, snapshot: Snapshot): Recipient {
 
 const unacknowledged: Rule = (snapshot, tasks) => {
   const { daemonByName, waitersOf, taskById } = snapshot;
+  const deadlocked = new Set(findCircles(snapshot.signals.length > 0 ? snapshot.tasks : []).flatMap(idsOf));
   const byRecipient = groupBy(snapshot.signals, (signal) => {
     const { stale, kind, daemonName, toQueue, toTaskId } = signal;
     // An ignored poke is a symptom of the signal or task that it was sent about.
     if (!stale || (kind === pokeKind && !waitersOf.has(signal))) return undefined;
+    if (deadlocked.has(toTaskId ?? '')) return undefined;
     return isLost(daemonByName.get(daemonName ?? ''))
       ? undefined
       : JSON.stringify([daemonName, toQueue, toTaskId]);

@@ -25,7 +25,11 @@ export const waitOverdue = byTask(
         similar && `${quoted(first.title)} was sent ${quoted(similar)}, which is spelt differently.`,
       ],
       since,
-      remedies: [hold(tasks), cancel(tasks)],
+      remedies: [
+        { label: 'Go on without it', on: 'task', action: { type: 'wake' } },
+        hold(tasks),
+        cancel(tasks),
+      ],
       advice: {
         text: `Have the signal sent, or send it yourself${agree(tasks, '', ' to each task')}.`,
         command: shellWords(['signalbox', 'signal', kind, '--to', first.id]),

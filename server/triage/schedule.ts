@@ -1,11 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Services } from '../../platform/context';
-import { repeat } from '../../platform/repeat';
-import { compareFindings } from './compare';
-import { deliver, dueAlerts } from './deliver';
+import type { Services } from '../platform/context';
+import { repeat } from '../platform/repeat';
+import { deliver, dueAlerts } from './alerts/deliver';
+import { watchFindings } from './watch-findings';
 
 /**
- * A comparison reads all open work, so slow ones are spaced further apart. That takes two slow ones in a row, since a
+ * A pass reads all stuck work, so slow ones are spaced further apart. That takes two slow ones in a row, since a
  * single one may only mean that the server stalled, and must not delay alerts.
  */
 export const spacingMs = (lastMs: number, beforeMs: number) =>
@@ -15,20 +15,20 @@ export const spacingMs = (lastMs: number, beforeMs: number) =>
 const stopGraceMs = 2000;
 
 /**
- * Starts comparing findings and delivering alerts. It runs apart from the sweep, so that it can report a stalled
+ * Starts storing findings and delivering alerts. It runs apart from the sweep, so that it can report a stalled
  * sweep.
  */
-export function scheduleAlerts(services: Services): () => Promise<void> {
+export function scheduleTriage(services: Services): () => Promise<void> {
   const { settings, log } = services;
-  const compareMs = Math.min(settings.sweepIntervalMs, 3000);
+  const watchMs = Math.min(settings.sweepIntervalMs, 3000);
   const sending = new Map<string, Promise<unknown>>();
   const cutOff = new AbortController();
   let [restUntilMs, beforeMs] = [0, 0];
 
-  async function compare(): Promise<void> {
+  async function watch(): Promise<void> {
     const startMs = performance.now();
     if (startMs < restUntilMs) return;
-    await compareFindings(services, compareMs);
+    await watchFindings(services, watchMs);
     const lastMs = performance.now() - startMs;
     [restUntilMs, beforeMs] = [startMs + spacingMs(lastMs, beforeMs), lastMs];
   }
@@ -45,8 +45,8 @@ export function scheduleAlerts(services: Services): () => Promise<void> {
   }
 
   const stops = [
-    repeat(compareMs, compare, log, 'Comparing findings for alerts'),
-    repeat(Math.min(compareMs, 1000), dispatch, log, 'Looking for due alerts'),
+    repeat(watchMs, watch, log, 'Storing the findings'),
+    repeat(Math.min(watchMs, 1000), dispatch, log, 'Looking for due alerts'),
   ];
   return async () => {
     await Promise.all(stops.map((stop) => stop()));

@@ -1,0 +1,1 @@
+export { FindingHistory as default } from '@/components/triage/finding-history';

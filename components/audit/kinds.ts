@@ -1,0 +1,12 @@
+import { KeyRound, RotateCcw, ThumbsUp, Undo2 } from 'lucide-react';
+import { catalogue } from '../actions/catalogue';
+
+/** The label and icon of each type of entry in the audit log. */
+export const auditKinds = {
+  ...catalogue,
+  undo: { label: 'Undo', icon: Undo2 },
+  approve: { label: 'Approve', icon: ThumbsUp },
+  request_changes: { label: 'Request changes', icon: RotateCcw },
+  create_token: { label: 'Create token', icon: KeyRound },
+  revoke_token: { label: 'Revoke token', icon: KeyRound },
+};

@@ -1,0 +1,34 @@
+import { before } from '../platform/clock';
+import type { Services } from '../platform/context';
+import { transact } from '../platform/transaction';
+import { announceFindings } from './alerts/announce';
+import { currentDiagnosis } from './findings/current-diagnosis';
+import { storeFindings } from './history/store-findings';
+
+/**
+ * One pass of the job that stores the findings, and announces what has changed in them. Every process tries, and only
+ * the first in each `intervalMs` goes on.
+ */
+export async function watchFindings(services: Services, intervalMs: number): Promise<void> {
+  const startedAt = services.clock.now();
+  const hasTurn = await services.db.$executeRaw`
+    INSERT INTO finding_pass (id, "startedAt", "storedAt") VALUES (1, ${startedAt}::timestamptz, 'epoch')
+    ON CONFLICT (id) DO UPDATE SET "startedAt" = excluded."startedAt"
+    WHERE finding_pass."startedAt" <= ${before(startedAt, 0.9 * intervalMs)}::timestamptz`;
+  if (!hasTurn) return;
+
+  // An imported snapshot is history: its findings did not just open, and will never clear.
+  const roots = (await currentDiagnosis(services)).roots.filter(
+    ({ snapshot }) => snapshot.source?.path !== null,
+  );
+  await transact(services, 'findings', async (tx) => {
+    // A slow pass can be overtaken, and an older view must not follow a newer.
+    const { count } = await tx.db.findingPass.updateMany({
+      where: { storedAt: { lt: startedAt } },
+      data: { storedAt: startedAt },
+    });
+    if (count === 0) return;
+    await storeFindings(tx, roots, startedAt, services.masker);
+    await announceFindings(tx);
+  });
+}
