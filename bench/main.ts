@@ -13,9 +13,11 @@ import { sweep } from './sweep';
 import { throughput } from './throughput';
 
 /** These set up their own servers, and can also be run alone. */
-const script = (name: string) => async () => {
-  await execa({ stdio: 'inherit', preferLocal: true })`tsx ${join(import.meta.dirname, name)}`;
-};
+const script =
+  (name: string, ...args: string[]) =>
+  async () => {
+    await execa({ stdio: 'inherit', preferLocal: true })`tsx ${join(import.meta.dirname, name)} ${args}`;
+  };
 
 const measures: Record<string, (cluster: Cluster) => Promise<void>> = {
   start,
@@ -26,7 +28,8 @@ const measures: Record<string, (cluster: Cluster) => Promise<void>> = {
   sweep,
   herd,
   soak,
-  gateway: script('gateway.ts'),
+  gateway: script('gateway.ts', 'first-byte'),
+  'gateway-memory': script('gateway.ts', 'memory'),
   spans: script('span-import.ts'),
   hermes: script('hermes-follow.ts'),
 };

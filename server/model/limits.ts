@@ -78,6 +78,8 @@ export const limits = {
   /** A model call's span keeps this much each of the conversation, the parameters and the answer. */
   modelRecordLength: 4 * MiB,
   modelLeaseMs: 10_000,
+  /** A stream whose client has hung up goes on for this long, which covers the longest back-off of the SDKs. */
+  modelRetryWaitMs: 10_000,
   /** An attempt under a cap is stopped once this many of its answers have stated no usage. */
   uncountedCalls: 3,
   alerts: 50,

@@ -26,7 +26,7 @@ export interface Principal {
   queues: string[];
   /** The credential as it was presented. */
   secret: string;
-  attempt?: { id: string; taskId: string; briefId: string | null; open: boolean };
+  attempt?: { id: string; taskId: string; briefId: string | null; daemonId: string; open: boolean };
 }
 
 /** The services, together with the caller of one request. */

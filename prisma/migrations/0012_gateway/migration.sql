@@ -42,3 +42,7 @@ ALTER TABLE "text_piece" ADD CONSTRAINT "text_piece_taskId_fkey" FOREIGN KEY ("t
 
 -- AddForeignKey
 ALTER TABLE "provider_refusal" ADD CONSTRAINT "provider_refusal_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- The calls of attempts that are still running keep their retries.
+UPDATE "model_call" SET "leads" = true
+WHERE id IN (SELECT DISTINCT ON ("attemptId", "thread") id FROM "model_call" ORDER BY "attemptId", "thread", "startedAt");

@@ -26,6 +26,7 @@ const principalOf = (
 interface AttemptHolder {
   taskId: string;
   briefId: string | null;
+  daemonId: string;
   open: boolean;
   actor: string;
   queues: string[] | null;
@@ -38,9 +39,10 @@ export async function authenticateToken({ db, settings }: Services, secret: stri
 
   const id = attemptIdOf(secret);
   if (id) {
-    // Raw SQL, because every model call waits for this and Prisma's query builder takes four statements for it.
+    // Raw SQL, because Prisma's query builder takes four statements for it.
     const [row] = await db.$queryRaw<AttemptHolder[]>`
-      SELECT a."taskId", t."briefId", a.outcome IS NULL AS open, d.name || ' #' || d.generation AS actor, token.queues
+      SELECT a."taskId", t."briefId", a."daemonId", a.outcome IS NULL AS open,
+        d.name || ' #' || d.generation AS actor, token.queues
       FROM attempt a JOIN task t ON t.id = a."taskId" JOIN daemon d ON d.id = a."daemonId"
         LEFT JOIN token ON token.id = d."tokenId"
       WHERE a.id = ${id} AND a."tokenHash" = ${hash} AND token."revokedAt" IS NULL`;

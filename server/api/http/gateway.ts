@@ -4,7 +4,7 @@ import type { FastifyInstance } from 'fastify';
 import { OpenCalls } from '../../admin/access/open-calls';
 import type { Problem } from '../../model/errors';
 import { limits } from '../../model/limits';
-import type { Services } from '../../platform/context';
+import type { Principal, Services } from '../../platform/context';
 import { refusalOf } from '../../platform/refusal-of';
 import { callerOf, callModel } from '../../provenance/gateway/call-model';
 import { CallsInFlight } from '../../provenance/gateway/calls-in-flight';
@@ -14,11 +14,15 @@ import { readCredential } from '../../provenance/gateway/headers';
 import { identify } from './credentials';
 import { cutOnRevocation } from './guard';
 
+const rememberedCallers = 10_000;
+
 /** The model gateway. Bodies pass as bytes, and errors take the shape that the providers' SDKs read. */
 export function registerGateway(app: FastifyInstance, services: Services): void {
   void app.register((scope, _options, done) => {
     const inFlight = new CallsInFlight(services);
     const calls = new OpenCalls(services);
+    // Whose token it is never changes. Whether it still holds is checked by the statement that admits each call.
+    const callers = new Map<string, Principal>();
     let closing: Promise<void> | undefined;
     // Closing begins with the shutdown and is awaited at its end, so that model calls and connections share one grace
     // period.
@@ -48,8 +52,10 @@ export function registerGateway(app: FastifyInstance, services: Services): void 
       } as const;
       const { signal, end } = calls.open(credential);
       reply.raw.once('close', end);
-      const principal = await identify(services, reply, credential);
+      const principal = callers.get(credential.secret) ?? (await identify(services, reply, credential));
       callerOf(principal);
+      if (callers.size >= rememberedCallers) callers.clear();
+      callers.set(credential.secret, principal);
       cutOnRevocation(signal, reply);
       request.ctx = { ...services, principal, signal };
     });
@@ -61,6 +67,7 @@ export function registerGateway(app: FastifyInstance, services: Services): void 
       try {
         await callModel(ctx, inFlight, incoming, client);
       } catch (error) {
+        callers.delete(ctx.principal.secret);
         if (!reply.sent && error instanceof Failure) return sendFailure(client, error);
         if (!reply.sent) throw error;
         refusalOf(error, services.log);

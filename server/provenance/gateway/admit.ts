@@ -1,104 +1,109 @@
-import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { mayBeCapped, refuseAtCap } from '../../engine/spend/caps';
 import { callingAttempt } from '../../engine/transitions/fence';
 import { progressed } from '../../engine/transitions/progress';
+import { Refusal } from '../../model/errors';
 import { limits } from '../../model/limits';
-import { idOfSpan } from '../../model/span';
-import { clip } from '../../model/text';
-import { rootSpanIdOf, traceIdOf } from '../../model/traceparent';
 import { after } from '../../platform/clock';
 import type { Context } from '../../platform/context';
-import { insertAll } from '../../platform/database';
-import { storable } from '../../platform/storable';
+import type { Db } from '../../platform/database';
+import { Prisma } from '../../platform/generated/client';
 import { transact } from '../../platform/transaction';
-import { decide, type Earlier, mayBeRetry } from './decide';
-import { wordsOf } from './messages';
+import { decide, type Earlier, mayHaveJustHungUp } from './decide';
+import { type Caller, type CallOpening, openingOf } from './opening';
 import type { ModelRequest } from './read-request';
-import type { CallOpening } from './record';
 
-export type Caller = NonNullable<Context['principal']['attempt']>;
+const { sql } = Prisma;
+
+/** Whether the daemon of `attempt a` has lost its token, which the attempt's own token does not outlive. */
+const revoked = sql`(SELECT "revokedAt" FROM token WHERE id = (SELECT "tokenId" FROM daemon WHERE id = a."daemonId")) IS NOT NULL`;
+
+/** A retry can overtake the news that its original's client has hung up, above all by way of another server. */
+const hangUpNewsMs = 150;
+
+/** Decides whether a request goes upstream or gets an earlier call's answer. It throws if the request may do neither. */
+export async function admit(ctx: Context, caller: Caller, request: ModelRequest): Promise<CallOpening> {
+  for (let waited = false; ;) {
+    const opening = openingOf(ctx, caller, request);
+    const capped = request.endpoint.billed
+      ? await mayBeCapped(ctx.settings, opening, ctx.clock.now())
+      : sql`false`;
+    if (await admitAsNew(ctx.db, request, opening, capped)) return opening;
+
+    const admitted = await admitAmongEarlier(ctx, request, opening, capped, waited);
+    if (typeof admitted === 'object') return admitted;
+    // This throws, unless the cap was raised in between.
+    if (admitted === 'capped') await refuseAtCap(ctx, opening);
+    if (admitted === 'wait') waited = await sleep(hangUpNewsMs, true);
+  }
+}
+
+function insertCall({ thread, digest }: ModelRequest, opening: CallOpening, first: boolean, leads: boolean) {
+  const now = new Date(opening.startedAt);
+  return sql`
+    INSERT INTO model_call
+      (id, "attemptId", thread, digest, first, leads, opening, state, "startedAt", "wantedAt", "leaseExpiresAt")
+    SELECT ${opening.spanId}, a.id, ${thread}, ${digest}, ${first}::boolean, ${leads}::boolean,
+      ${JSON.stringify(opening)}::text::jsonb, 'open', ${now}::timestamptz, ${now}::timestamptz,
+      ${after(now, limits.modelLeaseMs)}::timestamptz
+    FROM attempt a WHERE a.id = ${opening.attemptId}`;
+}
 
 /**
- * Decides whether a request goes upstream or gets an earlier call's answer. Locking the attempt's row serialises its
- * requests across server processes.
+ * The usual case, and the only statement before its first byte: the attempt may call, is under its caps, and has made
+ * no such request before. The commit does not wait for the disk. Every server sees it at once all the same, and
+ * `confirmCall` or the call's record flushes it a moment later.
  */
-export async function admit(ctx: Context, caller: Caller, request: ModelRequest): Promise<CallOpening> {
-  const { thread, digest } = request;
-  const described = describe(ctx, caller, request);
-  const capped = request.endpoint.billed && (await mayBeCapped(ctx.settings, described, ctx.clock.now()));
-  const admitted = await transact(ctx, ctx.principal.actor, async (tx) => {
-    const [attempt] = await tx.db.$queryRaw<{ daemonId: string; capped: boolean }[]>`
-      UPDATE attempt SET ${progressed(tx.now)}, confirmed = true
-      WHERE id = ${caller.id} AND outcome IS NULL RETURNING "daemonId", ${capped}::boolean AS capped`;
-    // The attempt has ended. This records the refused call and throws.
-    if (!attempt) await callingAttempt(tx, ctx.principal, 'gateway');
-
-    const earlier = mayBeRetry(request)
-      ? await tx.db.$queryRaw<Earlier[]>`
-          SELECT id, digest, first, state::text, "leaseExpiresAt", abandoned FROM model_call
-          WHERE "attemptId" = ${caller.id} AND thread = ${thread} ORDER BY "startedAt" DESC`
-      : [];
-    const admission = decide(request, earlier, tx.now);
-    if ('first' in admission && attempt?.capped) return undefined;
-    const opening: CallOpening = {
-      ...described,
-      about: {
-        task: { id: caller.taskId, briefId: caller.briefId },
-        daemonId: attempt?.daemonId,
-        actor: tx.actor,
-      },
-      decision: admission.decision,
-      originalSpanId: 'originalId' in admission ? admission.originalId : null,
-      startedAt: tx.now.toISOString(),
-    };
-    if ('first' in admission) {
-      await insertAll(tx.db, 'model_call', [
-        {
-          id: opening.spanId,
-          attemptId: caller.id,
-          thread,
-          digest,
-          first: admission.first,
-          opening,
-          state: 'open',
-          abandoned: false,
-          startedAt: tx.now,
-          leaseExpiresAt: after(tx.now, limits.modelLeaseMs),
-        },
-      ]);
-    } else if (!request.keyed) {
-      await tx.db.$executeRaw`UPDATE model_call SET abandoned = false WHERE id = ${admission.originalId}`;
-    }
-    return opening;
-  });
-  if (admitted) return admitted;
-  await refuseAtCap(ctx, described);
-  // The cap was raised in between.
-  return admit(ctx, caller, request);
+async function admitAsNew(db: Db, request: ModelRequest, opening: CallOpening, capped: Prisma.Sql) {
+  const inserted = await db.$executeRaw`
+    ${insertCall(request, opening, true, true)} AND a.outcome IS NULL AND NOT ${revoked} AND NOT ${capped}
+      AND set_config('synchronous_commit', 'off', true) = 'off'
+    ON CONFLICT DO NOTHING`;
+  return inserted === 1;
 }
 
-function describe({ masker }: Context, caller: Caller, request: ModelRequest) {
-  const { upstream, path, endpoint, model, stream, traceparent } = request;
-  const label = (words: string, length?: number) => clip(storable(words, masker.mask), length) || null;
-  const traceId = traceIdOf(caller.id);
-  const [, parentTraceId, parentSpanId] = /^00-(\w{32})-([0-9a-f]{16})-/.exec(traceparent) ?? [];
-  return {
-    attemptId: caller.id,
-    spanId: idOfSpan(traceId, randomBytes(8).toString('hex')),
-    // If the agent made its own span for this call, ours goes under it, so that the tokens are not counted twice.
-    parentSpanId: (parentTraceId === traceId && parentSpanId) || rootSpanIdOf(caller.id),
-    operation: endpoint.operation,
-    upstream,
-    path,
-    model: label(model, limits.nameLength),
-    stream,
-    request: label(wordsOf(lastMessageOf(request))),
-  };
-}
+/** Notes that the attempt has reached its agent and is at work. */
+export const confirmCall = (db: Db, attemptId: string, now: Date) =>
+  db.$executeRaw`UPDATE attempt SET ${progressed(now)}, confirmed = true WHERE id = ${attemptId}`;
 
-/** Converts only the end of the conversation, so that a long one does not delay the call. */
-function lastMessageOf({ endpoint: { protocol }, json = {} }: ModelRequest) {
-  const turns = json[protocol.conversation];
-  const end = Array.isArray(turns) ? { ...json, [protocol.conversation]: turns.slice(-1) } : json;
-  return protocol.readPrompt(end).messages.slice(-1);
+/** Every other case. Locking the thread's leading call serialises its requests across server processes. */
+function admitAmongEarlier(
+  ctx: Context,
+  request: ModelRequest,
+  fresh: CallOpening,
+  capped: Prisma.Sql,
+  waited: boolean,
+) {
+  return transact(
+    ctx,
+    ctx.principal.actor,
+    async (tx): Promise<CallOpening | 'capped' | 'wait' | 'again'> => {
+      const [attempt] = await tx.db.$queryRaw<Record<'open' | 'revoked' | 'capped' | 'led', boolean>[]>`
+      SELECT outcome IS NULL AS open, ${revoked} AS revoked, ${capped} AS capped, EXISTS (
+        SELECT FROM model_call WHERE leads AND thread = ${request.thread} AND "attemptId" = a.id FOR NO KEY UPDATE) AS led
+      FROM attempt a WHERE id = ${fresh.attemptId}`;
+      if (!attempt || attempt.revoked)
+        throw new Refusal('unauthenticated', 'The token is unknown or has been revoked.');
+      // This records the refused call and throws.
+      if (!attempt.open) await callingAttempt(tx, ctx.principal, 'gateway');
+      if (!attempt.led) return attempt.capped ? 'capped' : 'again';
+
+      const earlier = await tx.db.$queryRaw<Earlier[]>`
+      SELECT id, digest, first, state::text, "leaseExpiresAt", abandoned FROM model_call
+      WHERE "attemptId" = ${fresh.attemptId} AND thread = ${request.thread} ORDER BY "startedAt" DESC`;
+      if (!waited && mayHaveJustHungUp(request, earlier, tx.now)) return 'wait';
+      const admission = decide(request, earlier, tx.now);
+
+      // An earlier call's answer costs nothing, so it is given at a cap too.
+      if ('originalId' in admission) {
+        await tx.db.$executeRaw`
+        UPDATE model_call SET abandoned = false, "wantedAt" = ${tx.now}::timestamptz WHERE id = ${admission.originalId}`;
+        return { ...fresh, decision: admission.decision, originalSpanId: admission.originalId };
+      }
+      if (attempt.capped) return 'capped';
+      const opening = { ...fresh, decision: admission.decision };
+      await tx.db.$executeRaw(insertCall(request, opening, admission.first, false));
+      return opening;
+    },
+  );
 }

@@ -28,29 +28,28 @@ export class AnswerBuffer {
 
   /** Saves the bytes that are new, for a retry that is following this call. Returns whether there were any. */
   async share(): Promise<boolean> {
-    const { head, ctx, callId } = this;
+    const { head, ctx } = this;
     const reached = { pieces: this.#pieces.length, bytes: this.length };
     if (!head || this.#saved?.bytes === reached.bytes) return false;
-    await this.saveRest(ctx.db);
-    if (!this.#saved)
-      await ctx.db.modelCall.updateMany({ where: { id: callId }, data: { head: { ...head } } });
+    await this.save(ctx.db);
     this.#saved = reached;
     return true;
   }
 
   /** Safe to repeat: a chunk that is written again begins where it did, and can only be longer. */
-  async saveRest(db: Db): Promise<void> {
+  async save(db: Db): Promise<void> {
     const { pieces = 0, bytes = 0 } = this.#saved ?? {};
     const rest = Buffer.concat(this.#pieces.slice(pieces));
     for (let at = 0; at < rest.length; at += chunkBytes) {
       const chunk = rest.subarray(at, at + chunkBytes);
-      // A chunk can end inside a character, and Latin-1 carries any bytes.
       const sealed = seal(chunk, this.ctx.principal.secret);
       await db.$executeRaw`
         INSERT INTO model_chunk ("callId", "startByte", "endByte", sealed)
         VALUES (${this.callId}, ${bytes + at}, ${bytes + at + chunk.length}, ${sealed})
         ON CONFLICT ("callId", "startByte") DO UPDATE SET "endByte" = excluded."endByte", sealed = excluded.sealed`;
     }
+    if (!this.#saved)
+      await db.modelCall.updateMany({ where: { id: this.callId }, data: { head: { ...this.head } } });
   }
 
   /** Adds the next piece that the call's own process has saved, and returns it. */

@@ -1,10 +1,11 @@
 import { Refusal } from '../../model/errors';
 import type { Context, Principal } from '../../platform/context';
-import { admit, type Caller } from './admit';
+import { admit } from './admit';
 import type { CallsInFlight } from './calls-in-flight';
 import { watchDelivery } from './delivery';
 import { follow } from './follow';
 import type { Head, ClientResponse } from './client-response';
+import type { Caller } from './opening';
 import { type IncomingRequest, readRequest } from './read-request';
 import { forward } from './forward';
 
@@ -31,7 +32,7 @@ export async function callModel(
     const ours = { 'signalbox-decision': decision, 'signalbox-span': spanId };
     const begin = ({ status, headers }: Head) => client.begin({ status, headers: { ...headers, ...ours } });
 
-    answered = await calls.run(spanId, async (stopped) => {
+    answered = await calls.run(opening, client.hungUp, async (stopped) => {
       const labelled = { ...client, begin };
       const delivery = request.keyed
         ? undefined

@@ -1,18 +1,27 @@
 import { limits } from '../../model/limits';
-import { after } from '../../platform/clock';
+import { duration } from '../../model/text';
+import { after, before } from '../../platform/clock';
 import type { Services } from '../../platform/context';
 import { repeat } from '../../platform/repeat';
 import { Failure } from './failure';
+import type { CallOpening } from './opening';
 import { Upstreams } from './upstream';
 
 const renewalMs = 1000;
 /** Shorter than the server's grace for connections, so that a client can still be told why its call was ended. */
 const graceMs = 4000;
 
+interface UnderWay {
+  opening: CallOpening;
+  hungUp: AbortSignal;
+  stop: AbortController;
+  finished: Promise<unknown>;
+}
+
 /** The calls that this process has under way. It keeps their leases, and stops those that must not go on. */
 export class CallsInFlight {
   readonly upstreams: Upstreams;
-  readonly #underWay = new Map<string, { stop: AbortController; finished: Promise<unknown> }>();
+  readonly #underWay = new Map<string, UnderWay>();
   readonly #stopRenewing: () => Promise<void>;
   #closed = false;
 
@@ -22,12 +31,16 @@ export class CallsInFlight {
   }
 
   /** `stopped` aborts with a `Failure` as its reason. */
-  async run<Result>(id: string, work: (stopped: AbortSignal) => Promise<Result>): Promise<Result> {
+  async run<Result>(
+    opening: CallOpening,
+    hungUp: AbortSignal,
+    work: (stopped: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
     const stop = new AbortController();
     if (this.#closed) stop.abort(shuttingDown());
     const finished = work(stop.signal);
-    this.#underWay.set(id, { stop, finished });
-    return finished.finally(() => this.#underWay.delete(id));
+    this.#underWay.set(opening.spanId, { opening, hungUp, stop, finished });
+    return finished.finally(() => this.#underWay.delete(opening.spanId));
   }
 
   /** A call that is nearly done is worth waiting for: its retry will be replayed by the next server. */
@@ -46,16 +59,39 @@ export class CallsInFlight {
   async #renew(): Promise<void> {
     if (this.#underWay.size === 0) return;
     const { db, clock } = this.services;
-    const calls = await db.$queryRaw<{ id: string; attemptId: string; outcome: string | null }[]>`
-      UPDATE model_call c SET "leaseExpiresAt" = ${after(clock.now(), limits.modelLeaseMs)}::timestamptz
+    const now = clock.now();
+    const own = [...this.#underWay.keys()];
+    // A retry that follows a call of another process keeps that call wanted.
+    const wanted = [...this.#underWay.values()]
+      .filter(({ hungUp }) => !hungUp.aborted)
+      .map(({ opening }) => opening.originalSpanId ?? opening.spanId);
+    const calls = await db.$queryRaw<
+      { id: string; attemptId: string; outcome: string | null; wantedAt: Date }[]
+    >`
+      UPDATE model_call c SET
+        "leaseExpiresAt" = CASE WHEN c.id = ANY(${own}::text[])
+          THEN ${after(now, limits.modelLeaseMs)}::timestamptz ELSE c."leaseExpiresAt" END,
+        "wantedAt" = CASE WHEN c.id = ANY(${wanted}::text[]) THEN ${now}::timestamptz ELSE c."wantedAt" END
       FROM attempt a
-      WHERE c.id = ANY(${[...this.#underWay.keys()]}::text[]) AND c.state = 'open' AND a.id = c."attemptId"
-      RETURNING c.id, c."attemptId", a.outcome::text`;
-    for (const { id, attemptId, outcome } of calls.filter(({ outcome }) => outcome)) {
-      const message = `Attempt ${attemptId} has ended as ${outcome}, so its call was stopped.`;
-      this.#underWay.get(id)?.stop.abort(new Failure(409, 'lease_lost', message));
+      WHERE c.id = ANY(${[...own, ...wanted]}::text[]) AND c.state = 'open' AND a.id = c."attemptId"
+      RETURNING c.id, c."attemptId", a.outcome::text, c."wantedAt"`;
+    for (const { id, attemptId, outcome, wantedAt } of calls) {
+      const call = this.#underWay.get(id);
+      if (outcome) {
+        const message = `Attempt ${attemptId} has ended as ${outcome}, so its call was stopped.`;
+        call?.stop.abort(new Failure(409, 'lease_lost', message));
+      }
+      // A provider stops generating when a stream is closed. A plain call is billed in any case, so its usage is awaited.
+      if (call?.opening.stream && wantedAt < before(now, limits.modelRetryWaitMs))
+        call.stop.abort(unwanted());
     }
   }
 }
 
+const unwanted = () =>
+  new Failure(
+    499,
+    'cancelled',
+    `Its client hung up, and no retry came within ${duration(limits.modelRetryWaitMs)}.`,
+  );
 const shuttingDown = () => new Failure(503, 'unavailable', 'The server is shutting down.');

@@ -81,6 +81,32 @@ describe('without a key', () => {
     expect(await agent.ask(retry('many'))).toMatchObject(got('fresh', 3));
   });
 
+  test('an identical request takes a lost answer once, after any number of delivered ones', async ({
+    agent,
+    upstream,
+    box,
+  }) => {
+    await agent.ask(retry(0));
+    await abandonAnswered({ agent, upstream, box }, retry(0));
+    expect(await agent.ask(retry(0))).toMatchObject(got('replayed', 2));
+    expect(await agent.ask(retry(0))).toMatchObject(got('fresh', 3));
+    expect(await box.db.modelChunk.count()).toBe(1);
+  });
+
+  test('an identical request that could be the retry of two calls is sampled on its own', async ({
+    agent,
+    upstream,
+    box,
+  }) => {
+    const held = upstream.hold();
+    const first = agent.ask();
+    await held;
+    await abandonAnswered({ agent, upstream, box });
+    expect(await agent.ask()).toMatchObject(got('ambiguous', 3));
+    (await held).answer();
+    expect(await first).toMatchObject(got('fresh', 1));
+  });
+
   test('an answer whose client left goes to one retry, whatever its other headers', async ({
     agent,
     upstream,
@@ -175,6 +201,7 @@ describe('without a key', () => {
 describe.for([
   ['a key', keyed('a'), keyed('a')],
   ['a mark', {}, retry()],
+  ['no mark', {}, {}],
 ])('a retry with %s', ([, original, repeat]) => {
   test('joins its original in flight, from another server', async ({ agent, upstream, box, twin }) => {
     const call = await abandon({ agent, upstream, box }, original);

@@ -12,25 +12,42 @@ type Admission =
 export const hasFailed = ({ state, leaseExpiresAt }: Pick<Earlier, 'state' | 'leaseExpiresAt'>, now: Date) =>
   state === 'failed' || (state === 'open' && leaseExpiresAt <= now);
 
-export const mayBeRetry = ({ keyed, markedRetry }: Pick<ModelRequest, 'keyed' | 'markedRetry'>) =>
-  keyed || markedRetry;
+/** The calls whose answers no client has had, and one still could. */
+const undelivered = (earlier: Earlier[], now: Date) =>
+  earlier.filter((call) => !hasFailed(call, now) && (call.state === 'open' || call.abandoned));
+
+/** Whether the request would be a retry, if only its original's client were known to have left. */
+export function mayHaveJustHungUp({ keyed }: ModelRequest, earlier: Earlier[], now: Date): boolean {
+  const [only, another] = undelivered(earlier, now);
+  return !keyed && only?.abandoned === false && !another;
+}
+
+const reuse = ({ id, state }: Earlier): Admission => ({
+  decision: state === 'open' ? 'coalesced' : 'replayed',
+  originalId: id,
+});
 
 /**
  * `earlier` are the calls of the request's thread, newest first. A retry repeats its key, so calls with a key
  * are never in the thread of a request without one.
  */
 export function decide(request: ModelRequest, earlier: Earlier[], now: Date): Admission {
-  const callers = earlier.filter(({ first }) => first).length;
-  if (!mayBeRetry(request) || callers === 0) return { decision: 'fresh', first: true };
-  if (earlier.some(({ digest }) => digest !== request.digest))
-    throw new Refusal('idempotency_mismatch', 'This Idempotency-Key was first used with another request.');
-  if (callers > 1) return { decision: 'ambiguous', first: false };
-
   const usable = earlier.filter((call) => !hasFailed(call, now));
-  if (usable.length === 0) return { decision: 'fresh', first: false };
-  // A retry without a key may belong to a request that never arrived, while the earlier call is an identical one from
-  // another caller. So it is given only an answer whose own client has hung up.
-  const original = usable.find(({ abandoned }) => request.keyed || abandoned);
-  if (!original) return { decision: 'ambiguous', first: false };
-  return { decision: original.state === 'open' ? 'coalesced' : 'replayed', originalId: original.id };
+  if (request.keyed) {
+    if (earlier.some(({ digest }) => digest !== request.digest))
+      throw new Refusal('idempotency_mismatch', 'This Idempotency-Key was first used with another request.');
+    return usable[0] ? reuse(usable[0]) : { decision: 'fresh', first: earlier.length === 0 };
+  }
+
+  // Without a key, an identical request may be another caller's. So it gets only an answer that nobody has had or is
+  // waiting for, and only if it can be the retry of no other call.
+  const candidates = undelivered(earlier, now);
+  if (candidates.length === 1 && candidates[0]?.abandoned) return reuse(candidates[0]);
+  const lost = candidates.find(({ abandoned }) => abandoned);
+  if (!request.markedRetry) return { decision: lost ? 'ambiguous' : 'fresh', first: true };
+
+  const callers = earlier.filter(({ first }) => first).length;
+  if (callers === 0) return { decision: 'fresh', first: true };
+  if (callers === 1 && lost) return reuse(lost);
+  return { decision: callers > 1 || usable.length > 0 ? 'ambiguous' : 'fresh', first: false };
 }

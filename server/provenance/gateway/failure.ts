@@ -11,6 +11,9 @@ const types: Record<number, string> = {
 
 /** An error of the gateway's own, as opposed to one that an upstream sent. */
 export class Failure extends Error {
+  /** The request did not reach the model. */
+  free = false;
+
   constructor(
     readonly status: number,
     readonly code: string,

@@ -1,12 +1,12 @@
 import type { Context } from '../../platform/context';
 import { transact } from '../../platform/transaction';
 import { AnswerBuffer } from './answer-buffer';
+import type { Call } from './call';
 import { hasFailed } from './decide';
 import type { Failure } from './failure';
 import type { Head } from './client-response';
 import { readAnswer } from './read-answer';
 import { recordCall } from './record';
-import type { Call } from './forward';
 
 const lookIntervalMs = 500;
 
@@ -55,7 +55,9 @@ async function play({ db, clock, hints }: Context, { client, stopped }: Call, bu
         where: { id: buffer.callId },
         select: { state: true, leaseExpiresAt: true, head: true },
       });
-      if (!original || hasFailed(original, clock.now())) return { state: 'failed', firstByteAt } as const;
+      const notKept = original?.state === 'answered' && !original.head;
+      if (!original || notKept || hasFailed(original, clock.now()))
+        return { state: 'failed', firstByteAt } as const;
 
       if (original.head && !buffer.head) client.begin((buffer.head = original.head as unknown as Head));
       for (let piece; buffer.head && (piece = await buffer.loadNext());) {

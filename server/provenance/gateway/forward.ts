@@ -1,23 +1,17 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../../platform/context';
-import { refusalOf } from '../../platform/refusal-of';
-import { transact } from '../../platform/transaction';
+import { confirmCall } from './admit';
 import { AnswerBuffer } from './answer-buffer';
+import type { Call } from './call';
 import { EventGate } from './event-gate';
 import type { Failure } from './failure';
-import { type Head, isStream, type ClientResponse, succeeded } from './client-response';
+import { type Head, isStream, succeeded } from './client-response';
 import { readAnswer } from './read-answer';
-import type { ModelRequest } from './read-request';
-import { type CallResult, type CallOpening, recordCall } from './record';
+import { persist } from './save-call';
 import { checkSize, failureOf, type Upstreams } from './upstream';
 
-export interface Call {
-  request: ModelRequest;
-  opening: CallOpening;
-  client: ClientResponse;
-  /** Aborts when the attempt has ended or the server is stopping. A client that hangs up does not stop its call. */
-  stopped: AbortSignal;
-}
+/** Lets the request get on its way first, because the embedded database blocks the event loop while it flushes. */
+const confirmAfterMs = 10;
 
 /**
  * Sends a request to its upstream and passes the answer on. The response ends only once the call is recorded, so a
@@ -26,7 +20,13 @@ export interface Call {
 export async function forward(ctx: Context, call: Call, upstreams: Upstreams): Promise<void> {
   const { request, opening, client, stopped } = call;
   const buffer = new AnswerBuffer(ctx, opening.spanId);
+  const confirming = setTimeout(() => {
+    confirmCall(ctx.db, opening.attemptId, ctx.clock.now()).catch((error: unknown) =>
+      ctx.log.debug({ err: error }, 'A call could not be confirmed'),
+    );
+  }, confirmAfterMs);
   const { head, bytes, lastEvent, failure, firstByteAt } = await receive(ctx, call, upstreams, buffer);
+  clearTimeout(confirming);
   const [endedAt, hungUp] = [ctx.clock.now(), client.hungUp.aborted];
 
   function sendWhole(): void {
@@ -46,7 +46,9 @@ export async function forward(ctx: Context, call: Call, upstreams: Upstreams): P
     ? `The stream broke off. ${failure?.message ?? 'The upstream ended it before its last event.'}`
     : reading.error;
   const upstreamHead = head === buffer.head ? head : undefined;
+  const free = upstreamHead ? !succeeded(upstreamHead) : failure?.free;
   const callResult = {
+    free,
     error,
     endedAt,
     status: head.status,
@@ -62,7 +64,7 @@ export async function forward(ctx: Context, call: Call, upstreams: Upstreams): P
     if (reading.brokenOff) client.cut();
     else client.end();
   }
-  await persist(ctx, stopped, release, () => saveCall(ctx, opening, callResult, buffer));
+  await persist(ctx, call, callResult, buffer, release);
 }
 
 /** How long an upstream may keep its connection open after a stream's last event. */
@@ -100,7 +102,7 @@ async function receive(ctx: Context, call: Call, upstreams: Upstreams, buffer: A
   clearTimeout(lingering);
   over.abort();
   await sharing;
-  if (failure && !streamed) return { head: failure.head, bytes: failure.body };
+  if (failure && !streamed) return { head: failure.head, bytes: failure.body, failure };
 
   const lastEvent = gate.rest();
   buffer.add(lastEvent);
@@ -128,41 +130,4 @@ async function shareOnceJoined(ctx: Context, buffer: AnswerBuffer, over: AbortSi
     }
     await sleep(shareIntervalMs, undefined, { signal: over }).catch(() => {});
   }
-}
-
-function saveCall(
-  ctx: Context,
-  opening: CallOpening,
-  callResult: CallResult,
-  buffer: AnswerBuffer,
-): Promise<void> {
-  return transact(ctx, ctx.principal.actor, async (tx) => {
-    const [state, head] = callResult.error ? ['failed', null] : ['answered', JSON.stringify(buffer.head)];
-    const finished = await tx.db.$executeRaw`
-      UPDATE model_call SET state = ${state}::"ModelCallState", head = ${head}::text::jsonb
-      WHERE id = ${buffer.callId} AND state = 'open'`;
-    // The sweep took this process for dead, and has recorded the call.
-    if (finished === 0) return;
-    if (!callResult.error) await buffer.saveRest(tx.db);
-    await recordCall(tx, ctx.masker, opening, callResult);
-    tx.hint(`call:${buffer.callId}`);
-  });
-}
-
-const retryMs = 1000;
-
-/**
- * Records a call, retrying while the database is down. The client is released after the first try, since its answer
- * has been paid for and should not be lost to our outage.
- */
-async function persist(ctx: Context, stopped: AbortSignal, release: () => void, write: () => Promise<void>) {
-  const outage = () =>
-    write().then(
-      () => false,
-      (error: unknown) => refusalOf(error, ctx.log).code === 'unavailable',
-    );
-  let again = await outage();
-  release();
-  while (again && (await sleep(retryMs, true, { signal: stopped }).catch(() => false)))
-    again = await outage();
 }

@@ -58,7 +58,7 @@ test('an answer reaches its client while the database is down, and is recorded w
   const { db } = box.services;
   box.services.db = new Proxy(db, {
     get: (_, name) =>
-      down && name === '$transaction'
+      down && ['$transaction', '$executeRaw'].includes(name)
         ? vi.fn().mockRejectedValue(new Error('Connection terminated'))
         : db[name],
   });

@@ -3,8 +3,8 @@ import { troubleKindOf } from '../../model/provider-trouble';
 import type { Tx } from '../../platform/transaction';
 import { type Head, succeeded } from './client-response';
 import { fields, show } from './json';
+import type { CallOpening } from './opening';
 import type { Reading } from './read-answer';
-import type { CallOpening } from './record';
 
 /** Tells the engine whether the upstream refused or served a call. `error` is the reading's, masked. */
 export async function noteUpstream(

@@ -7,27 +7,18 @@ import { clip } from '../../model/text';
 import type { Principal } from '../../platform/context';
 import { insertAll } from '../../platform/database';
 import { storable } from '../../platform/storable';
-import type { About, Tx } from '../../platform/transaction';
+import type { Tx } from '../../platform/transaction';
 import { shareTexts } from '../spans/shared-texts';
 import { storeSpans } from '../spans/store-spans';
 import type { Head } from './client-response';
 import { contentsOf, replyOf } from './contents';
 import { isBilled, type Operation } from './endpoints';
 import { wordsOf } from './messages';
+import type { CallOpening } from './opening';
 import { noteUpstream } from './provider-trouble';
 import type { Reading } from './read-answer';
 import type { ModelRequest } from './read-request';
 import { shownCalls } from './shown-calls';
-
-type Known =
-  'attemptId' | 'spanId' | 'originalSpanId' | 'upstream' | 'path' | 'model' | 'stream' | 'decision';
-
-/** What is known of a call when it is admitted. Its texts are masked. */
-export interface CallOpening extends Pick<ModelCalled, Known | 'startedAt' | 'request'> {
-  about: About;
-  parentSpanId: string;
-  operation: Operation;
-}
 
 /** How a model call went. If its server process died, only the error is known. */
 export interface CallResult {
@@ -40,6 +31,8 @@ export interface CallResult {
   hungUp?: boolean;
   /** How the upstream began its answer. Absent if the answer is the gateway's own error, or an earlier call's. */
   upstreamHead?: Head;
+  /** The upstream refused it or never got it, and so has not billed it. */
+  free?: boolean;
 }
 
 /** The gateway writes its spans as an admin, so that they are accepted even after their attempt has ended. */
@@ -99,18 +92,16 @@ export async function recordCall(
   await recordSpend(tx, spendOf(opening, callResult, masker));
 }
 
-function spendOf(opening: CallOpening, { error, status = 0, reading }: CallResult, { mask }: Masker): Call {
+function spendOf(opening: CallOpening, { error, free, reading }: CallResult, { mask }: Masker): Call {
   const { spanId: id, attemptId, upstream, model } = opening;
   const call = { id, attemptId, upstream, model, at: new Date(opening.startedAt), failed: error !== null };
   if (opening.originalSpanId) return { ...call, tokens: null, reused: true };
   const tokens = reading?.usage ? storable(reading.usage, mask) : null;
-  // A provider does not bill what it refuses. It may well bill a call that we stopped waiting for.
-  const refused = status >= 400 && status !== 504 && status !== 409;
   return {
     ...call,
     answeredBy: reading?.model && clip(storable(reading.model, mask), limits.nameLength),
     tokens,
-    uncounted: Boolean(reading?.brokenOff) || (!tokens && !refused),
+    uncounted: Boolean(reading?.brokenOff) || (!tokens && !free),
   };
 }
 

@@ -1,7 +1,8 @@
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { expect } from 'vitest';
-import { keyed, retry, test } from './testing/fixtures';
+import { limits } from '../../model/limits';
+import { keyed, retry, test, watchForJoin } from './testing/fixtures';
 import { protocols } from './testing/protocols';
 
 const stream = true;
@@ -76,6 +77,53 @@ test('a stream goes on when its client hangs up', async ({ agent, upstream }) =>
   expect(replay).toMatchObject({ decision: 'replayed', number: 1 });
   expect(replay.body.replaceAll(comment, '')).toBe(protocols.chat.events(call.text, false).join(''));
 });
+
+test('a stream whose client hung up is ended upstream, unless a retry is listening on any server', async ({
+  agent,
+  upstream,
+  box,
+  twin,
+}) => {
+  const [first, second] = [new AbortController(), new AbortController()];
+  const { call } = await begin({ agent, upstream }, { path: '/v1/messages', signal: first.signal });
+  const joined = await watchForJoin(box, twin.hints);
+  first.abort();
+  void agent.open({}, { stream, path: '/v1/messages', url: twin.url, signal: second.signal }).catch(() => {});
+  await joined();
+  const wantedAt = async () => (await box.db.modelCall.findFirstOrThrow()).wantedAt.getTime();
+  for (let half = 0; half < 2; half++) {
+    await box.advance(0.6 * limits.modelRetryWaitMs);
+    await expect.poll(wantedAt).toBeGreaterThan(box.services.clock.now().getTime());
+  }
+  expect(call.response.closed).toBe(false);
+
+  second.abort();
+  await expect.poll(agent.calls).toHaveLength(1);
+  await box.advance(limits.modelRetryWaitMs);
+  await call.closed;
+  await expect
+    .poll(agent.calls)
+    .toContainEqual(
+      expect.objectContaining({ error: expect.stringContaining('no retry came'), inputTokens: 11 }),
+    );
+  expect(await agent.ask({}, { stream, path: '/v1/messages' })).toMatchObject({
+    decision: 'fresh',
+    number: 2,
+  });
+});
+
+test.for(Object.keys(protocols))(
+  'the last event of a %s stream comes when its call is recorded',
+  async (name, { agent, upstream }) => {
+    const { path, events } = protocols[name];
+    // The connection stays open after it.
+    upstream.plan((call) => call.stream(events('Answer').join('')));
+    let heard = '';
+    for await (const piece of (await agent.open({}, { stream, path })).body)
+      if ((heard += Buffer.from(piece)).endsWith(events('Answer').at(-1))) break;
+    expect(await agent.calls()).toMatchObject([{ error: null, outputTokens: 7 }]);
+  },
+);
 
 test('a retry that joined a stream breaks off with it', async ({ agent, upstream }) => {
   const { call, response } = await begin({ agent, upstream }, {}, keyed('a'));

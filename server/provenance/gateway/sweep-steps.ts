@@ -4,7 +4,8 @@ import { Masker } from '../../model/masker';
 import { before } from '../../platform/clock';
 import { Prisma } from '../../platform/generated/client';
 import type { Step } from '../../platform/sweep-step';
-import { type CallOpening, recordCall } from './record';
+import type { CallOpening } from './opening';
+import { recordCall } from './record';
 
 const error = 'The server stopped during this call. The upstream may have billed it.';
 /** Needs no secrets: what a call stored when it began was masked then. */

@@ -68,7 +68,7 @@ export class Upstreams {
     if (status >= 300 && status < 400) {
       await body.dump();
       const message = `Upstream ${request.upstream} answered ${status}, and redirects are not followed. Correct its URL in the settings.`;
-      throw new Failure(502, 'upstream_redirect', message, false);
+      throw free(new Failure(502, 'upstream_redirect', message, false));
     }
     const head = { status, headers: headersToReturn(headers, this.services.masker.mask) };
     const decoder = decoders.get(String(headers['content-encoding']));
@@ -100,6 +100,9 @@ async function peek({ head, body }: Answer): Promise<{ text: string; again: Answ
   return { text: Buffer.concat(pieces).toString(), again: { head, body: Readable.from(pieces) } };
 }
 
+const free = (failure: Failure) => Object.assign(failure, { free: true });
+const neverConnected = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
+
 /** The error for a call that got no complete answer. It names the upstream, and keeps its address from the agent. */
 export function failureOf({ settings }: Services, { upstream }: ModelRequest, error: unknown): Failure {
   if (error instanceof Failure) return error;
@@ -109,5 +112,10 @@ export function failureOf({ settings }: Services, { upstream }: ModelRequest, er
     return new Failure(504, 'upstream_timeout', `Upstream ${upstream} sent nothing for ${silence}.`);
   }
   const cause = code === 'UND_ERR_SOCKET' ? message : (code ?? message);
-  return new Failure(502, 'upstream_failed', `The connection to upstream ${upstream} failed: ${cause}.`);
+  const failure = new Failure(
+    502,
+    'upstream_failed',
+    `The connection to upstream ${upstream} failed: ${cause}.`,
+  );
+  return neverConnected.test(code ?? '') ? free(failure) : failure;
 }
