@@ -35,7 +35,7 @@ const descriptions: Record<CommonType, string> = {
   resume: "End a daemon's drain or a queue's pause",
   retarget: "Send a task, a signal or all of a daemon's to another address",
   unblock: 'Release a blocked task; its next attempt gets the reason as feedback',
-  adjust: "Change a task's priority, lease, timeout or limits",
+  adjust: "Change a task's priority, lease, timeout, limits or caps, or the caps of a brief or a queue",
   advise: 'Send the reason to the agent of a running task',
   wake: 'Let a waiting task go on without its signal, or without a dependency',
   rerun: 'Run a finished task again; its next attempt gets the reason as feedback',
@@ -91,7 +91,7 @@ function actionCommand(type: CommonType): Command {
     .option('--brief <id>', 'of this brief')
     .option('--host <host>', 'on this host')
     .option('--search <text>', 'with this text')
-    .option('--kind <kind>', 'of this kind: task, signal, daemon or queue')
+    .option('--kind <kind>', 'of this kind: task, signal, daemon, queue or brief')
     .action((words: string[], flags: ActionFlags) => act(type, words, flags));
 }
 

@@ -17,7 +17,7 @@ export const filterFlags = {
 
 /** The command that takes this action, for pasting into a shell. */
 export function actionLine(draft: ActionDraft, reason = '…'): string {
-  const { type, taskIds = [], daemonIds = [], signalIds = [], queues = [], filter = {}, to } = draft;
+  const { type, taskIds = [], daemonIds = [], signalIds = [], briefIds = [], queues = [], filter = {}, to } = draft;
   const flag = (name: string, value?: string | number) =>
     value === undefined ? [] : [`--${name}`, `${value}`];
   if (type === 'answer') {
@@ -25,7 +25,7 @@ export function actionLine(draft: ActionDraft, reason = '…'): string {
     return `signalbox ${[type, ...signalIds, ...said].map(shellWord).join(' ')}`;
   }
   const words = [
-    ...[type, ...taskIds, ...daemonIds, ...signalIds, ...queues.map((queue) => `queue:${queue}`)],
+    ...[type, ...taskIds, ...daemonIds, ...signalIds, ...briefIds, ...queues.map((queue) => `queue:${queue}`)],
     ...Object.entries(filterFlags).flatMap(([field, name]) =>
       flag(name, filter[field as keyof typeof filter]),
     ),
@@ -35,7 +35,7 @@ export function actionLine(draft: ActionDraft, reason = '…'): string {
     ...(draft.withDependents ? ['--with-dependents'] : []),
     ...(draft.restart ? ['--restart'] : []),
     ...givenFields(draft).flatMap((field) =>
-      flag(adjustables[field].flag, formatSetting(field, draft[field]).replace(/[ ,]/g, '')),
+      flag(adjustables[field].flag, formatSetting(field, draft[field]).replace(/[ ,$]/g, '')),
     ),
     ...flag('limit', draft.limit),
     ...flag('reason', reason),

@@ -35,6 +35,10 @@ const search: Record<TargetKind, (client: Client, word: string) => Promise<strin
     const { items } = await client.queues.list();
     return items.some((queue) => queue.name === name) ? [name] : [];
   },
+  async brief(client, title) {
+    const { items } = await client.briefs.list({ q: title, limit: limits.pageItems });
+    return items.filter((brief) => brief.title === title).map(({ id }) => id);
+  },
   signal: () => Promise.resolve([]),
 };
 

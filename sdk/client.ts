@@ -203,6 +203,16 @@ export class Client {
     list: () => this.get<Items<Queue>>('/queues'),
   };
 
+  readonly spend = {
+    get: (query?: spend.SpendQuery) => this.get<spend.SpendReport>('/spend', query),
+  };
+
+  readonly prices = {
+    list: () => this.get<spend.PriceList>('/prices'),
+    set: (price: spend.NewPrice) => this.post<spend.PriceChange>('/prices', price),
+    remove: (model: string) => this.post<spend.PriceChange>('/prices/remove', { model }),
+  };
+
   readonly sweeps = {
     run: () => this.#repeatable<Sweep>('/sweeps'),
     list: (query?: Paging) => this.list<Sweep>('/sweeps', query),

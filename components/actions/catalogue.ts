@@ -46,5 +46,6 @@ export const offered: Record<TargetKind, ActionType[]> = {
   task: ['unblock', 'retarget', 'poke', 'wake', 'rerun', 'adjust', 'hold', 'cancel'],
   signal: ['retarget', 'poke', 'cancel'],
   daemon: ['drain', 'resume', 'poke', 'retarget'],
-  queue: ['pause', 'resume'],
+  queue: ['pause', 'resume', 'adjust'],
+  brief: ['adjust'],
 };

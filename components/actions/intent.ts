@@ -28,6 +28,7 @@ export const idFields = {
   signal: 'signalIds',
   daemon: 'daemonIds',
   queue: 'queues',
+  brief: 'briefIds',
 } as const satisfies Record<TargetKind, keyof ActionDraft>;
 
 export const kindOf = (draft: ActionDraft): TargetKind =>

@@ -1,5 +1,6 @@
 import { actionRules, type ActionType, type TargetKind } from '@/server/model/action';
 import type { Adjustment } from '@/server/model/adjustables';
+import type { BriefSummary } from '@/server/model/brief';
 import type { Daemon } from '@/server/model/daemon';
 import { isOpen, type Signal } from '@/server/model/signal';
 import type { Obstacles } from '@/server/model/source';
@@ -83,12 +84,23 @@ export function daemonTarget({
   };
 }
 
-export function queueTarget(name: string, paused: boolean): Target {
+export function briefTarget({ id, title, origin, maxCostUsd, maxTokens }: BriefSummary): Target {
+  return {
+    kind: 'brief',
+    id,
+    name: `“${title}”`,
+    settings: { maxCostUsd, maxTokens },
+    whyNot: () => (origin ? mirrored(origin.id) : undefined),
+  };
+}
+
+export function queueTarget(name: string, paused: boolean, settings?: Adjustment): Target {
   return {
     kind: 'queue',
     id: name,
     name: `queue ${name}`,
+    settings,
     whyNot: (type) =>
-      paused === (type === 'resume') ? undefined : `It is ${paused ? 'already' : 'not'} paused.`,
+      type === 'adjust' || paused === (type === 'resume') ? undefined : `It is ${paused ? 'already' : 'not'} paused.`,
   };
 }

@@ -1,4 +1,4 @@
-import { KeyRound, RotateCcw, ThumbsUp, Undo2 } from 'lucide-react';
+import { CircleDollarSign, KeyRound, RotateCcw, ThumbsUp, Undo2 } from 'lucide-react';
 import { catalogue } from '../actions/catalogue';
 
 /** The label and icon of each type of entry in the audit log. */
@@ -9,4 +9,6 @@ export const auditKinds = {
   request_changes: { label: 'Request changes', icon: RotateCcw },
   create_token: { label: 'Create token', icon: KeyRound },
   revoke_token: { label: 'Revoke token', icon: KeyRound },
+  set_price: { label: 'Set price', icon: CircleDollarSign },
+  remove_price: { label: 'Remove price', icon: CircleDollarSign },
 };

@@ -5,7 +5,7 @@ import { limits } from './limits';
 import { Address } from './signal';
 import { type TaskState, unfinishedStates } from './task';
 
-export const TargetKind = z.enum(['task', 'daemon', 'signal', 'queue']);
+export const TargetKind = z.enum(['task', 'daemon', 'signal', 'queue', 'brief']);
 export type TargetKind = z.infer<typeof TargetKind>;
 
 export const ActionType = z.enum([
@@ -37,7 +37,7 @@ export const actionRules: Record<ActionType, ActionRule> = {
   drain: { targets: ['daemon'], taskStates: [], undoable: true },
   retarget: { targets: ['task', 'signal', 'daemon'], taskStates: unfinishedStates, undoable: true },
   unblock: { targets: ['task'], taskStates: ['blocked'], undoable: true },
-  adjust: { targets: ['task'], taskStates: unfinishedStates, undoable: true },
+  adjust: { targets: ['task', 'brief', 'queue'], taskStates: unfinishedStates, undoable: true },
   answer: { targets: ['signal'], taskStates: [], undoable: false },
   advise: { targets: ['task'], taskStates: ['running'], undoable: false },
   wake: { targets: ['task'], taskStates: ['waiting'], undoable: true },
@@ -89,6 +89,7 @@ export const ActionDraft = z.strictObject({
   taskIds: TargetIds,
   daemonIds: TargetIds,
   signalIds: TargetIds,
+  briefIds: TargetIds,
   queues: TargetIds,
   filter: ActionFilter.optional(),
   to: Address.optional().describe('For retarget'),
@@ -144,7 +145,7 @@ export const ActionReport = z
 export type ActionReport = z.infer<typeof ActionReport>;
 
 /** What the audit log records besides actions and undos. */
-export const RecordedType = z.enum(['approve', 'request_changes', 'create_token', 'revoke_token']);
+export const RecordedType = z.enum(['approve', 'request_changes', 'create_token', 'revoke_token', 'set_price', 'remove_price']);
 export type RecordedType = z.infer<typeof RecordedType>;
 
 export const AuditEntry = z
@@ -168,7 +169,7 @@ export type AuditEntry = z.infer<typeof AuditEntry>;
 
 export const AuditQuery = PageRequest.extend({
   type: AuditEntry.shape.type.optional(),
-  all: Flag.optional().describe('Also list verdicts and tokens'),
+  all: Flag.optional().describe('Also list verdicts, tokens and prices'),
   q: SearchText.optional().describe(
     'Searches actors, reasons and summaries, and the names and ids of targets',
   ),

@@ -1,4 +1,6 @@
 import type { TargetKind } from './action';
+import { exactDollars } from './dollars';
+import { limits } from './limits';
 import { duration, parseDuration } from './text';
 
 const maxInt32 = 2 ** 31 - 1;
@@ -29,6 +31,13 @@ const units = {
     format: (ms) => [duration(ms), `${ms / 1000} s`].find((text) => parseDuration(text) === ms) ?? `${ms} ms`,
     example: 'a duration such as 30s, 10m or 2h',
   },
+  dollars: {
+    name: 'dollars',
+    whole: false,
+    parse: (text) => (/^-?\$?(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text.replace('$', '')) : NaN),
+    format: exactDollars,
+    example: 'an amount such as 20 or 2.50',
+  },
 } satisfies Record<string, Unit>;
 
 export interface Adjustable {
@@ -42,6 +51,17 @@ export interface Adjustable {
   optional?: boolean;
   on: readonly TargetKind[];
 }
+
+const costCap = { unit: units.dollars, min: 0, max: limits.capUsd, optional: true };
+const tokenCap = { unit: units.number, min: 0, max: limits.capTokens, optional: true };
+
+const caps = {
+  maxCostUsd: { ...costCap, label: 'cost cap', flag: 'max-cost', on: ['task', 'brief'] },
+  maxTokens: { ...tokenCap, label: 'token cap', flag: 'max-tokens', on: ['task', 'brief'] },
+  // A queue that may spend nothing is a paused one.
+  maxDailyCostUsd: { ...costCap, min: 0.01, label: 'daily cost cap', flag: 'max-daily-cost', on: ['queue'] },
+  maxDailyTokens: { ...tokenCap, min: 1, label: 'daily token cap', flag: 'max-daily-tokens', on: ['queue'] },
+} as const;
 
 const table = {
   priority: { label: 'priority', flag: 'priority', unit: units.number, min: -maxInt32 - 1, on: ['task'] },
@@ -57,6 +77,7 @@ const table = {
   failureLimit: { label: 'failure limit', flag: 'failure-limit', unit: units.number, min: 1, on: ['task'] },
   maxAttempts: { label: 'attempt budget', flag: 'max-attempts', unit: units.number, min: 1, on: ['task'] },
   loopLimit: { label: 'loop limit', flag: 'loop-limit', unit: units.number, min: 0, on: ['task'] },
+  ...caps,
 } as const satisfies Record<string, Adjustable>;
 
 export type AdjustableField = keyof typeof table;
@@ -76,6 +97,9 @@ export const fieldsOf = <Kind extends TargetKind>(kind: Kind) =>
 
 export const givenFields = (adjustment: Adjustment) =>
   adjustableFields.filter((field) => adjustment[field] !== undefined);
+
+export const changesCaps = (adjustment: Adjustment) => givenFields(adjustment).some((field) => field in caps);
+export const changesOnlyCaps = (adjustment: Adjustment) => givenFields(adjustment).every((field) => field in caps);
 
 export const maxOf = ({ max = maxInt32 }: Adjustable) => max;
 

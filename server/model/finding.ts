@@ -11,6 +11,7 @@ export const FindingCause = z.enum([
   'queue_paused',
   'daemon_lost',
   'tool_loop',
+  'spend_cap',
   'rollback_spiral',
   'rollback_limit',
   'breaker_open',

@@ -82,6 +82,9 @@ export const limits = {
   modelRetryWaitMs: 10_000,
   /** An attempt under a cap is stopped once this many of its answers have stated no usage. */
   uncountedCalls: 3,
+  capUsd: 1e9,
+  capTokens: 1e15,
+  spendGroups: 100,
   alerts: 50,
   importBytes: 128 * MiB,
   /** How many times its own size a gzipped file may unpack to, once that is more than a request may be. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Time } from './fields';
+import { Usage } from './spend';
 import { unfinishedStates } from './task';
 
 /** A queue's history is its last hour, in steps of this length. */
@@ -15,6 +16,9 @@ export const Queue = z
     waitingSince: Time.nullable().describe('When its longest-waiting ready task became due'),
     activeDaemons: z.int(),
     pause: z.object({ cause: z.enum(['breaker', 'operator']), reason: z.string(), since: Time }).nullable(),
+    maxDailyCostUsd: z.number().nullable(),
+    maxDailyTokens: z.int().nullable(),
+    usage: Usage.describe('Today, in UTC'),
     history: z
       .array(
         z.object({

@@ -1,17 +1,16 @@
 import { z } from 'zod';
-import { Name } from './fields';
+import { Id, Name, Time } from './fields';
+import { limits } from './limits';
+import { dollars, exactDollars } from './dollars';
 
 const notNegative = 'Must not be negative';
-const Dollars = z.number().min(0, notNegative).max(1e9);
-const Tokens = z.int().min(0, notNegative).max(1e15);
-
-export const MaxCostUsd = Dollars;
-export const MaxTokens = Tokens;
+const Dollars = z.number().min(0, notNegative).max(limits.capUsd);
+const Tokens = z.int().min(0, notNegative).max(limits.capTokens);
 
 /** The caps of a task or a brief, as a request gives them. */
 export const NewCaps = z.strictObject({
-  maxCostUsd: MaxCostUsd.nullish().describe('Model calls are refused once they have cost this much'),
-  maxTokens: MaxTokens.nullish().describe('The same, in input and output tokens together'),
+  maxCostUsd: Dollars.nullish().describe('Model calls are refused once they have cost this much'),
+  maxTokens: Tokens.nullish().describe('The same, in input and output tokens together'),
 });
 
 export const Caps = z.object({ maxCostUsd: z.number().nullable(), maxTokens: z.int().nullable() });
@@ -51,23 +50,13 @@ export const totalNames = Object.keys(noTotals) as (keyof Totals)[];
 export const exactly = (costUsd: number) => Number(costUsd.toPrecision(15)).toFixed(12);
 
 /** The usage of several things together. */
-export function toUsage(...parts: (Partial<Totals> | Usage | null | undefined)[]): Usage {
+export function toUsage(parts: (Partial<Totals> | Usage | null | undefined)[] = []): Usage {
   const totals = { ...noTotals };
   for (const part of parts) for (const name of totalNames) totals[name] += part?.[name] ?? 0;
   const costUsd = Number(exactly(totals.costUsd));
   const costIsPartial = totals.uncountedCalls + totals.unpricedCalls > 0;
   return { ...totals, costUsd: costIsPartial && costUsd === 0 ? null : costUsd, costIsPartial };
 }
-
-const cents = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
-const fractions = new Intl.NumberFormat('en', {
-  style: 'currency',
-  currency: 'USD',
-  maximumSignificantDigits: 2,
-});
-
-/** An amount below a cent keeps its first digits, so that it does not read as nothing. */
-export const dollars = (amount: number) => (amount > 0 && amount < 0.01 ? fractions : cents).format(amount);
 
 export function formatCost({ costUsd, costIsPartial }: Pick<Usage, 'costUsd' | 'costIsPartial'>): string {
   if (costUsd === null) return 'unknown';
@@ -122,3 +111,69 @@ export const UsageReceipt = z
   })
   .meta({ id: 'UsageReceipt' });
 export type UsageReceipt = z.infer<typeof UsageReceipt>;
+
+const ModelName = Name.toLowerCase().describe('As requests name it. Case does not matter');
+export const NewPrice = Price.extend({ model: ModelName });
+export type NewPrice = z.input<typeof NewPrice>;
+
+export const PriceChange = z.object({
+  model: z.string(),
+  summary: z.string(),
+  releasedCount: z.int().describe('The tasks that were blocked for lack of this price'),
+});
+export type PriceChange = z.infer<typeof PriceChange>;
+
+export const PriceList = z.object({
+  items: z.array(
+    Price.extend({
+      model: z.string(),
+      origin: z.enum(['admin', 'file']).describe("An admin's price overrides one in `SIGNALBOX_PRICES`"),
+      setBy: z.string().nullable(),
+      setAt: Time.nullable(),
+    }),
+  ),
+  missing: z.array(z.string()).describe('The models that were called, or refused, and have no price'),
+});
+export type PriceList = z.infer<typeof PriceList>;
+
+export function describePrice({ input, output, cacheRead, cacheWrite }: Price): string {
+  const parts = { in: input, 'cache read': cacheRead, 'cache write': cacheWrite, out: output };
+  const given = Object.entries(parts).flatMap(([name, value]) => (value == null ? [] : `${exactDollars(value)} ${name}`));
+  return `${given.join(', ')} a million tokens`;
+}
+
+export const SpendQuery = z.strictObject({
+  by: z.enum(['queue', 'model', 'brief']).default('queue'),
+  days: z.coerce.number<number | string>().int().min(1).max(92).default(14),
+  to: z.iso.date().optional().describe('The last day, in UTC. Today if left out'),
+  queue: Name.optional(),
+  model: Name.optional(),
+  briefId: Id.optional(),
+});
+export type SpendQuery = z.input<typeof SpendQuery>;
+
+const Figures = z.object({
+  usage: Usage,
+  waste: Usage.describe('The part of it that went into rolled-back turns and failed attempts'),
+});
+const Day = Figures.extend({ day: z.iso.date() });
+
+export const SpendReport = Figures.extend({
+  from: z.iso.date(),
+  to: z.iso.date(),
+  briefTitle: z.string().nullable().describe('Of the brief that it is limited to'),
+  rolledBack: Usage.describe('The waste in rolled-back turns'),
+  failed: Usage.describe('The rest of the waste: in attempts that failed, timed out or lost their lease'),
+  days: z.array(Day).describe('Every day, oldest first'),
+  groupCount: z.int(),
+  groups: z
+    .array(
+      Figures.extend({
+        key: z.string().nullable().describe("A queue, a model or a brief's id. Null for calls that have none"),
+        title: z.string().nullable(),
+        days: z.array(Day).describe('The days on which it made calls'),
+      }),
+    )
+    .describe('The 100 that cost most'),
+}).meta({ id: 'SpendReport' });
+export type SpendReport = z.infer<typeof SpendReport>;

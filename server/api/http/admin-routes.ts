@@ -5,6 +5,10 @@ import { revokeSession } from '../../admin/access/revoke-session';
 import { revokeToken } from '../../admin/access/revoke-token';
 import { getRetention } from '../../admin/retention/get-retention';
 import { runRetention } from '../../admin/retention/run-retention';
+import { getSpend } from '../../engine/spend/get-spend';
+import { listPrices } from '../../engine/spend/list-prices';
+import { removePrice } from '../../engine/spend/remove-price';
+import { setPrice } from '../../engine/spend/set-price';
 import { createAlert } from '../../triage/alerts/create-alert';
 import { getPause } from '../../triage/alerts/get-pause';
 import { listAlerts } from '../../triage/alerts/list-alerts';
@@ -20,6 +24,11 @@ export const adminRoutes: Route[] = [
   post('/tokens/:id/revoke', { revokeToken }),
   get('/sessions', { listSessions }),
   post('/sessions/:id/revoke', { revokeSession }),
+
+  get('/spend', { getSpend }),
+  get('/prices', { listPrices }),
+  post('/prices', { setPrice }),
+  post('/prices/remove', { removePrice }),
 
   create('/alerts', { createAlert }),
   get('/alerts', { listAlerts }),

@@ -5,6 +5,10 @@ import { revokeSession } from '../../admin/access/revoke-session';
 import { revokeToken } from '../../admin/access/revoke-token';
 import { getRetention } from '../../admin/retention/get-retention';
 import { runRetention } from '../../admin/retention/run-retention';
+import { getSpend } from '../../engine/spend/get-spend';
+import { listPrices } from '../../engine/spend/list-prices';
+import { removePrice } from '../../engine/spend/remove-price';
+import { setPrice } from '../../engine/spend/set-price';
 import { createAlert } from '../../triage/alerts/create-alert';
 import { getPause } from '../../triage/alerts/get-pause';
 import { listAlerts } from '../../triage/alerts/list-alerts';
@@ -17,6 +21,8 @@ import { mutation, query } from './procedures';
 export const admin = {
   tokens: { list: query(listTokens), create: mutation(createToken), revoke: mutation(revokeToken) },
   sessions: { list: query(listSessions), revoke: mutation(revokeSession) },
+  spend: { get: query(getSpend) },
+  prices: { list: query(listPrices), set: mutation(setPrice), remove: mutation(removePrice) },
   alerts: {
     list: query(listAlerts),
     pause: query(getPause),

@@ -19,7 +19,7 @@ export function lockClaimable(
   limit: number,
   roomBytes: number,
 ): Promise<Claimable[]> {
-  const { openQueues, inOpenQueue, onTrial } = servedBy(daemon);
+  const { openQueues, inOpenQueue, onTrial } = servedBy(daemon, tx.now);
   const next = (where: Prisma.Sql) => Prisma.sql`
     SELECT t.* FROM task t
     WHERE ${where} AND ${claimable(tx.now)}

@@ -4,7 +4,7 @@ import { verb } from '../../platform/verb';
 import { currentQueues } from './queue-figures';
 
 export const listQueues = verb({
-  summary: 'List the queues that have unfinished tasks, active daemons, a pause or recent work',
+  summary: 'List the queues that have unfinished tasks, active daemons, a pause, a cap or recent work',
   allow: ['viewer'],
   input: Nothing,
   output: items(Queue),

@@ -1,4 +1,5 @@
 import type { Queue } from '../../model/queue';
+import { type Totals, toUsage } from '../../model/spend';
 import type { unfinishedStates } from '../../model/task';
 import type { Services } from '../../platform/context';
 import type { Db } from '../../platform/database';
@@ -6,6 +7,7 @@ import type { Platform } from '../../platform/platform';
 import { snapshot } from '../../platform/transaction';
 import { claimable, dueAt } from '../readers/claimable';
 import { active } from '../readers/daemon';
+import { dayAt } from '../readers/usage';
 import { historyOf, lastHour } from './history';
 
 export const currentQueues = ({ sharedReads }: Services) => sharedReads.join(readQueues);
@@ -34,6 +36,9 @@ async function loadQueues(db: Db, now: Date): Promise<Queue[]> {
       waitingSince: null,
       activeDaemons: 0,
       pause: null,
+      maxDailyCostUsd: null,
+      maxDailyTokens: null,
+      usage: toUsage(),
       history: [],
     };
     return queues.get(key) ?? (queues.set(key, blank), blank);
@@ -57,6 +62,13 @@ async function loadQueues(db: Db, now: Date): Promise<Queue[]> {
     const { pauseCause: cause, pauseReason: reason, pausedAt } = row;
     if (cause && reason && pausedAt) queue(row.name).pause = { cause, reason, since: pausedAt.toISOString() };
   }
+
+  const capped = { OR: [{ maxDailyCostUsd: { not: null } }, { maxDailyTokens: { not: null } }] };
+  for (const { name, maxDailyCostUsd, maxDailyTokens } of await db.queue.findMany({ where: capped }))
+    Object.assign(queue(name), { maxDailyCostUsd, maxDailyTokens });
+  const spent = await db.$queryRaw<{ owner: string; totals: Totals }[]>`
+    SELECT owner, to_json(total) AS totals FROM spend_total total WHERE day = ${dayAt(now)} AND day <> ''`;
+  for (const { owner, totals } of spent) queue(owner).usage = toUsage([totals]);
 
   const steps = new Map(
     (await lastHour(db, now)).map(({ name, sourceId, steps }) => [queue(name, sourceId), steps]),

@@ -1,7 +1,9 @@
-import { type Caps, dollars, formatCost, type Totals, toUsage, type Usage } from '../../model/spend';
+import { exactDollars } from '../../model/dollars';
+import { type Caps, formatCost, type Totals, toUsage, type Usage } from '../../model/spend';
 import { quoted } from '../../model/words';
 import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
+import { byId } from '../../platform/group';
 import { selfAndAncestors } from './ancestors';
 import { dayAt, totalOf } from './usage';
 
@@ -39,15 +41,41 @@ export const capsOver = (taskId: Prisma.Sql, queue: Prisma.Sql, now: Date) => sq
 
 /** The caps over each of these tasks, the widest last. */
 export async function loadCaps(db: Db, tasks: { id: string; queue: string }[], now: Date) {
+  if (tasks.length === 0) return (): Cap[] => [];
   const rows = await db.$queryRaw<(Omit<Cap, 'usage'> & { taskId: string; totals: Totals | null })[]>`
     SELECT t.id AS "taskId", c.kind, c.id, c.title, c."maxCostUsd", c."maxTokens", ${totalOf(sql`c.id`, sql`c.day`)} AS totals
     FROM unnest(${tasks.map(({ id }) => id)}::text[], ${tasks.map(({ queue }) => queue)}::text[]) t (id, queue),
       LATERAL (${capsOver(sql`t.id`, sql`t.queue`, now)}) c
     ORDER BY array_position('{task,brief,queue}', c.kind), c.id DESC`;
   const caps = new Map<string, Cap[]>(tasks.map(({ id }) => [id, []]));
-  for (const { taskId, totals, ...cap } of rows) caps.get(taskId)?.push({ ...cap, usage: toUsage(totals) });
+  for (const { taskId, totals, ...cap } of rows) caps.get(taskId)?.push({ ...cap, usage: toUsage([totals]) });
   return (taskId: string) => caps.get(taskId) ?? [];
 }
+
+/** The caps of those of these tasks, briefs or queues that have one, by id. */
+export async function loadOwnCaps(db: Db, kind: Cap['kind'], ids: string[], now: Date): Promise<Map<string, Cap>> {
+  const owners = {
+    task: sql`SELECT id, title, '', "maxCostUsd", "maxTokens" FROM task`,
+    brief: sql`SELECT id, title, '', "maxCostUsd", "maxTokens" FROM brief`,
+    queue: sql`SELECT name, name, ${dayAt(now)}::text, "maxDailyCostUsd", "maxDailyTokens" FROM queue`,
+  };
+  const rows = await db.$queryRaw<(Omit<Cap, 'kind' | 'usage'> & { totals: Totals | null })[]>`
+    SELECT id, title, "maxCostUsd", "maxTokens", ${totalOf(sql`c.id`, sql`c.day`)} AS totals
+    FROM (${owners[kind]}) c (id, title, day, "maxCostUsd", "maxTokens")
+    WHERE id = ANY(${ids}::text[]) AND coalesce("maxCostUsd", "maxTokens") IS NOT NULL`;
+  return byId(rows.map(({ totals, ...cap }) => ({ ...cap, kind, usage: toUsage([totals]) })));
+}
+
+/**
+ * A query for the queues that have a daily cap. Where the latest day with any spend reached it, `until` is the end of
+ * that day. A daily cap is never 0, so no other day can have reached it.
+ */
+export const cappedQueues = sql`
+  SELECT name, (
+    SELECT CASE WHEN "costUsd" >= "maxDailyCostUsd"::numeric OR "inputTokens" + "outputTokens" >= "maxDailyTokens"
+      THEN (nullif(day, '')::date + 1)::timestamp AT TIME ZONE 'UTC' END
+    FROM spend_total WHERE owner = name ORDER BY day DESC LIMIT 1) AS until
+  FROM queue WHERE coalesce("maxDailyCostUsd", "maxDailyTokens") IS NOT NULL`;
 
 export const tokensOf = (usage: Usage) => usage.inputTokens + usage.outputTokens;
 
@@ -59,13 +87,16 @@ export const leftOf = ({ maxCostUsd, maxTokens, usage }: Cap) => ({
 
 export const hasReached = (cap: Cap) => Object.values(leftOf(cap)).some((left) => left !== null && left <= 0);
 
+/** The cap that keeps a task blocked, if one does. A queue's cap only keeps it from being claimed. */
+export const blockingCap = (caps: Cap[]) => caps.find((cap) => cap.kind !== 'queue' && hasReached(cap));
+
 /** Such as "Brief “Q3” has spent $2.40, and its cap is $2.00." */
 export function describeReached(cap: Cap): string {
   const { kind, maxCostUsd, maxTokens, usage } = cap;
   const [when, name] = kind === 'queue' ? [' today', 'daily cap'] : ['', 'cap'];
   const count = (tokens: number) => tokens.toLocaleString('en');
   return maxCostUsd !== null && (usage.costUsd ?? 0) >= maxCostUsd
-    ? `${nameOf(cap)} has spent ${formatCost(usage)}${when}, and its ${name} is ${dollars(maxCostUsd)}.`
+    ? `${nameOf(cap)} has spent ${formatCost(usage)}${when}, and its ${name} is ${exactDollars(maxCostUsd)}.`
     : `${nameOf(cap)} has used ${count(tokensOf(usage))} tokens${when}, and its ${name} is ${count(maxTokens ?? 0)}.`;
 }
 

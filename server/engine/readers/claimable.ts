@@ -1,6 +1,7 @@
 import { duration } from '../../model/text';
 import { faultOf, quoted, times } from '../../model/words';
 import { type Daemon, Prisma, type Task } from '../../platform/generated/client';
+import { cappedQueues } from './caps';
 
 const { sql, join, raw } = Prisma;
 
@@ -13,7 +14,7 @@ interface Obstacle {
   /** For an obstacle that passes by itself: when it does. Null on the tasks that it does not concern. */
   until?: Prisma.Sql;
   /** The queues that it closes to all but tasks on trial. A claim skips these without reading their backlog. */
-  queues?: Prisma.Sql;
+  queues?: (now: Date) => Prisma.Sql;
   /** An expression whose text is passed to `explain`. */
   detail?: Prisma.Sql;
   explain: (task: Explained, found: { detail: string; left: string }) => string;
@@ -32,9 +33,17 @@ const pausedQueues = sql`SELECT name FROM queue WHERE "pausedAt" IS NOT NULL`;
 const obstacles = {
   paused: {
     holds: sql`t."sourceId" IS NULL AND NOT t.trial AND t.queue IN (${pausedQueues})`,
-    queues: pausedQueues,
+    queues: () => pausedQueues,
     detail: sql`(SELECT "pauseReason" FROM queue WHERE name = t.queue)`,
     explain: ({ queue }, { detail }) => `Ready, but queue ${quoted(queue)} is paused: ${faultOf(detail)}`,
+  },
+  daily_cap: {
+    // The object does not depend on the task, so it is read once however long the backlog is.
+    until: sql`CASE WHEN t."sourceId" IS NULL
+      THEN ((SELECT jsonb_object_agg(name, until) FROM (${cappedQueues}) q) ->> t.queue)::timestamptz END`,
+    queues: (now) => sql`SELECT name FROM (${cappedQueues}) q WHERE until > ${now}::timestamptz`,
+    explain: ({ queue }, { left }) =>
+      `Ready, but queue ${quoted(queue)} has reached its daily cap. Claims go on in ${left}, or when the cap is raised.`,
   },
   stopping: {
     until: sql`t."stoppingUntil"`,
@@ -64,7 +73,7 @@ export interface FoundObstacle {
 }
 
 const all = Object.entries<Obstacle>(obstacles);
-const each = (part: 'holds' | 'until' | 'queues') => all.flatMap(([, obstacle]) => obstacle[part] ?? []);
+const each = (part: 'holds' | 'until') => all.flatMap(([, obstacle]) => obstacle[part] ?? []);
 const applies = ({ holds, until }: Obstacle, now: Date) =>
   sql`(${holds ?? sql`${until} > ${now}::timestamptz`}) IS TRUE`;
 
@@ -105,8 +114,9 @@ type Claimant = Pick<Daemon, 'name' | 'queues'>;
  * applied to each queue in the SQL array `openQueues`. `onTrial` finds the tasks on trial in the daemon's other
  * queues.
  */
-export function servedBy({ name, queues }: Claimant) {
-  const openQueues = sql`ARRAY(SELECT unnest(${queues}::text[]) EXCEPT (${join(each('queues'), ' UNION ')}))`;
+export function servedBy({ name, queues }: Claimant, now: Date) {
+  const closed = all.flatMap(([, obstacle]) => obstacle.queues?.(now) ?? []);
+  const openQueues = sql`ARRAY(SELECT unnest(${queues}::text[]) EXCEPT (${join(closed, ' UNION ')}))`;
   const mine = sql`t.state = 'ready' AND t."sourceId" IS NULL AND coalesce(t."daemonName", ${name}) = ${name}`;
   return {
     openQueues,

@@ -54,7 +54,7 @@ async function usageById(db: Db, ids: string[], parts: Prisma.Sql): Promise<(id:
       : await db.$queryRaw<{ id: string; parts: UsageParts }[]>`
           SELECT t.id, ${parts} AS parts FROM unnest(${ids}::text[]) t (id)`;
   const found = new Map(rows.map(({ id, parts }) => [id, parts]));
-  return (id) => toUsage(...(found.get(id) ?? []));
+  return (id) => toUsage(found.get(id));
 }
 
 export const usageOfTasks = (db: Db, ids: string[]) => usageById(db, ids, taskUsage);
@@ -71,5 +71,5 @@ export async function usageOfBrief(db: Db, id: string): Promise<Usage> {
 export async function spentSince(db: Db, attemptId: string, since: Date): Promise<Usage> {
   const [{ totals }] = await db.$queryRaw<[{ totals: Totals }]>`
     SELECT ${spentWhere(sql`s."attemptId" = ${attemptId} AND s.at >= ${since}::timestamptz`)} AS totals`;
-  return toUsage(totals);
+  return toUsage([totals]);
 }

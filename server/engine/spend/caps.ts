@@ -1,7 +1,6 @@
 import { Refusal } from '../../model/errors';
 import { limits } from '../../model/limits';
 import { blocked } from '../../model/settle';
-import { quoted } from '../../model/words';
 import type { Context } from '../../platform/context';
 import { Prisma } from '../../platform/generated/client';
 import { transact, type Tx } from '../../platform/transaction';
@@ -64,11 +63,15 @@ export async function stopAtCap(tx: Tx, attempt: LockedAttempt, caps: Cap[], unp
   return reason;
 }
 
+/** How the reason ends with which a task is blocked for lack of a price. Giving the price finds the task by it. */
+export const noPriceFor = (model: string) => `there is no price for the model "${model}".`;
+export const modelWithoutPrice = (reason: string) => /no price for the model "(.*)"\.$/s.exec(reason)?.[1];
+
 async function whyUnenforceable(tx: Tx, attempt: LockedAttempt, caps: Cap[], unpriced: Served | null) {
   const inDollars = caps.find((cap) => cap.maxCostUsd !== null);
   if (inDollars && unpriced) {
-    const model = unpriced.model ? `the model ${quoted(unpriced.model)}` : 'a call that names no model';
-    return `${nameOf(inDollars)} has a cap in dollars, and there is no price for ${model}.`;
+    const lack = unpriced.model ? noPriceFor(unpriced.model) : 'a call names no model, so it has no price.';
+    return `${nameOf(inDollars)} has a cap in dollars, and ${lack}`;
   }
   if (!caps[0]) return null;
   const [{ count }] = await tx.db.$queryRaw<[{ count: number }]>`SELECT ${silentCalls(attempt.id)}::int AS count`;

@@ -8,6 +8,15 @@ import { costOf, noTokens, type Served, tariffOf } from './prices';
 
 const { sql, raw } = Prisma;
 
+/**
+ * The innermost turn of `attempt a` that was open when the call `s` began. Where sub-agents ran side by side, nothing
+ * says whose call it was, so it goes to the turn that started them.
+ */
+const turnOfCall = sql`
+  SELECT max(id) FROM (
+    SELECT max(id) AS id FROM turn WHERE "attemptId" = a.id AND "startedAt" <= s.at AND ("endedAt" <= s.at) IS NOT TRUE
+    GROUP BY (SELECT "turnId" FROM call WHERE id = "parentCallId") HAVING count(*) = 1) unrivalled`;
+
 export interface Call extends Served {
   id: string;
   attemptId: string;
@@ -42,7 +51,7 @@ export async function recordSpend(tx: Tx, call: Call): Promise<{ unpriced: boole
       INSERT INTO spend (${columns(names)}, "taskId", queue, "briefId", "turnId")
       SELECT ${columns(names, 's')}, a."taskId", a.queue,
         (SELECT "briefId" FROM task WHERE id = (SELECT coalesce("rootId", id) FROM task WHERE id = a."taskId")),
-        (SELECT max(id) FROM turn WHERE "attemptId" = a.id AND "startedAt" <= s.at AND ("endedAt" <= s.at) IS NOT TRUE)
+        (${turnOfCall})
       FROM ${rowsOf('spend', [row])} s, attempt a WHERE a.id = ${attemptId}
       RETURNING *)
     ${addToTotals(sql`SELECT s."taskId", s."briefId", s.queue, s.at, ${sums} FROM recorded s GROUP BY 1, 2, 3, 4`)}`;

@@ -18,8 +18,6 @@ const changing = [
   'blockReason',
   'blockedAt',
   'trial',
-  'maxCostUsd',
-  'maxTokens',
   'stoppingAttemptId',
   'stoppingUntil',
   'consecutiveFailures',

@@ -2,7 +2,7 @@ import { liftBlock } from '../../engine/transitions/move-task';
 import { settleTasks } from '../../engine/transitions/settle-tasks';
 import { type LockedTask, saveAdjustedTasks } from '../../engine/transitions/task-rows';
 import type { Outcome } from '../../model/attempt';
-import type { BlockCause } from '../../model/task';
+import { type BlockCause, isFinished } from '../../model/task';
 import { rowsOf } from '../../platform/database';
 import { idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
@@ -84,7 +84,7 @@ export const adjustTasks: Rule<LockedTask, Adjusted> = {
       return { task, memo, state: task.state };
     });
     // A lowered budget can block a task, as a raised one can release it.
-    const resting = items.filter(({ task }) => task.state !== 'running' && !task.blockCause);
+    const resting = items.filter(({ task }) => task.state !== 'running' && !isFinished(task) && !task.blockCause);
     for (const { task, memo } of resting) {
       const { attemptCount, consecutiveFailures } = task;
       if (task.budgetUsed >= task.maxAttempts)

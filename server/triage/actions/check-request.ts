@@ -1,4 +1,4 @@
-import { actionRules, type TargetKind } from '../../model/action';
+import { type ActionDraft, actionRules, type TargetKind } from '../../model/action';
 import { adjustableFields, givenFields } from '../../model/adjustables';
 import { invalid } from '../../model/errors';
 import type { ActionInput } from './rule';
@@ -8,6 +8,7 @@ export const listFields = {
   daemon: 'daemonIds',
   signal: 'signalIds',
   queue: 'queues',
+  brief: 'briefIds',
 } as const;
 
 const ownFields = {
@@ -55,5 +56,5 @@ export function checkRequest(request: ActionInput): void {
   if (type === 'retarget' && !request.to) throw invalid('to', 'Required');
 }
 
-export const listedKind = (request: ActionInput) =>
+export const listedKind = (request: ActionDraft) =>
   (Object.keys(listFields) as TargetKind[]).find((kind) => request[listFields[kind]]);

@@ -7,7 +7,7 @@ import type { TargetKind } from '../../model/action';
 import { limits } from '../../model/limits';
 import { describeAddress } from '../../model/signal';
 import { clip } from '../../model/text';
-import { Prisma } from '../../platform/generated/client';
+import { type Brief, Prisma } from '../../platform/generated/client';
 import { byId } from '../../platform/group';
 import type { About, Tx } from '../../platform/transaction';
 import type { Rows } from './rule';
@@ -73,6 +73,15 @@ const lockers: { [Kind in TargetKind]: (tx: Tx, ids: string[]) => Promise<Target
       version: row.version,
       about: {},
     })),
+
+  async brief(tx, ids) {
+    const rows = await tx.db.$queryRaw<Brief[]>`
+      SELECT * FROM brief WHERE id = ANY(${ids}::text[]) ORDER BY id FOR NO KEY UPDATE`;
+    return rows.map((row) => {
+      const { id, title, revision, sourceId } = row;
+      return { id, row, label: title, version: revision, sourceId, about: { briefId: id } };
+    });
+  },
 };
 
 export async function lockTargets<Kind extends TargetKind>(

@@ -26,6 +26,7 @@ const schemas = {
     words: text,
   }),
   queue: z.strictObject({ state: z.literal('paused').optional(), queue: text, q: text }),
+  brief: z.strictObject({ briefId: text, q: text }),
 };
 
 const fieldsFor = <Schema extends z.ZodType>(schema: Schema, filter: Fields) =>
@@ -62,6 +63,15 @@ const queries: Record<TargetKind, (fields: Fields, type: ActionType) => Prisma.S
         queue && sql`id = ${queue}`,
         q && sql`id ILIKE ${containing(q)}`,
       )}`;
+  },
+
+  brief(fields) {
+    const { briefId, q } = fieldsFor(schemas.brief, fields);
+    return sql`SELECT id FROM brief WHERE ${allOf(
+      sql`"sourceId" IS NULL`,
+      briefId && sql`id = ${briefId}`,
+      q && sql`title ILIKE ${containing(q)}`,
+    )}`;
   },
 };
 

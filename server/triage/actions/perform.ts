@@ -1,4 +1,5 @@
 import { actionRules, type TargetKind } from '../../model/action';
+import { changesOnlyCaps } from '../../model/adjustables';
 import { limits } from '../../model/limits';
 import { isOpen } from '../../model/signal';
 import { groupBy, idsOf } from '../../platform/group';
@@ -123,7 +124,10 @@ function whyNot<Kind extends TargetKind>(request: ActionInput, kind: Kind, targe
 }
 
 const wrongState: { [Kind in TargetKind]?: (row: Rows[Kind], request: ActionInput) => string | undefined } = {
-  task({ state }, { type, withDependents }) {
+  task({ state }, request) {
+    const { type, withDependents } = request;
+    // A finished task's caps still hold over what it spawned.
+    if (type === 'adjust' && changesOnlyCaps(request)) return undefined;
     if (type === 'rerun' && state === 'running')
       return withDependents
         ? undefined

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { LockedSignal } from '../../engine/transitions/signal-rows';
 import type { LockedTask } from '../../engine/transitions/task-rows';
 import type { ActionRequest, TargetKind } from '../../model/action';
-import type { Daemon, Queue } from '../../platform/generated/client';
+import type { Brief, Daemon, Queue } from '../../platform/generated/client';
 import type { About, Tx } from '../../platform/transaction';
 
 /** A request after parsing, with its defaults filled in. */
@@ -16,6 +16,7 @@ export interface Rows extends Record<TargetKind, object> {
   signal: LockedSignal;
   daemon: LockedDaemon;
   queue: Queue;
+  brief: Brief;
 }
 
 /** What an action did to one target. */

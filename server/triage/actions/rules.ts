@@ -1,4 +1,5 @@
 import type { ActionType, TargetKind } from '../../model/action';
+import { adjustBriefs, adjustQueues, releasingCapped } from './adjust-caps';
 import { adjustTasks } from './adjust-tasks';
 import { advise } from './advise';
 import { answer } from './answer';
@@ -17,7 +18,11 @@ import { unblock } from './unblock';
 import { wake } from './wake';
 
 const retarget = { task: retargetTasks, signal: retargetSignals, daemon: retargetDaemons };
-const adjust = { task: adjustTasks };
+const adjust = {
+  task: releasingCapped('task', ({ id }) => id, adjustTasks),
+  brief: adjustBriefs,
+  queue: adjustQueues,
+};
 
 const rules: Record<ActionType, Rules> = {
   drain,

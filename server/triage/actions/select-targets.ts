@@ -1,5 +1,6 @@
 import { builtOn } from '../../engine/readers/built-on';
 import { type ActionFilter, actionRules, type ActionType, TargetKind } from '../../model/action';
+import { fieldsOf } from '../../model/adjustables';
 import { kindOfId } from '../../model/ids';
 import { idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
@@ -31,7 +32,8 @@ export async function selectTargets(tx: Tx, request: ActionInput): Promise<Selec
     );
   }
 
-  const matching = await andDependents(tx, request, await match(tx, type, filter));
+  const kind = filter.kind ?? kindOfSettings(request);
+  const matching = await andDependents(tx, request, await match(tx, type, { ...filter, kind }));
   if (!previewed || matching[0]?.evenIfChanged) return matching;
   const still = matching.filter(({ id }) => previewed.delete(id));
   const movedOn = [...previewed].map((id) => ({
@@ -50,6 +52,10 @@ async function andDependents(
   if (!withDependents) return targets;
   return select('task', [...idsOf(targets), ...idsOf(await builtOn(tx.db, idsOf(targets)))]);
 }
+
+/** Only a queue has a daily cap, so a filter that comes with one means queues and not their tasks. */
+const kindOfSettings = (request: ActionInput) =>
+  fieldsOf('queue').some((field) => request[field] !== undefined) ? 'queue' : undefined;
 
 async function match(
   tx: Tx,

@@ -84,7 +84,7 @@ async function obstacles(db: Db, taskIds: string[], fleet: Fleet): Promise<strin
   const places = await db.$queryRaw<{ queue: string; daemonName: string | null; paused: boolean }[]>`
     SELECT DISTINCT t.queue, t."daemonName", q."pausedAt" IS NOT NULL AS paused
     FROM task t LEFT JOIN queue q ON q.name = t.queue
-    WHERE t.id = ANY(${taskIds}::text[]) AND t.state <> 'running' ORDER BY 1, 2`;
+    WHERE t.id = ANY(${taskIds}::text[]) AND t.state NOT IN ('running', 'done', 'cancelled') ORDER BY 1, 2`;
   return places.flatMap((place) => {
     if (place.paused) return `Queue ${place.queue} is paused. Nothing in it runs until it is resumed.`;
     if (fleet.some((daemon) => serves(daemon, place))) return [];

@@ -20,6 +20,7 @@ import { queuePaused } from './causes/queue-paused';
 import { rollbackLimit } from './causes/rollback-limit';
 import { rollbackSpiral } from './causes/rollback-spiral';
 import { sourceSilent } from './causes/source-silent';
+import { spendCap } from './causes/spend-cap';
 import { staleSignal } from './causes/stale-signal';
 import { sweepOverdue } from './causes/sweep-overdue';
 import { toolLoop } from './causes/tool-loop';
@@ -35,6 +36,7 @@ const rules: Record<FindingCause, Rule> = {
   queue_paused: queuePaused,
   daemon_lost: daemonLost,
   tool_loop: toolLoop,
+  spend_cap: spendCap,
   rollback_spiral: rollbackSpiral,
   rollback_limit: rollbackLimit,
   breaker_open: breakerOpen,

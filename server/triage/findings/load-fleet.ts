@@ -5,6 +5,7 @@ import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import { loadAgents } from './load-agents';
+import { loadReachedCaps } from './load-caps';
 import { loadChains } from './load-chains';
 import type {
   ChildRow,
@@ -77,6 +78,7 @@ export async function loadFleet(
     where: { shownUntil: { gt: now } },
     orderBy: { refusedAt: 'asc' },
   });
+  const reachedCaps = await loadReachedCaps(db, now, tasks);
   const [times] = await db.$queryRaw<[Pick<Fleet, 'sweptAt' | 'sweepError' | 'resumedAt'>]>`
     SELECT
       coalesce(
@@ -95,6 +97,7 @@ export async function loadFleet(
     rejections,
     pauses,
     refusals,
+    reachedCaps,
     ...times,
   };
 }

@@ -11,6 +11,7 @@ export const memberIdsOf = (root: Root): Record<TargetKind, string[]> => ({
   signal: idsOf(root.signals ?? []),
   daemon: idsOf(root.daemons ?? []),
   queue: root.queues ?? [],
+  brief: [],
 });
 
 /** Every target of an action on a finding, as of the caller's transaction. Null if the finding has cleared. */

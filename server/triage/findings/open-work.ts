@@ -1,3 +1,4 @@
+import type { Cap } from '../../engine/readers/caps';
 import type { FoundObstacle } from '../../engine/readers/claimable';
 import type { Outcome } from '../../model/attempt';
 import type { ProviderRefusal } from '../../platform/generated/client';
@@ -151,6 +152,14 @@ export interface PauseRow {
   reason: string;
 }
 
+export interface ReachedCaps {
+  /** For each task that is blocked by a cap, the one that it has reached, if it still has. */
+  ofTask: Map<string, Cap | undefined>;
+  ofQueue: Map<string, Cap>;
+  /** When each of those queues made its last call. */
+  lastCallAt: Map<string, Date>;
+}
+
 export interface SourceRow {
   id: string;
   kind: string;
@@ -181,6 +190,7 @@ export interface Fleet extends Agents {
   pauses: PauseRow[];
   /** The tasks whose calls a provider is refusing, with the latest refusal last. */
   refusals: ProviderRefusal[];
+  reachedCaps: ReachedCaps;
   /** The end of the last pass that succeeded, or if none has, the start of the first. */
   sweptAt: Date | null;
   sweepError: string | null;
@@ -199,6 +209,7 @@ export const noFleet: Fleet = {
   rejections: [],
   pauses: [],
   refusals: [],
+  reachedCaps: { ofTask: new Map(), ofQueue: new Map(), lastCallAt: new Map() },
   sweptAt: null,
   sweepError: null,
   resumedAt: null,

@@ -68,7 +68,7 @@ const ownRemedies = ({ key, remedies }: Ranked): Remedy[] =>
   remedies.map(({ label, on, action, needsAnswer = false }) => ({
     label,
     action:
-      (action.daemonIds ?? action.taskIds ?? action.signalIds)
+      (action.daemonIds ?? action.taskIds ?? action.signalIds ?? action.briefIds ?? action.queues)
         ? action
         : { ...action, filter: { findingKey: key, kind: on } },
     needsAnswer,

@@ -102,6 +102,10 @@ export const routes = [
   ['POST /api/v1/tokens/:id/revoke', admins],
   ['GET /api/v1/sessions', admins],
   ['POST /api/v1/sessions/:id/revoke', admins],
+  ['GET /api/v1/spend', viewers],
+  ['GET /api/v1/prices', viewers],
+  ['POST /api/v1/prices', admins],
+  ['POST /api/v1/prices/remove', admins],
   ['POST /api/v1/alerts', admins],
   ['GET /api/v1/alerts', admins],
   ['GET /api/v1/alerts/pause', viewers],
@@ -142,7 +146,8 @@ export const procedures = [
     daemons.fleet daemons.get daemons.generations daemons.lineage
     reviews.list reviews.counts traces.waterfall traces.ofSpans traces.imports rollbacks.streaks rollbacks.counts
     steps.attempt steps.turn steps.call steps.span steps.event transcript.get transcript.entry
-    actions.list actions.get actions.results sources.list sources.systems retention.get alerts.pause`,
+    actions.list actions.get actions.results sources.list sources.systems retention.get alerts.pause
+    spend.get prices.list`,
   ),
   ...each(reviewers, `reviews.give`),
   ...each(
@@ -152,7 +157,7 @@ export const procedures = [
   ),
   ...each(
     admins,
-    `sources.attach sources.remove traces.removeImport retention.run
+    `sources.attach sources.remove traces.removeImport retention.run prices.set prices.remove
     tokens.list tokens.create tokens.revoke sessions.list sessions.revoke
     alerts.list alerts.messages alerts.create alerts.test alerts.remove alerts.resume`,
   ),

@@ -4,7 +4,7 @@ import OpenAI from 'openai';
 /** A running attempt, and the ways in which its agent can reach the upstream `mock`. */
 export async function startAgent(server, task = undefined) {
   task ??= await server.task();
-  return agentOf(server, await server.claim(await server.daemon(task.id)), task);
+  return agentOf(server, await server.claim(await server.daemon(task.id, { queues: [task.queue] })), task);
 }
 
 export function agentOf(server, claim, task = claim.task) {

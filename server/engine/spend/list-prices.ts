@@ -1,0 +1,28 @@
+import { Nothing } from '../../model/fields';
+import { PriceList } from '../../model/spend';
+import { verb } from '../../platform/verb';
+import { modelWithoutPrice } from './caps';
+import { modelsAwaitingPrice } from './price-earlier-calls';
+
+export const listPrices = verb({
+  summary: 'List the prices that add to the built-in list or override it, and the models that lack one',
+  allow: ['viewer'],
+  input: Nothing,
+  output: PriceList,
+  async run({ db, settings }) {
+    const prices = new Map<string, PriceList['items'][number]>();
+    for (const [model, price] of settings.prices)
+      prices.set(model, { model, ...price, origin: 'file', setBy: null, setAt: null });
+    for (const row of await db.price.findMany())
+      prices.set(row.model, { ...row, origin: 'admin', setAt: row.setAt.toISOString() });
+
+    // A call that was refused for lack of a price is not in the ledger.
+    const blocks = await db.task.groupBy({ by: 'blockReason', where: { state: 'blocked', blockCause: 'spend_cap' } });
+    const refused = blocks.flatMap(({ blockReason }) => modelWithoutPrice(blockReason ?? '') ?? []);
+    const missing = [...(await modelsAwaitingPrice({ db })), ...refused].map((model) => model.toLowerCase());
+    return {
+      items: [...prices.values()].sort((a, b) => (a.model < b.model ? -1 : 1)),
+      missing: [...new Set(missing)].filter((model) => !prices.has(model)).sort(),
+    };
+  },
+});
