@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Time } from './fields';
+import { Usage } from './spend';
 
 /** The `service` of the spans that the gateway writes. */
 export const gatewayService = 'signalbox-gateway';
@@ -26,6 +27,7 @@ export const ModelCalled = z.object({
   error: z.string().nullable(),
   inputTokens: tokens,
   outputTokens: tokens,
+  usage: Usage.nullish().describe('From the ledger, so a price that was given later is in it'),
   startedAt: Time,
   firstByteMs: z.int().nullable(),
   durationMs: z.int(),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Flag, PageRequest, SearchText, Time } from './fields';
 import { limits } from './limits';
+import { Usage } from './spend';
 
 export const SpanKind = z.enum(['model', 'tool', 'agent', 'other']);
 export type SpanKind = z.infer<typeof SpanKind>;
@@ -42,6 +43,7 @@ export const Span = z
     inputTokens: z.int().nullable(),
     outputTokens: z.int().nullable(),
     tokensBelow: z.boolean().describe("A descendant reports tokens too. Leave this span's out of a sum"),
+    usage: Usage.nullable().describe('From the ledger. Null unless it is a model call that the gateway saw'),
     contentBytes: z.int(),
   })
   .meta({ id: 'Span' });

@@ -58,7 +58,20 @@ export function toUsage(parts: (Partial<Totals> | Usage | null | undefined)[] = 
   return { ...totals, costUsd: costIsPartial && costUsd === 0 ? null : costUsd, costIsPartial };
 }
 
-export function formatCost({ costUsd, costIsPartial }: Pick<Usage, 'costUsd' | 'costIsPartial'>): string {
+export const Cost = Usage.pick({ costUsd: true, costIsPartial: true });
+export type Cost = z.infer<typeof Cost>;
+
+/** The cost of several things together. Null if none of them has one. */
+export function addCosts(costs: (Cost | null)[]): Cost | null {
+  const parts = costs.filter((cost) => cost !== null);
+  if (parts.length === 0) return null;
+  const { costUsd, costIsPartial } = toUsage(
+    parts.map((cost) => ({ costUsd: cost.costUsd ?? 0, unpricedCalls: Number(cost.costIsPartial) })),
+  );
+  return { costUsd, costIsPartial };
+}
+
+export function formatCost({ costUsd, costIsPartial }: Cost): string {
   if (costUsd === null) return 'unknown';
   return `${costIsPartial ? 'at least ' : ''}${dollars(costUsd)}`;
 }
@@ -138,7 +151,9 @@ export type PriceList = z.infer<typeof PriceList>;
 
 export function describePrice({ input, output, cacheRead, cacheWrite }: Price): string {
   const parts = { in: input, 'cache read': cacheRead, 'cache write': cacheWrite, out: output };
-  const given = Object.entries(parts).flatMap(([name, value]) => (value == null ? [] : `${exactDollars(value)} ${name}`));
+  const given = Object.entries(parts).flatMap(([name, value]) =>
+    value == null ? [] : `${exactDollars(value)} ${name}`,
+  );
   return `${given.join(', ')} a million tokens`;
 }
 
@@ -169,7 +184,10 @@ export const SpendReport = Figures.extend({
   groups: z
     .array(
       Figures.extend({
-        key: z.string().nullable().describe("A queue, a model or a brief's id. Null for calls that have none"),
+        key: z
+          .string()
+          .nullable()
+          .describe("A queue, a model or a brief's id. Null for calls that have none"),
         title: z.string().nullable(),
         days: z.array(Day).describe('The days on which it made calls'),
       }),

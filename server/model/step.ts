@@ -5,6 +5,7 @@ import { FeedbackKind } from './feedback';
 import { Origin, Time } from './fields';
 import { Decision } from './model-call';
 import { SpanKind } from './span';
+import { Cost } from './spend';
 import { Task } from './task';
 
 export const Tokens = z.object({ input: z.number(), output: z.number() });
@@ -21,6 +22,7 @@ const Common = z.object({
   startMs: z.number(),
   endMs: z.number().nullable().describe('Null while it runs'),
   tokens: Tokens.nullable().describe('Its own and those of all below it, each counted once'),
+  cost: Cost.nullable().describe('Of those tokens'),
   discarded: z.boolean().describe('It is a turn that was rolled back, or lies inside one'),
 });
 

@@ -6,6 +6,7 @@ import type { Context } from '../../platform/context';
 import { isPausedByRestore } from '../../triage/alerts/restore-pause';
 import { currentDiagnosis } from '../../triage/findings/current-diagnosis';
 import { severityOf } from '../../triage/findings/to-finding';
+import { addSpendMetrics } from './spend-metrics';
 
 type Sample = [value: number, labels: Record<string, string>];
 type Report = (name: string, help: string, samples: number | Sample[]) => void;
@@ -24,6 +25,7 @@ export async function fleetMetrics(ctx: Context): Promise<Registry> {
     for (const [value, labels] of samples) gauge.inc(labels, value);
   };
   for (const section of [queues, signals, daemons, findings, jobs]) await section(ctx, report);
+  await addSpendMetrics(ctx, registry);
   return registry;
 }
 
@@ -55,6 +57,18 @@ async function queues(ctx: Context, report: Report) {
     'queue_paused',
     '1 while the queue is paused.',
     each(({ pause }) => (pause ? 1 : 0)),
+  );
+  report(
+    'queue_daily_cap_usd',
+    'What the queue may spend in a day.',
+    all.flatMap(({ maxDailyCostUsd: cap, labels }): Sample[] => (cap === null ? [] : [[cap, labels]])),
+  );
+  report(
+    'queue_cost_today_usd',
+    'The known cost of its model calls since midnight UTC. Left out while none is known.',
+    all.flatMap(({ usage: { costUsd, calls }, labels }): Sample[] =>
+      costUsd === null || calls === 0 ? [] : [[costUsd, labels]],
+    ),
   );
   report(
     'queue_active_daemons',

@@ -1,5 +1,5 @@
 import { exactDollars } from '../../model/dollars';
-import { type Caps, formatCost, type Totals, toUsage, type Usage } from '../../model/spend';
+import { type Caps, exactly, formatCost, type Totals, toUsage, type Usage } from '../../model/spend';
 import { quoted } from '../../model/words';
 import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
@@ -53,7 +53,12 @@ export async function loadCaps(db: Db, tasks: { id: string; queue: string }[], n
 }
 
 /** The caps of those of these tasks, briefs or queues that have one, by id. */
-export async function loadOwnCaps(db: Db, kind: Cap['kind'], ids: string[], now: Date): Promise<Map<string, Cap>> {
+export async function loadOwnCaps(
+  db: Db,
+  kind: Cap['kind'],
+  ids: string[],
+  now: Date,
+): Promise<Map<string, Cap>> {
   const owners = {
     task: sql`SELECT id, title, '', "maxCostUsd", "maxTokens" FROM task`,
     brief: sql`SELECT id, title, '', "maxCostUsd", "maxTokens" FROM brief`,
@@ -81,7 +86,7 @@ export const tokensOf = (usage: Usage) => usage.inputTokens + usage.outputTokens
 
 /** What is left of a cap, which is 0 or less once it is reached. Null for the unit in which there is none. */
 export const leftOf = ({ maxCostUsd, maxTokens, usage }: Cap) => ({
-  costUsd: maxCostUsd === null ? null : maxCostUsd - (usage.costUsd ?? 0),
+  costUsd: maxCostUsd === null ? null : Number(exactly(maxCostUsd)) - (usage.costUsd ?? 0),
   tokens: maxTokens === null ? null : maxTokens - tokensOf(usage),
 });
 
@@ -95,7 +100,7 @@ export function describeReached(cap: Cap): string {
   const { kind, maxCostUsd, maxTokens, usage } = cap;
   const [when, name] = kind === 'queue' ? [' today', 'daily cap'] : ['', 'cap'];
   const count = (tokens: number) => tokens.toLocaleString('en');
-  return maxCostUsd !== null && (usage.costUsd ?? 0) >= maxCostUsd
+  return maxCostUsd !== null && (leftOf(cap).costUsd ?? 1) <= 0
     ? `${nameOf(cap)} has spent ${formatCost(usage)}${when}, and its ${name} is ${exactDollars(maxCostUsd)}.`
     : `${nameOf(cap)} has used ${count(tokensOf(usage))} tokens${when}, and its ${name} is ${count(maxTokens ?? 0)}.`;
 }

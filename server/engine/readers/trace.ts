@@ -4,6 +4,7 @@ import { jsonBytes } from '../../model/text';
 import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
 import { toPage } from '../../platform/paging';
+import { usageOfCalls } from './usage';
 
 /** A condition on `event e`: the task's own events, its brief's revisions, and the signals sent to it. */
 export const inTraceOf = ({ id, briefId }: { id: string; briefId: string | null }) => Prisma.sql`(
@@ -30,9 +31,12 @@ export async function pageOfEvents(
       SELECT id FROM (SELECT e.id FROM event e WHERE ${where} AND e.id > ${cursor}::bigint OFFSET 0) own
       ORDER BY id LIMIT ${limit + 1}))
     ORDER BY e.id`;
-  return toPage(
-    rows.map((row) => ({ ...row, at: row.at.toISOString() }) as Event),
-    limit,
-    jsonBytes,
+  const events = rows.map((row) => ({ ...row, at: row.at.toISOString() }) as Event);
+  const calls = events.flatMap((event) => (event.kind === 'model.called' ? event.data : []));
+  const usage = await usageOfCalls(
+    db,
+    calls.map(({ spanId }) => spanId),
   );
+  for (const call of calls) call.usage = usage.get(call.spanId) ?? null;
+  return toPage(events, limit, jsonBytes);
 }

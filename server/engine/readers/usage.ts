@@ -60,7 +60,26 @@ async function usageById(db: Db, ids: string[], parts: Prisma.Sql): Promise<(id:
 export const usageOfTasks = (db: Db, ids: string[]) => usageById(db, ids, taskUsage);
 
 export const usageOfAttempts = (db: Db, ids: string[]) =>
-  usageById(db, ids, sql`json_build_array(${spentWhere(sql`s."attemptId" = t.id`)}, ${tracedWhere(sql`a.id = t.id`)})`);
+  usageById(
+    db,
+    ids,
+    sql`json_build_array(${spentWhere(sql`s."attemptId" = t.id`)}, ${tracedWhere(sql`a.id = t.id`)})`,
+  );
+
+/** The usage of those of these gateway calls that are in the ledger, by the id of their span. */
+export const usageOfCalls = (db: Db, ids: string[]) => usageGroupedBy(db, sql`s.id`, ids, sql`true`);
+
+/** What daemons reported for these attempts, which no span accounts for. */
+export const reportedUsage = (db: Db, attemptIds: string[]) =>
+  usageGroupedBy(db, sql`s."attemptId"`, attemptIds, sql`s.reported`);
+
+async function usageGroupedBy(db: Db, key: Prisma.Sql, ids: string[], where: Prisma.Sql) {
+  if (ids.length === 0) return new Map<string, Usage>();
+  const rows = await db.$queryRaw<{ id: string; totals: Totals }[]>`
+    SELECT id, to_json(totals) AS totals FROM (
+      SELECT ${key} AS id, ${sums} FROM spend s WHERE ${key} = ANY(${ids}::text[]) AND ${where} GROUP BY 1) totals`;
+  return new Map(rows.map(({ id, totals }) => [id, toUsage([totals])]));
+}
 
 export async function usageOfBrief(db: Db, id: string): Promise<Usage> {
   const traced = tracedWhere(sql`a."taskId" IN (SELECT id FROM task WHERE "briefId" = ${id})`);

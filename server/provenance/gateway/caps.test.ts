@@ -25,7 +25,11 @@ test('under a cap of $2 the fifth call of $0.60 is refused, and raising the cap 
   const agent = await start(await box.task({ title: 'Report', maxCostUsd: 2, maxAttempts: 1 }));
   const reason = 'Task "Report" has spent $2.40, and its cap is $2.00.';
   const refusal = await spendAll(agent);
-  expect(refusal).toMatchObject({ count: 4, status: 402, error: { code: 'spend_cap', message: `Signalbox: ${reason}` } });
+  expect(refusal).toMatchObject({
+    count: 4,
+    status: 402,
+    error: { code: 'spend_cap', message: `Signalbox: ${reason}` },
+  });
   expect(upstream.calls).toHaveLength(4);
   await giveUp(box, agent);
   expect(await box.read(agent.task)).toMatchObject({
@@ -51,6 +55,7 @@ test('under a cap of $2 the fifth call of $0.60 is refused, and raising the cap 
 test('a cap is reached at exactly its amount, in dollars and in tokens', async ({ box, start }) => {
   for (const [caps, count] of [
     [{ maxCostUsd: 1.8 }, 3],
+    [{ maxCostUsd: 0.1 * 6 }, 1],
     [{ maxCostUsd: 0 }, 0],
     [{ maxTokens: 202_000 }, 2],
     [{ maxTokens: 202_001, maxCostUsd: 100 }, 3],
@@ -86,14 +91,18 @@ test('a cap holds over all that a task spawns, in any queue, outside its brief, 
 }) => {
   const root = await start(await box.task({ title: 'Root', maxCostUsd: 1.5 }));
   await root.ask();
-  const spawn = ({ claim }, fields) => box.as(claim.token).task({ briefId: null, maxCostUsd: 100, ...fields });
+  const spawn = ({ claim }, fields) =>
+    box.as(claim.token).task({ briefId: null, maxCostUsd: 100, ...fields });
   const child = await start(await spawn(root));
   await child.ask();
   const task = await spawn(child, { queue: 'other' });
   await box.end(root.claim, 'complete');
   const grandchild = await start(task);
 
-  expect(await spendAll(grandchild)).toMatchObject({ count: 1, error: { message: expect.stringMatching(/"Root" has spent \$1.80/) } });
+  expect(await spendAll(grandchild)).toMatchObject({
+    count: 1,
+    error: { message: expect.stringMatching(/"Root" has spent \$1.80/) },
+  });
   const costs = await Promise.all([root, child, grandchild].map(({ task }) => box.read(task)));
   expect(costs.map(({ usage }) => usage.costUsd)).toEqual([1.8, 1.2, 0.6]);
 
@@ -130,7 +139,10 @@ test("a brief's cap is one finding, whose remedy releases every task, and can be
   expect(tooLittle.results[0].detail).toMatch(/its cap is \$1.10. It can make no more model calls/);
 
   const report = await press(box, before.remedies[0]);
-  expect(report).toMatchObject({ summary: 'Adjusted 1 brief.', results: [{ detail: expect.stringMatching(/3 tasks can go on/) }] });
+  expect(report).toMatchObject({
+    summary: 'Adjusted 1 brief.',
+    results: [{ detail: expect.stringMatching(/3 tasks can go on/) }],
+  });
   expect(await box.list('/tasks?state=ready')).toHaveLength(3);
   await box.undo(report);
   expect(await finding(box)).toMatchObject({ key: before.key, since: before.since, taskCount: 3 });
@@ -145,14 +157,19 @@ test('a queue at its daily cap claims no more until the next day, or until the c
   const agent = await start(await box.task({ maxAttempts: 1 }));
   await box.act('adjust', { filter: { queue: 'work' }, maxDailyCostUsd: 1 });
   await box.tasks(2);
-  expect(await spendAll(agent)).toMatchObject({ count: 2, error: { message: expect.stringMatching(/\$1.20 today/) } });
+  expect(await spendAll(agent)).toMatchObject({
+    count: 2,
+    error: { message: expect.stringMatching(/\$1.20 today/) },
+  });
   await giveUp(box, agent);
 
   const daemon = await box.daemon();
   expect(await box.claim(daemon)).toBeUndefined();
   expect(await box.read(agent.task)).toMatchObject({ state: 'ready', consecutiveFailures: 0 });
   expect((await box.get(`/tasks/${agent.task.id}/why`)).chain[0].note).toMatch(/has reached its daily cap/);
-  expect(await box.list('/queues')).toMatchObject([{ claimable: 0, maxDailyCostUsd: 1, usage: { costUsd: 1.2 } }]);
+  expect(await box.list('/queues')).toMatchObject([
+    { claimable: 0, maxDailyCostUsd: 1, usage: { costUsd: 1.2 } },
+  ]);
   const { taskCount, remedies } = await finding(box);
   expect(taskCount).toBe(3);
 
@@ -166,12 +183,19 @@ test('a queue at its daily cap claims no more until the next day, or until the c
   expect((await spendAll(await start(agent.task))).count).toBe(2);
 });
 
-test('a cap in dollars stops a model with no price, until it is given one', async ({ box, start, upstream }) => {
+test('a cap in dollars stops a model with no price, until it is given one', async ({
+  box,
+  start,
+  upstream,
+}) => {
   const inTokens = await start(await box.task({ maxTokens: 1e6 }));
   expect((await askModel(inTokens, 'Next-1')).status).toBe(200);
 
   const agent = await start(await box.task({ maxCostUsd: 2 }));
-  expect(await askModel(agent, 'Next-1')).toMatchObject({ status: 402, body: expect.stringMatching(/no price for the model/) });
+  expect(await askModel(agent, 'Next-1')).toMatchObject({
+    status: 402,
+    body: expect.stringMatching(/no price for the model/),
+  });
   expect(upstream.calls).toHaveLength(1);
   expect((await finding(box)).summary).toMatch(/no price for the model "Next-1"$/);
   expect((await box.get('/prices')).missing).toEqual(['next-1']);
@@ -185,7 +209,10 @@ test('a cap in dollars stops a model with no price, until it is given one', asyn
 test('an upstream that never states usage cannot void a cap', async ({ box, start, upstream }) => {
   upstream.otherwise = (call) => call.send(200, completion({ usage: undefined }));
   const agent = await start(await box.task({ maxTokens: 1000 }));
-  expect(await spendAll(agent)).toMatchObject({ count: 3, error: { message: expect.stringMatching(/3 answers stated no usage/) } });
+  expect(await spendAll(agent)).toMatchObject({
+    count: 3,
+    error: { message: expect.stringMatching(/3 answers stated no usage/) },
+  });
   expect((await finding(box)).remedies[0].label).toBe('Unblock');
 });
 
@@ -210,7 +237,9 @@ test("twenty agents over two servers pass a brief's cap by no more than the call
   const brief = await newBrief(box, { maxCostUsd: 15 }, 20);
   const agents = [];
   for (const task of brief.tasks) agents.push(await start(task));
-  const ends = await Promise.all(agents.map((agent, index) => spendAll(agent, { url: [box, twin][index % 2].url })));
+  const ends = await Promise.all(
+    agents.map((agent, index) => spendAll(agent, { url: [box, twin][index % 2].url })),
+  );
 
   // The 25th call reaches the cap, and each of the other 19 agents can have one under way.
   const count = upstream.calls.length;

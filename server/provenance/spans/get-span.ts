@@ -4,6 +4,7 @@ import { limits } from '../../model/limits';
 import {
   type Attributes,
   partsOfSpanId,
+  type Span,
   type SpanContents,
   SpanPart,
   SpanWithContents,
@@ -14,7 +15,7 @@ import { verb } from '../../platform/verb';
 import type { SpanBody } from './incoming-span';
 import { passagesOf } from './passages';
 import { readSharedText } from './shared-texts';
-import { toSpan } from './to-span';
+import { toSpans } from './to-span';
 
 export const getSpan = verb({
   summary: 'Get a span with its input, output, attributes and events',
@@ -31,7 +32,7 @@ export const getSpan = verb({
     const { content, ...span } = row;
     const body = content && (await withSharedTexts(db, span.taskId ?? '', content.body as SpanBody));
     return {
-      ...toSpan(span),
+      ...((await toSpans(db, [span]))[0] as Span),
       startTimeUnixNano: String(span.startNs),
       endTimeUnixNano: String(span.endNs),
       contents: body && toContents(body, content.resource.attributes as Attributes, whole),

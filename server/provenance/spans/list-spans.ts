@@ -6,7 +6,7 @@ import type { Db } from '../../platform/database';
 import type { Prisma } from '../../platform/generated/client';
 import { fitting } from '../../platform/paging';
 import { verb } from '../../platform/verb';
-import { toSpan } from './to-span';
+import { toSpans } from './to-span';
 
 function after(cursor: string): Prisma.SpanWhereInput {
   const [start = '', traceId, spanId] = cursor.split('-');
@@ -35,7 +35,7 @@ const listSpansOf = (
         orderBy: [{ startNs: 'asc' }, { traceId: 'asc' }, { spanId: 'asc' }],
         take: limit + 1,
       });
-      const items = fitting(rows.slice(0, limit).map(toSpan), jsonBytes);
+      const items = fitting(await toSpans(db, rows.slice(0, limit)), jsonBytes);
       const last = items.length < rows.length && rows[items.length - 1];
       return { items, nextCursor: last ? [last.startNs, last.traceId, last.spanId].join('-') : null };
     },

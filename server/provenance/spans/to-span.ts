@@ -1,5 +1,9 @@
+import { usageOfCalls } from '../../engine/readers/usage';
+import { gatewayService } from '../../model/model-call';
 import { idOfSpan, type Span, type SpanTrace } from '../../model/span';
+import type { Db } from '../../platform/database';
 import type { Span as SpanRow, SpanTrace as TraceRow } from '../../platform/generated/client';
+import { idsOf } from '../../platform/group';
 import { sha256 } from '../../platform/secrets';
 
 /**
@@ -11,7 +15,7 @@ export const spanIdOfStep = (id: string) => sha256(id).slice(0, 16);
 const toMs = (ns: bigint) => Number(ns / 1000n) / 1000;
 export const toTime = (ns: bigint) => new Date(Number(ns / 1_000_000n)).toISOString();
 
-export const toSpan = ({
+const toSpan = ({
   spanId,
   parentSpanId,
   startNs,
@@ -19,7 +23,7 @@ export const toSpan = ({
   senderId,
   revision,
   ...fields
-}: SpanRow): Span => ({
+}: SpanRow): Omit<Span, 'usage'> => ({
   id: idOfSpan(fields.traceId, spanId),
   parentId: parentSpanId && idOfSpan(fields.traceId, parentSpanId),
   ...fields,
@@ -27,6 +31,12 @@ export const toSpan = ({
   startMs: toMs(startNs),
   durationMs: toMs(endNs - startNs),
 });
+
+export async function toSpans(db: Db, rows: SpanRow[]): Promise<Span[]> {
+  const spans = rows.map(toSpan);
+  const usage = await usageOfCalls(db, idsOf(spans.filter(({ service }) => service === gatewayService)));
+  return spans.map((span) => ({ ...span, usage: usage.get(span.id) ?? null }));
+}
 
 export const toSpanTrace = (row: TraceRow): SpanTrace => ({
   id: row.id,

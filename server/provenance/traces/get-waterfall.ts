@@ -4,7 +4,7 @@ import { TraceSubject, Waterfall } from '../../model/step';
 import { verb } from '../../platform/verb';
 import { addEvents } from './event-steps';
 import { loadRecords, type Records, versionOf } from './records';
-import { addSpans } from './span-steps';
+import { addSpans, figuresOf } from './span-steps';
 import { StepTree } from './step-tree';
 import { subjectOf } from './subject';
 
@@ -32,6 +32,7 @@ function toWaterfall(records: Records): Waterfall {
   for (const { id, title, state, createdAt } of subject.kind === 'brief' ? tasks : [])
     tree.add({ type: 'task', id, taskId: id, title, state, startMs: createdAt.getTime() }, events.length);
   for (const { id, taskId, number, outcome, daemon, startedAt, endedAt } of attempts) {
+    const reported = records.reported.get(id);
     tree.add(
       {
         type: 'attempt',
@@ -44,6 +45,7 @@ function toWaterfall(records: Records): Waterfall {
         endMs: endedAt?.getTime() ?? null,
         number,
         outcome,
+        ...(reported && figuresOf(reported)),
       },
       events.length,
     );

@@ -2,6 +2,7 @@ import { Refusal } from '../../model/errors';
 import { limits } from '../../model/limits';
 import type { Prov } from '../../model/prov';
 import type { TraceSubject } from '../../model/step';
+import type { Cost } from '../../model/spend';
 import type { Db } from '../../platform/database';
 import { idsOf } from '../../platform/group';
 import { ProvDocument } from './prov-document';
@@ -23,7 +24,8 @@ export async function toProv(db: Db, subject: TraceSubject): Promise<Prov> {
 
   for (const { id, taskId, number, outcome, daemonId, startedAt, endedAt } of records.attempts) {
     const times = { startTime: startedAt.toISOString(), endTime: endedAt?.toISOString() };
-    const attempt = the.attempt(id, { label: `Attempt ${number}`, outcome, ...times });
+    const reported = costOf(records.reported.get(id));
+    const attempt = the.attempt(id, { label: `Attempt ${number}`, outcome, ...reported, ...times });
     doc.relate(attempt, 'used', the.task(taskId));
     if (daemonId) doc.relate(attempt, 'wasAssociatedWith', the.daemon(daemonId));
     if (outcome === 'completed') doc.relate(the.result(id, { taskId }), 'wasGeneratedBy', attempt);
@@ -43,14 +45,20 @@ export async function toProv(db: Db, subject: TraceSubject): Promise<Prov> {
 
   const spanIds = new Set(idsOf(records.spans));
   for (const { id, parentId, attemptId, name, startedAt, startMs, durationMs, ...rest } of records.spans) {
-    const { kind, model, tool, inputTokens, outputTokens, error } = rest;
+    const { kind, model, tool, inputTokens, outputTokens, usage, error } = rest;
+    const used = { inputTokens, outputTokens, ...costOf(usage) };
     const times = { startTime: startedAt, endTime: new Date(startMs + durationMs).toISOString() };
-    const span = the.span(id, { label: name, kind, model, tool, inputTokens, outputTokens, error, ...times });
+    const span = the.span(id, { label: name, kind, model, tool, ...used, error, ...times });
     if (parentId && spanIds.has(parentId)) doc.relate(span, 'wasStartedBy', the.span(parentId));
     else if (attemptId) doc.relate(span, 'wasStartedBy', the.attempt(attemptId));
   }
   return doc.json;
 }
+
+const costOf = (cost?: Cost | null) => ({
+  costUsd: cost?.costUsd,
+  costIsPartial: cost?.costIsPartial || undefined,
+});
 
 const attemptAt = ({ attempts }: Records, daemonId: string, taskId: string | null, at: Date) =>
   attempts.find(

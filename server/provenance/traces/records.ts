@@ -1,8 +1,12 @@
+import { reportedUsage, totalOf } from '../../engine/readers/usage';
 import type { Event } from '../../model/event';
 import { limits } from '../../model/limits';
 import type { TraceSubject } from '../../model/step';
 import type { Db } from '../../platform/database';
-import { toSpan } from '../spans/to-span';
+import { Prisma } from '../../platform/generated/client';
+import { idsOf } from '../../platform/group';
+import { sha256 } from '../../platform/secrets';
+import { toSpans } from '../spans/to-span';
 import { scopeOf } from './subject';
 
 const take = limits.traceSteps + 1;
@@ -50,7 +54,8 @@ export async function loadRecords(db: Db, subject: TraceSubject) {
   return {
     subject,
     events: kept(events).map((row) => ({ ...row, at: row.at.toISOString() }) as Event),
-    spans: kept(spans).map(toSpan),
+    spans: await toSpans(db, kept(spans)),
+    reported: await reportedUsage(db, idsOf(attempts)),
     attempts: kept(attempts),
     tasks: kept(tasks),
     partial: [events, spans, attempts, tasks].some((rows) => rows.length === take),
@@ -62,7 +67,14 @@ export type Records = Awaited<ReturnType<typeof loadRecords>>;
 /** A fingerprint that changes whenever the trace's records do, and costs far less to read. */
 export async function versionOf(db: Db, subject: TraceSubject): Promise<string> {
   const scope = scopeOf(subject);
-  const [events] = await db.$queryRaw<[{ count: number; last: string | null }]>`
-    SELECT count(*)::int, max(id)::text AS last FROM (SELECT e.id FROM event e WHERE ${scope.events} OFFSET 0) own`;
-  return [events.count, events.last, await db.span.count({ where: scope.spans }), subject.asOf].join();
+  const [events] = await db.$queryRaw<[{ count: number; last: string | null; spent: string | null }]>`
+    SELECT count(*)::int, max(id)::text AS last, ${totalOf(Prisma.sql`${subject.id}`)}::text AS spent
+    FROM (SELECT e.id FROM event e WHERE ${scope.events} OFFSET 0) own`;
+  return [
+    events.count,
+    events.last,
+    sha256(events.spent ?? '').slice(0, 8),
+    await db.span.count({ where: scope.spans }),
+    subject.asOf,
+  ].join();
 }

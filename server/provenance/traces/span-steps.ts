@@ -1,5 +1,5 @@
-import { gatewayService } from '../../model/model-call';
 import { partsOfSpanId, type Span } from '../../model/span';
+import type { Usage } from '../../model/spend';
 import type { StepOf } from '../../model/step';
 import { transcriptService } from '../../model/transcript';
 import { groupBy, idsOf } from '../../platform/group';
@@ -11,18 +11,33 @@ import { lineOf } from './words';
 /** Events keep whole milliseconds, and spans do not. */
 const roundingMs = 1;
 
-const isMetered = ({ service }: Span) => service === gatewayService;
+/** A step's own tokens and cost, from the ledger. */
+export const figuresOf = ({ inputTokens, outputTokens, costUsd, costIsPartial }: Usage) => ({
+  tokens: { input: inputTokens, output: outputTokens },
+  cost: { costUsd, costIsPartial },
+});
+
+/** The tokens that only a span tells of. They have no cost, since any agent can send a span. */
+const claimedBy = ({ inputTokens, outputTokens, tokensBelow }: Span) =>
+  !tokensBelow &&
+  (inputTokens !== null || outputTokens !== null) && {
+    tokens: { input: inputTokens ?? 0, output: outputTokens ?? 0 },
+    cost: { costUsd: null, costIsPartial: true },
+  };
 
 const holds = ({ startMs, endMs }: StepOf<'turn'>, span: Span) =>
   startMs - roundingMs <= span.startMs && span.startMs + span.durationMs <= (endMs ?? Infinity) + roundingMs;
 
 /** Adds each span under its parent. One with none goes under the turn that it ran in, or else its attempt. */
-export function addSpans(tree: StepTree, { spans, events, subject }: Records): void {
+export function addSpans(tree: StepTree, { spans, events, subject, reported }: Records): void {
   const spanIds = new Set(idsOf(spans));
   const calls = new Map(
     events.flatMap((event) => (event.kind === 'model.called' ? [[event.data.spanId, event]] : [])),
   );
-  const metered = new Set(spans.filter(isMetered).map(({ attemptId }) => attemptId));
+  const metered = new Set([
+    ...reported.keys(),
+    ...spans.filter(({ usage }) => usage).map(({ attemptId }) => attemptId),
+  ]);
   const turns = tree.all('turn');
   const named = new Map([...turns, ...tree.all('call')].map(({ id }) => [spanIdOfStep(id), id]));
   // Mirrored spans are not matched to turns by time: a source's times are too coarse, and it names the turn when it
@@ -50,11 +65,10 @@ export function addSpans(tree: StepTree, { spans, events, subject }: Records): v
   }
 
   for (const span of spans) {
-    const { id, taskId, kind, startMs, inputTokens, outputTokens } = span;
+    const { id, taskId, kind, startMs, usage } = span;
     const parentId = parentOf(span);
-    // An instrumented agent reports again what the gateway has counted.
-    const repeats = span.tokensBelow || (metered.has(span.attemptId) && !isMetered(span));
-    const counts = !repeats && (inputTokens !== null || outputTokens !== null);
+    // An instrumented agent reports again what the ledger has counted.
+    const figures = usage ? figuresOf(usage) : !metered.has(span.attemptId) && claimedBy(span);
     const subjectName = { model: span.model, tool: span.tool, agent: span.agent, other: null }[kind];
     tree.add(
       {
@@ -66,7 +80,7 @@ export function addSpans(tree: StepTree, { spans, events, subject }: Records): v
         note: lineOf(span.error ?? (subjectName && !span.name.includes(subjectName) ? subjectName : null)),
         startMs,
         endMs: span.running && tree.find('attempt', span.attemptId)?.outcome === null ? null : startMs + span.durationMs,
-        tokens: counts ? { input: inputTokens ?? 0, output: outputTokens ?? 0 } : null,
+        ...figures,
         kind,
         eventId: calls.get(id)?.id ?? null,
         decision: calls.get(id)?.data.decision ?? null,

@@ -1,3 +1,4 @@
+import { addCosts } from '../../model/spend';
 import type { Step, StepOf } from '../../model/step';
 
 type Needed = 'id' | 'title' | 'startMs';
@@ -12,7 +13,7 @@ export class StepTree {
   private readonly ranks = new Map<string, number>();
 
   add<Type extends Step['type']>(draft: Draft<Type>, rank: number): void {
-    const blank = { parentId: null, taskId: null, eventId: null, note: null, tokens: null };
+    const blank = { parentId: null, taskId: null, eventId: null, note: null, tokens: null, cost: null };
     const step = { ...blank, depth: 0, discarded: false, endMs: draft.startMs, ...draft };
     this.steps.set(draft.id, step as unknown as Step);
     this.rank(draft.id, rank);
@@ -63,8 +64,9 @@ export class StepTree {
   }
 }
 
-function addTo(parent: Step | undefined, { tokens, endMs }: Step): void {
+function addTo(parent: Step | undefined, { tokens, cost, endMs }: Step): void {
   if (!parent) return;
+  if (cost) parent.cost = addCosts([parent.cost, cost]);
   if (tokens) {
     const { input, output } = parent.tokens ?? { input: 0, output: 0 };
     parent.tokens = { input: input + tokens.input, output: output + tokens.output };
