@@ -17,7 +17,16 @@ export const filterFlags = {
 
 /** The command that takes this action, for pasting into a shell. */
 export function actionLine(draft: ActionDraft, reason = '…'): string {
-  const { type, taskIds = [], daemonIds = [], signalIds = [], briefIds = [], queues = [], filter = {}, to } = draft;
+  const {
+    type,
+    taskIds = [],
+    daemonIds = [],
+    signalIds = [],
+    briefIds = [],
+    queues = [],
+    filter = {},
+    to,
+  } = draft;
   const flag = (name: string, value?: string | number) =>
     value === undefined ? [] : [`--${name}`, `${value}`];
   if (type === 'answer') {
@@ -25,7 +34,14 @@ export function actionLine(draft: ActionDraft, reason = '…'): string {
     return `signalbox ${[type, ...signalIds, ...said].map(shellWord).join(' ')}`;
   }
   const words = [
-    ...[type, ...taskIds, ...daemonIds, ...signalIds, ...briefIds, ...queues.map((queue) => `queue:${queue}`)],
+    ...[
+      type,
+      ...taskIds,
+      ...daemonIds,
+      ...signalIds,
+      ...briefIds,
+      ...queues.map((queue) => `queue:${queue}`),
+    ],
     ...Object.entries(filterFlags).flatMap(([field, name]) =>
       flag(name, filter[field as keyof typeof filter]),
     ),

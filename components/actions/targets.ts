@@ -101,6 +101,8 @@ export function queueTarget(name: string, paused: boolean, settings?: Adjustment
     name: `queue ${name}`,
     settings,
     whyNot: (type) =>
-      type === 'adjust' || paused === (type === 'resume') ? undefined : `It is ${paused ? 'already' : 'not'} paused.`,
+      type === 'adjust' || paused === (type === 'resume')
+        ? undefined
+        : `It is ${paused ? 'already' : 'not'} paused.`,
   };
 }

@@ -4,6 +4,8 @@ import { useQuery } from '@tanstack/react-query';
 import { Route } from 'lucide-react';
 import { parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { TaskState } from '@/server/model/task';
+import { ActionButtons } from '../actions/action-buttons';
+import { briefTarget } from '../actions/targets';
 import { paths } from '../data/paths';
 import { trpc } from '../data/trpc';
 import { looks } from '../states/looks';
@@ -37,6 +39,7 @@ export function BriefDetail({ id }: { id: string }) {
           <>
             <Revise brief={brief} />
             <AddTask brief={brief} />
+            <ActionButtons target={briefTarget(brief)} />
             <ButtonLink href={paths.trace(id)} icon={Route}>
               Trace
             </ButtonLink>

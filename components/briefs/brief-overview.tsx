@@ -94,7 +94,7 @@ export function BriefOverview({ brief }: { brief: Brief }) {
               }}
             />
           </Section>
-          <BriefUsage id={id} usage={brief.usage} />
+          <BriefUsage brief={brief} />
         </div>
       </div>
     </div>

@@ -17,11 +17,13 @@ const reloadOn: Record<string, readonly Subject[]> = {
   'findings.history': ['findings'],
   destinations: ['daemons', 'actions'],
   'tasks.log': ['logs'],
-  traces: ['traces', 'sources'],
+  traces: ['traces', 'sources', 'spend'],
   transcript: ['traces'],
   steps: [],
   'briefs.revisions': ['briefs', 'sources'],
   sweeps: ['sweeps'],
+  spend: ['spend', 'tasks', 'sweeps'],
+  prices: ['spend', 'tasks'],
 };
 /** The subjects that reload every other query. Sweeps are included, because time alone makes work overdue. */
 const work = subjects.filter((subject) => !['logs', 'tokens', 'alerts', 'retention'].includes(subject));

@@ -22,5 +22,7 @@ export const paths = {
   /** Of a task, a brief or bare spans. A step is an attempt, turn, call, span, feedback or event. */
   trace: (id: string, step?: string | null) => withQuery(`/traces/${id}`, { step }),
   spanTraces: (q: string) => withQuery('/traces', { tab: 'spans', q }),
+  spend: (view: Partial<Record<'by' | 'queue' | 'brief', string>>) => withQuery('/spend', view),
+  prices: '/settings#prices',
   action: (id: string) => withQuery('/audit', { action: id }),
 };

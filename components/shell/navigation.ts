@@ -1,5 +1,6 @@
 import {
   Bot,
+  CircleDollarSign,
   FileText,
   ListChecks,
   type LucideIcon,
@@ -68,6 +69,7 @@ export const navigation: Screen[][] = [
       count: (counts) => ({ value: counts.unreviewed, of: 'to review' }),
     },
     { label: 'Rollbacks', href: '/rollbacks', icon: Undo2, keys: 'g o' },
+    { label: 'Spend', href: '/spend', icon: CircleDollarSign, keys: 'g p' },
     { label: 'Audit', href: '/audit', icon: ScrollText, keys: 'g a' },
   ],
   [{ label: 'Settings', href: '/settings', icon: Settings, keys: 'g ,' }],

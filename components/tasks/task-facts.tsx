@@ -2,6 +2,7 @@ import { formatSetting } from '@/server/model/adjustables';
 import { plural } from '@/server/model/text';
 import { paths } from '../data/paths';
 import type { Outputs } from '../data/trpc';
+import { usageFacts } from '../spend/cost';
 import { looks, taskLook } from '../states/looks';
 import { State } from '../states/state';
 import { Age } from '../ui/age';
@@ -44,6 +45,7 @@ export function TaskFacts({ task }: { task: Outputs['tasks']['get'] }) {
         Timeout: task.timeoutMs !== null && formatSetting('timeoutMs', task.timeoutMs),
         Attempts: task.attemptCount.toLocaleString('en'),
         Failures: consecutiveFailures > 0 && `${consecutiveFailures} in a row (limit ${failureLimit})`,
+        ...usageFacts(task.usage, task),
         Created: <Age time={task.createdAt} until={asOf} as="ago" />,
         Id: <CopyId id={id} />,
         Source: origin && (

@@ -5,6 +5,7 @@ import { taskTarget } from '../actions/targets';
 import { paths } from '../data/paths';
 import { looks, taskLook } from '../states/looks';
 import { StateBadge, StateIcon } from '../states/state';
+import { CostCell } from '../spend/cost';
 import { Age } from '../ui/age';
 import { Link } from '../ui/link';
 import { type Column, Table } from '../ui/table';
@@ -71,6 +72,13 @@ const columns: Column<TaskRow>[] = [
     align: 'right',
     from: 'sm',
     cell: ({ heldUpCount }) => (heldUpCount > 0 ? heldUpCount.toLocaleString('en') : none),
+  },
+  {
+    header: 'Cost',
+    width: 'w-22',
+    align: 'right',
+    from: 'xl',
+    cell: ({ usage }) => <CostCell usage={usage} />,
   },
   {
     header: 'Age',

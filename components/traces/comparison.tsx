@@ -4,6 +4,7 @@ import clsx from 'clsx';
 import { diffArrays } from 'diff';
 import { parseAsInteger, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import { formatCost } from '@/server/model/spend';
 import type { Step, StepOf } from '@/server/model/step';
 import { plural } from '@/server/model/text';
 import { attemptLook } from '../states/looks';
@@ -78,6 +79,7 @@ function Cost({ step, attempt }: { step: AttemptStep; attempt: Attempt | undefin
     elapsed(lengthMs(step, trace.nowMs)),
     turns > 0 && plural(turns, 'turn') + (rollbacks > 0 ? `, ${rollbacks} rolled back` : ''),
     totalOf(tokens) > 0 && `tokens: ${tokensInWords(tokens)}`,
+    step.cost && `cost ${formatCost(step.cost)}`,
   ];
   return (
     <p className="text-muted">

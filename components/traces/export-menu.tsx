@@ -9,6 +9,7 @@ import type { TraceSubject } from '@/server/model/step';
 import { apiFetch } from '../data/api-fetch';
 import { Button } from '../ui/button';
 import { useCommands } from '../ui/commands';
+import { download } from '../ui/download';
 import { Menu } from '../ui/menu';
 
 const read = async (path: string): Promise<unknown> => (await apiFetch(`/api/v1${path}`)).json();
@@ -22,13 +23,8 @@ async function readAll(path: string, limit: number): Promise<unknown[]> {
   return pages.flatMap(({ items }) => items);
 }
 
-function save(name: string, contents: unknown) {
-  const href = URL.createObjectURL(
-    new Blob([JSON.stringify(contents, null, 2)], { type: 'application/json' }),
-  );
-  Object.assign(document.createElement('a'), { href, download: name }).click();
-  URL.revokeObjectURL(href);
-}
+const save = (name: string, contents: unknown) =>
+  download(name, 'application/json', JSON.stringify(contents, null, 2));
 
 export function ExportMenu({ subject: { kind, id, title } }: { subject: TraceSubject }) {
   const base = `/${kind === 'spans' ? 'trace' : kind}s/${id}`;

@@ -1,3 +1,5 @@
+import { isFailure } from '@/server/model/attempt';
+import { addCosts } from '@/server/model/spend';
 import type { Step, Tokens } from '@/server/model/step';
 import { duration } from '@/server/model/text';
 
@@ -51,6 +53,16 @@ export function timescale(steps: Step[], nowMs: number) {
   return { totalMs, place };
 }
 
+/** The failed attempts, and the rolled-back turns outside them. The steps are in tree order. */
+function wasteIn(steps: Step[]): Step[] {
+  const inside = new Set<string | null>();
+  return steps.filter((step) => {
+    const isWaste = step.discarded || (step.type === 'attempt' && isFailure(step.outcome));
+    if (isWaste || inside.has(step.parentId)) inside.add(step.id);
+    return isWaste && !inside.has(step.parentId);
+  });
+}
+
 /** The totals of a list of steps in tree order. */
 export function totals(steps: Step[]) {
   const ids = new Set(steps.map(({ id }) => id));
@@ -60,13 +72,17 @@ export function totals(steps: Step[]) {
     input: some.reduce((sum, step) => sum + (step.tokens?.input ?? 0), 0),
     output: some.reduce((sum, step) => sum + (step.tokens?.output ?? 0), 0),
   });
+  const roots = steps.filter(({ parentId }) => !ids.has(parentId ?? ''));
+  const discardedRoots = steps.filter((step) => step.discarded && !discarded.has(step.parentId ?? ''));
   return {
     tasks: count(({ type }) => type === 'task'),
     attempts: count(({ type }) => type === 'attempt'),
     turns: count(({ type }) => type === 'turn'),
     rollbacks: count((step) => step.type === 'turn' && step.rollback !== null),
     spans: count(({ type }) => type === 'span'),
-    tokens: tokens(steps.filter(({ parentId }) => !ids.has(parentId ?? ''))),
-    discardedTokens: tokens(steps.filter((step) => step.discarded && !discarded.has(step.parentId ?? ''))),
+    tokens: tokens(roots),
+    discardedTokens: tokens(discardedRoots),
+    cost: addCosts(roots.map(({ cost }) => cost)),
+    waste: addCosts(wasteIn(steps).map(({ cost }) => cost)),
   };
 }

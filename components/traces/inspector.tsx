@@ -2,6 +2,7 @@
 
 import { Link2, MessageSquare } from 'lucide-react';
 import { toast } from 'sonner';
+import { formatCost } from '@/server/model/spend';
 import type { Step } from '@/server/model/step';
 import { paths } from '../data/paths';
 import { StateBadge } from '../states/state';
@@ -85,6 +86,7 @@ export function Inspector({ step }: { step: Step }) {
             step.type !== 'task' &&
             ` · ${step.endMs === null ? 'running for' : 'took'} ${elapsed(ms)}`}
           {step.tokens && totalOf(step.tokens) > 0 && ` · tokens: ${tokensInWords(step.tokens)}`}
+          {step.cost && ` · cost ${formatCost(step.cost)}`}
         </p>
       </div>
       <div

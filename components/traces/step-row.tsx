@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { ArrowRight, ChevronRight, MessageSquare } from 'lucide-react';
 import type { Step } from '@/server/model/step';
+import { shortCost } from '../spend/cost';
 import { StateIcon } from '../states/state';
 import { Badge } from '../ui/badge';
 import { plainText } from '../ui/escapes';
@@ -15,6 +16,7 @@ const deepestIndent = 12;
 
 export const columns = {
   tokens: 'w-14 shrink-0 text-right tabular-nums @max-sm:hidden',
+  cost: 'w-17 shrink-0 text-right whitespace-nowrap tabular-nums @max-xl:hidden',
   time: 'w-17 shrink-0 text-right whitespace-nowrap tabular-nums',
   bar: 'relative mr-2 ml-4 w-[21%] shrink-0 @max-lg:hidden @4xl:w-[28%]',
 };
@@ -28,12 +30,14 @@ const shortName = (name: string) =>
 interface Props extends Row {
   chosen: boolean;
   commented: boolean;
+  /** Some step of the trace has a known cost, so there is a column for it. */
+  priced: boolean;
   /** Maps a time to a position on the axis. Undefined if the whole trace took no time. */
   place: ((ms: number) => number) | undefined;
   onToggle: () => void;
 }
 
-export function StepRow({ step, open, chosen, commented, place, onToggle }: Props) {
+export function StepRow({ step, open, chosen, commented, priced, place, onToggle }: Props) {
   const { show, nowMs, byId } = useTrace();
   const ms = lengthMs(step, nowMs);
   const fault = faultOf(step);
@@ -103,7 +107,14 @@ export function StepRow({ step, open, chosen, commented, place, onToggle }: Prop
               {shortCount(totalOf(tokens))}
             </span>
           )}
-          {(tokens || time) && <span className={clsx(columns.time, 'text-xs text-muted')}>{time}</span>}
+          {priced && (tokens || step.cost) && (
+            <span className={clsx(columns.cost, 'text-xs text-muted')}>
+              {step.cost && shortCost(step.cost)}
+            </span>
+          )}
+          {(tokens || time || (priced && step.cost)) && (
+            <span className={clsx(columns.time, 'text-xs text-muted')}>{time}</span>
+          )}
         </>
       )}
       {place && (

@@ -4,6 +4,7 @@ import { Database, FileText, ListChecks, SearchX } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useMemo } from 'react';
 import type { TraceSubject } from '@/server/model/step';
+import { formatCost } from '@/server/model/spend';
 import { plural } from '@/server/model/text';
 import { paths } from '../data/paths';
 import { looks } from '../states/looks';
@@ -183,7 +184,7 @@ function Views({ trace }: { trace: Trace }) {
 }
 
 function Totals({ trace: { steps, nowMs } }: { trace: Trace }) {
-  const { tasks, attempts, turns, rollbacks, spans, tokens, discardedTokens, totalMs } = useMemo(
+  const { tasks, attempts, turns, rollbacks, spans, tokens, discardedTokens, cost, waste, totalMs } = useMemo(
     () => ({ ...totals(steps), ...timescale(steps, nowMs) }),
     [steps, nowMs],
   );
@@ -196,6 +197,7 @@ function Totals({ trace: { steps, nowMs } }: { trace: Trace }) {
     turns === 0 && spans > 0 && plural(spans, 'span'),
     totalOf(tokens) > 0 &&
       `${shortCount(totalOf(tokens))} tokens${wasted > 0 ? ` (${shortCount(wasted)} discarded)` : ''}`,
+    cost && `cost ${formatCost(cost)}${waste?.costUsd ? ` (${formatCost(waste)} wasted)` : ''}`,
     totalMs > 0 && elapsed(totalMs),
   ];
   return (

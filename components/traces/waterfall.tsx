@@ -68,6 +68,7 @@ export function Waterfall({ rows, chosen, setOpen }: Props) {
     command.run();
   }
 
+  const priced = useMemo(() => steps.some(({ cost }) => cost?.costUsd), [steps]);
   const items = virtualizer.getVirtualItems();
   return (
     <div className="@container flex min-h-0 flex-1 flex-col">
@@ -77,6 +78,7 @@ export function Waterfall({ rows, chosen, setOpen }: Props) {
       >
         <span className="flex-1">Step</span>
         <span className={columns.tokens}>Tokens</span>
+        {priced && <span className={columns.cost}>Cost</span>}
         <span className={columns.time}>Time</span>
         {scale.totalMs > 0 && (
           <span className={columns.bar} title="Time in which nothing ran is left out">
@@ -107,6 +109,7 @@ export function Waterfall({ rows, chosen, setOpen }: Props) {
                 step={step}
                 open={open}
                 chosen={step.id === chosen?.id}
+                priced={priced}
                 commented={commented.has(step.id)}
                 place={scale.totalMs > 0 ? scale.place : undefined}
                 onToggle={() => setOpen(step, !open)}

@@ -5,11 +5,13 @@ import { ChevronRight, Database } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import type { Queue } from '@/server/model/queue';
 import type { Source } from '@/server/model/source';
+import { hasReached } from '@/server/model/spend';
 import { clip, plural } from '@/server/model/text';
 import { ActionButton } from '../actions/action-buttons';
 import { queueTarget } from '../actions/targets';
 import { useActionCommands } from '../actions/use-action-commands';
 import { paths } from '../data/paths';
+import { CostCell, hasUsage, usageFacts } from '../spend/cost';
 import { looks } from '../states/looks';
 import { StateBadge } from '../states/state';
 import { Age } from '../ui/age';
@@ -17,6 +19,7 @@ import { Badge } from '../ui/badge';
 import { Callout } from '../ui/callout';
 import { plainText } from '../ui/escapes';
 import { Link } from '../ui/link';
+import { Facts } from '../ui/page';
 import { type Column, Table } from '../ui/table';
 import { Depth, QueueCharts, Throughput, totalOf } from './queue-charts';
 
@@ -49,6 +52,9 @@ const depthColumn = (state: keyof Queue['counts'], from?: Column<Row>['from']): 
 const isCharted = ({ source, history }: Row) =>
   !source || source.live || source.asOf > (history[0]?.at ?? '');
 
+const capsOf = (queue: Queue) => ({ maxCostUsd: queue.maxDailyCostUsd, maxTokens: queue.maxDailyTokens });
+const isAtCap = (queue: Queue) => hasReached({ ...capsOf(queue), usage: queue.usage });
+
 function Outcomes({ history }: Queue) {
   const failed = totalOf(history, 'failed');
   return (
@@ -67,6 +73,12 @@ function PauseButton({ name, pause, sourceId }: Queue) {
   return command && !sourceId && <ActionButton command={command} variant={pause ? 'secondary' : 'ghost'} />;
 }
 
+function CapsButton(queue: Queue) {
+  const commands = useActionCommands('queue', [queueTarget(queue.name, queue.pause !== null, queue)]);
+  const command = commands.find(({ type }) => type === 'adjust');
+  return command && <ActionButton command={{ ...command, label: 'Daily caps' }} />;
+}
+
 function Name({ queue, open, onToggle }: { queue: Row; open: boolean; onToggle: () => void }) {
   const { name, pause, source } = queue;
   return (
@@ -81,13 +93,15 @@ function Name({ queue, open, onToggle }: { queue: Row; open: boolean; onToggle: 
         <span className="truncate">{name || 'Unassigned'}</span>
       </button>
       {pause && <StateBadge look={pause.cause === 'breaker' ? looks.queue.tripped : looks.queue.paused} />}
+      {isAtCap(queue) && <StateBadge look={{ ...looks.block.spend_cap, label: 'At its daily cap' }} />}
       {source && <Badge icon={Database}>{source.name}</Badge>}
     </div>
   );
 }
 
 function QueueDetail({ queue }: { queue: Row }) {
-  const { pause, history, activeDaemons } = queue;
+  const { name, pause, history, activeDaemons, usage, sourceId } = queue;
+  const { Cost, Tokens } = usageFacts(usage, capsOf(queue));
   return (
     <div className="space-y-4 pt-1 pb-1 md:pl-5">
       {pause && (
@@ -96,12 +110,24 @@ function QueueDetail({ queue }: { queue: Row }) {
         </Callout>
       )}
       {isCharted(queue) && <QueueCharts history={history} />}
-      <p className="text-muted">
-        {plural(activeDaemons, 'active daemon')} ·{' '}
-        <Link href={tasksOf(queue, 'all')} className="link">
-          Show its tasks
-        </Link>
-      </p>
+      {(Cost || Tokens) && <Facts facts={{ 'Cost today': Cost, Tokens }} />}
+      <div className="flex flex-wrap items-center justify-between gap-2">
+        <p className="text-muted">
+          {plural(activeDaemons, 'active daemon')} ·{' '}
+          <Link href={tasksOf(queue, 'all')} className="link">
+            Show its tasks
+          </Link>
+          {hasUsage(usage) && (
+            <>
+              {' · '}
+              <Link href={paths.spend({ queue: name, by: 'brief' })} className="link">
+                Show its spend
+              </Link>
+            </>
+          )}
+        </p>
+        {!sourceId && <CapsButton {...queue} />}
+      </div>
     </div>
   );
 }
@@ -132,6 +158,13 @@ const figures: Column<Row>[] = [
       ) : (
         none
       ),
+  },
+  {
+    header: 'Cost today',
+    width: 'w-22',
+    align: 'right',
+    from: 'xl',
+    cell: ({ usage }) => <CostCell usage={usage} />,
   },
   {
     header: 'Depth',

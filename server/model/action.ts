@@ -145,7 +145,14 @@ export const ActionReport = z
 export type ActionReport = z.infer<typeof ActionReport>;
 
 /** What the audit log records besides actions and undos. */
-export const RecordedType = z.enum(['approve', 'request_changes', 'create_token', 'revoke_token', 'set_price', 'remove_price']);
+export const RecordedType = z.enum([
+  'approve',
+  'request_changes',
+  'create_token',
+  'revoke_token',
+  'set_price',
+  'remove_price',
+]);
 export type RecordedType = z.infer<typeof RecordedType>;
 
 export const AuditEntry = z

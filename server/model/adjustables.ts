@@ -99,7 +99,8 @@ export const givenFields = (adjustment: Adjustment) =>
   adjustableFields.filter((field) => adjustment[field] !== undefined);
 
 export const changesCaps = (adjustment: Adjustment) => givenFields(adjustment).some((field) => field in caps);
-export const changesOnlyCaps = (adjustment: Adjustment) => givenFields(adjustment).every((field) => field in caps);
+export const changesOnlyCaps = (adjustment: Adjustment) =>
+  givenFields(adjustment).every((field) => field in caps);
 
 export const maxOf = ({ max = maxInt32 }: Adjustable) => max;
 

@@ -76,6 +76,19 @@ export function formatCost({ costUsd, costIsPartial }: Cost): string {
   return `${costIsPartial ? 'at least ' : ''}${dollars(costUsd)}`;
 }
 
+type Capped = Caps & { usage: Usage };
+
+export const tokensOf = (usage: Usage) => usage.inputTokens + usage.outputTokens;
+
+/** What is left of a cap, which is 0 or less once it is reached. Null for the unit in which there is none. */
+export const leftOf = ({ maxCostUsd, maxTokens, usage }: Capped) => ({
+  costUsd: maxCostUsd === null ? null : Number(exactly(maxCostUsd)) - (usage.costUsd ?? 0),
+  tokens: maxTokens === null ? null : maxTokens - tokensOf(usage),
+});
+
+export const hasReached = (cap: Capped) =>
+  Object.values(leftOf(cap)).some((left) => left !== null && left <= 0);
+
 export interface TokenCounts {
   /** With cache reads and writes. */
   inputTokens: number;
@@ -174,6 +187,7 @@ const Figures = z.object({
 const Day = Figures.extend({ day: z.iso.date() });
 
 export const SpendReport = Figures.extend({
+  by: SpendQuery.shape.by.unwrap(),
   from: z.iso.date(),
   to: z.iso.date(),
   briefTitle: z.string().nullable().describe('Of the brief that it is limited to'),

@@ -1,4 +1,5 @@
 import { Alerts } from '@/components/settings/alerts';
+import { Prices } from '@/components/settings/prices';
 import { Retention } from '@/components/settings/retention';
 import { Sessions } from '@/components/settings/sessions';
 import { Sources } from '@/components/settings/sources';
@@ -13,6 +14,7 @@ export default function SettingsPage() {
         <Sources />
         <SpanImports />
         <Alerts />
+        <Prices />
         <Tokens />
         <Sessions />
         <Retention />

@@ -14,7 +14,10 @@ export interface NextWake {
  * What a poll that found nothing needs to know before it sleeps: when to look again, and whether the daemon is busy.
  */
 export async function nextWake(tx: Tx, daemon: Daemon, wantsTasks: boolean): Promise<NextWake> {
-  const { openQueues, inOpenQueue, onTrial } = servedBy(wantsTasks ? daemon : { ...daemon, queues: [] }, tx.now);
+  const { openQueues, inOpenQueue, onTrial } = servedBy(
+    wantsTasks ? daemon : { ...daemon, queues: [] },
+    tx.now,
+  );
   const firstDue = (where: Prisma.Sql) =>
     Prisma.sql`(SELECT min(${dueAt}) FROM task t WHERE ${where} AND ${waitsOnlyForTime})`;
   const [row] = await tx.db.$queryRaw<[NextWake]>`

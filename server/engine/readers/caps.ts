@@ -1,5 +1,14 @@
 import { exactDollars } from '../../model/dollars';
-import { type Caps, exactly, formatCost, type Totals, toUsage, type Usage } from '../../model/spend';
+import {
+  type Caps,
+  formatCost,
+  hasReached,
+  leftOf,
+  tokensOf,
+  type Totals,
+  toUsage,
+  type Usage,
+} from '../../model/spend';
 import { quoted } from '../../model/words';
 import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
@@ -81,16 +90,6 @@ export const cappedQueues = sql`
       THEN (nullif(day, '')::date + 1)::timestamp AT TIME ZONE 'UTC' END
     FROM spend_total WHERE owner = name ORDER BY day DESC LIMIT 1) AS until
   FROM queue WHERE coalesce("maxDailyCostUsd", "maxDailyTokens") IS NOT NULL`;
-
-export const tokensOf = (usage: Usage) => usage.inputTokens + usage.outputTokens;
-
-/** What is left of a cap, which is 0 or less once it is reached. Null for the unit in which there is none. */
-export const leftOf = ({ maxCostUsd, maxTokens, usage }: Cap) => ({
-  costUsd: maxCostUsd === null ? null : Number(exactly(maxCostUsd)) - (usage.costUsd ?? 0),
-  tokens: maxTokens === null ? null : maxTokens - tokensOf(usage),
-});
-
-export const hasReached = (cap: Cap) => Object.values(leftOf(cap)).some((left) => left !== null && left <= 0);
 
 /** The cap that keeps a task blocked, if one does. A queue's cap only keeps it from being claimed. */
 export const blockingCap = (caps: Cap[]) => caps.find((cap) => cap.kind !== 'queue' && hasReached(cap));

@@ -57,7 +57,9 @@ async function loadTasks(db: Db, ids: string[]): Promise<Task[]> {
       SELECT t.*, a.result, ${taskUsage} AS usage FROM task t LEFT JOIN attempt a ON a.id = t."resultAttemptId"
       WHERE t.id = ANY(${ids}::text[])`,
   );
-  return ids.flatMap((id) => rows.get(id) ?? []).map((row) => toTask(row, toUsage(row.usage), row.payload, row.result));
+  return ids
+    .flatMap((id) => rows.get(id) ?? [])
+    .map((row) => toTask(row, toUsage(row.usage), row.payload, row.result));
 }
 
 export async function loadTask(db: Db, id: string): Promise<Task> {

@@ -1,10 +1,11 @@
 import { Refusal } from '../../model/errors';
 import { limits } from '../../model/limits';
 import { blocked } from '../../model/settle';
+import { hasReached } from '../../model/spend';
 import type { Context } from '../../platform/context';
 import { Prisma } from '../../platform/generated/client';
 import { transact, type Tx } from '../../platform/transaction';
-import { type Cap, capsOver, describeReached, hasReached, isReached, loadCaps, nameOf } from '../readers/caps';
+import { type Cap, capsOver, describeReached, isReached, loadCaps, nameOf } from '../readers/caps';
 import type { LockedAttempt } from '../transitions/attempt-rows';
 import { endAttempts } from '../transitions/end-attempts';
 import { fence, lockAttempt } from '../transitions/fence';
@@ -23,7 +24,8 @@ const silentCalls = (attemptId: string) =>
  * in a statement that it makes anyway.
  */
 export async function mayBeCapped(settings: PriceSettings, call: NextCall, now: Date): Promise<Prisma.Sql> {
-  const ofAttempt = (column: string) => sql`(SELECT ${Prisma.raw(column)} FROM attempt WHERE id = ${call.attemptId})`;
+  const ofAttempt = (column: string) =>
+    sql`(SELECT ${Prisma.raw(column)} FROM attempt WHERE id = ${call.attemptId})`;
   const unpriced = (await configuredTariff(settings, call))
     ? sql`false`
     : sql`NOT EXISTS (SELECT FROM price WHERE model = ${call.model?.toLowerCase() ?? ''})`;
@@ -74,7 +76,9 @@ async function whyUnenforceable(tx: Tx, attempt: LockedAttempt, caps: Cap[], unp
     return `${nameOf(inDollars)} has a cap in dollars, and ${lack}`;
   }
   if (!caps[0]) return null;
-  const [{ count }] = await tx.db.$queryRaw<[{ count: number }]>`SELECT ${silentCalls(attempt.id)}::int AS count`;
+  const [{ count }] = await tx.db.$queryRaw<
+    [{ count: number }]
+  >`SELECT ${silentCalls(attempt.id)}::int AS count`;
   return count >= limits.uncountedCalls
     ? `${nameOf(caps[0])} has a cap, and ${count} answers stated no usage, so it cannot be kept.`
     : null;

@@ -32,7 +32,9 @@ export const getSpend = verb({
     snapshot(ctx, async (db) => {
       const endMs = Date.parse(to) + dayMs;
       if (endMs < count * dayMs) throw invalid('to', 'The days must begin in 1970 or later');
-      const days = Array.from({ length: count }, (_, index) => dayAt(new Date(endMs - (count - index) * dayMs)));
+      const days = Array.from({ length: count }, (_, index) =>
+        dayAt(new Date(endMs - (count - index) * dayMs)),
+      );
       const [from = to] = days;
 
       const rows = await db.$queryRaw<{ cell: Cell }[]>`
@@ -58,13 +60,17 @@ export const getSpend = verb({
 
       const ranked = [...groupBy(cells, ({ key }) => key ?? '')]
         .map(([key, cells]) => ({ key: key || null, cells, ...figuresOf(cells) }))
-        .sort((a, b) => (b.usage.costUsd ?? 0) - (a.usage.costUsd ?? 0) || b.usage.inputTokens - a.usage.inputTokens);
+        .sort(
+          (a, b) =>
+            (b.usage.costUsd ?? 0) - (a.usage.costUsd ?? 0) || b.usage.inputTokens - a.usage.inputTokens,
+        );
       const shown = ranked.slice(0, limits.spendGroups);
       const briefIds = [briefId, ...(by === 'brief' ? shown.map(({ key }) => key) : [])].filter((id) => !!id);
       const briefs = byId(await db.brief.findMany({ where: { id: { in: briefIds as string[] } } }));
       const byDay = groupBy(cells, ({ day }) => day);
 
       return {
+        by,
         from,
         to,
         briefTitle: briefs.get(briefId ?? '')?.title ?? null,

@@ -39,7 +39,17 @@ export interface Call extends Served {
  * last in a transaction. Returns whether the call has tokens and no price.
  */
 export async function recordSpend(tx: Tx, call: Call): Promise<{ unpriced: boolean }> {
-  const { id, attemptId, at, upstream, tokens, uncounted = false, reused = false, failed = false, reported } = call;
+  const {
+    id,
+    attemptId,
+    at,
+    upstream,
+    tokens,
+    uncounted = false,
+    reused = false,
+    failed = false,
+    reported,
+  } = call;
   const { model, costUsd } = await price(tx, call);
   const unpriced = tokens !== null && costUsd === null;
   const facts = { id, attemptId, at, upstream, model, reused, uncounted, failed, reported: !!reported };

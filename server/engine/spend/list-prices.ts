@@ -17,7 +17,10 @@ export const listPrices = verb({
       prices.set(row.model, { ...row, origin: 'admin', setAt: row.setAt.toISOString() });
 
     // A call that was refused for lack of a price is not in the ledger.
-    const blocks = await db.task.groupBy({ by: 'blockReason', where: { state: 'blocked', blockCause: 'spend_cap' } });
+    const blocks = await db.task.groupBy({
+      by: 'blockReason',
+      where: { state: 'blocked', blockCause: 'spend_cap' },
+    });
     const refused = blocks.flatMap(({ blockReason }) => modelWithoutPrice(blockReason ?? '') ?? []);
     const missing = [...(await modelsAwaitingPrice({ db })), ...refused].map((model) => model.toLowerCase());
     return {

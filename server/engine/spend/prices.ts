@@ -66,7 +66,9 @@ export async function configuredTariff(settings: PriceSettings, { model, upstrea
 /** A model's price: an admin's if there is one, or else the configured one. */
 export async function tariffOf(db: Db, settings: PriceSettings, served: Served): Promise<Tariff | undefined> {
   if (!served.model) return undefined;
-  const [price] = await db.$queryRaw<Price[]>`SELECT * FROM price WHERE model = ${served.model.toLowerCase()}`;
+  const [price] = await db.$queryRaw<
+    Price[]
+  >`SELECT * FROM price WHERE model = ${served.model.toLowerCase()}`;
   return price ? given(price) : configuredTariff(settings, served);
 }
 
@@ -85,7 +87,8 @@ export async function costOf(
     );
 
   let costUsd = 0;
-  for (const part of [{ ...own, model }, ...others]) costUsd += (await tariffFor(part.model))?.(part, at) ?? NaN;
+  for (const part of [{ ...own, model }, ...others])
+    costUsd += (await tariffFor(part.model))?.(part, at) ?? NaN;
   return Number.isNaN(costUsd) ? null : exactly(costUsd);
 }
 

@@ -1,10 +1,10 @@
 import { invalid } from '../../model/errors';
 import { ById } from '../../model/fields';
-import { exactly, UsageReceipt, UsageReport } from '../../model/spend';
+import { exactly, leftOf, UsageReceipt, UsageReport } from '../../model/spend';
 import { commit } from '../../platform/commit';
 import type { Tx } from '../../platform/transaction';
 import { verb } from '../../platform/verb';
-import { type Cap, leftOf } from '../readers/caps';
+import { type Cap } from '../readers/caps';
 import { fence, lockAttempt } from '../transitions/fence';
 import { capsOfAttempt, stopAtCap } from './caps';
 import { recordSpend } from './ledger';
@@ -34,7 +34,11 @@ export const reportUsage = verb({
       const caps = await capsOfAttempt(tx, attempt);
       const mayStop = attempt.outcome === null && !final;
       const stopped = mayStop ? await stopAtCap(tx, attempt, caps, recorded?.unpriced ? served : null) : null;
-      return { counted, stopped, remaining: { costUsd: least(caps, 'costUsd'), tokens: least(caps, 'tokens') } };
+      return {
+        counted,
+        stopped,
+        remaining: { costUsd: least(caps, 'costUsd'), tokens: least(caps, 'tokens') },
+      };
     }),
 });
 

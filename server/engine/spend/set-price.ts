@@ -13,7 +13,8 @@ import { noPriceFor } from './caps';
 import { priceEarlierCalls } from './price-earlier-calls';
 
 export const setPrice = verb({
-  summary: "Add or override a model's price, price the calls that lacked one, and release the tasks that it stopped",
+  summary:
+    "Add or override a model's price, price the calls that lacked one, and release the tasks that it stopped",
   allow: ['admin'],
   input: NewPrice,
   output: PriceChange,
@@ -38,7 +39,9 @@ export const setPrice = verb({
 
     for (let afterId: string | undefined = ''; afterId !== undefined;) {
       const batch = { afterId, resumedAt: ctx.clock.now() };
-      const ids: string[] = await transact(ctx, ctx.principal.actor, (tx) => priceEarlierCalls.run(tx, batch));
+      const ids: string[] = await transact(ctx, ctx.principal.actor, (tx) =>
+        priceEarlierCalls.run(tx, batch),
+      );
       afterId = ids[batchRows - 1];
     }
     return change;

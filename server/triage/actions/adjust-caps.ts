@@ -1,10 +1,11 @@
 import { selfAndAncestors } from '../../engine/readers/ancestors';
-import { blockingCap, type Cap, describeReached, hasReached, loadCaps, loadOwnCaps } from '../../engine/readers/caps';
+import { blockingCap, type Cap, describeReached, loadCaps, loadOwnCaps } from '../../engine/readers/caps';
 import { liftBlock } from '../../engine/transitions/move-task';
 import { saveQueue } from '../../engine/transitions/queue-rows';
 import { settleTasks } from '../../engine/transitions/settle-tasks';
 import { type LockedTask, lockTasks, lockTasksWhere, saveTasks } from '../../engine/transitions/task-rows';
 import { type Adjustment, changesCaps } from '../../model/adjustables';
+import { hasReached } from '../../model/spend';
 import { plural } from '../../model/text';
 import { type Brief, Prisma, type Queue } from '../../platform/generated/client';
 import { byId, groupBy, idsOf } from '../../platform/group';
@@ -109,7 +110,9 @@ async function blockAgain(tx: Tx, released: Released[], effect: Effect): Promise
   if (items.length > 0) effect.detail += ` ${plural(items.length, 'task')} blocked again.`;
   const movedOn = released.length - items.length;
   if (movedOn > 0)
-    (effect.differences ??= []).push(`${plural(movedOn, 'task')} moved on since, and what was spent stays spent.`);
+    (effect.differences ??= []).push(
+      `${plural(movedOn, 'task')} moved on since, and what was spent stays spent.`,
+    );
 }
 
 /** `adjust` for a kind of target that has no settings but its caps. */

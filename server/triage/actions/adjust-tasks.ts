@@ -84,7 +84,9 @@ export const adjustTasks: Rule<LockedTask, Adjusted> = {
       return { task, memo, state: task.state };
     });
     // A lowered budget can block a task, as a raised one can release it.
-    const resting = items.filter(({ task }) => task.state !== 'running' && !isFinished(task) && !task.blockCause);
+    const resting = items.filter(
+      ({ task }) => task.state !== 'running' && !isFinished(task) && !task.blockCause,
+    );
     for (const { task, memo } of resting) {
       const { attemptCount, consecutiveFailures } = task;
       if (task.budgetUsed >= task.maxAttempts)

@@ -12,7 +12,11 @@ export async function loadReachedCaps(db: Db, now: Date, tasks: TaskRow[]): Prom
   const ofQueue = closed.length > 0 ? await loadOwnCaps(db, 'queue', closed, now) : new Map<string, Cap>();
   const lastCallAt = new Map<string, Date>();
   for (const queue of ofQueue.keys()) {
-    const last = await db.spend.findFirst({ where: { queue }, orderBy: { at: 'desc' }, select: { at: true } });
+    const last = await db.spend.findFirst({
+      where: { queue },
+      orderBy: { at: 'desc' },
+      select: { at: true },
+    });
     lastCallAt.set(queue, last?.at ?? now);
   }
   return { ofTask, ofQueue, lastCallAt };

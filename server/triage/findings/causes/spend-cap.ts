@@ -1,6 +1,6 @@
-import { type Cap, describeReached, leftOf, tokensOf } from '../../../engine/readers/caps';
+import { type Cap, describeReached } from '../../../engine/readers/caps';
 import type { ActionDraft } from '../../../model/action';
-import { formatCost } from '../../../model/spend';
+import { formatCost, leftOf, tokensOf } from '../../../model/spend';
 import { duration, plural } from '../../../model/text';
 import { cancel, unblock } from '../proposals';
 import { byTask, type Proposal, type Rule } from '../rule';
@@ -76,4 +76,7 @@ const unenforceable = byTask(
   }),
 );
 
-export const spendCap: Rule = (snapshot, tasks) => [...atCap(snapshot, tasks), ...unenforceable(snapshot, tasks)];
+export const spendCap: Rule = (snapshot, tasks) => [
+  ...atCap(snapshot, tasks),
+  ...unenforceable(snapshot, tasks),
+];

@@ -1,0 +1,1 @@
+export { Spend as default } from '@/components/spend/spend';
