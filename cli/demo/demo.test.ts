@@ -22,7 +22,11 @@ test(
       breaker_open: { severity: 'critical', taskCount: 1, heldUpCount: 10 },
       question: { heldUpCount: 3 },
       daemon_lost: { summary: expect.stringContaining('gpu-02'), taskCount: 5, signalCount: 3 },
-      tool_loop: { summary: expect.stringContaining('npm test'), evidence: expect.arrayContaining([expect.stringContaining('has cost $')]) },
+      tool_loop: {
+        summary: expect.stringContaining('npm test'),
+        evidence: expect.arrayContaining([expect.stringContaining('has cost $')]),
+      },
+      spend_cap: { summary: expect.stringContaining('its cap is $0.50') },
       stale_signal: { summary: expect.stringContaining('biling-agent') },
     });
     await expect.poll(() => demo.list('/signals?stale=true&kind=checkpoint'), slowly).toHaveLength(2);

@@ -9,6 +9,7 @@ const members = [
   { name: 'fixer', queue: 'maintenance', host: 'build-01' },
   { name: 'releaser', queue: 'release', host: 'ops-01' },
   { name: 'researcher', queue: 'research', host: 'agents-01' },
+  { name: 'counsel', queue: 'legal', host: 'agents-01' },
   { name: 'support-1', queue: 'support', host: 'agents-01' },
   { name: 'support-2', queue: 'support', host: 'agents-02' },
   { name: 'billing-agent', queue: 'billing', host: 'agents-02' },

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Brief, Client, Daemon } from '../../sdk';
 import { pause } from '../../sdk/pause';
+import { contracts } from './contracts-story';
 import { type Fleet, startFleet } from './fleet';
 import { lastNote, searchIndex } from './index-story';
 import { dueDates } from './loop-story';
@@ -10,7 +11,7 @@ import { research, researchRevision } from './research-story';
 import { type Handler, routine, type Story } from './script';
 import { answerTicket, escalations, ticket } from './support-story';
 
-const stories = [escalations, research, searchIndex, release, payments, dueDates];
+const stories = [escalations, research, searchIndex, release, payments, dueDates, contracts];
 const ticketIntervalMs = 4000;
 
 /** The handler for any task that a user adds to the demo. */

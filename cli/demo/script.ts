@@ -13,6 +13,7 @@ export interface Story {
   title: string;
   body: string;
   queue: string;
+  maxCostUsd?: number;
   parts: Part[];
 }
 

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { taskFilter } from '../../engine/readers/task-filter';
+import { taskUsage, type UsageParts } from '../../engine/readers/usage';
 import { Nothing, page, PageRequest, SearchText, Time } from '../../model/fields';
 import { limits } from '../../model/limits';
-import { gatewayService } from '../../model/model-call';
+import { tokensOf, toUsage } from '../../model/spend';
 import { Task } from '../../model/task';
 import { allOf } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
@@ -54,21 +55,21 @@ export const listReviews = verb({
           ]
         : [sql`t.id DESC`, sql`t.id < ${cursor}`];
     const where = allOf(shelves[shelf], taskFilter({ words: q }), cursor && pastCursor);
-    const rows = await db.$queryRaw<(Omit<ReviewRow, 'stateSince'> & { stateSince: Date })[]>`
+    const rows = await db.$queryRaw<
+      (Omit<ReviewRow, 'stateSince' | 'tokens'> & { stateSince: Date; usage: UsageParts })[]
+    >`
       SELECT t.id, t.title, t.state, t.review, t.questioned, t."attemptCount", t."stateSince",
         coalesce((SELECT name FROM source WHERE id = t."sourceId"), (SELECT title FROM brief WHERE id = t."briefId")) AS context,
         (SELECT left(coalesce(result ->> 'output', result ->> 'summary', result #>> '{}'), 300)
           FROM attempt WHERE id = t."resultAttemptId") AS result,
         (SELECT count(*)::int FROM rollback WHERE "taskId" = t.id AND kind = 'turn') AS rollbacks,
-        (SELECT coalesce(sum(tokens), 0) FROM (
-          SELECT coalesce(sum(used) FILTER (WHERE service = ${gatewayService}), sum(used)) AS tokens
-          FROM span, LATERAL (SELECT coalesce("inputTokens", 0)::float8 + coalesce("outputTokens", 0) AS used) own
-          WHERE "taskId" = t.id AND NOT "tokensBelow" GROUP BY "attemptId") attempts) AS tokens
+        ${taskUsage} AS usage
       FROM (SELECT * FROM task t WHERE ${where} ORDER BY ${order} LIMIT ${limit + 1}) t
       ORDER BY ${order}`;
     return toPage(
-      rows.map((row) => ({
+      rows.map(({ usage, ...row }) => ({
         ...row,
+        tokens: tokensOf(toUsage(usage)),
         result: plainLineOf(row.result),
         stateSince: row.stateSince.toISOString(),
       })),

@@ -1,5 +1,4 @@
 import { expect } from 'vitest';
-import { gatewayService } from '../../model/model-call';
 import { test } from '../../testing/box';
 import { postSpans, span, tokens, traceId } from '../spans/testing/otlp';
 import { consoleOf } from './testing/console';
@@ -79,11 +78,11 @@ test('a span goes to the sub-agent that ran alone, and stays above two that ran 
   ]);
 });
 
-test('tokens that the gateway and the agent both report count once', async ({ box }) => {
+test('tokens that are in the ledger and in a span count once', async ({ box }) => {
   const task = await box.task();
   const claim = await box.claim(await box.daemon());
   await think(box, claim, 1, 100, 10);
-  await think(box, claim, 2, 100, 10, { 'service.name': gatewayService });
+  await box.post(`/attempts/${claim.attemptId}/usage`, { inputTokens: 100, outputTokens: 10 });
   await box.end(claim, 'complete');
 
   expect(from(await stepsOf(box, task.id), claim.attemptId)[0].tokens).toEqual({ input: 100, output: 10 });

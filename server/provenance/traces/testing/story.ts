@@ -27,7 +27,7 @@ export async function sendSpans(client, claim, spans, resource) {
 }
 
 /** A model call that happens now. The request takes time, so it lies apart from what follows. */
-export function think(client, claim, number, input, output, resource) {
+export function think(client, claim, number, input, output) {
   const now = `${Date.now() + (client.services?.clock.offsetMs ?? 0)}000000`;
   const times = { startTimeUnixNano: now, endTimeUnixNano: now };
   const attributes = {
@@ -35,7 +35,7 @@ export function think(client, claim, number, input, output, resource) {
     'gen_ai.prompt': `Prompt ${number}`,
     'gen_ai.completion': `Answer ${number}`,
   };
-  return sendSpans(client, claim, [span(number, { name: 'chat', attributes, ...times })], resource);
+  return sendSpans(client, claim, [span(number, { name: 'chat', attributes, ...times })]);
 }
 
 /**
