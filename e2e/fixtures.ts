@@ -21,7 +21,7 @@ export const test = base.extend({
   /** SQL to run before the server starts, for more rows than a test can make through the API. */
   seed: ['', { option: true }],
 
-  /** A server for this test alone, on the embedded database. Any of the options above implies it. */
+  /** A server for this test alone, on the embedded database. The options above also give a test a server of its own. */
   ownServer: [false, { option: true }],
 
   /**
@@ -58,7 +58,13 @@ export const test = base.extend({
       const database = await PGlite.create(await withBlankDatabase(join(sandbox.home, '.signalbox')));
       await database.exec(seed).finally(() => database.close());
     }
-    await use(await sandbox.serve({ env: { ...quickSweeps, ...environment }, args: serveFlags }));
+    const embedded = !serverUrl || ownServer || seed || serveFlags.length > 0;
+    const env = {
+      ...quickSweeps,
+      ...(!embedded && { DATABASE_URL: await createDatabase() }),
+      ...environment,
+    };
+    await use(await sandbox.serve({ env, args: serveFlags }));
   },
 
   baseURL: ({ server }, use) => use(server.url),

@@ -51,7 +51,7 @@ async function bundle() {
   const { build } = await import('esbuild');
   const dist = join(root, 'dist');
   mkdirSync(dist, { recursive: true });
-  for (const name of readdirSync(dist)) if (name !== 'types') rmSync(join(dist, name));
+  for (const name of readdirSync(dist)) if (/\.(js|map)$/.test(name)) rmSync(join(dist, name));
   await build({
     absWorkingDir: root,
     entryPoints: { cli: 'cli/main.ts', sdk: 'sdk/index.ts', watchdog: 'cli/daemon/runner/watchdog-main.ts' },
@@ -74,6 +74,17 @@ function declareSdk() {
   writeFileSync(join(root, 'dist/types/package.json'), '{"type":"commonjs"}\n');
 }
 
+/** What `initdb` writes, from which a new embedded database is made in a third of the time. */
+async function packEmptyDatabase() {
+  const { PGlite } = await import('@electric-sql/pglite');
+  const pglite = await PGlite.create();
+  await pglite.exec('CHECKPOINT');
+  const archive = await pglite.dumpDataDir('gzip');
+  await pglite.close();
+  mkdirSync(join(root, 'dist/database'), { recursive: true });
+  writeFileSync(join(root, 'dist/database/empty.tar.gz'), Buffer.from(await archive.arrayBuffer()));
+}
+
 export async function install() {
   // npm writes this file last, after `npm install` as well as after `npm ci`.
   const installed = newestChange(join(root, 'node_modules/.package-lock.json'));
@@ -81,6 +92,11 @@ export async function install() {
     run('npm', ['ci', '--global=false', '--include=dev', '--no-audit', '--no-fund']);
   }
   await whenStale('server/platform/generated/.stamp', ['prisma/schema', 'package-lock.json'], generateClient);
+  await whenStale(
+    'dist/database/.stamp',
+    ['node_modules/@electric-sql/pglite/package.json'],
+    packEmptyDatabase,
+  );
 }
 
 export async function buildServer() {

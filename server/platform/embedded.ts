@@ -9,12 +9,16 @@ import { createClient, type Database } from './database';
 import { lockFolder } from './folder-lock';
 import type { Log } from './log';
 import { migrate, type Session } from './migrate';
+import { packageRoot } from './package-root';
 import { repeat } from './repeat';
 import { StartupError } from './startup-error';
 
 /** The PostgreSQL inside the pinned PGlite. A folder does not open under another major version. */
 export const embeddedMajorVersion = '19';
 const upkeepIntervalMs = 60_000;
+/** Written by the build, so that no start waits for `initdb`. */
+const emptyDatabase = join(packageRoot, 'dist/database/empty.tar.gz');
+const gzip = { type: 'application/gzip' };
 
 export async function openEmbedded(dataDir: string, log: Log): Promise<Database> {
   const unlock = lockFolder(dataDir);
@@ -147,7 +151,7 @@ async function createFolder<Result>(
   try {
     // PGlite writes files that anyone may read, so it is the folder that keeps others out.
     fs.mkdirSync(draft, { mode: 0o700 });
-    const pglite = await PGlite.create(draft);
+    const pglite = await PGlite.create(draft, { loadDataDir: await fs.openAsBlob(emptyDatabase, gzip) });
     const result = await fill(sessionOf(pglite)).finally(() => pglite.close());
     fs.renameSync(draft, folder);
     return result;
