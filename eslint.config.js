@@ -63,6 +63,7 @@ const zones = [
   ),
   forbid('cli/daemon', 'server', 'A daemon knows only the HTTP API.', ['model', 'platform/package-root.ts']),
   ...inOrder(under('cli/daemon', ['workspace', 'runner']), [
+    'cli/daemon/check.ts',
     'cli/daemon/wrapper.ts',
     'cli/daemon/daemon-command.ts',
   ]),

@@ -41,6 +41,7 @@ const descriptions: Record<CommonType, string> = {
   rerun: 'Run a finished task again; its next attempt gets the reason as feedback',
   poke: 'Wake a daemon, offer a signal again, or end a back-off',
   hold: 'Park a task, revoking a running attempt',
+  start_over: "Discard a task's branch and conversation, and run it again from its base",
   cancel: 'End a task or a signal',
 };
 
@@ -77,7 +78,7 @@ const withReportFlags = (command: Command) =>
     .option('--json', 'print the report as JSON');
 
 function actionCommand(type: CommonType): Command {
-  const command = new Command(type)
+  const command = new Command(type.replace('_', '-'))
     .description(descriptions[type])
     .argument('[targets...]', "ids, names, titles, or a mirrored system's own ids");
   for (const option of ownOptions[type] ?? []) command.addOption(option);
@@ -103,7 +104,7 @@ async function act(type: ActionType, words: string[], flags: ActionFlags): Promi
   if (filtered && words.length > 0)
     throw new CommandError('Give targets or a filter such as --finding, not both.');
   if (!filtered && words.length === 0)
-    throw new CommandError(`Say what to ${type}: an id, a name or --finding KEY.`);
+    throw new CommandError(`Say what to ${type.replace('_', ' ')}: an id, a name or --finding KEY.`);
   const adjustment = adjustmentOf(flags);
   if (type === 'adjust' && Object.values(adjustment).every((value) => value === undefined))
     throw new CommandError(

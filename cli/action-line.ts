@@ -35,7 +35,7 @@ export function actionLine(draft: ActionDraft, reason = '…'): string {
   }
   const words = [
     ...[
-      type,
+      type.replace('_', '-'),
       ...taskIds,
       ...daemonIds,
       ...signalIds,

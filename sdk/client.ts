@@ -22,6 +22,7 @@ import type { NewTask, SiblingTask, Task, TaskQuery } from '../server/model/task
 import type * as spend from '../server/model/spend';
 import type { TimedEntry } from '../server/model/transcript';
 import type * as turn from '../server/model/turn';
+import type { Diff } from '../server/model/workspace';
 import { type Connection, findConnection } from './connection';
 import { request, type RequestOptions } from './transport';
 
@@ -112,6 +113,8 @@ export class Client {
     why: (id: string) => this.get<Explanation>(at`/tasks/${id}/why`),
     addDependencies: (id: string, dependsOn: string[]) =>
       this.post<Task>(at`/tasks/${id}/dependencies`, { dependsOn }),
+    /** Its branch against its base, with the comments on its lines. */
+    diff: (id: string) => this.get<Diff>(at`/tasks/${id}/diff`),
     giveFeedback: (id: string, body: NewFeedback) => this.post<Feedback>(at`/tasks/${id}/feedback`, body),
     trace: (id: string, query?: Paging) => this.list<Event>(at`/tasks/${id}/trace`, query),
   };

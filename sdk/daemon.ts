@@ -39,7 +39,7 @@ export function startDaemon(
   options: DaemonOptions,
   masker = new Masker(secretsIn(process.env)),
 ): RunningDaemon {
-  const { name, queues, parentId, host = hostname(), version, labels } = options;
+  const { name, queues, parentId, host = hostname(), version, labels, store } = options;
   const { concurrency = 1, graceMs = 25_000, maxOfflineMs = 600_000 } = options;
   const { onNotice: notice = (message) => console.error(`${name}: ${message}`) } = options;
   if (!Number.isInteger(concurrency) || concurrency < 0 || concurrency > 10 * limits.batchItems)
@@ -86,7 +86,7 @@ export function startDaemon(
   const signalsWaitForTask = options.onSignal === 'attempts' || undefined;
   const registered = client
     .with({ signal: stopping })
-    .daemons.register({ name, queues, parentId, host, version, labels, signalsWaitForTask });
+    .daemons.register({ name, queues, parentId, host, version, labels, store, signalsWaitForTask });
 
   async function live(): Promise<void> {
     const daemon = await registered.catch((error: unknown) => {

@@ -12,6 +12,8 @@ export const daemonCommand = new Command('daemon')
   .option('--name <name>', 'its name, which no other live daemon may have (default: host and queue)')
   .option('--concurrency <count>', 'how many commands may run at once (default: 1)', wholeNumber(1, 1000))
   .option('--cwd <dir>', 'where to run it; a folder with {taskId} in it is made for each task')
+  .option('--repo <dir>', 'run each task in a git worktree of this repository, on a branch of its own')
+  .option('--check <command>', 'a shell command to run after a success; if it fails, so does the attempt')
   .addOption(
     new Option('--gateway [sdk=upstream]', "point the openai, anthropic or gemini SDK at the gateway; alone, the agent's own")
       .preset('')

@@ -13,6 +13,7 @@ import { CommandError } from '../command-error';
 import { stopSignal } from '../stop-signal';
 import { shellWord } from '../terminal';
 import { checkWithoutAgent } from './agent-options';
+import { runCheck } from './check';
 import { describeEnding, narrator, type Say, sayWhatIsMasked } from './narrate';
 import { Agent, type AgentFlags } from './runner/agent/agent';
 import { Confinement } from './runner/confinement';
@@ -20,13 +21,16 @@ import { findProgram } from './runner/find-program';
 import { commandRunner, type Gateway, type Surroundings } from './runner/run-command';
 import type { Runner } from './runner/runner';
 import { startWatchdog } from './runner/watchdog';
-import { Folder } from './workspace/folder';
+import { Folder, folderWorkspace } from './workspace/folder';
+import { Worktrees } from './workspace/worktrees';
 
 export interface DaemonFlags extends Partial<AgentFlags> {
   queue: string[];
   name?: string;
   concurrency?: number;
   cwd?: string;
+  repo?: string;
+  check?: string;
   gateway?: Gateway[];
   parent?: string;
   grace?: number;
@@ -38,9 +42,15 @@ export interface DaemonFlags extends Partial<AgentFlags> {
 export async function runWrapper(words: string[], flags: DaemonFlags): Promise<void> {
   if (flags.maxOffline !== undefined && flags.maxOffline < 1000)
     throw new CommandError('--max-offline must be at least 1s.');
-  const folder = new Folder(flags.cwd);
+  if (flags.check?.trim() === '') throw new CommandError('--check needs a command, such as "npm test".');
+  if (flags.repo !== undefined && flags.cwd !== undefined)
+    throw new CommandError(
+      'Give --repo or --cwd, not both. To work in a folder of a repository, give that as --repo.',
+    );
   const masker = new Masker(secretsIn(process.env));
   const say = narrator(masker);
+  const worktrees = flags.repo === undefined ? undefined : await Worktrees.open(flags.repo, masker, say);
+  const folder = worktrees?.folder ?? new Folder(flags.cwd);
 
   let daemon: RunningDaemon | undefined = undefined;
   void stopSignal(() => void daemon?.stop(0)).then(() => {
@@ -53,12 +63,9 @@ export async function runWrapper(words: string[], flags: DaemonFlags): Promise<v
   const checkConfinement = async (asker: Client) =>
     confinement?.check(await asker.with({ retryForMs: Infinity }).get<Exposure>('/daemons/exposure'));
   const watchdog = await startWatchdog(say);
-  const runner = await chooseRunner(words, flags, folder, say, {
-    gateways: flags.gateway ?? [],
-    masker,
-    confinement,
-    watchdog,
-  });
+  const surroundings = { gateways: flags.gateway ?? [], masker, confinement, watchdog };
+  const runner = await chooseRunner(words, flags, folder, say, surroundings);
+  const workspace = worktrees ?? folderWorkspace(folder, runner.keepsState);
 
   const client = new Client(findConnection({}, 'daemon'));
   const contact = new Contact(Infinity, () => {}, say);
@@ -83,6 +90,7 @@ export async function runWrapper(words: string[], flags: DaemonFlags): Promise<v
       queues: flags.queue,
       parentId: flags.parent,
       version,
+      store: workspace.store,
       concurrency: flags.concurrency,
       graceMs: flags.grace,
       maxOfflineMs: flags.maxOffline,
@@ -95,7 +103,11 @@ export async function runWrapper(words: string[], flags: DaemonFlags): Promise<v
           return attempt.release({ reason: messageOf(error), retryAfterMs: 0 });
         }
         say(`Started "${attempt.task.title}" (${attempt.task.id})`);
-        return folder.use(attempt, (place) => runner.run(attempt, place));
+        return workspace.use(attempt, async (place) => {
+          const result = await runner.run(attempt, place);
+          if (result && flags.check) await runCheck(attempt, flags.check, place.cwd, surroundings);
+          return result;
+        });
       },
       onEnd: ({ task }, ending) => say(describeEnding(ending, `"${task.title}" (${task.id})`)),
       onSignal: 'attempts',
@@ -106,6 +118,12 @@ export async function runWrapper(words: string[], flags: DaemonFlags): Promise<v
       onNotice: say,
     },
     masker,
+  );
+
+  // A refusal to register it ends `finished` too.
+  daemon.registered.then(
+    ({ id }) => worktrees?.maintain(client.with({ retryForMs: Infinity }), id),
+    () => {},
   );
 
   const fault = await Promise.race([daemon.finished, unsafe]);

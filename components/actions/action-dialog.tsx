@@ -50,6 +50,7 @@ const readByAgent = 'The agent reads this, and the audit log keeps it.';
 const noteField = { label: 'Note', hint: `Optional. ${readByAgent}`, optional: true };
 const reasonFields: { [Type in ActionDraft['type']]?: { label?: string; hint: string } } = {
   unblock: { hint: readByNextAttempt },
+  start_over: { hint: readByNextAttempt },
   wake: { hint: readByNextAttempt },
   rerun: { hint: readByNextAttempt },
   answer: { label: 'Answer', hint: readByAgent },

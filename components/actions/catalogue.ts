@@ -4,6 +4,7 @@ import {
   BellRing,
   CircleArrowDown,
   Hand,
+  History,
   LockOpen,
   type LucideIcon,
   MessageSquare,
@@ -38,6 +39,7 @@ export const catalogue: Record<ActionType, Entry> = {
   pause: { label: 'Pause', icon: Pause, keys: 'P' },
   resume: { label: 'Resume', icon: Play, keys: 'R' },
   hold: { label: 'Hold', icon: Hand, keys: 'h' },
+  start_over: { label: 'Start over', icon: History, keys: 'S' },
   cancel: { label: 'Cancel', icon: Ban, keys: 'c' },
 };
 

@@ -1,7 +1,7 @@
 'use client';
 
 import clsx from 'clsx';
-import { Fragment, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { Fragment, memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { type PatchLine, readPatch } from '@/server/model/patch';
 import { highlight, type Piece } from './highlight';
 import { visible } from './visible';
@@ -76,7 +76,7 @@ function Block({ lines, path, onComment, below }: Omit<PatchProps, 'patch'> & { 
   );
 }
 
-function Line({
+const Line = memo(function Line({
   line,
   pieces,
   onComment,
@@ -125,4 +125,4 @@ function Line({
       </span>
     </div>
   );
-}
+});

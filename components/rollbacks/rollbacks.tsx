@@ -21,6 +21,7 @@ const labels = {
   all: 'All',
   turn: 'Turns',
   spiral: 'Spirals',
+  start_over: 'Started over',
   brief: 'Brief reverts',
   action: 'Undone actions',
 };
@@ -36,7 +37,7 @@ export function Rollbacks() {
   const [{ tab, cause, tool, task }, setView] = useQueryStates(params);
   const change = (fields: Parameters<typeof setView>[0]) => void setView(fields);
   // Only a turn has one of these causes, or a tool.
-  const ofTurns = tab !== 'brief' && tab !== 'action';
+  const ofTurns = tab !== 'brief' && tab !== 'action' && tab !== 'start_over';
   const filter = {
     kind: tab === 'all' || tab === 'spiral' ? undefined : tab,
     spiral: tab === 'spiral' || undefined,
@@ -54,7 +55,7 @@ export function Rollbacks() {
   const empty = (
     <Notice icon={Undo2} title="Nothing has been rolled back">
       A turn that an agent discards appears here with its cause, and whether the next turn recovered. So do
-      reverted briefs and undone actions.
+      tasks that were started over, reverted briefs and undone actions.
     </Notice>
   );
   if (!filtered && streaks.data?.pages[0]?.items.length === 0) return <Page title="Rollbacks">{empty}</Page>;

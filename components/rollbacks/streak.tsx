@@ -3,6 +3,7 @@ import {
   CircleCheck,
   CirclePlay,
   FileText,
+  History,
   OctagonAlert,
   RefreshCw,
   ScrollText,
@@ -28,6 +29,7 @@ export function placeOf(
   revision: number | null = null,
 ): string {
   if (kind === 'action') return actionId ? paths.action(actionId) : '/audit';
+  if (kind === 'start_over') return paths.task(taskId ?? '');
   if (kind === 'turn') return paths.trace(taskId ?? '', turnId);
   return revision ? paths.revision(briefId ?? '', revision) : paths.brief(briefId ?? '');
 }
@@ -45,7 +47,7 @@ function outcomeOf({ limitReached }: Streak, { recovered }: Rollback): Look {
     : { label: 'Did not recover', icon: Ban, tone: 'neutral' };
 }
 
-const icons = { turn: Undo2, brief: FileText, action: ScrollText };
+const icons = { turn: Undo2, brief: FileText, action: ScrollText, start_over: History };
 
 export function StreakView({ streak }: { streak: Streak }) {
   const { rollbacks, length, spiral, sourceName } = streak;
@@ -57,6 +59,7 @@ export function StreakView({ streak }: { streak: Streak }) {
     turn: `${length > 1 ? `${plural(length, 'turn')} in a row` : '1 turn'}${scope === 'main' ? '' : ` of ${scope}`}`,
     brief: `Brief reverted by ${actor}`,
     action: `Undone by ${actor}`,
+    start_over: `Started over by ${actor}`,
   }[kind];
 
   return (
@@ -89,6 +92,11 @@ export function StreakView({ streak }: { streak: Streak }) {
               <DiscardedTurn key={rollback.id} rollback={rollback} />
             ))}
           </ol>
+        ) : kind === 'start_over' ? (
+          <>
+            <p className="line-clamp-2 wrap-anywhere">{plainText(last.feedback ?? '')}</p>
+            <p className="wrap-anywhere text-muted">{plainText(detail)}</p>
+          </>
         ) : (
           <p className="line-clamp-2 wrap-anywhere text-muted">{plainText(detail)}</p>
         )}

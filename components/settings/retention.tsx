@@ -15,6 +15,7 @@ import { Setting } from './setting';
 
 const nouns: Record<keyof RetentionCounts, [one: string, many?: string]> = {
   logChunks: ['piece of log', 'pieces of log'],
+  diffs: ['diff'],
   spanContents: ['span’s contents', 'spans’ contents'],
   textPieces: ['piece of a conversation', 'pieces of conversations'],
   findings: ['cleared finding'],

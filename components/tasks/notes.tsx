@@ -1,5 +1,6 @@
 import { type FeedbackKind, sourceOfFeedback } from '@/server/model/feedback';
 import type { Outputs } from '../data/trpc';
+import { LinePlace } from '../diff/line-place';
 import { Age } from '../ui/age';
 import { Section } from '../ui/page';
 import { Prose, Verbatim } from '../ui/value';
@@ -9,6 +10,7 @@ const phrases: Partial<Record<FeedbackKind, string>> = {
   answer: 'answered',
   wake: 'woke it',
   rerun: 'had it run again',
+  start_over: 'started it over',
   comment: 'commented',
   approve: 'approved it',
   request_changes: 'asked for changes',
@@ -20,7 +22,7 @@ export function Notes({ task: { notes, asOf } }: { task: Outputs['tasks']['get']
   return (
     <Section title="Latest feedback">
       <ol className="divide-y rounded-md border">
-        {notes.map(({ id, author, kind, text, createdAt }) => (
+        {notes.map(({ id, author, kind, text, line, createdAt }) => (
           <li key={id} className="px-3 py-2">
             <div className="flex justify-between gap-4 text-faint">
               <span className="truncate">
@@ -28,6 +30,7 @@ export function Notes({ task: { notes, asOf } }: { task: Outputs['tasks']['get']
               </span>
               <Age time={createdAt} until={asOf} as="ago" />
             </div>
+            {line && <LinePlace line={line} />}
             {sourceOfFeedback[kind] === 'operator' ? <Verbatim text={text} /> : <Prose text={text} />}
           </li>
         ))}

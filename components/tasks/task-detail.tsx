@@ -5,9 +5,11 @@ import { Database, Route } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { isFinished } from '@/server/model/task';
 import { ActionButtons } from '../actions/action-buttons';
+import { StartOverButton } from '../actions/start-over-button';
 import { taskTarget } from '../actions/targets';
 import { paths } from '../data/paths';
 import { client, type Outputs, trpc } from '../data/trpc';
+import { withoutChanges } from '../diff/use-changes';
 import { looks, taskLook } from '../states/looks';
 import { StateBadge } from '../states/state';
 import { Age, exactTime } from '../ui/age';
@@ -19,6 +21,7 @@ import { Detail, Page, Section } from '../ui/page';
 import { Value } from '../ui/value';
 import { Cancellation } from './cancellation';
 import { Notes } from './notes';
+import { TaskChanges } from './task-changes';
 import { TaskFacts } from './task-facts';
 import { TaskLine } from './task-table';
 import { Timeline } from './timeline';
@@ -58,6 +61,7 @@ export function TaskDetail({ id }: { id: string }) {
             {!(isFinished(task) && task.origin) && (
               <ActionButtons target={taskTarget(task)} only={isFinished(task) ? 'rerun' : undefined} />
             )}
+            {task.state !== 'cancelled' && !task.origin && <StartOverButton task={task} />}
             <ButtonLink href={paths.trace(id)} icon={Route}>
               Trace
             </ButtonLink>
@@ -91,19 +95,21 @@ function Story({ task }: { task: Task }) {
         <Section title="Result">
           <Loaded query={values}>
             {({ result }) =>
-              result == null ? (
-                <p className="text-faint">It finished without one.</p>
+              withoutChanges(result) == null ? (
+                <p className="text-faint">It finished without {result == null ? 'one' : 'a word'}.</p>
               ) : (
-                <Value value={result} />
+                <Value value={withoutChanges(result)} />
               )
             }
           </Loaded>
         </Section>
       )}
+      {task.state === 'done' && <TaskChanges task={task} />}
       <Section title="Attempts" summary={task.attemptCount > 0 && task.attemptCount.toLocaleString('en')}>
         <Timeline task={task} />
       </Section>
       <Notes task={task} />
+      {task.state !== 'done' && <TaskChanges task={task} />}
       <Neighbours title="Depends on" {...task.dependencies} />
       <Neighbours title="Needed by" {...task.dependents} />
       {values.data?.payload != null && (

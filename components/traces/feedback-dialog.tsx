@@ -6,10 +6,11 @@ import { toast } from 'sonner';
 import type { NewFeedback } from '@/server/model/feedback';
 import { limits } from '@/server/model/limits';
 import type { Step, TraceSubject } from '@/server/model/step';
-import { clip } from '@/server/model/text';
+import { clip, plural } from '@/server/model/text';
 import { reloadAll } from '../data/live';
 import { useNeedsRole } from '../data/me';
 import { trpc } from '../data/trpc';
+import { useChanges } from '../diff/use-changes';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { plainText } from '../ui/escapes';
@@ -67,7 +68,9 @@ export function FeedbackDialog({ draft, onClose }: { draft: Draft; onClose: () =
       },
     }),
   );
-  const unsaid = [draft.text.trim(), ''].includes(text.trim()) ? 'Write something first.' : undefined;
+  const diff = useChanges(draft.id, draft.verdict === 'request_changes')?.diff;
+  const onLines = draft.verdict === 'request_changes' && diff?.attemptId === draft.attemptId ? diff?.comments.length : 0;
+  const unsaid = !onLines && [draft.text.trim(), ''].includes(text.trim()) ? 'Write something first.' : undefined;
 
   return (
     <Dialog
@@ -93,7 +96,7 @@ export function FeedbackDialog({ draft, onClose }: { draft: Draft; onClose: () =
         </>
       }
     >
-      <Field label={field} hint="Enter sends it. Shift-Enter starts a new line.">
+      <Field label={field} hint={`${onLines ? `It is also given ${plural(onLines, 'comment on a line', 'comments on lines')}. ` : ''}Enter sends it. Shift-Enter starts a new line.`}>
         <Textarea
           autoFocus
           enterSubmits

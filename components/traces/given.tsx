@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import type { StepOf } from '@/server/model/step';
 import { paths } from '../data/paths';
 import { client, type Outputs } from '../data/trpc';
+import { LinePlace } from '../diff/line-place';
 import { Link } from '../ui/link';
 import { Value } from '../ui/value';
 import { Labelled, Quiet, Quoted, Some, StepLink } from './parts';
@@ -105,11 +106,12 @@ function Feedback({ attempt }: { attempt: Attempt }) {
   const { byId } = useTrace();
   return (
     <Some of={attempt.feedback}>
-      {({ id, source, text }) => {
+      {({ id, source, text, line }) => {
         const step = byId.get(id);
         const words = source === 'system' ? 'From Signalbox' : (step?.title ?? `From a ${source}`);
         return (
           <Labelled key={id} label={step ? <StepLink step={step}>{words}</StepLink> : words}>
+            {line && <LinePlace line={line} />}
             {source === 'system' ? <Quoted text={text} /> : text.trim() && <Value value={text} />}
           </Labelled>
         );

@@ -9,6 +9,7 @@ import { causeLabel, spiralExplained } from '../rollbacks/causes';
 import { ButtonLink } from '../ui/button';
 import { Callout } from '../ui/callout';
 import { Link } from '../ui/link';
+import { LinePlace } from '../diff/line-place';
 import { Loaded } from '../ui/loaded';
 import { Value } from '../ui/value';
 import { Fields } from './fields';
@@ -132,6 +133,7 @@ export function FeedbackDetail({ step }: { step: StepOf<'feedback'> }) {
     <Loaded query={useEvent(step.eventId)}>
       {({ kind, data }) => (
         <>
+          {kind === 'feedback.given' && data.line && <LinePlace line={data.line} />}
           {kind === 'feedback.given' &&
             data.text.trim() &&
             (bySystem ? <Quoted text={data.text} /> : <Value value={data.text} />)}

@@ -30,6 +30,7 @@ const spanLooks = {
 const feedbackLooks = {
   failure: look('Feedback on a failure', CornerDownRight, 'accent'),
   rollback: look('Feedback on a rollback', CornerDownRight, 'accent'),
+  start_over: look('Why it was started over', MessageSquare, 'accent'),
   comment: look('Comment', MessageSquare, 'accent'),
   unblock: look('An operator’s answer', MessageSquare, 'accent'),
   answer: look('An operator’s answer', MessageSquare, 'accent'),

@@ -2,11 +2,13 @@
 
 import { Database, FileText, ListChecks, SearchX } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
-import { useMemo } from 'react';
+import { useMemo, useState } from 'react';
 import type { TraceSubject } from '@/server/model/step';
 import { formatCost } from '@/server/model/spend';
 import { plural } from '@/server/model/text';
 import { paths } from '../data/paths';
+import { Changes } from '../diff/changes';
+import { useChanges } from '../diff/use-changes';
 import { looks } from '../states/looks';
 import { StateBadge } from '../states/state';
 import { Badge } from '../ui/badge';
@@ -31,7 +33,7 @@ import { Waterfall } from './waterfall';
 const filterNames = Object.keys(stepFilters) as StepFilter[];
 const params = {
   step: parseAsString,
-  view: parseAsStringLiteral(['steps', 'compare']).withDefault('steps'),
+  view: parseAsStringLiteral(['changes', 'steps', 'compare']),
   only: parseAsStringLiteral(filterNames),
   q: parseAsString.withDefault(''),
 };
@@ -97,13 +99,19 @@ function SubjectBadges({ subject: { task, origin, sourceName } }: { subject: Tra
 }
 
 function Views({ trace }: { trace: Trace }) {
-  const [{ step: stepId, view, only, q }, setView] = useQueryStates(params);
+  const [{ step: stepId, view: chosenView, only, q }, setView] = useQueryStates(params);
   const change = (fields: Parameters<typeof setView>[0]) => void setView(fields);
   const chosen = chosenStep(trace, stepId);
   const { rows, setOpen } = useOutline(trace, chosen, only, q);
   const attempts = trace.subject.kind === 'task' ? ofType(trace.steps, 'attempt') : [];
   const comparable = attempts.length > 1;
+  const { id, task, origin } = trace.subject;
+  const diff = useChanges(id, Boolean(task) && !origin)?.diff;
+  // A review begins with the diff, unless the link names a step. One that arrives later does not take the page over.
+  const [hadResult] = useState(Boolean(task?.resultAttemptId));
+  const view = chosenView ?? (hadResult && !stepId && !only && !q ? 'changes' : 'steps');
   const comparing = comparable && view === 'compare';
+  const reviewing = view === 'changes' && diff && task;
 
   /** A filter that hides the step is lifted. */
   function show(step: string) {
@@ -116,26 +124,27 @@ function Views({ trace }: { trace: Trace }) {
       label: comparing ? 'Back to the steps' : 'Compare two attempts',
       keys: 'v',
       disabledReason: comparable ? undefined : 'This needs a task with two attempts.',
-      run: () => change({ view: comparing ? null : 'compare' }),
+      run: () => change({ view: comparing ? 'steps' : 'compare' }),
     },
   ]);
 
   return (
     <TraceContext value={{ ...trace, show }}>
       <Toolbar>
-        {comparable && (
+        {(comparable || diff) && (
           <Tabs
             label="View"
-            value={view}
-            onChange={(chosenView) => change({ view: chosenView })}
+            value={reviewing ? 'changes' : comparing ? 'compare' : 'steps'}
+            onChange={(tab) => change({ view: tab })}
             tabs={[
-              { value: 'steps', label: 'Steps' },
-              { value: 'compare', label: 'Compare' },
+              ...(diff ? [{ value: 'changes' as const, label: 'Changes', count: diff.fileCount }] : []),
+              { value: 'steps' as const, label: 'Steps' },
+              ...(comparable ? [{ value: 'compare' as const, label: 'Compare' }] : []),
             ]}
           />
         )}
         <Totals trace={trace} />
-        {!comparing && (
+        {!comparing && !reviewing && (
           <>
             <SearchBox label="Find a step" value={q} onChange={(text) => change({ q: text })} />
             <Filter
@@ -157,7 +166,11 @@ function Views({ trace }: { trace: Trace }) {
       {stepId && chosen && ![chosen.id, chosen.eventId].includes(stepId) && (
         <Callout className="rounded-none">The step that the link names is not among these.</Callout>
       )}
-      {comparing ? (
+      {reviewing ? (
+        <div className="pb-8">
+          <Changes task={{ id, resultAttemptId: task.resultAttemptId }} diff={diff} />
+        </div>
+      ) : comparing ? (
         <Comparison attempts={attempts} />
       ) : (
         <div className="relative flex-1 lg:min-h-96">

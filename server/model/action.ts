@@ -21,6 +21,7 @@ export const ActionType = z.enum([
   'pause',
   'resume',
   'hold',
+  'start_over',
   'cancel',
 ]);
 export type ActionType = z.infer<typeof ActionType>;
@@ -47,6 +48,8 @@ export const actionRules: Record<ActionType, ActionRule> = {
   // Resuming a task lets it run once in its paused queue, which is how a fix is tried on a few first.
   resume: { targets: ['task', 'daemon', 'queue'], taskStates: ['ready', 'blocked'], undoable: true },
   hold: { targets: ['task'], taskStates: unfinishedStates, undoable: true },
+  // The discarded work stays under a ref in the repository, where no undo of the server's could reach it.
+  start_over: { targets: ['task'], taskStates: [...unfinishedStates, 'done'], undoable: false },
   cancel: { targets: ['task', 'signal'], taskStates: unfinishedStates, undoable: true },
 };
 

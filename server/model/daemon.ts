@@ -3,6 +3,7 @@ import { Claim } from './attempt';
 import { Flag, Id, Name, Origin, PageRequest, SearchText, Time } from './fields';
 import { limits } from './limits';
 import { Signal } from './signal';
+import { NewStore } from './workspace';
 
 export const DaemonState = z.enum(['active', 'draining', 'drained', 'lost', 'superseded', 'stopped']);
 export type DaemonState = z.infer<typeof DaemonState>;
@@ -73,6 +74,7 @@ export const NewDaemon = z.strictObject({
     .record(Name, z.string().max(limits.titleLength))
     .refine((labels) => Object.keys(labels).length <= 100, 'More than 100 labels')
     .default({}),
+  store: NewStore.optional().describe('Where it keeps branches or conversations, which tasks then come back to'),
   signalsWaitForTask: z
     .boolean()
     .default(false)

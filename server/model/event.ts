@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Outcome } from './attempt';
-import { EventId, FeedbackKind, FeedbackSource } from './feedback';
+import { EventId, CommentedLine, FeedbackKind, FeedbackSource } from './feedback';
 import { PageRequest, Time } from './fields';
 import { ModelCalled } from './model-call';
 import { AnyAddress } from './signal';
@@ -103,6 +103,7 @@ export const eventData = {
     attemptId: text.nullable(),
     eventId: text.nullable(),
     spanId: text.optional(),
+    line: CommentedLine.optional(),
   }),
 
   'signal.sent': ofSignal.extend({ to: AnyAddress, payload: excerpt }),

@@ -38,6 +38,8 @@ export const limits = {
   /** A longer error is stored with its middle cut out, and shorter still wherever it is repeated. */
   errorLength: 64 * KiB,
   excerptLength: 2 * KiB,
+  /** What the next attempt is given of an error, which has to be enough to mend a failed check. */
+  failureFeedbackLength: 16 * KiB,
   /** A log keeps this much of its beginning, and this much of its end. */
   logEndBytes: MiB,
   pollWaitMs: 30_000,
@@ -48,6 +50,11 @@ export const limits = {
   questionOptions: 20,
   /** Of one attempt. */
   openQuestions: 20,
+  /** A diff lists this many files, and has the lines of as many of them as fit. */
+  diffFiles: 3000,
+  diffBytes: 4 * MiB,
+  patchBytes: MiB,
+  pathLength: 4096,
   turns: 1000,
   callsPerTurn: 1000,
   /** The longest cycle of tool calls that is recognised, and how often it must come round to be a finding. */

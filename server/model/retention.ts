@@ -3,6 +3,7 @@ import { Time } from './fields';
 
 export const RetentionCounts = z.object({
   logChunks: z.int(),
+  diffs: z.int().default(0),
   spanContents: z.int(),
   textPieces: z.int().default(0).describe('Pieces of the conversations in those contents'),
   findings: z.int().default(0),

@@ -53,7 +53,7 @@ export type TurnRollback = z.infer<typeof TurnRollback>;
 export const RolledBack = z.object({ consecutiveRollbacks: z.int(), limitReached: z.boolean() });
 export type RolledBack = z.infer<typeof RolledBack>;
 
-const RollbackKind = z.enum(['turn', 'brief', 'action']);
+const RollbackKind = z.enum(['turn', 'brief', 'action', 'start_over']);
 
 export const Rollback = z
   .object({
@@ -61,7 +61,7 @@ export const Rollback = z
     kind: RollbackKind,
     at: Time,
     actor: z.string(),
-    cause: z.string().describe("A turn's cause or `abandoned`; `revert`; or the type of the undone action"),
+    cause: z.string().describe("A turn's cause or `abandoned`; `revert`; `start_over`; or the type of the undone action"),
     detail: z.string(),
     taskId: z.string().nullable(),
     briefId: z.string().nullable(),

@@ -9,6 +9,7 @@ export const everything = '*';
 export type Topic =
   | `tasks:${string}`
   | `signals:${string}`
+  | `stores:${string}`
   | `queue:${string}`
   | `daemon:${string}`
   | `question:${string}`

@@ -7,9 +7,9 @@ import { advisorOf } from './lookup';
 import type { SourceFacts } from './mirror';
 import { readOnlyReason } from './read-only';
 
-/** Resuming a task is a trial in one of our own paused queues, so no mirrored task has that button. */
+/** Resuming a task is a trial in one of our own paused queues, and starting over needs one of our branches, so no mirrored task has those buttons. */
 const buttons = ActionType.options.filter(
-  (type) => type !== 'resume' && actionRules[type].targets.includes('task'),
+  (type) => type !== 'resume' && type !== 'start_over' && actionRules[type].targets.includes('task'),
 );
 
 /** Why each button of a mirrored task does not work. A button that is not listed works. */

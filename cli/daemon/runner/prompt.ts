@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Attempt } from '../../../sdk/attempt';
-import type { GivenFeedback } from '../../../server/model/feedback';
+import type { CommentedLine, GivenFeedback } from '../../../server/model/feedback';
 import type { Signal } from '../../../server/model/signal';
 
 /** Past this many characters of results, one that must be fetched is named by its address. */
@@ -93,14 +93,21 @@ function showResult(result: unknown): string {
   return show(typeof output === 'string' && Object.keys(rest).length === 0 ? output : result);
 }
 
-function showFeedback({ source, text, question }: GivenFeedback): string[] {
+function showFeedback({ source, text, line, question }: GivenFeedback): string[] {
   return [
     ...(question === undefined ? [] : ['### You asked', show(question)]),
     `### From the ${source}`,
+    ...(line ? showLine(line) : []),
     // The system's feedback repeats what an attempt printed.
     source === 'system' ? show(text) : quote(text),
   ];
 }
+
+/** The path and the line are an agent's words, so they stand apart from the comment. */
+const showLine = ({ path, number, side, text }: CommentedLine) => [
+  side === 'new' ? 'On this line:' : 'On this line, which was removed:',
+  show(`${path}:${number}\n${text}`),
+];
 
 function showSignal({ id, kind, from, payload, reply }: Signal): string[] {
   return [

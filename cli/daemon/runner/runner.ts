@@ -1,10 +1,5 @@
 import type { Attempt } from '../../../sdk/attempt';
-import type { Place } from '../workspace/workspace';
-
-export interface RunResult {
-  output: string;
-  truncated?: true;
-}
+import type { Place, RunResult } from '../workspace/workspace';
 
 /** What does the work of an attempt: a command, or a coding agent. */
 export interface Runner {

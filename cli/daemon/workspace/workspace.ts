@@ -1,14 +1,20 @@
 import type { Attempt } from '../../../sdk/attempt';
-import type { RunResult } from '../runner/runner';
+import type { NewStore } from '../../../server/model/workspace';
+
+export interface RunResult {
+  output: string;
+  truncated?: true;
+}
 
 /** Where one attempt works. */
 export interface Place {
   /** The same for every attempt of a task. */
   cwd: string;
-  /** The runner's own folder for this task, which it makes when it needs it. Starting over removes it. */
+  /** The runner's own folder for this task, which it makes when it needs it. Starting over gives it an empty one. */
   stateDir: string;
   /** What the prompt has to say about the folder, as blocks of Markdown. */
   notes: string[];
+  /** Whether this attempt has changed a file. Only a worktree can tell. */
   hasChanged?: () => Promise<boolean>;
 }
 
@@ -16,6 +22,8 @@ export type Work = (place: Place) => Promise<RunResult | void>;
 
 /** Where a daemon's attempts work: a folder, or a worktree for each task. */
 export interface Workspace {
+  /** Set if tasks leave something here that their later attempts need. */
+  store?: NewStore | undefined;
   /** Gives `work` its place, and keeps what it leaves there. It returns the attempt's result. */
   use: (attempt: Attempt, work: Work) => Promise<unknown>;
 }

@@ -42,6 +42,7 @@ export const steps: Record<keyof RetentionCounts, Step> = {
     type: 'text',
     where: ({ cutoff }) => ofPrunableAttempt(cutoff),
   },
+  diffs: { table: 'diff', by: 'attemptId', type: 'text', where: ({ cutoff }) => ofPrunableAttempt(cutoff) },
   spanContents: {
     table: 'span_content',
     by: 'storedAt',

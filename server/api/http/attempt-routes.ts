@@ -20,6 +20,10 @@ import { commitTurn } from '../../engine/turns/commit-turn';
 import { listRollbacks } from '../../engine/turns/list-rollbacks';
 import { rollBack } from '../../engine/turns/roll-back';
 import { stageCall } from '../../engine/turns/stage-call';
+import { getAttemptDiff } from '../../engine/workspaces/get-diff';
+import { getWorkspace } from '../../engine/workspaces/get-workspace';
+import { keepWorkspace } from '../../engine/workspaces/keep-workspace';
+import { reportDiff } from '../../engine/workspaces/report-diff';
 import { create, get, post, type Route } from './route';
 
 /** A route that ends attempts. If it is refused, their traces say so. */
@@ -45,6 +49,11 @@ export const attemptRoutes: Route[] = [
   create('/attempts/:id/questions', { askQuestion }),
   get('/questions/:id', { getQuestion }),
   post('/questions/:id/withdraw', { withdrawQuestion }),
+
+  get('/attempts/:id/workspace', { getWorkspace }),
+  post('/attempts/:id/workspace', { keepWorkspace }),
+  post('/attempts/:id/diff', { reportDiff }),
+  get('/attempts/:id/diff', { getAttemptDiff }),
 
   create('/attempts/:id/turns', { beginTurn }),
   post('/turns/:id/calls', { stageCall }),

@@ -12,6 +12,7 @@ import { listSignals } from '../../engine/signals/list-signals';
 import { sendSignal } from '../../engine/signals/send-signal';
 import { listSweeps } from '../../engine/sweep/list-sweeps';
 import { runSweep } from '../../engine/sweep/run-sweep';
+import { listFinishedTasks } from '../../engine/workspaces/list-finished-tasks';
 import { create, get, post, type Route } from './route';
 
 export const fleetRoutes: Route[] = [
@@ -22,6 +23,7 @@ export const fleetRoutes: Route[] = [
   get('/daemons/:id/lineage', { getLineage }),
   post('/daemons/:id/poll', { poll }),
   post('/daemons/:id/heartbeat', { heartbeat }),
+  post('/daemons/:id/finished-tasks', { listFinishedTasks }),
   post('/daemons/:id/stop', { stopDaemon }),
 
   create('/signals', { sendSignal }),

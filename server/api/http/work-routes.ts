@@ -12,6 +12,7 @@ import { createTask } from '../../engine/tasks/create-task';
 import { getTask } from '../../engine/tasks/get-task';
 import { giveFeedback } from '../../engine/tasks/give-feedback';
 import { listTasks } from '../../engine/tasks/list-tasks';
+import { getTaskDiff } from '../../engine/workspaces/get-diff';
 import { getBriefTrace, getTaskTrace } from '../../provenance/traces/get-trace';
 import { create, get, post, type Route } from './route';
 
@@ -30,6 +31,7 @@ export const workRoutes: Route[] = [
   get('/tasks/:id', { getTask }),
   post('/tasks/:id/dependencies', { addDependencies }),
   create('/tasks/:id/feedback', { giveFeedback }),
+  get('/tasks/:id/diff', { getTaskDiff }),
   get('/tasks/:id/attempts', { listAttempts }),
   get('/tasks/:id/trace', { getTaskTrace }),
 

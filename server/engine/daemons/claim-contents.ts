@@ -71,9 +71,9 @@ async function dependenciesOf(tx: Tx, taskIds: string[]) {
 /** Newest first: what people said, the last failure, and the last few rollbacks. */
 async function feedbackOf(tx: Tx, taskIds: string[]) {
   const rows = await tx.db.$queryRaw<
-    Pick<Feedback, 'id' | 'taskId' | 'kind' | 'text' | 'question' | 'answer'>[]
+    Pick<Feedback, 'id' | 'taskId' | 'kind' | 'text' | 'line' | 'question' | 'answer'>[]
   >`
-    SELECT id, "taskId", kind, text, question, answer FROM (
+    SELECT id, "taskId", kind, text, line, question, answer FROM (
       SELECT *, row_number() OVER (PARTITION BY "taskId", kind ORDER BY id DESC) AS place
       FROM feedback WHERE "taskId" = ANY(${taskIds}::text[]) AND text <> ''
     ) f

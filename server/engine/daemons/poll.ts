@@ -57,6 +57,7 @@ function topicsOf(daemon: Daemon, maxTasks: number): Topic[] {
   return [
     `daemon:${daemon.name}`,
     ...queues.map((queue) => `signals:${queue}` as const),
+    ...(maxTasks > 0 && daemon.storeId ? queues.map((queue) => `stores:${queue}` as const) : []),
     ...(maxTasks > 0 ? queues.flatMap((queue) => [`tasks:${queue}`, `queue:${queue}`] as const) : []),
   ];
 }

@@ -2,6 +2,7 @@ import { isStartUpToken } from '../../model/access';
 import { Daemon, isAlive, NewDaemon, passesOnDrain } from '../../model/daemon';
 import { invalid } from '../../model/errors';
 import { unfinishedStates } from '../../model/task';
+import type { NewStore } from '../../model/workspace';
 import { commit } from '../../platform/commit';
 import type { Principal } from '../../platform/context';
 import { Prisma, type Daemon as Row } from '../../platform/generated/client';
@@ -24,7 +25,7 @@ export const registerDaemon = verb({
   allow: ['daemon'],
   input: NewDaemon,
   output: Daemon,
-  run: (ctx, request) =>
+  run: (ctx, { store, ...request }) =>
     commit(ctx, async (tx) => {
       const { name, parentId } = request;
       const queues = [...new Set(request.queues)];
@@ -39,12 +40,14 @@ export const registerDaemon = verb({
       if (predecessor) await checkNameIsFree(tx, ctx.principal, predecessor);
       else await checkNewName(tx, ctx.principal, name);
 
+      if (store) await recordStore(tx, store, request.host ?? null, queues);
       const daemon = await tx.db.daemon.create({
         data: {
           ...request,
           ...inheritedDrain(predecessor),
           id: tx.newId('daemon'),
           queues,
+          storeId: store?.id,
           generation: (predecessor?.generation ?? 0) + 1,
           predecessorId: predecessor?.id,
           tokenId: ctx.principal.id === ctx.principal.sessionId ? null : ctx.principal.id,
@@ -58,6 +61,14 @@ export const registerDaemon = verb({
       return loadDaemon(tx.db, daemon.id);
     }),
 });
+
+/** A repository may have been moved, or its disk given to another host, since it was last heard of. */
+const recordStore = (tx: Tx, { id, kind, path, project }: NewStore, host: string | null, queues: string[]) =>
+  tx.db.$executeRaw`
+    INSERT INTO store (id, kind, host, path, project, queues)
+    VALUES (${id}, ${kind}::"StoreKind", ${host}, ${path}, ${project}, ${queues}::text[])
+    ON CONFLICT (id) DO UPDATE SET kind = excluded.kind, host = excluded.host, path = excluded.path,
+      project = excluded.project, queues = ARRAY(SELECT DISTINCT unnest(store.queues || excluded.queues))`;
 
 async function checkParent(tx: Tx, principal: Principal, id: string): Promise<void> {
   const parent = await tx.db.daemon.findUnique({ where: { id, sourceId: null } });

@@ -2,6 +2,7 @@ import { duration } from '../../model/text';
 import { faultOf, quoted, times } from '../../model/words';
 import { type Daemon, Prisma, type Task } from '../../platform/generated/client';
 import { cappedQueues } from './caps';
+import { neededStore } from './workspace';
 
 const { sql, join, raw } = Prisma;
 
@@ -107,17 +108,21 @@ export function explainObstacle(task: Explained, { name, detail, until }: FoundO
   return obstacles[name].explain(task, { detail: detail ?? '', left });
 }
 
-type Claimant = Pick<Daemon, 'name' | 'queues'>;
+type Claimant = Pick<Daemon, 'name' | 'queues' | 'storeId'>;
 
 /**
  * Conditions for the ready tasks that a daemon serves, split in two so that each can use an index. `inOpenQueue` is
  * applied to each queue in the SQL array `openQueues`. `onTrial` finds the tasks on trial in the daemon's other
  * queues.
  */
-export function servedBy({ name, queues }: Claimant, now: Date) {
+export function servedBy({ name, storeId, queues }: Claimant, now: Date) {
   const closed = all.flatMap(([, obstacle]) => obstacle.queues?.(now) ?? []);
   const openQueues = sql`ARRAY(SELECT unnest(${queues}::text[]) EXCEPT (${join(closed, ' UNION ')}))`;
-  const mine = sql`t.state = 'ready' AND t."sourceId" IS NULL AND coalesce(t."daemonName", ${name}) = ${name}`;
+  // Branches and conversations are local, so a task that has one goes only where it is. With `IS NOT TRUE` the
+  // planner would expect hardly any task to pass, and might sort the whole backlog.
+  const isHere = sql`CASE WHEN ${neededStore} <> ${storeId ?? ''} THEN false ELSE true END`;
+  const mine = sql`t.state = 'ready' AND t."sourceId" IS NULL AND coalesce(t."daemonName", ${name}) = ${name}
+    AND ${isHere}`;
   return {
     openQueues,
     inOpenQueue: (queue: Prisma.Sql) => sql`${mine} AND t.queue = ${queue}`,

@@ -1,4 +1,4 @@
-import { type Feedback, type GivenFeedback, sourceOfFeedback, Verdict } from '../../model/feedback';
+import { type CommentedLine, type Feedback, type GivenFeedback, sourceOfFeedback, Verdict } from '../../model/feedback';
 import type { Answer } from '../../model/question';
 import type { Feedback as Row } from '../../platform/generated/client';
 
@@ -6,12 +6,14 @@ export const toGivenFeedback = ({
   id,
   kind,
   text,
+  line,
   question,
   answer,
-}: Pick<Row, 'id' | 'kind' | 'text' | 'question' | 'answer'>): GivenFeedback => ({
+}: Pick<Row, 'id' | 'kind' | 'text' | 'line' | 'question' | 'answer'>): GivenFeedback => ({
   id,
   source: sourceOfFeedback[kind],
   text,
+  ...(line !== null && { line: line as CommentedLine }),
   ...(question !== null && { question }),
   ...(answer !== null && { answer: answer as Answer }),
 });

@@ -7,30 +7,34 @@ import type { Tx } from '../../platform/transaction';
 import { verb } from '../../platform/verb';
 import { toFeedback } from '../readers/feedback';
 import { inTraceOf } from '../readers/trace';
+import { latestDiffOf } from '../readers/workspace';
 import { addFeedback } from '../transitions/add-feedback';
 import { addToAuditLog } from '../transitions/audit-log';
 import { passOnComment } from '../transitions/pass-on-comment';
 import { vouchForWork } from '../transitions/question-work';
+import { rejectResult } from '../transitions/reject-result';
 import { type LockedTask, lockTask, saveTasks } from '../transitions/task-rows';
-import { rejectResult } from './reject-result';
+import { countLineComments, findLine } from './find-line';
 
 export const giveFeedback = verb({
   summary: 'Comment on a task, approve its result or request changes',
   allow: ['reviewer'],
   input: ById.extend(NewFeedback.shape),
   output: Feedback,
-  run: (ctx, { id, verdict, text, attemptId, eventId, spanId, reopen }) =>
+  run: (ctx, { id, verdict, text: given, attemptId, eventId, spanId, line: place, reopen }) =>
     commit(ctx, async (tx) => {
-      if (verdict !== 'approve' && text.trim() === '') throw invalid('text', 'Must not be blank');
       const task = await lockTask(tx, id);
+      const text = given.trim() || verdict === 'approve' ? given : await textFromLines(tx, task, verdict);
       if (attemptId && !(await tx.db.attempt.count({ where: { id: attemptId, taskId: id } })))
         throw invalid('attemptId', 'Not an attempt of this task');
       if (eventId) await checkStep(tx, task, eventId);
       if (spanId) await checkSpan(tx, task, spanId);
 
-      const about = verdict === 'comment' ? attemptId : resultUnderReview(task, attemptId);
+      const commentedId = attemptId ?? (place && (await latestDiffOf(tx.db, id)));
+      const about = verdict === 'comment' ? commentedId : resultUnderReview(task, attemptId);
+      const line = place && (await findLine(tx, id, about, place));
       const [feedback] = await addFeedback(tx, [
-        { task, kind: verdict, text, attemptId: about, eventId, spanId },
+        { task, kind: verdict, text, attemptId: about, eventId, spanId, line },
       ]);
 
       if (verdict === 'comment' && task.state === 'running') await passOnComment(tx, task, feedback!);
@@ -47,6 +51,13 @@ export const giveFeedback = verb({
       return toFeedback(feedback!);
     }),
 });
+
+/** A request for changes needs no words of its own when the comments on lines have said it all. */
+async function textFromLines(tx: Tx, { id, resultAttemptId }: LockedTask, verdict: string): Promise<string> {
+  if (verdict === 'request_changes' && resultAttemptId && (await countLineComments(tx, id, resultAttemptId)))
+    return 'See the comments on lines.';
+  throw invalid('text', 'Must not be blank');
+}
 
 function resultUnderReview({ state, review, resultAttemptId }: LockedTask, reviewedId?: string): string {
   if (!resultAttemptId) {

@@ -1,4 +1,4 @@
-import { type FeedbackKind, sourceOfFeedback } from '../../model/feedback';
+import { type CommentedLine, type FeedbackKind, sourceOfFeedback } from '../../model/feedback';
 import type { Answer } from '../../model/question';
 import { json } from '../../platform/database';
 import type { Feedback } from '../../platform/generated/client';
@@ -12,6 +12,7 @@ interface Note {
   question?: string | null;
   answer?: Answer;
   attemptId?: string | null;
+  line?: CommentedLine;
   scope?: string;
   eventId?: string;
   spanId?: string;
@@ -31,10 +32,11 @@ export async function addFeedback(tx: Tx, notes: Note[]): Promise<Feedback[]> {
       scope = null,
       eventId = null,
       spanId,
+      line,
     } = note;
     const source = sourceOfFeedback[kind];
     const author = source === 'system' ? 'signalbox' : tx.actor;
-    const data = { feedbackId: id, source, kind, text, attemptId, eventId, spanId };
+    const data = { feedbackId: id, source, kind, text, attemptId, eventId, spanId, line };
     tx.record({ kind: 'feedback.given', data }, { task, actor: author });
     const step = { eventId: eventId === null ? null : BigInt(eventId), spanId: spanId ?? null };
     return {
@@ -48,10 +50,11 @@ export async function addFeedback(tx: Tx, notes: Note[]): Promise<Feedback[]> {
       attemptId,
       scope,
       ...step,
+      line,
       createdAt: tx.now,
     };
   });
   if (rows.length > 0)
     await tx.db.feedback.createMany({ data: rows.map((row) => ({ ...row, answer: json(row.answer) })) });
-  return rows;
+  return rows.map((row) => ({ ...row, line: row.line ?? null }));
 }

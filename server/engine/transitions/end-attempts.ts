@@ -114,7 +114,7 @@ async function closeAttempts(tx: Tx, endings: Ending[]): Promise<void> {
       .map(({ attempt, error = '' }) => ({
         task: attempt.task,
         kind: 'failure',
-        text: `Attempt ${attempt.number} failed: ${clip(error)}`,
+        text: `Attempt ${attempt.number} failed: ${clip(error, limits.failureFeedbackLength)}`,
         attemptId: attempt.id,
       })),
   );

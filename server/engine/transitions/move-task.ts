@@ -39,5 +39,8 @@ export function liftBlock(task: LockedTask): void {
 
 /** Wakes a poll that could claim the task. */
 export function announce(tx: Tx, task: LockedTask): void {
-  if (task.state === 'ready') tx.hint(task.daemonName ? `daemon:${task.daemonName}` : `tasks:${task.queue}`);
+  if (task.state !== 'ready') return;
+  tx.hint(task.daemonName ? `daemon:${task.daemonName}` : `tasks:${task.queue}`);
+  // The one poll that is woken may lack the task's branch, so every daemon that has a store looks too.
+  if (!task.daemonName) tx.hint(`stores:${task.queue}`);
 }

@@ -5,12 +5,12 @@ import { dispatch } from './send-signals';
 import type { LockedTask } from './task-rows';
 
 /** Steers a running task's attempt. If that ends without reading the signal, the next has the comment as feedback. */
-export async function passOnComment(tx: Tx, task: LockedTask, { id, text }: Feedback): Promise<void> {
+export async function passOnComment(tx: Tx, task: LockedTask, { id, text, line }: Feedback): Promise<void> {
   const { id: attemptId } = await tx.db.attempt.update({
     where: { taskId_number: { taskId: task.id, number: task.attemptCount } },
     data: { ownsSignals: true },
     select: { id: true },
   });
-  const message = { kind: commentKind, payload: { text, feedbackId: id }, staleAfterMs: neverStaleMs };
+  const message = { kind: commentKind, payload: { text, feedbackId: id, ...(line !== null && { line }) }, staleAfterMs: neverStaleMs };
   await dispatch(tx, { to: { taskId: task.id }, task }, { ...message, attemptId });
 }

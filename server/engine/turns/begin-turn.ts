@@ -80,8 +80,8 @@ async function begin(
  * turn.
  */
 async function newFeedback(tx: Tx, attempt: LockedAttempt, scope: string) {
-  const rows = await tx.db.$queryRaw<Pick<Feedback, 'id' | 'kind' | 'text' | 'question' | 'answer'>[]>`
-    SELECT f.id, f.kind, f.text, f.question, f.answer FROM attempt a JOIN feedback f ON f."taskId" = a."taskId"
+  const rows = await tx.db.$queryRaw<Pick<Feedback, 'id' | 'kind' | 'text' | 'line' | 'question' | 'answer'>[]>`
+    SELECT f.id, f.kind, f.text, f.line, f.question, f.answer FROM attempt a JOIN feedback f ON f."taskId" = a."taskId"
     WHERE a.id = ${attempt.id} AND f."createdAt" >= a."startedAt" AND f.text <> ''
       AND (f.kind NOT IN ('rollback', 'failure') OR (f."attemptId" = a.id AND f.scope = ${scope}))
       AND NOT a.given -> 'feedbackIds' @> to_jsonb(f.id)

@@ -8,6 +8,7 @@ type EventOf<Kind extends Event['kind']> = Extract<Event, { kind: Kind }>;
 const feedbackTitles = {
   failure: 'Feedback',
   rollback: 'Feedback',
+  start_over: 'Started over',
   comment: 'Comment',
   approve: 'Approved',
   request_changes: 'Changes requested',

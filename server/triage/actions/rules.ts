@@ -14,6 +14,7 @@ import { retargetDaemons } from './retarget-daemons';
 import { retargetSignals } from './retarget-signals';
 import { retargetTasks } from './retarget-tasks';
 import type { Rows, Rule, Rules } from './rule';
+import { startOver } from './start-over';
 import { unblock } from './unblock';
 import { wake } from './wake';
 
@@ -36,7 +37,7 @@ const rules: Record<ActionType, Rules> = {
   poke,
   pause,
   resume,
-  hold,
+  hold, start_over: startOver,
   cancel,
 };
 

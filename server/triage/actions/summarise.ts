@@ -21,6 +21,7 @@ const words: Record<AuditDraft['type'], [will: string, did: string, behind?: str
   pause: ['Pauses', 'Paused'],
   resume: ['Resumes', 'Resumed'],
   hold: ['Holds', 'Held', 'and'],
+  start_over: ['Starts over', 'Started over'],
   cancel: ['Cancels', 'Cancelled', 'which stops'],
   undo: ['Restores', 'Restored'],
 };

@@ -1,16 +1,19 @@
 import { builtOn } from '../../engine/readers/built-on';
 import { active, daemonFilter } from '../../engine/readers/daemon';
+import { neededStore } from '../../engine/readers/workspace';
 import type { TargetKind } from '../../model/action';
+import { describeStore } from '../../model/branches';
 import { serves } from '../../model/daemon';
 import { limits } from '../../model/limits';
 import { describeAddress } from '../../model/signal';
 import { plural } from '../../model/text';
+import type { Store } from '../../model/workspace';
 import type { Db } from '../../platform/database';
 import { groupBy } from '../../platform/group';
 import { appliedOf, type TargetResult } from './audit';
 import type { ActionInput } from './rule';
 
-type Fleet = { id: string; name: string; queues: string[] }[];
+type Fleet = { id: string; name: string; queues: string[]; storeId: string | null }[];
 
 const shownWarnings = 5;
 
@@ -25,7 +28,7 @@ export async function warningsAfter(
   const ids = (kind: TargetKind) =>
     applied.filter((result) => result.targetKind === kind).map((result) => result.targetId);
   const fleet =
-    await db.$queryRaw<Fleet>`SELECT id, name, queues FROM daemon d WHERE "sourceId" IS NULL AND ${active}`;
+    await db.$queryRaw<Fleet>`SELECT id, name, queues, "storeId" FROM daemon d WHERE "sourceId" IS NULL AND ${active}`;
   const unserved = (queue: string) => !fleet.some(({ queues }) => queues.includes(queue));
   const { type, to, limit = Infinity } = request;
   const warnings: string[] = [];
@@ -39,7 +42,7 @@ export async function warningsAfter(
     if (!('queue' in to) && !fleet.some(named)) warnings.push(notActive(describeAddress(to)));
   }
   if (type === 'rerun') warnings.push(...(await leftStanding(db, ids('task'))));
-  if (['retarget', 'unblock', 'adjust', 'wake', 'rerun', 'poke'].includes(type))
+  if (['retarget', 'unblock', 'adjust', 'wake', 'rerun', 'start_over', 'poke'].includes(type))
     warnings.push(...(await obstacles(db, ids('task'), fleet)));
   if (type === 'poke') warnings.push(...(await lostRecipients(db, ids)));
   if (type === 'drain') {
@@ -81,13 +84,17 @@ async function lostRecipients(db: Db, ids: (kind: TargetKind) => string[]): Prom
 }
 
 async function obstacles(db: Db, taskIds: string[], fleet: Fleet): Promise<string[]> {
-  const places = await db.$queryRaw<{ queue: string; daemonName: string | null; paused: boolean }[]>`
-    SELECT DISTINCT t.queue, t."daemonName", q."pausedAt" IS NOT NULL AS paused
+  const places = await db.$queryRaw<{ queue: string; daemonName: string | null; paused: boolean; store: Store | null }[]>`
+    SELECT DISTINCT t.queue, t."daemonName", q."pausedAt" IS NOT NULL AS paused,
+      (SELECT to_jsonb(kept) FROM store kept WHERE kept.id = ${neededStore}) AS store
     FROM task t LEFT JOIN queue q ON q.name = t.queue
     WHERE t.id = ANY(${taskIds}::text[]) AND t.state NOT IN ('running', 'done', 'cancelled') ORDER BY 1, 2`;
   return places.flatMap((place) => {
     if (place.paused) return `Queue ${place.queue} is paused. Nothing in it runs until it is resumed.`;
-    if (fleet.some((daemon) => serves(daemon, place))) return [];
+    const { store } = place;
+    if (fleet.some((daemon) => serves(daemon, place) && (!store || daemon.storeId === store.id))) return [];
+    if (store)
+      return `It needs what is in ${describeStore(store)}, where no daemon serves queue ${place.queue}.`;
     return place.daemonName ? notActive(place.daemonName) : nobodyServes(place.queue);
   });
 }

@@ -19,6 +19,8 @@ import { toFinding } from './to-finding';
 const taskBlanks = {
   daemonName: null,
   obstacle: null,
+  storeId: null,
+  storeOwnerId: null,
   blockCause: null,
   blockReason: null,
   trial: false,

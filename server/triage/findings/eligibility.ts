@@ -2,7 +2,8 @@ import { isActive, serves } from '../../model/daemon';
 import type { DaemonRow } from './open-work';
 import type { OpenTask, Snapshot } from './snapshot';
 
-export const addressOf = ({ queue, daemonName }: OpenTask) => JSON.stringify([queue, daemonName]);
+export const addressOf = ({ queue, daemonName, storeId }: OpenTask) =>
+  JSON.stringify([queue, daemonName, ...(storeId ? [storeId] : [])]);
 
 /** The source is putting it off for a while, and will start it by itself. */
 export function isDeferred({ external }: OpenTask, { now }: Snapshot): boolean {
@@ -16,7 +17,9 @@ export const claimableFor = (ms: number, task: OpenTask, snapshot: Snapshot) =>
 
 /** The daemons that would be allowed to claim it if they were active. */
 export function candidates(task: OpenTask, { daemonByName, daemonsOfQueue }: Snapshot): DaemonRow[] {
-  if (task.daemonName === null) return daemonsOfQueue.get(task.queue) ?? [];
+  const inQueue = daemonsOfQueue.get(task.queue) ?? [];
+  if (task.storeId) return inQueue.filter(({ storeId }) => storeId === task.storeId);
+  if (task.daemonName === null) return inQueue;
   const daemon = daemonByName.get(task.daemonName);
   return daemon && serves(daemon, task) ? [daemon] : [];
 }

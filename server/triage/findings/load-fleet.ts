@@ -13,7 +13,7 @@ import type {
   Fleet,
   PauseRow,
   RejectionRow,
-  SignalRow,
+  SignalRow, StoreRow,
   TaskRow,
   WaitRow,
 } from './open-work';
@@ -40,7 +40,7 @@ export async function loadFleet(
   const addressed = new Set([...signals, ...tasks].flatMap(({ daemonName }) => daemonName ?? []));
   const backlogged = new Set(tasks.flatMap(({ state, queue }) => (state === 'ready' ? queue : [])));
   const daemons = await db.$queryRaw<DaemonRow[]>`
-    SELECT d.id, d.name, d.generation, d.queues, d.host, d."lastSeenAt", d."lostAt", d."stoppedAt", d."supersededAt",
+    SELECT d.id, d.name, d.generation, d.queues, d.host, d."storeId", d."lastSeenAt", d."lostAt", d."stoppedAt", d."supersededAt",
       d."drainingSince", d."drainDeadlineAt", d."drainReason", d."drainRestart", d."signalsWaitForTask",
       CASE WHEN d.queues && ${[...backlogged]}::text[]
         THEN (SELECT "endedAt" FROM attempt WHERE "daemonId" = d.id ORDER BY id DESC LIMIT 1) END AS "lastEndedAt",
@@ -71,6 +71,7 @@ export async function loadFleet(
       (f."attemptId" = t."resultAttemptId" AND t.review = 'request_changes') IS TRUE AS stands
     FROM task t JOIN feedback f ON f."taskId" = t.id AND f.kind = 'request_changes'
     WHERE t.id = ANY(${[...rejectedIds]}::text[]) ORDER BY t.id, f.id DESC`;
+  const stores = await db.$queryRaw<StoreRow[]>`SELECT id, kind::text, host, path FROM store`;
   const pauses = await db.$queryRaw<PauseRow[]>`
     SELECT name AS queue, "pausedAt" AS since, "pauseCause"::text AS cause, "pauseReason" AS reason
     FROM queue WHERE "pausedAt" IS NOT NULL`;
@@ -96,6 +97,7 @@ export async function loadFleet(
     chains,
     rejections,
     pauses,
+    stores,
     refusals,
     reachedCaps,
     ...times,

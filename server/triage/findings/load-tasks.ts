@@ -1,4 +1,5 @@
 import { dueAt, firstObstacle } from '../../engine/readers/claimable';
+import { neededStore, storeOwner } from '../../engine/readers/workspace';
 import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
 import { loadLastAttempts } from './load-attempts';
@@ -29,6 +30,7 @@ export async function loadTasks(
       t."blockReason", t.trial, t."consecutiveFailures", t."attemptCount", t."budgetUsed", t."fruitlessAttempts",
       t."lastError", CASE WHEN t.questioned THEN coalesce(t."questionedBy", '') END AS "questionedBy",
       t."rootId", t."sourceId", t."externalId", t."externalStatus", t.external,
+      ${neededStore} AS "storeId", ${storeOwner} AS "storeOwnerId",
       ${firstObstacle(now)} AS obstacle, ${dueAt} AS "dueAt",
       CASE WHEN t."fruitlessAttempts" >= ${crashLoopAttempts} THEN (
         SELECT "startedAt" FROM attempt WHERE "taskId" = t.id AND outcome IS NOT NULL

@@ -31,11 +31,16 @@ export type TaskRow = Pick<
   external: TaskFacts | null;
   /** What keeps a ready task from being claimed. */
   obstacle: FoundObstacle | null;
+  /** The store that a daemon must have to claim it, and the task whose branch or conversation there is the reason. */
+  storeId: string | null;
+  storeOwnerId: string | null;
   /** When a ready task became due, or will. */
   dueAt: Date;
   /** When the attempts that gave no result began, if there are enough of them for a loop. */
   loopSince: Date | null;
 };
+
+export type StoreRow = Pick<Table.Store, 'id' | 'kind' | 'host' | 'path'>;
 
 export interface DependencyRow {
   taskId: string;
@@ -106,6 +111,7 @@ export type DaemonRow = Pick<
   | 'generation'
   | 'queues'
   | 'host'
+  | 'storeId'
   | 'lastSeenAt'
   | 'lostAt'
   | 'stoppedAt'
@@ -191,6 +197,7 @@ export interface Fleet extends Agents {
   /** The tasks whose calls a provider is refusing, with the latest refusal last. */
   refusals: ProviderRefusal[];
   reachedCaps: ReachedCaps;
+  stores: StoreRow[];
   /** The end of the last pass that succeeded, or if none has, the start of the first. */
   sweptAt: Date | null;
   sweepError: string | null;
@@ -210,6 +217,7 @@ export const noFleet: Fleet = {
   pauses: [],
   refusals: [],
   reachedCaps: { ofTask: new Map(), ofQueue: new Map(), lastCallAt: new Map() },
+  stores: [],
   sweptAt: null,
   sweepError: null,
   resumedAt: null,

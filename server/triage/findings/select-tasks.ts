@@ -1,6 +1,7 @@
 // Which of our own tasks the rules see. Every query here is served by an index that leaves healthy tasks out, so a
 // diagnosis takes no longer for a backlog, or for work that is scheduled or waits its turn in a pipeline.
 import { tasksAhead, tasksBehind } from '../../engine/readers/waits-for';
+import { neededStore } from '../../engine/readers/workspace';
 import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
@@ -14,6 +15,10 @@ const suspects = [
   sql`SELECT id FROM task WHERE state = 'ready' AND ("budgetUsed" > 0 OR "fruitlessAttempts" > 0)`,
   sql`SELECT id FROM task WHERE trial`,
   sql`SELECT id FROM task t WHERE ${endsLongChain}`,
+  sql`SELECT t.id FROM (SELECT DISTINCT unnest(queues) AS name FROM store) served, LATERAL (
+    SELECT id FROM task t WHERE state = 'ready' AND "sourceId" IS NULL AND queue = served.name
+      AND ${neededStore} IS NOT NULL OFFSET 0) t`,
+  sql`SELECT t.id FROM workspace w JOIN task t ON t.id = w."taskId" WHERE t.state = 'ready'`,
   sql`SELECT "taskId" FROM wait WHERE state = 'open'`,
   sql`SELECT "toTaskId" FROM signal WHERE "endedAt" IS NULL AND stale`,
   sql`SELECT "rootId" FROM task WHERE state = 'blocked' AND "blockCause" = 'spawn_budget'`,

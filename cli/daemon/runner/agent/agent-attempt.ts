@@ -1,10 +1,9 @@
 import { RequestError } from '@agentclientprotocol/sdk';
 import type { Attempt } from '../../../../sdk/attempt';
 import { createScratch, removeScratch } from '../../workspace/scratch';
-import type { Place } from '../../workspace/workspace';
+import type { Place, RunResult } from '../../workspace/workspace';
 import { legend, partsOf } from '../prompt';
 import { environment, type Surroundings } from '../run-command';
-import type { RunResult } from '../runner';
 import type { Agent } from './agent';
 import { AgentProcess } from './agent-process';
 import { aboutAskOperator, serveAskOperator } from './ask-operator';

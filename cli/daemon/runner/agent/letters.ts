@@ -1,3 +1,4 @@
+import type { GivenFeedback } from '../../../../server/model/feedback';
 import type { Answer, NewQuestion } from '../../../../server/model/question';
 import type { Signal } from '../../../../server/model/signal';
 import { feedbackPart, type Part, signalPart } from '../prompt';
@@ -18,7 +19,8 @@ export function letterOfSignal(signal: Signal): Letter {
   // Only the server gives a signal an attempt, so no agent can pass its words off as a person's comment.
   const id = signal.kind === 'comment' && signal.attemptId ? textAt(signal.payload, 'feedbackId') : undefined;
   if (!id) return { part: signalPart(signal), signal, dueAt: performance.now() + signal.staleAfterMs / 2 };
-  const part = feedbackPart({ id, source: 'reviewer', text: textAt(signal.payload, 'text') ?? '' });
+  const { line } = signal.payload as Pick<GivenFeedback, 'line'>;
+  const part = feedbackPart({ id, source: 'reviewer', text: textAt(signal.payload, 'text') ?? '', line });
   return { part, signal, dueAt: performance.now() + patienceMs };
 }
 

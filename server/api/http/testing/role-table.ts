@@ -34,6 +34,7 @@ export const routes = [
   ['POST /api/v1/tasks/:id/feedback', reviewers],
   ['GET /api/v1/tasks', viewers],
   ['GET /api/v1/tasks/:id', viewers],
+  ['GET /api/v1/tasks/:id/diff', viewers],
   ['GET /api/v1/tasks/:id/attempts', viewers],
   ['GET /api/v1/tasks/:id/trace', viewers],
   ['GET /api/v1/tasks/:id/spans', viewers],
@@ -57,6 +58,10 @@ export const routes = [
   ['POST /api/v1/attempts/:id/questions', holders],
   ['GET /api/v1/questions/:id', [...viewers, ...holders]],
   ['POST /api/v1/questions/:id/withdraw', holders],
+  ['GET /api/v1/attempts/:id/workspace', [...viewers, 'daemon', 'attempt']],
+  ['POST /api/v1/attempts/:id/workspace', holders],
+  ['GET /api/v1/attempts/:id/diff', viewers],
+  ['POST /api/v1/attempts/:id/diff', holders],
   ['POST /api/v1/attempts/:id/turns', holders],
   ['POST /api/v1/turns/:id/calls', holders],
   ['POST /api/v1/turns/:id/commit', holders],
@@ -66,6 +71,7 @@ export const routes = [
   ['POST /api/v1/daemons', daemons],
   ['POST /api/v1/daemons/:id/poll', daemons],
   ['POST /api/v1/daemons/:id/heartbeat', daemons],
+  ['POST /api/v1/daemons/:id/finished-tasks', daemons],
   ['POST /api/v1/daemons/:id/stop', daemons],
   ['GET /api/v1/daemons', viewers],
   ['GET /api/v1/daemons/:id', [...viewers, 'daemon']],
@@ -140,7 +146,7 @@ export const procedures = [
   ...each(
     viewers,
     `changes me counts search destinations findings.list findings.explain findings.history findings.stored queues.list
-    tasks.rows tasks.counts tasks.get tasks.values tasks.timeline tasks.log
+    tasks.rows tasks.counts tasks.get tasks.changes tasks.diff tasks.values tasks.timeline tasks.log
     briefs.list briefs.get briefs.graph briefs.revisions briefs.attempts
     signals.rows signals.get signals.values sweeps.list
     daemons.fleet daemons.get daemons.generations daemons.lineage

@@ -4,11 +4,12 @@ import { groupBy } from '../../../platform/group';
 import { addressOf, candidates, claimableFor, isServed, servedQueues } from '../eligibility';
 import { nearest } from '../../../model/nearest';
 import { hold, startDaemon } from '../proposals';
-import { byTask, earliest, type Proposal, type Root } from '../rule';
+import { byTask, earliest, type Proposal, type Root, type Some } from '../rule';
 import type { OpenTask, Snapshot } from '../snapshot';
 import { age, agree, inheritedDrains, listed, named } from '../words';
+import { absenceOfStore } from './no-store';
 
-type Absence = Pick<Root, 'summary' | 'remedies' | 'suggestion' | 'daemons'> & { detail?: string };
+type Absence = Pick<Root, 'summary' | 'remedies' | 'suggestion' | 'daemons' | 'advice'> & { detail?: string };
 
 const retarget = (label: string, to: { queue: string } | { daemonName: string }): Proposal => ({
   label,
@@ -17,7 +18,9 @@ const retarget = (label: string, to: { queue: string } | { daemonName: string })
 });
 
 /** Why nobody is eligible for this task. */
-export function absenceFor(task: OpenTask, snapshot: Snapshot): Absence {
+export function absenceFor(task: OpenTask, snapshot: Snapshot, alike: Some<OpenTask> = [task]): Absence {
+  const store = snapshot.stores.find(({ id }) => id === task.storeId);
+  if (store) return absenceOfStore(alike, store, snapshot);
   const { queue, daemonName } = task;
   const known = candidates(task, snapshot);
   const others = snapshot.activeDaemons.filter(({ queues }) => queues.includes(queue));
@@ -79,7 +82,7 @@ export const noDaemon = byTask(
   (tasks, snapshot) => {
     const [first] = tasks;
     const since = earliest(tasks, ({ dueAt }) => dueAt);
-    const { detail, remedies, ...absence } = absenceFor(first, snapshot);
+    const { detail, remedies, advice, ...absence } = absenceFor(first, snapshot, tasks);
     const start = {
       text: 'Start a daemon that can take it.',
       command: startDaemon(first.queue, first.daemonName),
@@ -92,7 +95,7 @@ export const noDaemon = byTask(
       ],
       since,
       remedies: [...remedies, hold(tasks)],
-      advice: remedies.length > 0 || snapshot.source ? undefined : start,
+      advice: advice ?? (remedies.length > 0 || snapshot.source ? undefined : start),
     };
   },
 );

@@ -1,7 +1,7 @@
 import type { Tx } from '../../platform/transaction';
-import { questionWork } from '../transitions/question-work';
-import { lockDependents, resettleTasks, settleTasks } from '../transitions/settle-tasks';
-import { type LockedTask, saveTasks } from '../transitions/task-rows';
+import { questionWork } from './question-work';
+import { lockDependents, resettleTasks, settleTasks } from './settle-tasks';
+import { type LockedTask, saveTasks } from './task-rows';
 
 /** Marks a result as rejected and what was built on it as questioned, and may run the task again. */
 export async function rejectResult(

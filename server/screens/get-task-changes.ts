@@ -1,0 +1,19 @@
+import { z } from 'zod';
+import { latestDiffOf, loadDiffFacts } from '../engine/readers/workspace';
+import { ById } from '../model/fields';
+import { DiffFacts } from '../model/workspace';
+import { verb } from '../platform/verb';
+
+export const getTaskChanges = verb({
+  summary: "What may change of a task's diff while it is on show. Its files are read apart, and once",
+  allow: ['viewer'],
+  input: ById,
+  output: z.object({ diff: DiffFacts.nullable(), hasWorkspace: z.boolean() }),
+  async run({ db }, { id }) {
+    const attemptId = await latestDiffOf(db, id);
+    return {
+      diff: attemptId ? await loadDiffFacts(db, attemptId) : null,
+      hasWorkspace: (await db.workspace.count({ where: { taskId: id } })) > 0,
+    };
+  },
+});
