@@ -56,7 +56,7 @@ export function startDaemon(
   let poller: Poller | undefined;
   let farewellMs = longestFarewellMs;
   const abortAll = (outcome: 'released' | 'lost', reason: string) => {
-    for (const holding of poller?.leases.all() ?? []) holding.abort(outcome, reason);
+    for (const holding of poller?.leases.all() ?? []) holding.abort(outcome, reason, 'shutdown');
   };
   const contact = new Contact(
     maxOfflineMs,

@@ -1,4 +1,4 @@
-import type { Claim, RateLimited, WaitFor } from '../server/model/attempt';
+import type { Claim, Interruption, RateLimited, WaitFor } from '../server/model/attempt';
 import type { Masker } from '../server/model/masker';
 import { duration } from '../server/model/text';
 import type { TimedEntry } from '../server/model/transcript';
@@ -13,7 +13,7 @@ export type Ending =
   | { outcome: 'completed'; result: unknown }
   | { outcome: 'failed'; error: string }
   | { outcome: 'blocked'; reason: string; questionIds?: string[] }
-  | { outcome: 'released'; reason?: string; retryAfterMs?: number; rateLimited?: RateLimited }
+  | { outcome: 'released'; reason?: string; retryAfterMs?: number; rateLimited?: RateLimited; interruption?: Interruption }
   | { outcome: 'waiting'; for: WaitFor }
   /** The server has ended it already, so there is nothing to report. */
   | { outcome: 'lost'; reason: string };
@@ -66,9 +66,9 @@ export class Holding {
   }
 
   /** Tells the handler to give up. An ending that it had reached before still stands. */
-  abort(outcome: 'released' | 'lost', reason: string): void {
+  abort(outcome: 'released' | 'lost', reason: string, interruption?: Interruption): void {
     if (outcome === 'lost') this.ending = { outcome, reason };
-    else this.ending ??= { outcome, reason, retryAfterMs: 0 };
+    else this.ending ??= { outcome, reason, retryAfterMs: 0, interruption };
     this.#aborter.abort(new DOMException(reason, 'AbortError'));
     if (outcome === 'lost') this.#loser.abort();
   }
@@ -144,7 +144,7 @@ export class Holding {
     if (this.#work) return this.#work.runUntil(this.lease.safeUntil);
     const reason = `Its daemon could not renew the lease of ${duration(this.lease.lengthMs)} in time.`;
     this.#lapse = setTimeout(
-      () => this.abort('released', reason),
+      () => this.abort('released', reason, 'lease'),
       this.lease.safeUntil - monotonicMs(),
     ).unref();
   }

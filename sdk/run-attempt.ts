@@ -50,6 +50,7 @@ async function report({ client, settler }: Runner, holding: Holding, ending: End
       await attempts.release(attemptId, {
         retryAfterMs: ending.retryAfterMs,
         backOff: true,
+        interruption: ending.interruption,
         reason: ending.reason && words(ending.reason),
         rateLimited: ending.rateLimited && { ...ending.rateLimited, error: words(ending.rateLimited.error) },
       });

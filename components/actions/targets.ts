@@ -64,8 +64,9 @@ export function daemonTarget({
   name,
   state,
   drain,
+  sickIn,
   origin,
-}: Pick<Daemon, 'id' | 'name' | 'state' | 'drain' | 'origin'>): Target {
+}: Pick<Daemon, 'id' | 'name' | 'state' | 'drain' | 'sickIn' | 'origin'>): Target {
   return {
     kind: 'daemon',
     id,
@@ -77,7 +78,7 @@ export function daemonTarget({
       if (type === 'retarget') return undefined;
       if (state === 'superseded') return 'A newer generation has taken over.';
       if (type === 'resume' && state === 'stopped' && drain?.restart) return 'It has exited for its restart.';
-      if (type === 'resume') return drain ? undefined : 'It is not being drained.';
+      if (type === 'resume') return drain || sickIn.length > 0 ? undefined : 'It is not being drained.';
       if (state === 'stopped') return 'It has stopped.';
       return type === 'drain' && state === 'drained' ? 'It is already drained.' : undefined;
     },

@@ -8,7 +8,7 @@ import { paths } from '../data/paths';
 import { trpc } from '../data/trpc';
 import { SendSignal } from '../signals/send-signal';
 import { SignalTable } from '../signals/signal-table';
-import { looks } from '../states/looks';
+import { daemonLook } from '../states/looks';
 import { StateBadge } from '../states/state';
 import { TaskTable } from '../tasks/task-table';
 import { Age, exactTime } from '../ui/age';
@@ -33,7 +33,7 @@ export function DaemonDetail({ id }: { id: string }) {
     <Page
       title={daemon ? `${daemon.name} #${daemon.generation}` : 'Daemon'}
       parent={{ label: 'Daemons', href: '/daemons' }}
-      summary={daemon && <StateBadge look={looks.daemon[daemon.state]} />}
+      summary={daemon && <StateBadge look={daemonLook(daemon)} />}
       actions={daemon && <ActionButtons target={daemonTarget(daemon)} />}
     >
       <Loaded query={query}>

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { plural } from '@/server/model/text';
 import { paths } from '../data/paths';
 import type { Look } from '../states/looks';
-import { looks } from '../states/looks';
+import { daemonLook, looks } from '../states/looks';
 import { Age } from '../ui/age';
 import { Callout } from '../ui/callout';
 import { plainText } from '../ui/escapes';
@@ -73,6 +73,16 @@ export function DaemonNotice({ daemon }: { daemon: Daemon }) {
         )}
         {leases}
         {inheritedDrain}
+      </Note>
+    );
+  }
+  if (!drain && daemon.sickIn.length > 0) {
+    return (
+      <Note look={daemonLook(daemon)} lead={`Tasks of ${daemon.sickIn.join(', ')} fail on ${name}, and not on other daemons.`}>
+        It claims none of them until it is resumed, or completes one that is tried on it.{' '}
+        <Link href="/" className="link">
+          Triage has the cause.
+        </Link>
       </Note>
     );
   }

@@ -6,7 +6,7 @@ import { RowActions } from '../actions/action-buttons';
 import { daemonTarget } from '../actions/targets';
 import { paths } from '../data/paths';
 import type { Outputs } from '../data/trpc';
-import { looks } from '../states/looks';
+import { daemonLook } from '../states/looks';
 import { StateIcon } from '../states/state';
 import { SourceBadge } from '../triage/source-badge';
 import { Age } from '../ui/age';
@@ -34,6 +34,7 @@ function activityOf(daemon: FleetRow): ReactNode {
       : 'stopping what was taken from it';
   if (state === 'drained') return drain?.reason;
   if (state !== 'active') return endOf(daemon)?.why;
+  if (daemon.sickIn.length > 0) return `kept from ${daemon.sickIn.join(', ')}`;
   if (holding === 0 || !lastAttempt) return queues.length > 0 ? 'idle' : 'serves no queue';
   return holding > 1 ? `${plural(holding, 'task')}, longest “${lastAttempt.title}”` : lastAttempt.title;
 }
@@ -43,7 +44,7 @@ const columns: Column<FleetRow>[] = [
     header: 'Daemon',
     cell: (daemon) => (
       <div className="flex gap-2.5">
-        <StateIcon look={looks.daemon[daemon.state]} className="mt-0.75" />
+        <StateIcon look={daemonLook(daemon)} className="mt-0.75" />
         <div className="min-w-0">
           <div className="flex items-center gap-2">
             <Link
@@ -59,7 +60,7 @@ const columns: Column<FleetRow>[] = [
             <SourceBadge origin={daemon.origin} />
           </div>
           <div className="truncate text-faint">
-            <span className="text-muted">{looks.daemon[daemon.state].label}</span> · {activityOf(daemon)}
+            <span className="text-muted">{daemonLook(daemon).label}</span> · {activityOf(daemon)}
           </div>
         </div>
       </div>

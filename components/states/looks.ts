@@ -23,6 +23,7 @@ import {
   Repeat,
   RotateCcw,
   Send,
+  Thermometer,
   ThumbsUp,
   TimerOff,
   TriangleAlert,
@@ -33,7 +34,7 @@ import {
 } from 'lucide-react';
 import type { ActionResult } from '@/server/model/action';
 import type { Outcome } from '@/server/model/attempt';
-import type { DaemonState } from '@/server/model/daemon';
+import type { Daemon, DaemonState } from '@/server/model/daemon';
 import type { Explanation, Finding } from '@/server/model/finding';
 import type { SignalState } from '@/server/model/signal';
 import type { BlockCause, Task, TaskState } from '@/server/model/task';
@@ -141,3 +142,8 @@ export const taskLook = ({ state, block }: Pick<Task, 'state'> & { block?: { cau
   block?.cause === 'hold' ? looks.block.hold : looks.task[state];
 
 export const attemptLook = (outcome: Outcome | null) => looks.attempt[outcome ?? 'open'];
+
+const sick = look('Sick', Thermometer, 'danger');
+
+export const daemonLook = ({ state, sickIn }: Pick<Daemon, 'state' | 'sickIn'>) =>
+  state === 'active' && sickIn.length > 0 ? sick : looks.daemon[state];

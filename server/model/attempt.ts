@@ -119,6 +119,10 @@ export const Block = z.strictObject({
   reason: Report.optional().describe('A question, whose answer comes as feedback'),
   questionIds: Ids.min(1).optional().describe('In its place, questions that this attempt has asked'),
 });
+export const Interruption = z
+  .enum(['shutdown', 'lease'])
+  .describe('The daemon cut the work short: it is stopping, or it could not renew the lease in time');
+export type Interruption = z.infer<typeof Interruption>;
 export const Release = z.strictObject({
   retryAfterMs: DeadlineMs.optional().describe('Without it, the task is claimable at once'),
   backOff: z
@@ -138,6 +142,7 @@ export const Release = z.strictObject({
     .describe(
       "The agent's provider refuses calls. The attempt counts toward no limit, and the queue's claims wait",
     ),
+  interruption: Interruption.optional(),
 });
 export type RateLimited = NonNullable<z.infer<typeof Release>['rateLimited']>;
 export const WaitFor = z.strictObject({

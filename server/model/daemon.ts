@@ -51,6 +51,7 @@ export const Daemon = z
     version: z.string().nullable(),
     labels: z.record(z.string(), z.string()),
     holding: z.int().describe('How many attempts it has open'),
+    sickIn: z.array(z.string()).describe('The queues that it is kept from, because their tasks fail on it'),
     drain: z
       .object({ since: Time, reason: z.string(), deadlineAt: Time.nullable(), restart: z.boolean() })
       .nullable(),

@@ -40,6 +40,7 @@ export const eventData = {
   'task.deferred': stateChanged,
   'task.blocked': stateChanged.extend({ cause: BlockCause, reason: text }),
   'task.cancelled': stateChanged,
+  'task.excused': z.object({ attemptIds: z.array(text), reason: text }),
   'task.reopened': z.object({ attemptId: text }),
   /** An undo has given it back the result of this attempt. */
   'task.restored': z.object({ attemptId: text }),
@@ -119,6 +120,8 @@ export const eventData = {
   'daemon.superseded': ofDaemon.extend({ successorId: text }),
   'daemon.lost': ofDaemon.extend({ lastSeenAt: Time }),
   'daemon.returned': ofDaemon,
+  'daemon.sick': ofDaemon.extend({ queue: text, error: text, taskCount: count }),
+  'daemon.recovered': ofDaemon.extend({ queue: text, reason: text }),
   'daemon.stopped': ofDaemon,
 
   'queue.paused': z.object({ queue: text, error: text, taskCount: count }),

@@ -9,11 +9,13 @@ import { TaskState } from './task';
 /** In order of precedence: a task belongs to the first cause that fits it. */
 export const FindingCause = z.enum([
   'queue_paused',
+  'sick_daemon',
   'daemon_lost',
   'tool_loop',
   'spend_cap',
   'rollback_spiral',
   'rollback_limit',
+  'lease_too_short',
   'breaker_open',
   'provider_trouble',
   'crash_loop',
@@ -28,6 +30,7 @@ export const FindingCause = z.enum([
   'guarded',
   'invalid_state',
   'no_daemon',
+  'not_claiming',
   'backlog',
   'forgotten',
   'questioned',

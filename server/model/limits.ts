@@ -44,6 +44,10 @@ export const limits = {
   logEndBytes: MiB,
   pollWaitMs: 30_000,
   retryDelayMs: 10 * 60_000,
+  /** After this many deaths of its daemon in a row, a task runs apart from others like it. */
+  sharedDeaths: 2,
+  /** How often a sick daemon is tried with one task. */
+  probeMs: 15 * 60_000,
   descendants: 1000,
   listedAttempts: 100,
   claimedFeedback: 100,

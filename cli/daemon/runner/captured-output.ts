@@ -4,6 +4,8 @@ import { jsonBytes } from '../../../server/model/text';
 
 const keptLength = limits.valueBytes;
 const reasonLength = 2000;
+/** A panic can be followed by the stacks of hundreds of threads. */
+const searchedLength = 256 * 1024;
 
 /** The beginning and the end of a stream of any length. */
 export class CapturedOutput {
@@ -16,6 +18,11 @@ export class CapturedOutput {
     if (this.#head.length < keptLength) this.#head += text;
     this.#tail += text;
     if (this.#tail.length > 2 * keptLength) this.#tail = this.#tail.slice(-keptLength);
+  }
+
+  /** As much of its end as is searched for a fault. */
+  recent(): string {
+    return stripVTControlCharacters(this.#tail.slice(-searchedLength));
   }
 
   /** Its last lines, as an error or a question. */

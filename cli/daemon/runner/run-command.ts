@@ -8,6 +8,7 @@ import { withoutServerSecrets } from '../../../server/model/secrets';
 import { createScratch, removeScratch } from '../workspace/scratch';
 import type { Place } from '../workspace/workspace';
 import { CapturedOutput } from './captured-output';
+import { describeFailure } from './failure';
 import { writePrompt } from './prompt';
 import type { Runner } from './runner';
 import { SupervisedProcess, type Supervision } from './supervised-process';
@@ -72,7 +73,8 @@ async function runCommand(
     const exit = await running.exited().finally(stopListening);
 
     const { code } = exit;
-    const [output, said] = [stdout(), stderr().end()];
+    const [output, errors] = [stdout(), stderr()];
+    const said = errors.end();
     if (code === 0) {
       attempt.markUsed(readFileSync(files.SIGNALBOX_ACK_FILE, { encoding: 'utf8', flag: 'a+' }).split(/\s+/));
       return output.toResult();
@@ -81,7 +83,7 @@ async function runCommand(
     if (code === exitCodes.block)
       return attempt.block(said || 'The command exited with 78, and gave no reason.');
     const how = describeExit(exit);
-    throw new Error(said ? `${said}\n(The command ${how}.)` : `The command ${how}.`);
+    throw new Error(describeFailure({ stdout: output, stderr: errors, how, title: attempt.task.title }));
   } finally {
     if (running) running.close();
     else removeScratch(scratch);

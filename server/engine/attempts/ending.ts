@@ -9,6 +9,7 @@ import type { LockedAttempt } from '../transitions/attempt-rows';
 import { actorOf } from '../transitions/daemon-rows';
 import { endAttempts, type Ending } from '../transitions/end-attempts';
 import { fence, lockAttempt } from '../transitions/fence';
+import { markLate } from '../transitions/late-attempts';
 import { excusedAmong } from '../transitions/provider-refusals';
 import { markAttemptsStopped } from '../transitions/stopping-attempts';
 
@@ -49,4 +50,5 @@ export function reportEnding(
 export async function reportedLate(tx: Tx, principal: Principal, attemptIds: string[]): Promise<void> {
   if (!principal.attempt && attemptIds.length > 0)
     await markAttemptsStopped(tx, Prisma.sql`a.id = ANY(${attemptIds}::text[])`);
+  await markLate(tx, attemptIds);
 }

@@ -14,13 +14,15 @@ export const releaseAttempt = verb({
   allow: ['daemon', 'attempt'],
   input: ById.extend(Release.shape),
   output: Task,
-  run: (ctx, { id, reason, retryAfterMs, backOff, rateLimited }) =>
+  run: (ctx, { id, reason, retryAfterMs, backOff, rateLimited, interruption }) =>
     reportEnding(ctx, id, 'released', async (attempt, tx) => {
       const { task } = attempt;
       if (rateLimited) await noteReported(tx, attempt, rateLimited);
       const backOffFor =
         backOff && !rateLimited ? backOffMs(task.retryDelayMs, task.fruitlessAttempts + 1) : 0;
-      return { error: reason, retryAfterMs: retryAfterMs ?? backOffFor };
+      // An agent cannot excuse itself, or its releases would have no limit.
+      const excused = interruption === 'shutdown' && !ctx.principal.attempt;
+      return { error: reason, excused, late: interruption === 'lease', retryAfterMs: retryAfterMs ?? backOffFor };
     }),
 });
 

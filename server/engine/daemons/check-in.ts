@@ -2,19 +2,20 @@ import { daemonState, type Orders } from '../../model/daemon';
 import type { Principal } from '../../platform/context';
 import { type Daemon, Prisma } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
+import { type Claimant, sickQueues } from '../readers/claimable';
 import { nameHoldsLease } from '../readers/daemon';
 import { aboutDaemon, ofDaemon, ownDaemon } from '../transitions/daemon-rows';
 
 const { sql } = Prisma;
 
-type Row = Daemon & { nameHoldsLease: boolean };
+type Row = Daemon & Claimant & { nameHoldsLease: boolean };
 
 interface Checked {
-  daemon: Daemon;
+  daemon: Daemon & Claimant;
   orders: Orders;
 }
 
-const columns = sql`*, "drainingSince" IS NOT NULL AND ${nameHoldsLease} AS "nameHoldsLease"`;
+const columns = sql`*, "drainingSince" IS NOT NULL AND ${nameHoldsLease} AS "nameHoldsLease", ${sickQueues} AS "sickIn"`;
 
 /**
  * Notes that a daemon is alive, and returns its orders. Its row stays locked, so a drain or a successor either is
@@ -24,11 +25,17 @@ export async function checkIn(
   tx: Tx,
   principal: Principal,
   id: string,
-  call: 'poll' | 'heartbeat',
+  call: 'heartbeat' | { maxTasks: number },
 ): Promise<Checked> {
+  const now = sql`${tx.now}::timestamptz`;
+  const held = sql`(SELECT count(*) FROM attempt WHERE "daemonId" = d.id AND outcome IS NULL)`;
+  const noted =
+    call === 'heartbeat'
+      ? sql`, "lastHeartbeatAt" = ${now}`
+      : sql`, capacity = greatest(1, ${call.maxTasks}::int + ${held})
+          ${call.maxTasks > 0 ? sql`, "askedAt" = ${now}` : Prisma.empty}`;
   const [row] = await tx.db.$queryRaw<Row[]>`
-    UPDATE daemon d SET "lastSeenAt" = greatest("lastSeenAt", ${tx.now}::timestamptz)
-      ${call === 'heartbeat' ? sql`, "lastHeartbeatAt" = ${tx.now}::timestamptz` : Prisma.empty}
+    UPDATE daemon d SET "lastSeenAt" = greatest("lastSeenAt", ${now}) ${noted}
     WHERE id = ${id} RETURNING ${columns}`;
   const daemon = ownDaemon(principal, id, row);
 

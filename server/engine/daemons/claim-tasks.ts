@@ -10,6 +10,7 @@ import { idsOf } from '../../platform/group';
 import { fitting } from '../../platform/paging';
 import { newSecret, sha256 } from '../../platform/secrets';
 import type { Tx } from '../../platform/transaction';
+import { type Claimant, runsApart } from '../readers/claimable';
 import { byUrl, loadResults } from '../readers/dependency-results';
 import { toSignal } from '../readers/signal';
 import { toTask } from '../readers/task';
@@ -22,8 +23,15 @@ import { type Contents, loadContents } from './claim-contents';
 import { type Claimable, lockClaimable } from './lock-claimable';
 
 /** Opens an attempt on each of the daemon's next tasks, in a fixed number of statements however many there are. */
-export async function claimTasks(tx: Tx, daemon: Daemon, limit: number, roomBytes: number): Promise<Claim[]> {
-  const tasks = await lockClaimable(tx, daemon, limit, roomBytes);
+export async function claimTasks(
+  tx: Tx,
+  daemon: Daemon & Claimant,
+  limit: number,
+  roomBytes: number,
+): Promise<Claim[]> {
+  const locked = await lockClaimable(tx, daemon, limit, roomBytes);
+  const firstApart = locked.find(runsApart);
+  const tasks = locked.filter((task) => task === firstApart || !runsApart(task));
   if (tasks.length === 0) return [];
   const contentsOf = await loadContents(tx, daemon, tasks);
   const usageOf = await usageOfTasks(tx.db, idsOf(tasks.filter((task) => task.attemptCount > 0)));

@@ -4,6 +4,7 @@ import { commit } from '../../platform/commit';
 import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import { verb } from '../../platform/verb';
+import { markLate } from '../transitions/late-attempts';
 import { markAttemptsStopped } from '../transitions/stopping-attempts';
 import { checkIn } from './check-in';
 
@@ -33,11 +34,14 @@ export const heartbeat = verb({
         RETURNING id`;
       const renewed = new Set(idsOf(rows));
       const abort = attemptIds.filter((attemptId) => !renewed.has(attemptId));
-      if (abort.length > 0)
-        await tx.db.attempt.updateMany({
+      if (abort.length > 0) {
+        const told = await tx.db.attempt.updateManyAndReturn({
           where: { id: { in: abort }, daemonId: id, abortSent: false },
           data: { abortSent: true },
+          select: { id: true },
         });
+        await markLate(tx, idsOf(told));
+      }
       return { ...orders, abort };
     }),
 });

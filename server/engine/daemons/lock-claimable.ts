@@ -1,6 +1,6 @@
 import { type Daemon, Prisma } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
-import { claimable, servedBy } from '../readers/claimable';
+import { claimable, type Claimant, servedBy } from '../readers/claimable';
 import { type LockedTask, taskColumns } from '../transitions/task-rows';
 
 export type Claimable = LockedTask & {
@@ -15,7 +15,7 @@ export type Claimable = LockedTask & {
  */
 export function lockClaimable(
   tx: Tx,
-  daemon: Daemon,
+  daemon: Daemon & Claimant,
   limit: number,
   roomBytes: number,
 ): Promise<Claimable[]> {

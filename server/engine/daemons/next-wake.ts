@@ -1,6 +1,6 @@
 import { type Daemon, Prisma } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
-import { dueAt, servedBy, waitsOnlyForTime } from '../readers/claimable';
+import { type Claimant, dueAt, servedBy, waitsOnlyForTime } from '../readers/claimable';
 import { unexpired } from '../transitions/signal-rows';
 import { addressedTo } from './addressed-to';
 
@@ -13,7 +13,7 @@ export interface NextWake {
 /**
  * What a poll that found nothing needs to know before it sleeps: when to look again, and whether the daemon is busy.
  */
-export async function nextWake(tx: Tx, daemon: Daemon, wantsTasks: boolean): Promise<NextWake> {
+export async function nextWake(tx: Tx, daemon: Daemon & Claimant, wantsTasks: boolean): Promise<NextWake> {
   const { openQueues, inOpenQueue, onTrial } = servedBy(
     wantsTasks ? daemon : { ...daemon, queues: [] },
     tx.now,

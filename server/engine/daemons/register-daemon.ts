@@ -18,6 +18,7 @@ import {
 } from '../authorisation/queue-limit';
 import { loadDaemon } from '../readers/daemon';
 import { aboutDaemon, lockDaemonNames, lockDaemons, ofDaemon } from '../transitions/daemon-rows';
+import { reviewSickness } from '../transitions/sick-daemons';
 import { closeInbox } from './close-inbox';
 
 export const registerDaemon = verb({
@@ -122,5 +123,6 @@ async function supersede(tx: Tx, predecessor: Row, successor: Row): Promise<void
   await tx.db.daemon.update({ where: { id: predecessor.id }, data: { supersededAt: tx.now } });
   const data = { ...ofDaemon(predecessor), successorId: successor.id };
   tx.record({ kind: 'daemon.superseded', data }, { ...aboutDaemon(successor), daemonId: predecessor.id });
+  await reviewSickness(tx, predecessor, successor);
   await closeInbox(tx, predecessor, 'superseded');
 }

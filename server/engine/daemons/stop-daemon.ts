@@ -27,7 +27,12 @@ export const stopDaemon = verb({
         });
         tx.record({ kind: 'daemon.stopped', data: ofDaemon(daemon) }, aboutDaemon(daemon));
         const held = await lockAttempts(tx, Prisma.sql`a.outcome IS NULL AND a."daemonId" = ${id}`);
-        const ending = { outcome: 'released', error: 'Its daemon stopped.', actor: actorOf(daemon) } as const;
+        const ending = {
+          outcome: 'released',
+          error: 'Its daemon stopped.',
+          excused: true,
+          actor: actorOf(daemon),
+        } as const;
         await endAttempts(
           tx,
           held.map((attempt) => ({ attempt, ...ending, stillRunning: stillRunning.includes(attempt.id) })),

@@ -5,7 +5,7 @@ import type { Services } from '../../platform/context';
 import type { Db } from '../../platform/database';
 import type { Platform } from '../../platform/platform';
 import { snapshot } from '../../platform/transaction';
-import { claimable, dueAt } from '../readers/claimable';
+import { claimable, dueAt, sickQueues } from '../readers/claimable';
 import { active } from '../readers/daemon';
 import { dayAt } from '../readers/usage';
 import { historyOf, lastHour } from './history';
@@ -55,7 +55,8 @@ async function loadQueues(db: Db, now: Date): Promise<Queue[]> {
   }
 
   const served = await db.$queryRaw<Pick<Depth, 'sourceId' | 'name' | 'count'>[]>`
-    SELECT "sourceId", served AS name, count(*)::int FROM daemon d, unnest(queues) served WHERE ${active} GROUP BY 1, 2`;
+    SELECT "sourceId", served AS name, count(*)::int FROM daemon d, unnest(queues) served
+    WHERE ${active} AND served <> ALL(${sickQueues}) GROUP BY 1, 2`;
   for (const { name, sourceId, count } of served) queue(name, sourceId).activeDaemons = count;
 
   for (const row of await db.queue.findMany({ where: { pausedAt: { not: null } } })) {

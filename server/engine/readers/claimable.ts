@@ -1,3 +1,4 @@
+import { limits } from '../../model/limits';
 import { duration } from '../../model/text';
 import { faultOf, quoted, times } from '../../model/words';
 import { type Daemon, Prisma, type Task } from '../../platform/generated/client';
@@ -108,21 +109,37 @@ export function explainObstacle(task: Explained, { name, detail, until }: FoundO
   return obstacles[name].explain(task, { detail: detail ?? '', left });
 }
 
-type Claimant = Pick<Daemon, 'name' | 'queues' | 'storeId'>;
+/** The queues that `daemon d` is kept from, because their tasks fail on it and not on other daemons. */
+export const sickQueues = sql`ARRAY(SELECT queue FROM sickness WHERE name = d.name AND d."sourceId" IS NULL ORDER BY 1)`;
+
+export type Claimant = Pick<Daemon, 'name' | 'queues' | 'storeId'> & { sickIn: string[] };
+
+/** The queues that a daemon claims from. `why` and the findings go by this too. */
+export const claimedQueues = ({ queues, sickIn }: Claimant) =>
+  queues.filter((queue) => !sickIn.includes(queue));
+
+/** Whether it may be what kills its daemon. A daemon holds only one such task at a time, which shows which it is. */
+export const runsApart = ({ deaths }: Pick<Task, 'deaths'>) => deaths >= limits.sharedDeaths;
+
+const hasPlaceFor = (name: string) => sql`(t.deaths < ${limits.sharedDeaths} OR NOT EXISTS (
+  SELECT FROM daemon holder JOIN attempt a ON a."daemonId" = holder.id AND a.outcome IS NULL
+  WHERE holder.name = ${name} AND holder."supersededAt" IS NULL
+    AND (SELECT deaths FROM task WHERE id = a."taskId") >= ${limits.sharedDeaths}))`;
 
 /**
  * Conditions for the ready tasks that a daemon serves, split in two so that each can use an index. `inOpenQueue` is
  * applied to each queue in the SQL array `openQueues`. `onTrial` finds the tasks on trial in the daemon's other
  * queues.
  */
-export function servedBy({ name, storeId, queues }: Claimant, now: Date) {
+export function servedBy(daemon: Claimant, now: Date) {
+  const [{ name, storeId }, queues] = [daemon, claimedQueues(daemon)];
   const closed = all.flatMap(([, obstacle]) => obstacle.queues?.(now) ?? []);
   const openQueues = sql`ARRAY(SELECT unnest(${queues}::text[]) EXCEPT (${join(closed, ' UNION ')}))`;
   // Branches and conversations are local, so a task that has one goes only where it is. With `IS NOT TRUE` the
   // planner would expect hardly any task to pass, and might sort the whole backlog.
   const isHere = sql`CASE WHEN ${neededStore} <> ${storeId ?? ''} THEN false ELSE true END`;
   const mine = sql`t.state = 'ready' AND t."sourceId" IS NULL AND coalesce(t."daemonName", ${name}) = ${name}
-    AND ${isHere}`;
+    AND ${isHere} AND ${hasPlaceFor(name)}`;
   return {
     openQueues,
     inOpenQueue: (queue: Prisma.Sql) => sql`${mine} AND t.queue = ${queue}`,

@@ -3,6 +3,7 @@ import { notFound } from '../../model/errors';
 import { before } from '../../platform/clock';
 import { allOf, type Db, escapeLike } from '../../platform/database';
 import { type Daemon as Row, Prisma } from '../../platform/generated/client';
+import { sickQueues } from './claimable';
 import { originOf } from './origin';
 
 const { sql } = Prisma;
@@ -74,8 +75,8 @@ export const familyOf = (daemon: Named) => sql`${ofSource(daemon)} AND d.name IN
 
 /** The newest daemons that meet a condition on `daemon d`. */
 export async function loadDaemons(db: Db, where: Prisma.Sql, limit: number): Promise<Daemon[]> {
-  const rows = await db.$queryRaw<(Row & { holding: number; nameHoldsLease: boolean })[]>`
-    SELECT d.*,
+  const rows = await db.$queryRaw<(Row & { holding: number; nameHoldsLease: boolean; sickIn: string[] })[]>`
+    SELECT d.*, ${sickQueues} AS "sickIn",
       (SELECT count(*) FROM attempt WHERE "daemonId" = d.id AND outcome IS NULL)::int AS holding,
       d."drainingSince" IS NOT NULL AND ${nameHoldsLease} AS "nameHoldsLease"
     FROM daemon d WHERE ${where} ORDER BY d.id DESC LIMIT ${limit}`;
@@ -92,6 +93,7 @@ export async function loadDaemons(db: Db, where: Prisma.Sql, limit: number): Pro
     version: row.version,
     labels: row.labels as Daemon['labels'],
     holding: row.holding,
+    sickIn: row.sickIn,
     drain: row.drainingSince && {
       since: row.drainingSince.toISOString(),
       reason: row.drainReason ?? '',

@@ -23,7 +23,7 @@ export const expireAttempts: Step = {
 };
 
 function endingOf(attempt: LockedAttempt): Ending {
-  const { timeoutMs, leaseMs } = attempt.task;
+  const [{ leaseMs }, { timeoutMs }] = [attempt, attempt.task];
   if (attempt.timedOut)
     return { attempt, outcome: 'timed_out', error: `Timed out after ${duration(timeoutMs ?? 0)}.` };
   if (attempt.error) return { attempt, outcome: 'lease_expired', error: attempt.error };

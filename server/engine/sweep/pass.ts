@@ -57,6 +57,9 @@ export async function sweep(services: Services, actor: string, stopping?: AbortS
     await exhaust(step, resumedAt).catch((cause: unknown) => (error ??= refusalOf(cause, log).message));
   }
   await db.savedAnswer.deleteMany({ where: { createdAt: { lt: before(startedAt, limits.savedAnswerMs) } } });
+  await db.$executeRaw`
+    DELETE FROM sickness s WHERE NOT EXISTS (
+      SELECT FROM daemon WHERE name = s.name AND "supersededAt" IS NULL AND "lastSeenAt" > ${before(startedAt, historyMs)}::timestamptz)`;
   await db.sweep.deleteMany({ where: { id: { lt: firstIdAt('sweep', before(startedAt, historyMs)) } } });
 
   const durationMs = Math.round(performance.now() - startMs);

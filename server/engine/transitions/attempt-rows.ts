@@ -16,10 +16,18 @@ export interface LockedAttempt {
   ownsSignals: boolean;
   /** An ISO 8601 time. */
   leaseExpiresAt: string;
+  leaseMs: number;
   timedOut: boolean;
   /** Its daemon has sent heartbeats since the claim, and none named it. */
   undelivered: boolean;
-  daemon: { id: string; name: string; generation: number; tokenId: string | null; active: boolean };
+  daemon: {
+    id: string;
+    name: string;
+    generation: number;
+    tokenId: string | null;
+    active: boolean;
+    sick: boolean;
+  };
   task: LockedTask;
 }
 
@@ -31,11 +39,13 @@ export async function lockAttempts(tx: Tx, where: Prisma.Sql, limit?: number): P
   const rows = await tx.db.$queryRaw<(LockedTask & { attempt: Omit<LockedAttempt, 'task'> })[]>`
     SELECT ${taskColumns}, json_build_object(
       'id', a.id, 'number', a.number, 'outcome', a.outcome, 'queue', a.queue, 'turnCount', a."turnCount",
-      'ownsSignals', a."ownsSignals", 'error', CASE WHEN a.outcome IS NULL THEN a.error END, 'leaseExpiresAt', a."leaseExpiresAt",
+      'ownsSignals', a."ownsSignals", 'error', CASE WHEN a.outcome IS NULL THEN a.error END,
+      'leaseExpiresAt', a."leaseExpiresAt", 'leaseMs', a."leaseMs",
       'timedOut', (${timeoutAt} <= least(a."leaseExpiresAt", ${tx.now}::timestamptz)) IS TRUE,
       'undelivered', (NOT a.confirmed AND d."lastHeartbeatAt" > a."startedAt") IS TRUE,
       'daemon', json_build_object(
-        'id', d.id, 'name', d.name, 'generation', d.generation, 'tokenId', d."tokenId", 'active', ${active})
+        'id', d.id, 'name', d.name, 'generation', d.generation, 'tokenId', d."tokenId", 'active', ${active},
+        'sick', EXISTS (SELECT FROM sickness WHERE name = d.name))
     ) AS attempt
     FROM task t JOIN attempt a ON a."taskId" = t.id JOIN daemon d ON d.id = a."daemonId"
     WHERE t."sourceId" IS NULL AND ${where}

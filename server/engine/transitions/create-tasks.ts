@@ -160,6 +160,7 @@ const toRow = (tx: Tx, draft: Draft, placement: Placement, rootId: string | null
   attemptCount: 0,
   budgetUsed: 0,
   fruitlessAttempts: 0,
+  deaths: 0,
   lastError: null,
   resultAttemptId: null,
   review: null,

@@ -1,15 +1,20 @@
-import { isFailure, type Outcome, wasTakenAway } from '../../model/attempt';
+import { isFailure, wasTakenAway } from '../../model/attempt';
+import { errorSignature } from '../../model/error-signature';
+import { clipError, findFault, gatewayLead, isFault } from '../../model/fault-line';
 import { limits } from '../../model/limits';
-import { backOffMs, blocked, type Placement } from '../../model/settle';
+import { deathFault } from '../../model/sickness';
 import { clip, excerpt, jsonBytes } from '../../model/text';
-import { after } from '../../platform/clock';
 import { writeBack } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
 import { byId } from '../../platform/group';
+import { sha256 } from '../../platform/secrets';
 import type { Tx } from '../../platform/transaction';
+import { lastGatewayErrors } from '../readers/gateway-errors';
 import { acknowledgeUsed } from './acknowledge';
 import { addFeedback } from './add-feedback';
-import { aboutAttempt, lockAttempts, type LockedAttempt } from './attempt-rows';
+import { aboutAttempt, lockAttempts } from './attempt-rows';
+import { type Chargeable, chargeTask, isExcused } from './charge-task';
+import { loadCircumstances } from './circumstances';
 import { afterFinishing } from './finish-tasks';
 import { markAttemptStopping } from './stopping-attempts';
 import { moveTask } from './move-task';
@@ -18,25 +23,19 @@ import { endOwnSignals } from './questions';
 import { feedQueueBreakers } from './queue-breaker';
 import { abandonTurns } from './roll-back-turn';
 import { settleTasks } from './settle-tasks';
+import { noteRecoveries } from './sick-daemons';
 import { type LockedTask, saveTasks } from './task-rows';
 
-export interface Ending {
-  attempt: LockedAttempt;
-  outcome: Outcome;
+export interface Ending extends Chargeable {
   result?: unknown;
-  /** The error, or the reason for another outcome without a result. */
-  error?: string;
-  /** The task's next state, if the ending dictates one. Otherwise `placementOf` decides. */
-  placement?: Placement;
-  retryAfterMs?: number;
+  /** The daemon gave up because it could not renew the lease in time. */
+  late?: boolean;
   /** The daemon says that the work has not stopped yet. This is always assumed when the server ends an attempt. */
   stillRunning?: boolean;
   /** The signals that it used, which are acknowledged together with this ending. */
   signalIds?: string[];
   /** The questions that it is blocked on, which stay open. */
   questionIds?: string[];
-  /** It ended because a provider refused its calls, so it counts toward none of the task's limits. */
-  excused?: boolean;
   /** Who ended it, where that is more exact than the caller's credential. */
   actor?: string;
 }
@@ -44,8 +43,8 @@ export interface Ending {
 /** Ends open attempts, and moves their tasks and whatever waits behind those. */
 export async function endAttempts(tx: Tx, given: Ending[]): Promise<void> {
   if (given.length === 0) return;
-  const endings = await excuseRefused(tx, given);
-  await closeAttempts(tx, endings);
+  const endings = await withGatewayErrors(tx, await excuseRefused(tx, given));
+  const reports = await closeAttempts(tx, endings);
   const tasks = endings.map((ending) => ending.attempt.task);
   await settleTasks(
     tx,
@@ -56,7 +55,11 @@ export async function endAttempts(tx: Tx, given: Ending[]): Promise<void> {
   await acknowledgeUsed(tx, endings);
   const done = tasks.filter((task) => task.state === 'done');
   await afterFinishing(tx, done, 'done');
-  await feedQueueBreakers(tx, endings);
+  await noteRecoveries(
+    tx,
+    endings.flatMap(({ attempt, outcome }) => (outcome === 'completed' ? attempt : [])),
+  );
+  await feedQueueBreakers(tx, reports);
 }
 
 /** Takes away the attempts of those tasks that are running. The caller goes on to move and save the tasks. */
@@ -77,24 +80,55 @@ export async function revokeAttempts(tx: Tx, tasks: LockedTask[], reason: string
   );
 }
 
-async function closeAttempts(tx: Tx, endings: Ending[]): Promise<void> {
+/** Where a failure states no fault of its own, and its last model call failed, that call's error is the fault. */
+async function withGatewayErrors(tx: Tx, endings: Ending[]): Promise<Ending[]> {
+  const vague = endings.filter(
+    ({ outcome, error = '' }) => outcome === 'failed' && !isFault(findFault(clip(error, limits.errorLength))),
+  );
+  if (vague.length === 0) return endings;
+  const errors = await lastGatewayErrors(
+    tx.db,
+    vague.map(({ attempt }) => attempt.id),
+  );
+  return endings.map((ending) => {
+    const last = errors.get(ending.attempt.id)?.replace(/\s+/g, ' ');
+    return last ? { ...ending, error: `${ending.error}\n${gatewayLead} ${last}` } : ending;
+  });
+}
+
+/** A key that is the same for like failures. Null for any other ending. */
+function faultKeyOf({ outcome, error = '', attempt }: Ending): string | null {
+  // A lease that ran out on a refused ending has that refusal for its fault.
+  if (outcome === 'undelivered' || (outcome === 'lease_expired' && !attempt.error)) return deathFault;
+  return isFailure(outcome) ? sha256(errorSignature(error)).slice(0, 16) : null;
+}
+
+async function closeAttempts(tx: Tx, given: Ending[]) {
+  const endings = given.map((ending) => ({ ...ending, fault: faultKeyOf(ending) }));
   const attempts = endings.map((ending) => ending.attempt);
   await abandonTurns(tx, attempts);
   await endOwnSignals(tx, endings);
   await writeBack(
     tx.db,
     'attempt',
-    ['outcome', 'endedAt', 'error', 'result', 'resultBytes', 'recentCalls'],
-    endings.map(({ attempt, outcome, error, result }) => ({
-      id: attempt.id,
-      outcome,
+    ['outcome', 'endedAt', 'error', 'result', 'resultBytes', 'fault', 'excused', 'lateAt', 'recentCalls'],
+    endings.map((ending) => ({
+      id: ending.attempt.id,
+      outcome: ending.outcome,
       endedAt: tx.now,
-      error: error && clip(error, limits.errorLength),
-      result,
-      resultBytes: jsonBytes(result),
+      error: ending.error && clipError(ending.error, limits.errorLength),
+      result: ending.result,
+      resultBytes: jsonBytes(ending.result),
+      fault: ending.fault,
+      excused: isExcused(ending),
+      lateAt: ending.late ? tx.now : null,
       recentCalls: null,
     })),
     Prisma.sql`stored.outcome IS NULL`,
+  );
+  const circumstances = await loadCircumstances(
+    tx,
+    endings.flatMap((ending) => (ending.outcome === 'completed' || isExcused(ending) ? [] : ending.attempt)),
   );
 
   for (const ending of endings) {
@@ -102,7 +136,7 @@ async function closeAttempts(tx: Tx, endings: Ending[]): Promise<void> {
     attempt.outcome = outcome;
     recordEnding(tx, ending);
     if (ending.stillRunning || wasTakenAway(outcome)) markAttemptStopping(tx, attempt);
-    const placement = updateCounters(tx, ending);
+    const placement = chargeTask(tx, ending, circumstances.get(attempt.id));
     if (placement) moveTask(tx, attempt.task, placement);
     // Its poll may be waiting to report that it is drained, or free to exit.
     if (!attempt.daemon.active) tx.hint(`daemon:${attempt.daemon.name}`);
@@ -114,10 +148,11 @@ async function closeAttempts(tx: Tx, endings: Ending[]): Promise<void> {
       .map(({ attempt, error = '' }) => ({
         task: attempt.task,
         kind: 'failure',
-        text: `Attempt ${attempt.number} failed: ${clip(error, limits.failureFeedbackLength)}`,
+        text: `Attempt ${attempt.number} failed: ${clipError(error, limits.failureFeedbackLength)}`,
         attemptId: attempt.id,
       })),
   );
+  return endings;
 }
 
 function recordEnding(tx: Tx, { attempt, outcome, result, error, actor }: Ending): void {
@@ -127,33 +162,6 @@ function recordEnding(tx: Tx, { attempt, outcome, result, error, actor }: Ending
     tx.record({ kind: 'attempt.completed', data: { ...ofAttempt, result: excerpt(result) } }, about);
   } else {
     const kind = outcome === 'waiting' ? 'attempt.waited' : (`attempt.${outcome}` as const);
-    tx.record({ kind, data: { ...ofAttempt, error: error === undefined ? null : clip(error) } }, about);
+    tx.record({ kind, data: { ...ofAttempt, error: error === undefined ? null : clipError(error) } }, about);
   }
-}
-
-/**
- * Updates a task's failure counters and back-off. Returns its next state, if the breaker or the ending dictates one.
- */
-function updateCounters(tx: Tx, { attempt, outcome, error = '', placement, retryAfterMs, excused }: Ending) {
-  const { task } = attempt;
-  task.notBefore = retryAfterMs ? after(tx.now, retryAfterMs) : null;
-
-  if (outcome === 'completed') {
-    task.consecutiveFailures = task.fruitlessAttempts = 0;
-    task.lastError = task.review = null;
-    task.resultAttemptId = attempt.id;
-    return { state: 'done' } as const;
-  }
-  if (excused) {
-    task.budgetUsed = Math.max(0, task.budgetUsed - 1);
-    return placement;
-  }
-  if (outcome !== 'waiting' && outcome !== 'revoked') task.fruitlessAttempts++;
-  if (!isFailure(outcome)) return placement;
-
-  task.lastError = clip(error);
-  if (++task.consecutiveFailures >= task.failureLimit) return blocked('breaker', task.lastError);
-  const delayMs = backOffMs(task.retryDelayMs, task.consecutiveFailures);
-  if (delayMs > 0) task.notBefore = after(tx.now, delayMs);
-  return placement;
 }

@@ -1,27 +1,29 @@
 import type { Outcome } from '../../model/attempt';
-import { errorSignature } from '../../model/error-signature';
-import { clip } from '../../model/text';
-import type { Queue } from '../../platform/generated/client';
+import { clipError } from '../../model/fault-line';
+import { deathFault } from '../../model/sickness';
+import { Prisma, type Queue } from '../../platform/generated/client';
 import { groupBy } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
 import type { LockedAttempt } from './attempt-rows';
 import { lockQueues, saveQueue, setPause } from './queue-rows';
+import { endSickness, findSickDaemons } from './sick-daemons';
 
-interface Report {
+export interface Report {
   attempt: LockedAttempt;
   outcome: Outcome;
   error?: string;
+  /** The key of its fault, if it failed. */
+  fault: string | null;
 }
 
-/** Expired leases do not count: they mean that a daemon died, and pausing its queue would idle the healthy ones too. */
-const isFault = ({ outcome }: Report) => outcome === 'failed' || outcome === 'timed_out';
-
-/** Pauses a queue once enough different tasks in a row have failed with one error. */
+/**
+ * Pauses a queue once enough different tasks in a row have failed with one fault, unless the fault belongs to only
+ * some of its daemons.
+ */
 export async function feedQueueBreakers(tx: Tx, reports: Report[]): Promise<void> {
-  if (tx.settings.queueFailureLimit === 0) return;
-  const counted = reports.filter((report) => isFault(report) || report.outcome === 'completed');
+  const counted = reports.filter(({ fault, outcome }) => fault !== null || outcome === 'completed');
   const byQueue = groupBy(counted, (report) => report.attempt.queue);
-  const failing = [...byQueue.keys()].filter((name) => byQueue.get(name)?.some(isFault));
+  const failing = [...byQueue.keys()].filter((name) => byQueue.get(name)?.some(({ fault }) => fault));
   const healthy = [...byQueue.keys()].filter((name) => !failing.includes(name));
 
   if (healthy.length > 0) {
@@ -30,23 +32,35 @@ export async function feedQueueBreakers(tx: Tx, reports: Report[]): Promise<void
       WHERE name = ANY(${healthy}::text[]) AND "streakError" IS NOT NULL`;
   }
   for (const queue of await lockQueues(tx, failing)) {
-    if (!queue.pausedAt) await count(tx, queue, byQueue.get(queue.name) ?? []);
+    if (!queue.pausedAt) await judge(tx, queue, byQueue.get(queue.name) ?? []);
   }
 }
 
-async function count(tx: Tx, queue: Queue, reports: Report[]): Promise<void> {
-  for (const report of reports) {
-    const { attempt, error = '' } = report;
-    const signature = isFault(report) ? errorSignature(error) : null;
-    const before = signature === queue.streakError ? queue.streakTaskIds : [];
-    queue.streakTaskIds = signature === null ? [] : [...new Set([...before, attempt.task.id])];
-    queue.streakError = signature;
+async function judge(tx: Tx, queue: Queue, reports: Report[]): Promise<void> {
+  const limit = tx.settings.queueFailureLimit;
+  const tripping = count(queue, reports, limit);
+  const taskCount = queue.streakTaskIds.length;
+  const failures = reports.flatMap(({ attempt, fault }) => (fault ? { attempt, fault } : []));
+  const streak = { fault: queue.streakError, count: taskCount, limit };
+  if ((await findSickDaemons(tx, queue.name, failures, streak)) || !tripping) return saveQueue(tx, queue);
 
-    const taskCount = queue.streakTaskIds.length;
-    if (taskCount < tx.settings.queueFailureLimit) continue;
-    const data = { queue: queue.name, error: clip(error), taskCount };
-    tx.record({ kind: 'queue.paused', data }, { task: attempt.task, actor: 'signalbox' });
-    return setPause(tx, queue, { pausedAt: tx.now, pauseCause: 'breaker', pauseReason: data.error });
+  const ofStreak = Prisma.sql`s.queue = ${queue.name} AND s.fault = ${streak.fault}`;
+  await endSickness(tx, ofStreak, 'The other daemons fail alike.');
+  const data = { queue: queue.name, error: clipError(tripping.error ?? ''), taskCount };
+  tx.record({ kind: 'queue.paused', data }, { task: tripping.attempt.task, actor: 'signalbox' });
+  await setPause(tx, queue, { pausedAt: tx.now, pauseCause: 'breaker', pauseReason: data.error });
+}
+
+/** Advances the queue's streak in memory, and answers with the report at which it reached the limit. */
+function count(queue: Queue, reports: Report[], limit: number): Report | undefined {
+  // Deaths do not count: pausing the queue for a dead daemon would idle the healthy ones too.
+  for (const report of reports.filter(({ fault }) => fault !== deathFault)) {
+    const { attempt, fault } = report;
+    const before = fault === queue.streakError ? queue.streakTaskIds : [];
+    const taskIds = fault === null ? [] : [...new Set([...before, attempt.task.id])];
+    queue.streakTaskIds = taskIds.slice(-Math.max(limit, 10));
+    queue.streakError = fault;
+    if (limit > 0 && taskIds.length >= limit) return report;
   }
-  await saveQueue(tx, queue);
+  return undefined;
 }

@@ -24,6 +24,7 @@ const changing = [
   'attemptCount',
   'budgetUsed',
   'fruitlessAttempts',
+  'deaths',
   'lastError',
   'resultAttemptId',
   'review',

@@ -50,6 +50,8 @@ export function wordsFor(event: Event): [title: string, note?: unknown] {
       return ['Waiting'];
     case 'task.blocked':
       return ['Blocked', event.data.reason];
+    case 'task.excused':
+      return [`${plural(event.data.attemptIds.length, 'failure')} not counted`, event.data.reason];
     case 'task.reopened':
       return ['Reopened', 'It will run again'];
     case 'task.restored':

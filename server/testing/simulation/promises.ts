@@ -16,13 +16,14 @@ const facts = `
     SELECT (array_agg(${stateAfter} ORDER BY id DESC) FILTER (WHERE ${stateAfter} IS NOT NULL))[1] AS told,
       count(*) FILTER (WHERE kind = 'task.reopened') AS reopened,
       count(*) FILTER (WHERE kind = 'task.restored') AS restored,
+      count(*) FILTER (WHERE kind = 'action.applied' AND data ->> 'type' = 'adjust') AS adjusted,
       count(*) FILTER (WHERE kind = 'attempt.claimed') AS claimed,
       count(*) FILTER (WHERE kind LIKE 'attempt.%' AND kind NOT IN ('attempt.claimed', 'attempt.refused')) AS ended,
       count(*) FILTER (WHERE kind = 'feedback.given' AND data ->> 'kind' IN ('unblock', 'rerun')) AS unblocked,
       count(*) FILTER (WHERE kind IN ('task.readied', 'task.deferred') AND data ->> 'from' = 'blocked' AND actor = 'sweep') AS scanned
     FROM event WHERE "taskId" = t.id) e,
   LATERAL (
-    SELECT count(*) AS attempts, count(*) FILTER (WHERE outcome IS NULL) AS open,
+    SELECT count(*) AS attempts, count(*) FILTER (WHERE outcome IS NULL) AS open, count(*) FILTER (WHERE excused) AS excused,
       count(*) FILTER (WHERE outcome = 'completed') AS completed,
       count(*) FILTER (WHERE outcome IN ('lease_expired', 'undelivered') AND "endedAt" < "leaseExpiresAt"
         OR outcome = 'timed_out' AND "endedAt" < "timeoutAt" OR "startedAt" < '2100-01-01Z') AS mistimed
@@ -43,7 +44,7 @@ const taskFaults = {
   'An attempt of it has not ended exactly once': `ended <> attempts - open`,
   'It does not have one result for each time that it was opened': `completed <> reopened - restored + (state = 'done')::int`,
   'Its state and its open attempts disagree': `open <> (state = 'running')::int`,
-  'It has run past its budget': `attempts > "maxAttempts" * (1 + unblocked + reopened)`,
+  'It has run past its budget': `adjusted = 0 AND attempts - excused > "maxAttempts" * (1 + unblocked + reopened)`,
   'A scan released it': `scanned > 0`,
   'It waits for nothing': `state = 'waiting' AND (unmet + waits = 0 OR answered > 0)`,
   'It is ready before its time': `state = 'ready' AND unmet + waits > 0`,

@@ -9,10 +9,18 @@ import type { Tx } from '../../platform/transaction';
 import { applyAdjustment, type Change, describeChange, whyNotAdjust, whyNotRevert } from './adjustments';
 import { describeState, type FormerTask, formerTask, putBack, whyTooLate } from './put-back';
 import { type Effect, type Rule, skip } from './rule';
+import { zeroCounters } from './unblock';
+
+type Counters = typeof zeroCounters;
+
+const formerStateOf = (task: LockedTask) => {
+ const { attemptCount, consecutiveFailures, budgetUsed, fruitlessAttempts, deaths } = task;
+ return { ...formerTask(task), attemptCount, counters: { consecutiveFailures, budgetUsed, fruitlessAttempts, deaths } };
+};
 
 interface Adjusted extends Change {
   /** The task as it was, if the change also released it, blocked it or forgave its failures. */
-  former?: FormerTask & { attemptCount: number; consecutiveFailures: number };
+  former?: FormerTask & { attemptCount: number; counters: Counters };
   /** The attempt that was running, with the lease that it had. */
   running?: { id: string; leaseMs: number };
 }
@@ -36,10 +44,11 @@ function forgives({ from, to }: Change, lastFailure: Outcome | undefined): boole
 }
 
 async function lastFailures(tx: Tx, tasks: LockedTask[]): Promise<Map<string, Outcome>> {
-  const failing = idsOf(tasks.filter((task) => task.consecutiveFailures > 0));
+  const failing = idsOf(tasks.filter((task) => task.fruitlessAttempts + task.consecutiveFailures > 0));
   const rows = await tx.db.$queryRaw<{ taskId: string; outcome: Outcome }[]>`
-    SELECT DISTINCT ON ("taskId") "taskId", outcome::text FROM attempt
-    WHERE "taskId" = ANY(${failing}::text[]) AND outcome IN ('failed', 'timed_out', 'lease_expired')
+    SELECT DISTINCT ON ("taskId") "taskId", CASE WHEN "lateAt" IS NULL THEN outcome::text ELSE 'lease_expired' END AS outcome
+    FROM attempt
+    WHERE "taskId" = ANY(${failing}::text[]) AND (outcome IN ('failed', 'timed_out', 'lease_expired') OR "lateAt" IS NOT NULL)
     ORDER BY "taskId", number DESC`;
   return new Map(rows.map(({ taskId, outcome }) => [taskId, outcome]));
 }
@@ -72,13 +81,12 @@ export const adjustTasks: Rule<LockedTask, Adjusted> = {
   async apply(tx, tasks, request) {
     const failures = await lastFailures(tx, tasks);
     const items = tasks.map((task) => {
-      const { attemptCount, consecutiveFailures, blockCause } = task;
-      const before = { ...formerTask(task), attemptCount, consecutiveFailures };
+      const [{ blockCause }, before] = [task, formerStateOf(task)];
       const memo: Adjusted = applyAdjustment(task, request);
       const forgiven = forgives(memo, failures.get(task.id));
+      if (forgiven) Object.assign(task, zeroCounters, { notBefore: null });
       const released =
         (forgiven && blockCause === 'breaker') || (blockCause && withinLimits[blockCause]?.(task, memo));
-      if (forgiven) Object.assign(task, { consecutiveFailures: 0, notBefore: null });
       if (released) liftBlock(task);
       if (forgiven || released) memo.former = before;
       return { task, memo, state: task.state };
@@ -88,9 +96,8 @@ export const adjustTasks: Rule<LockedTask, Adjusted> = {
       ({ task }) => task.state !== 'running' && !isFinished(task) && !task.blockCause,
     );
     for (const { task, memo } of resting) {
-      const { attemptCount, consecutiveFailures } = task;
       if (task.budgetUsed >= task.maxAttempts)
-        memo.former ??= { ...formerTask(task), attemptCount, consecutiveFailures };
+        memo.former ??= formerStateOf(task);
     }
     await settleTasks(
       tx,
@@ -117,7 +124,7 @@ export const adjustTasks: Rule<LockedTask, Adjusted> = {
       const blockedAnew = task.blockedAt && task.blockedAt > at && `It is now ${describeState(task)}.`;
       const tooLate = former && (whyTooLate(task, former) ?? blockedAnew);
       if (former && !tooLate) {
-        task.consecutiveFailures = former.consecutiveFailures;
+        Object.assign(task, former.counters);
         if (task.state !== 'running') toPutBack.push({ row: task, memo: former });
       }
       const ending = change.to.timeoutMs && effectOnAttempt(task, { from: {}, to: change.to }, tx.now);

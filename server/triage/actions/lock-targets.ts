@@ -57,11 +57,19 @@ const lockers: { [Kind in TargetKind]: (tx: Tx, ids: string[]) => Promise<Target
     const newestOf = new Map(
       rows.filter((row) => !row.supersededAt && !row.sourceId).map((row) => [row.name, row]),
     );
+    const sick = await tx.db.sickness.findMany({ where: { name: { in: names } }, select: { name: true } });
     return rows.map((row) => {
       const { id, name, sourceId } = row;
       const newest = newestOf.get(name) ?? row;
       const about = { daemonId: newest.id };
-      return { id, row: { ...row, newest }, label: name, version: newest.rowVersion, sourceId, about };
+      return {
+        id,
+        row: { ...row, newest, sick: sick.some((one) => one.name === name) },
+        label: name,
+        version: newest.rowVersion,
+        sourceId,
+        about,
+      };
     });
   },
 

@@ -1,25 +1,36 @@
 import { announce } from '../../engine/transitions/move-task';
 import { type Pause, setPause } from '../../engine/transitions/queue-rows';
+import { endSickness } from '../../engine/transitions/sick-daemons';
 import { type LockedTask, saveTasks } from '../../engine/transitions/task-rows';
 import { plural } from '../../model/text';
-import type { Queue } from '../../platform/generated/client';
+import { Prisma, type Queue, type Sickness } from '../../platform/generated/client';
 import { type Drain, drainOf, restoreDrain, setDrain, takesWorkAgain, whyNotTwice } from './drain';
 import { describeState, whyTooLate } from './put-back';
 import { type Effect, type LockedDaemon, type Rule, skip, timeOf } from './rule';
 import { blockAgain, endBackOff, release, type Unblocked } from './unblock';
 
-const daemon: Rule<LockedDaemon, Drain & { id: string }> = {
-  whyNot({ newest }) {
+const daemon: Rule<LockedDaemon, Drain & { id: string; sicknesses?: Sickness[] }> = {
+  whyNot({ newest, sick }) {
     if (newest.drainRestart && newest.stoppedAt)
       return 'It has exited for its restart, which ended the drain.';
-    return newest.drainingSince ? undefined : 'It is not being drained.';
+    return newest.drainingSince || sick ? undefined : 'It is not being drained.';
   },
   whyNotAmong: whyNotTwice,
 
-  async apply(tx, daemons) {
+  async apply(tx, daemons, { reason }) {
+    const names = daemons.map(({ name }) => name);
+    const ended = await endSickness(
+      tx,
+      Prisma.sql`s.name = ANY(${names}::text[])`,
+      `${tx.actor} resumed it: ${reason}`,
+    );
     const effects = daemons.map(({ newest }) => ({
       detail: takesWorkAgain(newest),
-      memo: { ...drainOf(newest), id: newest.id },
+      memo: {
+        ...drainOf(newest),
+        id: newest.id,
+        sicknesses: ended.filter(({ name }) => name === newest.name),
+      },
     }));
     const none = { drainingSince: null, drainDeadlineAt: null, drainReason: null, drainRestart: false };
     for (const { newest } of daemons) await setDrain(tx, newest, none);
@@ -32,6 +43,19 @@ const daemon: Rule<LockedDaemon, Drain & { id: string }> = {
       row: { newest },
       memo,
     } of items) {
+      const { count } = await tx.db.sickness.createMany({
+        data: memo.sicknesses ?? [],
+        skipDuplicates: true,
+      });
+      if (count > 0) tx.hint(`daemon:${newest.name}`);
+      if (!memo.drainingSince) {
+        effects.push(
+          count > 0
+            ? { detail: 'It is kept from those tasks again.' }
+            : skip('It has been found sick again since.'),
+        );
+        continue;
+      }
       const skipReason = newest.drainingSince
         ? 'It has been drained again since.'
         : memo.drainRestart &&

@@ -9,7 +9,7 @@ import type { About, Tx } from '../../platform/transaction';
 export type ActionInput = z.output<typeof ActionRequest>;
 
 /** A drain belongs to a name, so a daemon comes with the newest generation of its name. */
-export type LockedDaemon = Daemon & { newest: Daemon };
+export type LockedDaemon = Daemon & { newest: Daemon; sick: boolean };
 
 export interface Rows extends Record<TargetKind, object> {
   task: LockedTask;

@@ -18,7 +18,7 @@ import {
 } from './put-back';
 import { type Effect, type Rule, skip, type UndoItem } from './rule';
 
-export const zeroCounters = { consecutiveFailures: 0, budgetUsed: 0, fruitlessAttempts: 0 };
+export const zeroCounters = { consecutiveFailures: 0, budgetUsed: 0, fruitlessAttempts: 0, deaths: 0 };
 
 export interface Unblocked extends FormerTask {
   attemptCount: number;
@@ -50,11 +50,11 @@ export async function release(tx: Tx, tasks: LockedTask[], reason: string): Prom
   const questionsOf = await endQuestions(tx, tasks, reason);
 
   const released = tasks.map((task) => {
-    const { attemptCount, consecutiveFailures, budgetUsed, fruitlessAttempts } = task;
+    const { attemptCount, consecutiveFailures, budgetUsed, fruitlessAttempts, deaths } = task;
     const memo = {
       ...formerTask(task),
       attemptCount,
-      counters: { consecutiveFailures, budgetUsed, fruitlessAttempts },
+      counters: { consecutiveFailures, budgetUsed, fruitlessAttempts, deaths },
       feedbackId: tx.newId('feedback'),
       dependsOn: idsOf(links.get(task.id) ?? []),
       waitIds: idsOf(waits.get(task.id) ?? []),

@@ -1,4 +1,5 @@
 import { builtOn } from '../../engine/readers/built-on';
+import { sickQueues } from '../../engine/readers/claimable';
 import { active, daemonFilter } from '../../engine/readers/daemon';
 import { neededStore } from '../../engine/readers/workspace';
 import type { TargetKind } from '../../model/action';
@@ -27,8 +28,9 @@ export async function warningsAfter(
   const applied = appliedOf(results);
   const ids = (kind: TargetKind) =>
     applied.filter((result) => result.targetKind === kind).map((result) => result.targetId);
-  const fleet =
-    await db.$queryRaw<Fleet>`SELECT id, name, queues, "storeId" FROM daemon d WHERE "sourceId" IS NULL AND ${active}`;
+  const fleet = await db.$queryRaw<Fleet>`
+    SELECT id, name, "storeId", ARRAY(SELECT unnest(queues) EXCEPT SELECT unnest(${sickQueues})) AS queues
+    FROM daemon d WHERE "sourceId" IS NULL AND ${active}`;
   const unserved = (queue: string) => !fleet.some(({ queues }) => queues.includes(queue));
   const { type, to, limit = Infinity } = request;
   const warnings: string[] = [];

@@ -1,4 +1,4 @@
-import { explainObstacle } from '../../engine/readers/claimable';
+import { explainObstacle, runsApart } from '../../engine/readers/claimable';
 import { plural } from '../../model/text';
 import { faultOf, shortLine, quoted, times } from '../../model/words';
 import { occupiedWith } from './causes/backlog';
@@ -52,6 +52,8 @@ function ready(task: OpenTask, snapshot: Snapshot): string {
   if (!isServed(task, snapshot))
     return `${lead} ${absenceFor(task, snapshot).summary.replace(/[^?]$/, '$&.')}`;
   if (snapshot.dispatcher) return `${lead} It starts at the dispatcher's next tick with a place free.`;
+  if (runsApart(task))
+    return `${lead} Its daemon died under it ${times(task.deaths)}, so it goes to one that holds no other such task.`;
   const names = listed(eligible(task, snapshot).map(({ name }) => name));
   return occupiedWith(task, snapshot)
     ? `${lead} It waits its turn while ${names} can take no more.`

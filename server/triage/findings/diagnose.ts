@@ -11,14 +11,18 @@ import { drainOverdue } from './causes/drain-overdue';
 import { forgotten } from './causes/forgotten';
 import { guarded } from './causes/guarded';
 import { leaseExpired } from './causes/lease-expired';
+import { leaseTooShort } from './causes/lease-too-short';
+import { longRunning } from './causes/long-running';
 import { noDaemon } from './causes/no-daemon';
 import { noProgress } from './causes/no-progress';
+import { notClaiming } from './causes/not-claiming';
 import { providerTrouble } from './causes/provider-trouble';
 import { question } from './causes/question';
 import { questioned } from './causes/questioned';
 import { queuePaused } from './causes/queue-paused';
 import { rollbackLimit } from './causes/rollback-limit';
 import { rollbackSpiral } from './causes/rollback-spiral';
+import { sickDaemon } from './causes/sick-daemon';
 import { sourceSilent } from './causes/source-silent';
 import { spendCap } from './causes/spend-cap';
 import { staleSignal } from './causes/stale-signal';
@@ -34,11 +38,13 @@ const onlyInSources: Rule = () => [];
 
 const rules: Record<FindingCause, Rule> = {
   queue_paused: queuePaused,
+  sick_daemon: sickDaemon,
   daemon_lost: daemonLost,
   tool_loop: toolLoop,
   spend_cap: spendCap,
   rollback_spiral: rollbackSpiral,
   rollback_limit: rollbackLimit,
+  lease_too_short: leaseTooShort,
   breaker_open: breakerOpen,
   provider_trouble: providerTrouble,
   crash_loop: crashLoop,
@@ -49,10 +55,11 @@ const rules: Record<FindingCause, Rule> = {
   wait_overdue: waitOverdue,
   lease_expired: leaseExpired,
   no_progress: noProgress,
-  long_running: onlyInSources,
+  long_running: longRunning,
   guarded,
   invalid_state: onlyInSources,
   no_daemon: noDaemon,
+  not_claiming: notClaiming,
   backlog,
   forgotten,
   questioned,

@@ -1,3 +1,4 @@
+import { claimedQueues } from '../../engine/readers/claimable';
 import { isActive, serves } from '../../model/daemon';
 import type { DaemonRow } from './open-work';
 import type { OpenTask, Snapshot } from './snapshot';
@@ -24,13 +25,18 @@ export function candidates(task: OpenTask, { daemonByName, daemonsOfQueue }: Sna
   return daemon && serves(daemon, task) ? [daemon] : [];
 }
 
-export const eligible = (task: OpenTask, snapshot: Snapshot) => candidates(task, snapshot).filter(isActive);
+export const claimsFrom = (daemon: DaemonRow, queue: string) =>
+  isActive(daemon) && claimedQueues(daemon).includes(queue);
+
+export const eligible = (task: OpenTask, snapshot: Snapshot) =>
+  candidates(task, snapshot).filter((daemon) => claimsFrom(daemon, task.queue));
 
 /**
  * Whether anything could run the task. A dispatcher starts a worker for each task, so it only has to know the queue.
  */
 export const isServed = (task: OpenTask, snapshot: Snapshot) =>
-  snapshot.dispatcher?.queues.includes(task.queue) ?? candidates(task, snapshot).some(isActive);
+  snapshot.dispatcher?.queues.includes(task.queue) ??
+  candidates(task, snapshot).some((daemon) => claimsFrom(daemon, task.queue));
 
 /** Whether the task could be claimed now, but by nobody who is there. */
 export const isUnserved = (task: OpenTask, snapshot: Snapshot) =>

@@ -1,8 +1,11 @@
+import { sickQueues } from '../../engine/readers/claimable';
 import { keptBy } from '../../engine/readers/kept-by';
 import { childrenOf } from '../../engine/readers/waits-for';
 import { before } from '../../platform/clock';
 import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
+import { loadAilments } from './load-ailments';
+import { loadPace } from './load-pace';
 import { idsOf } from '../../platform/group';
 import { loadAgents } from './load-agents';
 import { loadReachedCaps } from './load-caps';
@@ -24,10 +27,11 @@ const rememberedMs = 24 * 60 * 60_000;
 
 export async function loadFleet(
   db: Db,
-  { thresholds }: FindingSettings,
+  settings: FindingSettings,
   now: Date,
   tasks: TaskRow[],
 ): Promise<Fleet> {
+  const { thresholds } = settings;
   const signals = await db.$queryRaw<SignalRow[]>`
     SELECT s.id, s.kind, s."from", s.state::text, s."toDaemonId", s."toQueue", s."toTaskId", s.stale, s.deliveries,
       s.pokes, s."createdAt", recipient.name AS "daemonName", ${keptBy} AS "keptBy"
@@ -42,8 +46,10 @@ export async function loadFleet(
   const daemons = await db.$queryRaw<DaemonRow[]>`
     SELECT d.id, d.name, d.generation, d.queues, d.host, d."storeId", d."lastSeenAt", d."lostAt", d."stoppedAt", d."supersededAt",
       d."drainingSince", d."drainDeadlineAt", d."drainReason", d."drainRestart", d."signalsWaitForTask",
+      d.version, d."createdAt", d."askedAt", d.capacity, ${sickQueues} AS "sickIn",
       CASE WHEN d.queues && ${[...backlogged]}::text[]
-        THEN (SELECT "endedAt" FROM attempt WHERE "daemonId" = d.id ORDER BY id DESC LIMIT 1) END AS "lastEndedAt",
+        THEN (SELECT max("endedAt") FROM (SELECT "endedAt" FROM attempt WHERE "daemonId" = d.id ORDER BY id DESC LIMIT 20) a)
+        END AS "lastEndedAt",
       coalesce(recent.starts, 0)::int AS starts, recent.first AS "firstStartAt"
     FROM daemon d
     LEFT JOIN (
@@ -80,16 +86,17 @@ export async function loadFleet(
     orderBy: { refusedAt: 'asc' },
   });
   const reachedCaps = await loadReachedCaps(db, now, tasks);
-  const [times] = await db.$queryRaw<[Pick<Fleet, 'sweptAt' | 'sweepError' | 'resumedAt'>]>`
+  const [times] = await db.$queryRaw<[Pick<Fleet, 'sweptAt' | 'sweepError' | 'resumedAt' | 'reroutedAt'>]>`
     SELECT
       coalesce(
         (SELECT "startedAt" + "durationMs" * interval '1 ms' FROM sweep WHERE error IS NULL ORDER BY id DESC LIMIT 1),
         (SELECT "startedAt" FROM sweep ORDER BY id LIMIT 1)) AS "sweptAt",
       (SELECT error FROM sweep ORDER BY id DESC LIMIT 1) AS "sweepError",
+      (SELECT max("createdAt") FROM (SELECT * FROM action ORDER BY id DESC LIMIT 20) latest
+        WHERE type IN ('retarget', 'resume')) AS "reroutedAt",
       (SELECT nullif(max("resumedAt"), 'epoch') FROM liveness) AS "resumedAt"`;
   const stopped = idsOf(tasks.filter(({ blockCause }) => blockCause === 'tool_loop'));
   return {
-    ...(await loadAgents(db, now, stopped)),
     daemons,
     signals,
     waits,
@@ -101,5 +108,8 @@ export async function loadFleet(
     refusals,
     reachedCaps,
     ...times,
+...(await loadAgents(db, now, stopped)),
+    ...(await loadAilments(db)),
+    ...(await loadPace(db, settings, now, tasks)),
   };
 }

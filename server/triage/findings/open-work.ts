@@ -21,6 +21,9 @@ export type TaskRow = Pick<
   | 'attemptCount'
   | 'budgetUsed'
   | 'fruitlessAttempts'
+  | 'deaths'
+  | 'leaseMs'
+  | 'timeoutMs'
   | 'lastError'
   | 'questionedBy'
   | 'rootId'
@@ -112,6 +115,10 @@ export type DaemonRow = Pick<
   | 'queues'
   | 'host'
   | 'storeId'
+  | 'version'
+  | 'createdAt'
+  | 'askedAt'
+  | 'capacity'
   | 'lastSeenAt'
   | 'lostAt'
   | 'stoppedAt'
@@ -122,6 +129,7 @@ export type DaemonRow = Pick<
   | 'drainRestart'
   | 'signalsWaitForTask'
 > & {
+  sickIn: string[];
   /** When its last attempt ended. Read only if one of its queues has ready tasks. */
   lastEndedAt: Date | null;
   /** How many generations of its name began within the flapping window, and when the first did. */
@@ -183,8 +191,48 @@ export interface SourceRow {
   fault?: string;
 }
 
+/** An attempt whose work went on after its lease had ended. */
+export interface LateRow extends Pick<Table.Attempt, 'taskId' | 'leaseMs' | 'startedAt' | 'leaseExpiresAt'> {
+  endedAt: Date;
+  lateAt: Date;
+}
+
+export interface Ailments {
+  sicknesses: Table.Sickness[];
+  late: LateRow[];
+}
+
+/** How long a queue's latest completed attempts took. Nine in ten took at most `slowMs`. */
+export interface UsualRow {
+  queue: string;
+  count: number;
+  medianMs: number;
+  slowMs: number;
+}
+
+/** What came to an address and what it finished, in one half of a recent window. */
+export interface FlowRow extends Pick<TaskRow, 'queue' | 'daemonName'> {
+  since: Date;
+  added: number;
+  finished: number;
+  /** The oldest of the tasks that were finished. */
+  oldestId: string | null;
+}
+
+export interface ProgressRow {
+  taskId: string;
+  note: string;
+}
+
+export interface Pace {
+  usual: UsualRow[];
+  flows: FlowRow[];
+  /** The recent notes of the tasks that have run long. */
+  progress: ProgressRow[];
+}
+
 /** The part of a snapshot that mirrored sources lack. */
-export interface Fleet extends Agents {
+export interface Fleet extends Agents, Ailments, Pace {
   /** The newest generation of each name. */
   daemons: DaemonRow[];
   /** The open ones that are stale, awaited, or addressed to a task or a lost daemon. No other can be a cause. */
@@ -203,6 +251,8 @@ export interface Fleet extends Agents {
   sweepError: string | null;
   /** When the server last came back from an outage. */
   resumedAt: Date | null;
+  /** When an operator last re-targeted or resumed anything, if that was among the latest actions. */
+  reroutedAt: Date | null;
 }
 
 export const noFleet: Fleet = {
@@ -218,9 +268,15 @@ export const noFleet: Fleet = {
   refusals: [],
   reachedCaps: { ofTask: new Map(), ofQueue: new Map(), lastCallAt: new Map() },
   stores: [],
+  sicknesses: [],
+  late: [],
+  usual: [],
+  flows: [],
+  progress: [],
   sweptAt: null,
   sweepError: null,
   resumedAt: null,
+  reroutedAt: null,
 };
 
 /** Everything that findings are drawn from, for our own work or for one source. It holds no history. */

@@ -25,6 +25,19 @@ export const cancel = (tasks: OpenTask[]) => onTasks(counted('Cancel', tasks), {
 export const requeue = ({ queue, daemonName }: OpenTask) =>
   onTasks('Revoke and run again', { type: 'retarget', to: daemonName ? { daemonName } : { queue } });
 
+export const unpin = ({ queue }: OpenTask) =>
+  onTasks(`Unpin, for any daemon of ${queue}`, { type: 'retarget', to: { queue } });
+
+const [second, minute, hour] = [1000, 60_000, 3_600_000];
+const roundMs = [
+  ...[5, 10, 30].map((count) => count * second),
+  ...[1, 2, 5, 10, 30].map((count) => count * minute),
+  ...[1, 2, 4, 6, 8, 12, 24, 48, 96, 192].map((count) => count * hour),
+];
+
+/** A duration that a person might have chosen, for a remedy that lengthens one. */
+export const roundUpMs = (ms: number) => roundMs.find((round) => round >= ms) ?? 24 * 24 * hour;
+
 export function submitPinnedTask(title: string, queue: string, daemonName: string): string {
   const lines = ['---', `tasks: ${JSON.stringify([{ title, daemonName }])}`, '---', title];
   return `${shellWords(['printf', '%s\\n', ...lines])} | ${shellWords(['signalbox', 'submit', '--queue', queue, '-'])}`;

@@ -1,6 +1,6 @@
 import { isFailure } from '../../model/attempt';
 import type { TaskState } from '../../model/task';
-import { clip, plural } from '../../model/text';
+import { plural } from '../../model/text';
 import { faultOf } from '../../model/words';
 import type { Db } from '../../platform/database';
 import { groupBy } from '../../platform/group';
@@ -62,8 +62,7 @@ export async function withTrials(db: Db, roots: Ranked[]): Promise<Ranked[]> {
 function addTrial(root: Ranked, tried: Some<TriedTask>): Ranked {
   const { snapshot, error, summaryWith } = root;
   const errorOf = ({ state, outcome, error }: TriedTask) =>
-    // Clipped as a task's last error is, so that the two have one signature.
-    state !== 'done' && isFailure(outcome) ? clip(error ?? '') : null;
+    state !== 'done' && isFailure(outcome) ? (error ?? '') : null;
   const isNew = (text: string) => error != null && snapshot.signature(text) !== snapshot.signature(error);
   const newError = tried.flatMap((task) => errorOf(task) ?? []).find(isNew);
 

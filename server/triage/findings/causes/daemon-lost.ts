@@ -4,6 +4,7 @@ import { pokeKind } from '../../../model/signal';
 import { plural } from '../../../model/text';
 import { quoted } from '../../../model/words';
 import { groupBy } from '../../../platform/group';
+import { claimsFrom } from '../eligibility';
 import type { DaemonRow, SignalRow } from '../open-work';
 import { earliest, type Proposal, type Rule } from '../rule';
 import type { OpenTask, Snapshot } from '../snapshot';
@@ -111,7 +112,7 @@ function moves(losses: Loss[], { activeDaemons, heldBy }: Snapshot) {
   return { remedies, standIns };
 }
 
-const canStandIn = ({ queues }: DaemonRow, { daemon, pinned }: Loss) =>
+const canStandIn = (live: DaemonRow, { daemon, pinned }: Loss) =>
   pinned.length > 0
-    ? pinned.every(({ queue }) => queues.includes(queue))
-    : daemon.queues.some((queue) => queues.includes(queue));
+    ? pinned.every(({ queue }) => claimsFrom(live, queue))
+    : daemon.queues.some((queue) => claimsFrom(live, queue));

@@ -1,7 +1,7 @@
-import { daemonState, isAlive } from '../../../model/daemon';
+import { daemonState, isActive, isAlive } from '../../../model/daemon';
 import { quoted } from '../../../model/words';
 import { groupBy } from '../../../platform/group';
-import { addressOf, candidates, claimableFor, isServed, servedQueues } from '../eligibility';
+import { addressOf, candidates, claimableFor, claimsFrom, isServed, servedQueues } from '../eligibility';
 import { nearest } from '../../../model/nearest';
 import { hold, startDaemon } from '../proposals';
 import { byTask, earliest, type Proposal, type Root, type Some } from '../rule';
@@ -23,12 +23,14 @@ export function absenceFor(task: OpenTask, snapshot: Snapshot, alike: Some<OpenT
   if (store) return absenceOfStore(alike, store, snapshot);
   const { queue, daemonName } = task;
   const known = candidates(task, snapshot);
-  const others = snapshot.activeDaemons.filter(({ queues }) => queues.includes(queue));
+  const others = snapshot.activeDaemons.filter((daemon) => claimsFrom(daemon, queue));
   const unpin =
     daemonName && others.length > 0 ? [retarget(`Unpin, for any daemon of ${queue}`, { queue })] : [];
 
   if (known.length > 0) {
-    const states = groupBy(known, (daemon) => daemonState(daemon, snapshot.heldBy.has(daemon.name)));
+    const states = groupBy(known, (daemon) =>
+      isActive(daemon) ? 'sick' : daemonState(daemon, snapshot.heldBy.has(daemon.name)),
+    );
     const drained = known.filter(isAlive);
     const names = (daemons: typeof known) => listed(daemons.map(({ name }) => name));
     const resume: Proposal = { label: `Resume ${names(drained)}`, on: 'daemon', action: { type: 'resume' } };
