@@ -60,6 +60,35 @@ describe.runIf(existsSync(samples))('the sample', () => {
     },
   );
 
+  const says = (input, output) => ({
+    contents: { input: input.map((text) => ({ text })), output: output.map((text) => ({ text })) },
+  });
+  test.for([
+    ['decimal-ids.otlp.json', [{ id: '5ce0e9a56015fec5aadfa328ae398115-ab54a98ceb1f0ad2' }]],
+    [
+      'any-agent-contents.otlp.json',
+      [
+        { kind: 'model', ...says([], ['Four']) },
+        { tool: 'add', ...says(['{"a":2,"b":2}'], ['4']) },
+      ],
+    ],
+    [
+      'claude-code-span-names.otlp.json',
+      [
+        says(['Count the files'], []),
+        { inputTokens: 3010, cachedInputTokens: 3000, outputTokens: 20 },
+        { kind: 'tool', tool: 'Bash', ...says(['ls'], []) },
+      ],
+    ],
+    ['jaeger-download.json', [{ durationMs: 1, service: 's' }]],
+    ['flat-span-list.json', [{ kind: 'model', inputTokens: 5 }]],
+  ])('file %s gives its spans', async ([name, expected], { box }) => {
+    await box.post(`/sources?name=${name}`, readFileSync(join(samples, 'spans', name), 'utf8'));
+    const [trace] = await box.list('/traces');
+    const spans = await box.list(`/traces/${trace.id}/spans`);
+    expect(await Promise.all(spans.map(({ id }) => box.get(`/spans/${id}`)))).toMatchObject(expected);
+  });
+
   test.for([
     ['spec-example.json', 1, 1],
     ['langchain-retrieval.json', 18, 0],

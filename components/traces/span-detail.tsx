@@ -18,7 +18,11 @@ import { Labelled, Part, Quiet, Quoted, Some } from './parts';
 import { GatewayFacts } from './gateway-facts';
 
 export const SpanDetail = ({ step }: { step: StepOf<'span'> }) =>
-  step.isEntry ? <EntryContents withDecision id={step.id} running={step.endMs === null} /> : <AnySpan key={step.endMs} step={step} />;
+  step.isEntry ? (
+    <EntryContents withDecision id={step.id} running={step.endMs === null} />
+  ) : (
+    <AnySpan key={step.endMs} step={step} />
+  );
 
 function AnySpan({ step }: { step: StepOf<'span'> }) {
   const [whole, setWhole] = useState<SpanPart>();
@@ -37,7 +41,18 @@ function AnySpan({ step }: { step: StepOf<'span'> }) {
 
   return (
     <Loaded query={query}>
-      {({ contents, error, model, provider, tool, agent, service, inputTokens, outputTokens }) => (
+      {({
+        contents,
+        error,
+        model,
+        provider,
+        tool,
+        agent,
+        service,
+        inputTokens,
+        outputTokens,
+        cachedInputTokens,
+      }) => (
         <>
           <Facts
             facts={{
@@ -45,6 +60,7 @@ function AnySpan({ step }: { step: StepOf<'span'> }) {
               Tool: tool,
               Agent: agent,
               Service: service,
+              Cached: cachedInputTokens ? `${cachedInputTokens.toLocaleString('en')} of the tokens in` : null,
               // The heading shows the tokens that count toward totals. The span's own report is shown only if it
               // differs.
               Reported:

@@ -93,6 +93,7 @@ export type SpanContents = z.infer<typeof SpanContents>;
 export const SpanWithContents = Span.extend({
   startTimeUnixNano: z.string(),
   endTimeUnixNano: z.string(),
+  cachedInputTokens: z.int().nullable().describe('The part of `inputTokens` that was read from a cache'),
   contents: SpanContents.nullable().describe('Null once retention has dropped them'),
 });
 export type SpanWithContents = z.infer<typeof SpanWithContents>;

@@ -12,12 +12,23 @@ export const List = z
   .nullish()
   .transform((items) => items ?? []);
 
-/** Hex by the standard, and base64 from protobuf's general JSON mapping. Their lengths tell them apart. */
+/**
+ * Hex by the standard, base64 from protobuf's general JSON mapping, and decimal from Python, where an id is an integer.
+ * Their lengths tell them apart.
+ */
 export function idOfLength(bytes: number) {
-  const hex = new RegExp(`^[0-9a-f]{${2 * bytes}}$`, 'i');
+  const hex = new RegExp(`^([0-9a-f]{${2 * bytes}})?$`, 'i');
   const base64 = new RegExp(`^[\\w+/-]{${Math.ceil((4 * bytes) / 3)}}={0,2}$`);
-  return Text.refine((id) => id === '' || hex.test(id) || base64.test(id), `Must be ${2 * bytes} hex digits`)
-    .transform((id) => (hex.test(id) ? id.toLowerCase() : Buffer.from(id, 'base64').toString('hex')))
+  function toHex(id: string): string | undefined {
+    if (hex.test(id)) return id.toLowerCase();
+    if (/^\d{1,39}$/.test(id) && BigInt(id) < 256n ** BigInt(bytes))
+      return BigInt(id)
+        .toString(16)
+        .padStart(2 * bytes, '0');
+    return base64.test(id) ? Buffer.from(id, 'base64').toString('hex') : undefined;
+  }
+  return Text.transform(toHex)
+    .pipe(z.string(`Must be ${2 * bytes} hex digits`))
     .transform((id) => (/[^0]/.test(id) ? id : null));
 }
 
@@ -68,7 +79,7 @@ interface AnyValue {
  * Attribute names that suggest a secret, since instrumentations record headers and settings as is. Token counts are
  * exempt.
  */
-const namesSecret =
+export const namesSecret =
   /(?:^|[._-])(?:authorization|cookie|password|secret|(?:api|secret|private|access)[_-]?key|(?:access|auth|api|bearer|refresh|session)[_-]?token)$/i;
 
 // Parsed without Zod, because a span has tens of attributes, and a malformed one should be dropped without failing

@@ -1,4 +1,5 @@
 import type { Attributes, Span, SpanKind } from '../../model/span';
+import { inCommonNames } from './claude-code';
 
 type Classification = Pick<
   Span,
@@ -12,13 +13,15 @@ const kindsByWord = new Map<string, SpanKind>([
   ...['llm', 'embedding', 'reranker', 'chat', 'text_completion', 'generate_content', 'embeddings'].map(
     (word) => [word, 'model'] as const,
   ),
+  ['call_llm', 'model'],
   ...['tool', 'retriever', 'execute_tool', 'retrieval'].map((word) => [word, 'tool'] as const),
   ...['agent', 'invoke_agent', 'create_agent'].map((word) => [word, 'agent'] as const),
   ...['chain', 'workflow', 'invoke_workflow'].map((word) => [word, 'other'] as const),
 ]);
 
 /** Reads the GenAI and OpenInference conventions, in their present and their former names. */
-export function classify(name: string, attributes: Attributes): Classification {
+export function classify(name: string, given: Attributes): Classification {
+  const attributes = inCommonNames(name, given);
   const text = (...keys: string[]) =>
     keys
       .map((key) => attributes[key])
@@ -48,6 +51,15 @@ export function classify(name: string, attributes: Attributes): Classification {
       'llm.token_count.completion',
     ),
   };
+}
+
+/** How many of its input tokens were read from the provider's cache. */
+export function cachedTokensOf(name: string, given: Attributes): number | null {
+  const attributes = inCommonNames(name, given);
+  return toCount(
+    attributes['gen_ai.usage.cache_read.input_tokens'] ??
+      attributes['llm.token_count.prompt_details.cache_read'],
+  );
 }
 
 function toCount(value: unknown): number | null {

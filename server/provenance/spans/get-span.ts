@@ -12,6 +12,8 @@ import {
 import { clip } from '../../model/text';
 import type { Db } from '../../platform/database';
 import { verb } from '../../platform/verb';
+import { cachedTokensOf } from './classify';
+import { inCommonNames } from './claude-code';
 import type { SpanBody } from './incoming-span';
 import { passagesOf } from './passages';
 import { readSharedText } from './shared-texts';
@@ -35,7 +37,8 @@ export const getSpan = verb({
       ...((await toSpans(db, [span]))[0] as Span),
       startTimeUnixNano: String(span.startNs),
       endTimeUnixNano: String(span.endNs),
-      contents: body && toContents(body, content.resource.attributes as Attributes, whole),
+      cachedInputTokens: body && cachedTokensOf(span.name, body.attributes),
+      contents: body && toContents(span.name, body, content.resource.attributes as Attributes, whole),
     };
   },
 });
@@ -53,7 +56,7 @@ async function withSharedTexts(
   return body;
 }
 
-function toContents(body: SpanBody, resource: Attributes, whole?: SpanPart): SpanContents {
+function toContents(name: string, body: SpanBody, resource: Attributes, whole?: SpanPart): SpanContents {
   const clipped = new Set<SpanPart>();
   const shorten = (part: SpanPart, value: unknown): unknown =>
     JSON.parse(JSON.stringify(value), (_key, item: unknown) => {
@@ -62,7 +65,8 @@ function toContents(body: SpanBody, resource: Attributes, whole?: SpanPart): Spa
       return clip(item, limits.spanTextLength);
     });
 
-  const contents = { ...body, ...passagesOf(body), resource };
+  const passages = passagesOf({ ...body, attributes: inCommonNames(name, body.attributes, body.events) });
+  const contents = { ...body, ...passages, resource };
   const parts = SpanPart.options.filter((part) => part !== whole);
   Object.assign(contents, Object.fromEntries(parts.map((part) => [part, shorten(part, contents[part])])));
   return { ...contents, clipped: [...clipped] };

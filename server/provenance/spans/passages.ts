@@ -11,6 +11,7 @@ const places = {
     numbered: /^(?:gen_ai\.prompt|llm\.input_messages)\.(\d+)\.(?:message\.)?(.+)/,
     values: [
       'gen_ai.tool.call.arguments',
+      'gen_ai.tool.args',
       'input.value',
       'gen_ai.prompt',
       'traceloop.entity.input',
@@ -25,6 +26,7 @@ const places = {
     numbered: /^(?:gen_ai\.completion|llm\.output_messages|retrieval\.documents)\.(\d+)\.(?:message\.)?(.+)/,
     values: [
       'gen_ai.tool.call.result',
+      'gen_ai.output',
       'output.value',
       'gen_ai.completion',
       'traceloop.entity.output',

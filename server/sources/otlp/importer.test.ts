@@ -22,8 +22,37 @@ const text = (json) => JSON.stringify(json).replace('"intValue":"1"', '"intValue
 const whole = text(request(spans));
 const lines = spans.map((span) => text(request([span])));
 
+const [rootId, childId] = [hex(1), hex(2)];
+const decimal = (id) => BigInt(`0x${id}`).toString();
+const printed = [
+  {
+    name: 'span 1',
+    context: { trace_id: `0x${traceId}`, span_id: `0x${rootId}` },
+    kind: 'SpanKind.SERVER',
+    parent_id: null,
+    start_time: '2026-04-30T15:17:33.000000001+02:00',
+    end_time: '2026-04-30 13:17:34',
+    attributes: { big: '9007199254740993' },
+  },
+  {
+    name: 'span 2',
+    context: { trace_id: `0x${traceId}`, span_id: `0x${childId}` },
+    parent_id: `0x${rootId}`,
+    start_time: 1777555053002,
+    end_time: 1777555054.5,
+    status: { status_code: 'ERROR' },
+    resource: { attributes: { 'service.name': 'agent' } },
+  },
+];
+
 test.for([
   ['one request', whole],
+  ['decimal ids', whole.replace(/(?<=Id":")[0-9a-f]+/g, decimal)],
+  ["Python's printed spans", printed.map((span) => JSON.stringify(span)).join('\n')],
+  [
+    'spans whose ids are integers',
+    JSON.stringify({ spans: printed }).replace(/"0x(\w+)"/g, (_, id) => decimal(id)),
+  ],
   [
     'indented, with a byte order mark',
     `\uFEFF${JSON.stringify(JSON.parse(whole), null, 2).replaceAll('\n', '\r\n')}`,
@@ -64,6 +93,73 @@ test.for([
     startTimeUnixNano: '1777555053000000001',
     contents: { otelKind: 'server', attributes: { big: '9007199254740993' } },
   });
+});
+
+test("Jaeger's download keeps its services, parents, errors and logs", async ({ box }) => {
+  const tags = (fields) => Object.entries(fields).map(([key, value]) => ({ key, value }));
+  const [traceID, startTime] = ['abc', 1777555053000001];
+  const spans = [
+    { traceID, spanID: '1', operationName: 'ask', startTime, duration: 1000, processID: 'p1' },
+    {
+      traceID,
+      spanID: '2',
+      operationName: 'call',
+      references: [{ refType: 'CHILD_OF', traceID, spanID: '1' }],
+      startTime: startTime + 1,
+      duration: 500,
+      processID: 'p2',
+      tags: tags({ error: true, 'gen_ai.usage.input_tokens': 7, api_key: 'sk-1' }),
+      logs: [{ timestamp: startTime, fields: tags({ event: 'exception', 'exception.message': 'Refused' }) }],
+    },
+    { traceID, spanID: '3', operationName: 'timeless' },
+  ];
+  const processes = { p1: { serviceName: 'agent' }, p2: { serviceName: 'model' } };
+  const { summary } = await upload(box, JSON.stringify({ data: [{ traceID, spans, processes }] }));
+  expect(summary).toMatch(/^2 spans in 1 trace. Skipped 1 span.*startTimeUnixNano/);
+
+  const [root, child] = await box.list(`/traces/${hex(0xabc, 32)}/spans`);
+  expect(root).toMatchObject({ name: 'ask', service: 'agent', durationMs: 1, parentId: null });
+  expect(child).toMatchObject({ service: 'model', parentId: root.id, error: 'Refused', inputTokens: 7 });
+  expect((await box.get(`/spans/${child.id}`)).contents.attributes.api_key).toBe('[masked]');
+});
+
+test('nested attributes and the columns of a table are read under their dotted names', async ({ box }) => {
+  const row = {
+    'context.trace_id': traceId,
+    'context.span_id': rootId,
+    start_time: 1777555053000,
+    end_time: 1777555054000,
+    'attributes.llm.token_count.prompt': 5,
+    attributes: {
+      llm: { input_messages: [{ message: { role: 'user', content: 'Hi' } }] },
+      secret: { a: 'b' },
+    },
+  };
+  await upload(box, JSON.stringify([row]));
+  expect(await box.get(`/spans/${traceId}-${rootId}`)).toMatchObject({
+    inputTokens: 5,
+    durationMs: 1000,
+    contents: { input: [{ role: 'user', text: 'Hi' }], attributes: { secret: '[masked]' } },
+  });
+});
+
+test("Claude Code's count of input takes in its cache, and no other program's is read so", async ({
+  box,
+}) => {
+  const attributes = {
+    input_tokens: 10,
+    cache_read_tokens: 3000,
+    cache_creation_tokens: 5,
+    output_tokens: 20,
+  };
+  await upload(
+    box,
+    text(request([span(1, { name: 'claude_code.llm_request', attributes }), span(2, { attributes })])),
+  );
+  expect(await Promise.all([rootId, childId].map((id) => box.get(`/spans/${traceId}-${id}`)))).toMatchObject([
+    { kind: 'model', inputTokens: 3015, cachedInputTokens: 3000, outputTokens: 20 },
+    { kind: 'other', inputTokens: null, cachedInputTokens: null, outputTokens: null },
+  ]);
 });
 
 test('text that looks like a long number stays as it is', async ({ box }) => {

@@ -14,9 +14,11 @@ import { requestsIn } from './read-file';
 /** The second byte of gzip's signature is not UTF-8. */
 const isGzip = ({ head }: SourceFile) => head.startsWith('\x1f\uFFFD');
 
+const telltaleKey = /"(resource_?(spans|logs|metrics)|batches|traceID|(context\.)?span_id)"\s*:/i;
+
 export const spanImporter: Importer = {
   label: 'an OTLP file of spans',
-  recognises: (file) => isGzip(file) || /"(resource_?(spans|logs|metrics)|batches)"\s*:/i.test(file.head),
+  recognises: (file) => isGzip(file) || telltaleKey.test(file.head),
 
   async store(ctx, file) {
     const { spans, rejections } = readSpans(requestsIn(await textOf(file)));

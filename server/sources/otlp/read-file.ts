@@ -4,6 +4,8 @@ import { scanJson } from '../../model/scan-json';
 import { plural } from '../../model/text';
 import { parseJson } from '../../provenance/otlp/json';
 import { unreadable } from '../source-file';
+import { fromFlatSpan, isFlatSpan } from './flat-span';
+import { fromJaeger, isJaegerTrace } from './jaeger';
 
 /** The requests in an exported file: one, an array of them, or one to a line as a collector writes. */
 export function requestsIn(text: string): unknown[] {
@@ -15,8 +17,8 @@ export function requestsIn(text: string): unknown[] {
   const [, first] = /^([^\r\n]+)[\r\n]/.exec(text.trim()) ?? [];
   const requests: unknown[] = [];
   for (const document of first && isJson(first) ? lines(text) : [parseJson(text, () => 'The file')]) {
-    for (const request of Array.isArray(document) ? document : [document]) {
-      if (requests.push(unwrap(request)) > limits.batchSpans)
+    for (const item of [document].flat().flatMap(itemsIn)) {
+      if (requests.push(toRequest(item)) > limits.batchSpans)
         throw new Refusal('too_large', `One file may hold ${plural(limits.batchSpans, 'request')} at most.`);
     }
   }
@@ -47,10 +49,22 @@ function lineAt(text: string, index: number): number {
 
 const camelCase = (key: string) => key.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
 
-/** The query APIs of Tempo and Jaeger put the request under `trace` and `result`. */
-function unwrap(document: unknown): unknown {
-  if (typeof document !== 'object' || document === null)
-    throw unreadable('It holds something other than OTLP requests.');
-  const { trace, result } = document as Record<string, unknown>;
-  return trace ?? result ?? document;
+/** Jaeger's download lists its traces under `data`, and a saved trace its spans under `spans`. */
+function itemsIn(json: unknown): unknown[] {
+  const fields = fieldsOf(json);
+  const list = isJaegerTrace(fields) ? undefined : (fields.data ?? fields.spans);
+  return Array.isArray(list) ? list : [json];
+}
+
+function toRequest(json: unknown): unknown {
+  const fields = fieldsOf(json);
+  if (isJaegerTrace(fields)) return fromJaeger(fields);
+  if (isFlatSpan(fields)) return fromFlatSpan(fields);
+  // The query APIs of Tempo and Jaeger put the request under `trace` and `result`.
+  return fields.trace ?? fields.result ?? fields;
+}
+
+function fieldsOf(json: unknown): Record<string, unknown> {
+  if (typeof json !== 'object' || json === null) throw unreadable('It holds something other than spans.');
+  return json as Record<string, unknown>;
 }
