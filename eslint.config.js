@@ -72,6 +72,7 @@ const zones = [
 export default defineConfig(
   globalIgnores([
     '.next',
+    '.real-agents',
     'dist',
     'next-env.d.ts',
     'server/platform/generated',

@@ -14,7 +14,8 @@ export interface Setup {
 export interface AgentKind {
   title: string;
   program: string;
-  install: string;
+  /** Its maker's package, at the version that `npm run test:agents` runs. */
+  npmPackage: string;
   login: string;
   /** The protocols of the gateway that it can be pointed at, its own first. */
   providers: Gateway['provider'][];
@@ -38,7 +39,7 @@ const merged = (json: string | undefined, ours: object) =>
 const claude: AgentKind = {
   title: 'Claude Code',
   program: 'claude-agent-acp',
-  install: 'npm install -g @agentclientprotocol/claude-agent-acp@0.101.0',
+  npmPackage: '@agentclientprotocol/claude-agent-acp@0.101.0',
   login: 'claude-agent-acp --cli auth login',
   providers: ['anthropic'],
   modes: () => ['default', 'acceptEdits'],
@@ -60,7 +61,7 @@ const claude: AgentKind = {
 const codex: AgentKind = {
   title: 'Codex',
   program: 'codex-acp',
-  install: 'npm install -g @agentclientprotocol/codex-acp@2.13.0',
+  npmPackage: '@agentclientprotocol/codex-acp@2.13.0',
   login: 'codex-acp login',
   providers: ['openai'],
   // Codex does not ask about a command that stays within its sandbox, so by default the sandbox may only read.
@@ -87,7 +88,7 @@ const opencodeReads = ['read', 'glob', 'grep', 'list', 'lsp', 'todowrite', 'task
 const opencode: AgentKind = {
   title: 'OpenCode',
   program: 'opencode',
-  install: 'npm install -g opencode-ai@1.19.5',
+  npmPackage: 'opencode-ai@1.19.5',
   login: 'opencode auth login',
   providers: ['anthropic', 'openai'],
   modes: () => [],
@@ -116,7 +117,7 @@ const opencode: AgentKind = {
 const gemini: AgentKind = {
   title: 'Gemini CLI',
   program: 'gemini',
-  install: 'npm install -g @google/gemini-cli@0.72.0',
+  npmPackage: '@google/gemini-cli@0.72.0',
   login: 'gemini',
   providers: ['gemini'],
   modes: () => ['default', 'autoEdit'],
@@ -135,7 +136,7 @@ const gemini: AgentKind = {
 const qwen: AgentKind = {
   title: 'Qwen Code',
   program: 'qwen',
-  install: 'npm install -g @qwen-code/qwen-code@0.24.4',
+  npmPackage: '@qwen-code/qwen-code@0.24.4',
   login: 'qwen',
   providers: ['openai'],
   modes: () => ['default', 'auto-edit'],

@@ -100,7 +100,7 @@ async function configure(
   if (modeId) await peer.request('session/set_mode', { sessionId, modeId });
   else if (agent.kind && offered && agent.modes.length > 0)
     throw new Error(
-      `${agent.title} has no mode ${anyOf(agent.modes)}, and might act without asking. Run: ${agent.kind.install}`,
+      `${agent.title} has no mode ${anyOf(agent.modes)}, and might act without asking. Run: npm install -g ${agent.kind.npmPackage}`,
     );
 
   const option = configOptions?.find(({ category }) => category === 'model');
