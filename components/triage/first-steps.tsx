@@ -33,6 +33,15 @@ export function FirstSteps() {
         A scripted fleet in trouble, for you to fix. It keeps nothing.
       </Step>
       <Step
+        title="Run a coding agent"
+        commands={[
+          'signalbox daemon --queue code --agent claude --repo .',
+          "echo '# Test one function that has no test' | signalbox submit --queue code -",
+        ]}
+      >
+        Or codex, opencode, gemini or qwen. It works on a branch of its own, and you review the diff.
+      </Step>
+      <Step
         title="Connect a daemon"
         commands={[
           'signalbox daemon --queue demo -- cat',

@@ -42,6 +42,7 @@ export class AgentProcess {
         [this.#stray, this.#hasSpoken, this.lastMessageAt] = [undefined, true, performance.now()];
         this.#watchSilence();
       },
+      onFlood: () => this.#giveUp('printed a line too long for the Agent Client Protocol'),
       onStray: (text) => {
         owner.write(`${text}\n`);
         if (this.#stray !== undefined) return;

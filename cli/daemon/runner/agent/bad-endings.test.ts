@@ -22,6 +22,7 @@ test('a daemon that could do no task says why in one line, and claims none', asy
       acp(sh('echo Usage: frob FILE; exit 2')),
       /printed "Usage: frob FILE", which is not the Agent Client Protocol, and exited with 2/,
     ],
+    [acp(['cat', '/dev/zero']), /printed a line too long/],
     [acp(['sleep', '600'], '--start-wait', '200ms'), /gave no answer for 200 ms as it started/],
   ];
   const env = { PATH: '/usr/bin:/bin' };

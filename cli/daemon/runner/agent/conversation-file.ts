@@ -44,7 +44,11 @@ export class ConversationFile {
   }
 
   update(change: Partial<Saved>): void {
-    if (this.#saved) this.#write({ ...this.#saved, ...change });
+    try {
+      if (this.#saved) this.#write({ ...this.#saved, ...change });
+    } catch {
+      // A full disk must not stop running work. At worst the next attempt tells the agent something twice.
+    }
   }
 
   #write(saved: Saved): void {

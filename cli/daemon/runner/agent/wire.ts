@@ -1,21 +1,30 @@
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import type { AnyMessage, Stream } from '@agentclientprotocol/sdk';
+import { type AnyMessage, DEFAULT_MAX_MESSAGE_BYTES, type Stream } from '@agentclientprotocol/sdk';
 
 interface Listeners {
   onMessage: () => void;
   /** Something that is not the protocol, such as a banner. */
   onStray: (text: string) => void;
+  /** A line longer than any message may be. Nothing more is read. */
+  onFlood: () => void;
 }
 
 /**
  * The protocol over a program's standard streams. The SDK's own reader drops a line that it cannot parse, and that line
  * is often all that says why an agent does not work.
  */
-export function openWire(input: Writable, output: Readable, { onMessage, onStray }: Listeners): Stream {
+export function openWire(input: Writable, output: Readable, { onMessage, onStray, onFlood }: Listeners): Stream {
   // A write to an agent that has died fails, and its exit says more.
   input.on('error', () => {});
   const lines = createInterface({ input: output, crlfDelay: Infinity });
+  let lineBytes = 0;
+  output.on('data', (chunk: Buffer) => {
+    lineBytes = chunk.includes('\n') ? 0 : lineBytes + chunk.length;
+    if (lineBytes <= DEFAULT_MAX_MESSAGE_BYTES) return;
+    onFlood();
+    output.destroy();
+  });
   return {
     writable: new WritableStream({ write: (message) => void input.write(`${JSON.stringify(message)}\n`) }),
     readable: new ReadableStream({
