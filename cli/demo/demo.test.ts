@@ -18,6 +18,10 @@ test(
     const titled = async (title) =>
       (await demo.list(`/tasks?q=${title}`)).find((task) => task.title.startsWith(title));
 
+    const questions = () => demo.list('/signals?kind=question');
+    await expect.poll(questions, slowly).toMatchObject([{ payload: { command: 'node scripts/price-list.js' } }]);
+    await demo.act('answer', { signalIds: [(await questions())[0].id], option: 'allow' });
+
     await expect.poll(findings, slowly).toMatchObject({
       breaker_open: { severity: 'critical', taskCount: 1, heldUpCount: 10 },
       question: { heldUpCount: 3 },
@@ -60,6 +64,12 @@ test(
         .map(({ title }) => title);
     await expect.poll(unfinished, slowly).toEqual([]);
     await expect.poll(findings, slowly).toEqual({});
+    const coded = await demo.read(await titled('Take 15'));
+    expect(coded.attempts).toMatchObject([
+      { outcome: 'failed', error: expect.stringContaining('whole number of cents') },
+      { outcome: 'completed' },
+    ]);
+    expect(coded.result.changes.files).toHaveLength(3);
     expect((await titled('Apply the database')).result.output).toContain('Keep it for now');
     expect((await demo.read(comparison)).result.output).toContain('Choose Postbird');
     expect((await demo.list('/tasks?q=Ticket&review=approve')).length).toBeGreaterThan(0);

@@ -8,6 +8,7 @@ import { readSettings } from '../../server/platform/settings';
 import { greeting, type ServeFlags, signalbox } from '../serve';
 import { stopSignal } from '../stop-signal';
 import { paint, print, shellWord, warn } from '../terminal';
+import { playCoding } from './coding/play-coding';
 import { play } from './play';
 import { startScriptedModel } from './scripted-model';
 
@@ -15,7 +16,7 @@ export async function serveDemo(flags: ServeFlags): Promise<void> {
   if (flags.dataDir) warn('The demo runs in a temporary database, and leaves --data-dir alone.');
   const stopped = stopSignal(() => process.exit(1));
   const dataDir = mkdtempSync(join(tmpdir(), 'signalbox-demo-'));
-  process.on('exit', () => rmSync(dataDir, { recursive: true, force: true }));
+  process.on('exit', () => rmSync(dataDir, { recursive: true, force: true, maxRetries: 3 }));
 
   // Of the real install's settings only the address and sign-in apply: no database, upstream or source.
   const { env } = process;
@@ -34,9 +35,12 @@ export async function serveDemo(flags: ServeFlags): Promise<void> {
   const token = server.services.settings.adminToken;
 
   const stopper = new AbortController();
-  play(new Client({ url: server.url, token }), stopper.signal).catch((error: unknown) => {
+  const admin = new Client({ url: server.url, token });
+  const complain = (error: unknown) => {
     if (!stopper.signal.aborted) warn(`The demo's script has stopped: ${messageOf(error)}`);
-  });
+  };
+  play(admin, stopper.signal).catch(complain);
+  const coding = playCoding(admin, join(dataDir, 'coding'), stopper.signal).catch(complain);
   print(
     paint(
       'bold',
@@ -46,6 +50,7 @@ export async function serveDemo(flags: ServeFlags): Promise<void> {
     '',
     'Within seconds a breaker trips, one agent asks a question and another loops, a host dies and a signal goes astray.',
     'Triage names each cause, and its button really fixes it. One result in the review queue is wrong.',
+    'A coding agent waits for your permission. Grant it, see its check fail, and review its diff.',
     '',
     'To point the commands at the demo, in another terminal:',
     `  export SIGNALBOX_URL=${server.url} SIGNALBOX_TOKEN=${env.SIGNALBOX_ADMIN_TOKEN ? '"$SIGNALBOX_ADMIN_TOKEN"' : shellWord(token)}`,
@@ -54,6 +59,7 @@ export async function serveDemo(flags: ServeFlags): Promise<void> {
 
   await stopped;
   stopper.abort();
+  await coding;
   await server.close();
   process.exit(0);
 }
