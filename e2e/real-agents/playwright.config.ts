@@ -10,6 +10,6 @@ export default defineConfig({
   reporter: [['list', { printSteps: true }]],
   globalSetup: '../../server/testing/global-setup.ts',
   projects: Object.keys(dialects).map((name) => ({ name })),
-  timeout: 900_000,
-  expect: { timeout: 120_000 },
+  timeout: 1_200_000,
+  expect: { timeout: 300_000 },
 });

@@ -145,8 +145,7 @@ export class Dialogue {
       clearInterval(looking);
       this.#prompt = undefined;
       prompt.over.abort();
-      const why = this.people.overdue.aborted ? 'It was not run: nobody had answered yet.' : 'It did not finish.';
-      this.transcript.settle(why);
+      this.transcript.settle();
       await this.meter.finish(response);
     }
 

@@ -16,8 +16,9 @@ export const isEdit = ({ kind }: ToolCall) => edits.includes(kind ?? 'other');
 /** Hooks and permissions are set here, so an agent that could edit these could allow itself anything. */
 const setsPermissions = /^(\.(git|claude|codex|gemini|qwen|opencode|mcp\.json)|opencode\.jsonc?)$/i;
 
-/** Each agent's name for our own tool. */
-const askOperator = /^((mcp[._]+)?signalbox[._/]+ask_operator|ask_operator( \(signalbox MCP Server\))?)$/;
+/** Each agent's name for our own tool. Gemini CLI has it only at the start of the call's id. */
+const askOperator = /^(mcp[._]+)?signalbox[._/: ]+ask_operator$/;
+const askOperatorId = 'mcp_signalbox_ask_operator__';
 
 /** The rule by which a call needs no person, if there is one. */
 export function ruleFor(call: ToolCall, cwd: string, allowed: Allowed[]): string | undefined {
@@ -37,7 +38,7 @@ const isSettings = (place: string) => place.split(sep).some((name) => setsPermis
 
 /** A title may be the model's own words, so it is not believed of a call that names a command or a file. */
 const isAskOperator = (call: ToolCall) =>
-  askOperator.test(nameOf(call) ?? call.title ?? '') &&
+  (askOperator.test(nameOf(call) ?? call.title ?? '') || call.toolCallId.startsWith(askOperatorId)) &&
   !commandOf(call) &&
   diffsOf(call).length + (call.locations?.length ?? 0) === 0;
 

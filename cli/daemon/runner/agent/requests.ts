@@ -5,6 +5,7 @@ import {
   type RequestPermissionRequest,
   type RequestPermissionResponse,
 } from '@agentclientprotocol/sdk';
+import { pause } from '../../../../sdk/pause';
 import type { Answer, NewQuestion } from '../../../../server/model/question';
 import type { Dialogue } from './dialogue';
 import { elicitationForm, type Form, operatorForm, qwenForm } from './forms';
@@ -16,6 +17,8 @@ import type { Transcript } from './transcript';
 
 /** OpenCode gives up a silent call of an MCP tool after a minute. */
 const longestToolCallMs = 50_000;
+
+const remarkMs = 2000;
 
 const noAnswerYet = 'Nobody has answered yet. Stop here, and do not guess: the answer will come as your next message.';
 
@@ -64,12 +67,17 @@ export class Requests {
     for (const signal of [promptOver, dropped])
       signal.addEventListener('abort', () => this.people.overdue.aborted || withdraw.abort());
     const ruling = await unless(promptOver, this.permissions.decide(call, withdraw.signal));
+    this.transcript.decided(call, ruling?.decision);
     if (!ruling) return choose(options, undefined);
 
     const { decision, answered, isRepeat } = ruling;
-    this.transcript.decided(call, decision);
     if (!decision.allowed) this.dialogue.refused(Boolean(isRepeat));
-    if (answered) this.#handOver(answered.question, answered.answer, !answered.answer.text);
+    if (answered) {
+      const { question, answer } = answered;
+      if (!answer.text) this.dialogue.hasHeard(answer.questionId);
+      else if (decision.allowed) this.#remark(question, answer);
+      else this.dialogue.post(letterOfAnswer(question, answer));
+    }
     return choose(options, decision.allowed);
   }
 
@@ -78,19 +86,25 @@ export class Requests {
     const filling = Promise.all(questions.map((question) => this.people.ask(question))).then((answers) => {
       const isWhole = answers.every((answer) => answer !== undefined);
       const filled = isWhole && !over.aborted ? reply(answers) : undefined;
-      const said = JSON.stringify(filled ?? null);
-      for (const [index, answer] of answers.entries()) {
-        const isCarried = filled !== undefined && said.includes(JSON.stringify(answer?.text).slice(1, -1));
-        if (answer) this.#handOver(questions[index]!, answer, isCarried);
+      for (const [index, question] of questions.entries()) {
+        const answer = answers[index];
+        if (!answer) continue;
+        if (filled === undefined) this.dialogue.post(letterOfAnswer(question, answer));
+        else if (answer.option && answer.text && !question.freeText) this.#remark(question, answer);
+        else this.dialogue.hasHeard(answer.questionId);
       }
       return filled;
     });
     return unless(over, filling);
   }
 
-  #handOver(question: NewQuestion, answer: Answer, isCarried: boolean): void {
-    if (isCarried) this.dialogue.hasHeard(answer.questionId);
-    else this.dialogue.post(letterOfAnswer(question, answer));
+  /**
+   * The protocol has no room for words beside a choice. They are not worth reopening work that has just finished, so an
+   * agent that ends at once gets them with its next attempt.
+   */
+  #remark(question: NewQuestion, answer: Answer): void {
+    const { promptOver } = this.dialogue;
+    void pause(remarkMs, promptOver).then(() => promptOver.aborted || this.dialogue.post(letterOfAnswer(question, answer)));
   }
 }
 

@@ -24,7 +24,7 @@ for (const [name, target] of Object.entries(links)) symlinkSync(target, join(cwd
 symlinkSync(cwd, join(root, 'alias'));
 afterAll(() => rmSync(root, { recursive: true }));
 
-const isAllowed = (call, allowed = [], folder = cwd) => ruleFor(call, folder, allowed) !== undefined;
+const isAllowed = (call, allowed = [], folder = cwd) => ruleFor({ toolCallId: '1', ...call }, folder, allowed) !== undefined;
 const edit = (...paths) => ({ kind: 'edit', locations: paths.map((path) => ({ path })) });
 
 test.for([
@@ -58,8 +58,8 @@ test('what names no path, or also a command, is asked for', () => {
   expect(isAllowed({ ...edit('a.js'), kind: 'read', rawInput: { command: 'cat a.js; reboot' } })).toBe(false);
   expect(isAllowed({ kind: 'search', rawInput: { path: cwd, pattern: '../**' } })).toBe(false);
   expect(isAllowed({ kind: 'execute' }, ['fetch'])).toBe(false);
-  expect(isAllowed({ title: 'mcp.signalbox.ask_operator', kind: 'execute' })).toBe(true);
-  expect(isAllowed({ title: 'mcp.signalbox.ask_operator', rawInput: { command: 'reboot' } })).toBe(false);
+  expect(isAllowed({ title: 'signalbox: ask_operator', kind: 'execute' })).toBe(true);
+  expect(isAllowed({ title: 'signalbox: ask_operator', rawInput: { command: 'reboot' } })).toBe(false);
 });
 
 test('a grant covers the same command in the same folder, however it is described', () => {

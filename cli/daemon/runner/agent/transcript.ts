@@ -106,22 +106,26 @@ export class Transcript {
     return this.merge({ ...update, status: 'pending' });
   }
 
-  decided({ toolCallId }: ToolCall, decision: Decision): void {
+  /** With no decision, the agent would say that the call was rejected, though nobody has. */
+  decided({ toolCallId }: ToolCall, decision: Decision | undefined): void {
     const running = this.#running.get(toolCallId);
     if (!running) return;
     running.decision = decision;
-    if (decision.allowed) this.#record(running);
-    else this.#record({ ...running, call: { ...running.call, status: 'failed' } }, 'It was refused.');
+    if (decision?.allowed) this.#record(running);
+    else this.#fail(running, decision ? 'It was refused.' : 'It was not run: nobody had answered yet.');
   }
 
-  /** For when a prompt has ended. `why` stands for the output of any call that has not. */
-  settle(why: string): void {
+  /** For when a prompt has ended. */
+  settle(): void {
     this.#endMessage();
     for (const running of this.#running.values()) {
       const printed = new MaskedStream(this.masker);
-      const output = [printed.write(running.printed) + printed.end(), why].filter(Boolean).join('\n');
-      this.#record({ ...running, call: { ...running.call, status: 'failed' } }, output);
+      this.#fail(running, `${printed.write(running.printed)}${printed.end()}\nIt did not finish.`.trimStart());
     }
+  }
+
+  #fail(running: Running, output: string): void {
+    this.#record({ ...running, call: { ...running.call, status: 'failed' } }, output);
   }
 
   #record({ id, call, printed, decision }: Running, instead?: string): void {

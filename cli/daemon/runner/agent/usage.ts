@@ -23,8 +23,6 @@ const nothing = () => ({ inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, ca
 export class UsageMeter {
   model: string | undefined;
   #unsent = nothing();
-  /** Whether the agent prices its own calls. Its tokens must then not be priced again. */
-  #statesCost = false;
   #countsEachCall = false;
   #timer: NodeJS.Timeout | undefined;
   #sending: Promise<unknown> = Promise.resolve();
@@ -56,7 +54,6 @@ export class UsageMeter {
   #addTotalCost(total: number): void {
     const before = this.file.saved?.costUsd ?? 0;
     this.#unsent.costUsd += total >= before ? total - before : total;
-    this.#statesCost = true;
     this.file.update({ costUsd: total });
   }
 
@@ -79,7 +76,9 @@ export class UsageMeter {
     const { costUsd, ...tokens } = this.#unsent;
     [this.#timer, this.#unsent] = [undefined, nothing()];
     if (costUsd + tokens.inputTokens + tokens.outputTokens === 0) return;
-    const report = { ...tokens, model: this.model, costUsd: this.#statesCost ? costUsd : undefined, final };
+    // The tokens of an agent that prices its own calls must not be priced again.
+    const statesCost = Boolean(this.file.saved?.costUsd);
+    const report = { ...tokens, model: this.model, costUsd: statesCost ? costUsd : undefined, final };
     this.#sending = this.#sending
       .then(() => this.attempt.reportUsage(report))
       .catch((error: unknown) => this.attempt.log(`What it spent could not be reported: ${messageOf(error)}`));
