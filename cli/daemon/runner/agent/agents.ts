@@ -143,7 +143,8 @@ const qwen: AgentKind = {
   reports: 'a cap holds within one model call',
   start: ({ model, gateway }) => ({
     args: ['--acp', ...modelFlag(model), ...(gateway ? ['--auth-type', 'openai'] : [])],
-    env: gateway && model ? { OPENAI_MODEL: model } : {},
+    // It takes a key in the environment for a login only beside this variable.
+    env: model ? { OPENAI_MODEL: model } : {},
   }),
 };
 
