@@ -1,6 +1,7 @@
 // With no gateway: the agent has a key of its own, and calls the scripted model directly.
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect } from '../fixtures';
 import { test } from './fixtures';
 
@@ -15,12 +16,19 @@ test('it asks, is refused and steered, outlives its daemon, and overflows', asyn
   const start = (...flags) => agent.start(['--cwd', folder, '--model', agent.model, ...flags], agent.login(model.url));
   const lastRequest = () => model.requests.at(-1) ?? '';
   const hang = () => new Promise(() => {});
+  // Gemini CLI is interrupted at its next call, and the others while the model thinks.
+  const thinkUntilSteered = async () => {
+    const comments = () => server.list(`/signals?taskId=${task.id}&kind=comment&state=delivered`);
+    await expect.poll(comments).toHaveLength(1);
+    await setTimeout(agent.name === 'gemini' ? 3000 : 60_000, null, { ref: false });
+    return agent.run('touch unsteered.txt');
+  };
   const daemon = start();
   await daemon.printed(/Registered/);
   let task;
 
   await test.step('ask_operator', async () => {
-    model.will(agent.askOperator('Which region?'), ...(agent.askItself ? [agent.askItself('Which colour?')] : []), agent.run('touch refused.txt'), hang);
+    model.will(agent.askOperator('Which region?'), ...(agent.askItself ? [agent.askItself('Which colour?')] : []), agent.run('touch refused.txt'), thinkUntilSteered);
     task = await agent.task({ title: 'Paint the shed', leaseMs: 15_000, failureLimit: 5 });
     const question = await agent.asked();
     expect(question.payload.text).toBe('Which region?');

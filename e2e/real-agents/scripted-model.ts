@@ -3,8 +3,9 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { geminiAnswer, streams } from './protocols';
 
-/** Agents also call a model for titles, suggestions and memory. Only the calls for the work offer a shell. */
+/** Agents also call a model for titles, suggestions and memory. Those calls offer no shell, but for Codex's. */
 const offersShell = /"name":"(Bash|bash|exec|exec_command|run_shell_command)"/;
+const isForTheWork = (body) => offersShell.test(body) && !body.includes('generate a very short title');
 
 /**
  * A provider on loopback, for all four protocols. It gives the answers that `will` has queued, one a call: `{text}`,
@@ -24,7 +25,7 @@ export async function startScriptedModel() {
     if (!stream || request.method !== 'POST') return json(404, { error: { message: `No ${path} here` } });
 
     let answer = { text: 'Scripted' };
-    if (offersShell.test(body)) {
+    if (isForTheWork(body)) {
       requests.push(body);
       const next = (queue[0]?.status ? queue[0] : queue.shift()) ?? { text: 'That is not in my script.' };
       answer = typeof next === 'function' ? await next(body) : next;

@@ -28,7 +28,7 @@ const openings = {
     'Your work on this task was cut short. See how far you got in the folder, and go on from there.',
   ],
   meanwhile: [
-    'This has come in while you worked, fenced and quoted as before. Take it into account and go on with the task. A command that was running may have been stopped. End with the result of the whole task.',
+    'This has come in while you worked, fenced and quoted as before. Take it into account and go on with the task. Your last call may have been stopped for it, which is no refusal. End with the result of the whole task.',
   ],
   refused: ['That call was refused. Go on with the task without it, or say what you cannot do.'],
   unanswered: [
@@ -94,9 +94,8 @@ export class AgentAttempt {
         },
         { acknowledge: false },
       );
-      const isNew = this.#file.saved?.told.length === 0;
-      const opening = isNew ? openings.whole : news.length > 0 ? openings.later : openings.cutShort;
-      return await this.#converse(running, opened.id, opening);
+      const opening = news.length > 0 ? openings.later : openings.cutShort;
+      return await this.#converse(running, opened, opening);
     } catch (error) {
       if (error instanceof RequestError) return await this.#endWith(faultOf(error));
       throw error;
@@ -139,9 +138,9 @@ export class AgentAttempt {
     );
   }
 
-  async #converse(running: AgentProcess, id: string, first: string[]): Promise<RunResult | void> {
+  async #converse(running: AgentProcess, opened: Opened, first: string[]): Promise<RunResult | void> {
     for (let opening = first; ;) {
-      const end = await this.#dialogue.prompt(running, id, opening);
+      const end = await this.#dialogue.prompt(running, opened, this.#dialogue.isBeginning ? openings.whole : opening);
       const { fault, wasInterrupted, stoppedAtRefusal } = end;
       // Some agents answer a cancellation with an error.
       const isFault = fault && !(wasInterrupted && fault.cause === 'other');
@@ -150,7 +149,7 @@ export class AgentAttempt {
       if (isFault) return this.#endWith(fault);
 
       if (this.#dialogue.hasMail)
-        opening = this.#file.saved?.told.length ? openings.meanwhile : openings.whole;
+        opening = openings.meanwhile;
       else if (wasInterrupted) opening = openings.unanswered;
       else if (stoppedAtRefusal === 'first') opening = openings.refused;
       else return this.#conclude(end);

@@ -152,6 +152,12 @@ export const agents = { claude, codex, opencode, gemini, qwen };
 export type AgentName = keyof typeof agents | 'acp';
 export const agentNames = [...Object.keys(agents), 'acp'] as AgentName[];
 
+/**
+ * Cancelled while its model answers, this agent forgets the whole prompt and all that it did for it. It is known by the
+ * name that it gives, since it may also be run as `--agent acp`.
+ */
+export const forgetsWhenCancelled = (agentName: string | undefined) => agentName === 'gemini-cli';
+
 function readIfThere(path: string): string {
   try {
     return readFileSync(path, 'utf8');

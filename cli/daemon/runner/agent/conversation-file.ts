@@ -43,6 +43,10 @@ export class ConversationFile {
     this.update({ told: [...new Set([...(this.#saved?.told ?? []), ...keys])] });
   }
 
+  removeTold(keys: string[]): void {
+    this.update({ told: this.#saved?.told.filter((key) => !keys.includes(key)) });
+  }
+
   update(change: Partial<Saved>): void {
     try {
       if (this.#saved) this.#write({ ...this.#saved, ...change });

@@ -9,6 +9,7 @@ import type { AgentProcess } from './agent-process';
 import type { ConversationFile } from './conversation-file';
 import { type Fault, faultOf, isPrintedError } from './faults';
 import type { Letter } from './letters';
+import type { Opened } from './open-conversation';
 import type { People } from './people';
 import { textAt } from './tool-call';
 import type { Transcript } from './transcript';
@@ -20,6 +21,8 @@ const errorEndsWithinMs = 1500;
 const takeInMs = 3000;
 const cancelMs = 5000;
 const lookMs = 200;
+/** How much longer mail waits, where an interruption would cost the agent its memory of the prompt. */
+const forgetfulPatienceMs = 120_000;
 
 export interface PromptEnd {
   stopReason?: StopReason;
@@ -30,8 +33,7 @@ export interface PromptEnd {
   stoppedAtRefusal?: 'first' | 'repeated';
 }
 
-interface Prompt {
-  id: string;
+interface Prompt extends Pick<Opened, 'id' | 'forgetsWhenCancelled'> {
   running: AgentProcess;
   over: AbortController;
   startedAt: number;
@@ -39,6 +41,7 @@ interface Prompt {
   letters: Letter[];
   hasReached: boolean;
   wasInterrupted: boolean;
+  isForgotten?: boolean;
   hasSystemError: boolean;
   refusal?: { step: number; isRepeat: boolean };
 }
@@ -64,6 +67,11 @@ export class Dialogue {
 
   get hasMail(): boolean {
     return this.#mail.length > 0;
+  }
+
+  /** The conversation has yet to be told its task. */
+  get isBeginning(): boolean {
+    return this.#mail.some(({ part }) => part.section === 'Task');
   }
 
   /** Aborts when the present prompt ends or is cancelled. */
@@ -97,27 +105,35 @@ export class Dialogue {
     if (status === 'systemError' || status === 'active') prompt.hasSystemError = status === 'systemError';
 
     const kind = update.sessionUpdate;
-    if (kind === 'tool_call' || kind === 'agent_thought_chunk') this.modelHasActed();
+    if (kind === 'tool_call' || kind === 'agent_thought_chunk') this.#modelHasActed();
     else if (kind === 'agent_message_chunk' && this.transcript.steps > steps && !prompt.hasReached)
       void pause(errorEndsWithinMs, prompt.over.signal).then(() => prompt.over.signal.aborted || this.#reach(prompt));
   }
 
-  modelHasActed(): void {
+  #modelHasActed(): void {
     if (this.#prompt) this.#reach(this.#prompt);
+  }
+
+  /** An agent that waits for a permission is not waiting for its model, so even a forgetful one can be interrupted. */
+  askedForPermission(): void {
+    this.#modelHasActed();
+    if (this.#prompt?.forgetsWhenCancelled && this.hasMail && !this.people.isAsking) this.interrupt();
   }
 
   interrupt(): void {
     const prompt = this.#prompt;
     if (!prompt || prompt.over.signal.aborted) return;
     prompt.wasInterrupted = true;
+    prompt.isForgotten = prompt.forgetsWhenCancelled && !this.transcript.isToolRunning;
     void prompt.running.peer.notify('session/cancel', { sessionId: prompt.id }).catch(() => {});
     prompt.over.abort();
   }
 
   /** Sends the mail after these opening words. It rejects if the agent dies. */
-  async prompt(running: AgentProcess, id: string, opening: string[]): Promise<PromptEnd> {
+  async prompt(running: AgentProcess, { id, forgetsWhenCancelled }: Opened, opening: string[]): Promise<PromptEnd> {
     const prompt: Prompt = (this.#prompt = {
       id,
+      forgetsWhenCancelled,
       running,
       over: new AbortController(),
       startedAt: performance.now(),
@@ -137,8 +153,12 @@ export class Dialogue {
       const request = running.peer.request('session/prompt', { sessionId: id, prompt: [{ type: 'text', text }] });
       response = await Promise.race([request, this.#givenUp(running)]);
     } catch (thrown) {
-      if (!(thrown instanceof RequestError)) throw thrown;
-      error = thrown;
+      if (thrown instanceof RequestError) error = thrown;
+      else {
+        // It may have cancelled the prompt itself as it was stopped.
+        if (forgetsWhenCancelled) this.#takeBack(prompt);
+        throw thrown;
+      }
     } finally {
       // The SDK settles a request before it has handed on the updates that came in the same read.
       await setImmediate();
@@ -154,7 +174,7 @@ export class Dialogue {
     const fault = error ? faultOf(error) : isErrorSaid ? faultOf(lastMessage || 'it gave no reason') : undefined;
     const { wasInterrupted, refusal } = prompt;
     if (!fault && (this.transcript.steps > steps || !wasInterrupted)) this.#reach(prompt);
-    if (!prompt.hasReached) this.#mail.unshift(...prompt.letters);
+    if (!prompt.hasReached || prompt.isForgotten) this.#takeBack(prompt);
     await Promise.all(this.#acknowledging);
 
     const stopReason = response?.stopReason;
@@ -163,10 +183,18 @@ export class Dialogue {
     return { stopReason, fault, wasInterrupted, stoppedAtRefusal };
   }
 
-  #isTimeForMail({ hasReached, startedAt }: Prompt): boolean {
+  #isTimeForMail({ hasReached, startedAt, forgetsWhenCancelled }: Prompt): boolean {
     const now = performance.now();
     if (!this.hasMail || this.people.isAsking || (!hasReached && now < startedAt + takeInMs)) return false;
-    return !this.transcript.isToolRunning || this.#mail.some(({ dueAt = Infinity }) => dueAt < now);
+    const dueAt = Math.min(...this.#mail.map(({ dueAt = Infinity }) => dueAt));
+    if (this.transcript.isToolRunning) return now > dueAt;
+    return !forgetsWhenCancelled || now > dueAt + forgetfulPatienceMs;
+  }
+
+  /** What a prompt carried is to be sent again. */
+  #takeBack({ letters }: Prompt): void {
+    this.file.removeTold(letters.map(({ part }) => part.key));
+    this.#mail.unshift(...letters.map(({ part, signal }) => ({ part, signal })));
   }
 
   /** An agent that ignores its cancellation must not keep the place of a task that is blocked. */

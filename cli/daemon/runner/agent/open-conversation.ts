@@ -1,5 +1,6 @@
 import {
   type AgentCapabilities,
+  type InitializeResponse,
   type LoadSessionResponse,
   type McpServer,
   PROTOCOL_VERSION,
@@ -10,6 +11,7 @@ import { pause } from '../../../../sdk/pause';
 import { anyOf } from '../../../../server/model/text';
 import type { Agent } from './agent';
 import type { AgentProcess } from './agent-process';
+import { forgetsWhenCancelled } from './agents';
 import { needsLogin, wordsOfError } from './faults';
 
 /** An agent may go on replaying a conversation after it has said that it is loaded. */
@@ -29,7 +31,8 @@ export interface Opened {
   id: string;
   /** As the agent names it. */
   model: string | undefined;
-  isLoaded?: boolean;
+  isLoaded: boolean;
+  forgetsWhenCancelled: boolean;
   /** Why the earlier conversation could not be loaded. */
   notLoaded?: string;
 }
@@ -37,21 +40,22 @@ export interface Opened {
 /** Greets a new process, loads the conversation or begins one, and sets its mode and model. */
 export async function openConversation(agent: Agent, running: AgentProcess, opening: Opening): Promise<Opened> {
   const { cwd, mcpServers, earlierId, budgetUsd } = opening;
-  const capabilities = await greet(agent, running);
+  const { agentCapabilities: capabilities = {}, agentInfo } = await greet(agent, running);
+  const traits = { forgetsWhenCancelled: forgetsWhenCancelled(agentInfo?.name) };
   // Claude Code stops by itself at this sum. Others ignore what they do not know.
   const _meta = budgetUsd ? { claudeCode: { options: { maxBudgetUsd: budgetUsd } } } : undefined;
 
   let notLoaded;
   if (earlierId) {
     const loaded = await load(running, capabilities, { sessionId: earlierId, cwd, mcpServers, _meta });
-    if (typeof loaded !== 'string') return { ...(await configure(agent, running, earlierId, loaded)), isLoaded: true };
+    if (typeof loaded !== 'string') return { ...(await configure(agent, running, earlierId, loaded)), ...traits, isLoaded: true };
     notLoaded = loaded;
   }
   const begun = await running.peer.request('session/new', { cwd, mcpServers, _meta });
-  return { ...(await configure(agent, running, begun.sessionId, begun)), notLoaded };
+  return { ...(await configure(agent, running, begun.sessionId, begun)), ...traits, isLoaded: false, notLoaded };
 }
 
-async function greet({ title }: Agent, { peer }: AgentProcess): Promise<AgentCapabilities> {
+async function greet({ title }: Agent, { peer }: AgentProcess): Promise<InitializeResponse> {
   const greeting = await peer
     .request('initialize', {
       protocolVersion: PROTOCOL_VERSION,
@@ -62,7 +66,7 @@ async function greet({ title }: Agent, { peer }: AgentProcess): Promise<AgentCap
       if (error instanceof RequestError && error.code === methodNotFound) return undefined;
       throw error;
     });
-  if (greeting?.protocolVersion === PROTOCOL_VERSION) return greeting.agentCapabilities ?? {};
+  if (greeting?.protocolVersion === PROTOCOL_VERSION) return greeting;
   throw new Error(
     `${title} does not speak version ${PROTOCOL_VERSION} of the Agent Client Protocol. Check its command and its version.`,
   );
@@ -94,7 +98,7 @@ async function configure(
   { peer }: AgentProcess,
   sessionId: string,
   { modes, configOptions }: LoadSessionResponse,
-): Promise<Opened> {
+): Promise<Pick<Opened, 'id' | 'model'>> {
   const offered = modes?.availableModes.map(({ id }) => id);
   const modeId = agent.modes.find((id) => offered?.includes(id));
   if (modeId) await peer.request('session/set_mode', { sessionId, modeId });

@@ -2,6 +2,7 @@ import {
   client,
   type ClientApp,
   type CreateElicitationResponse,
+  type PermissionOption,
   type RequestPermissionRequest,
   type RequestPermissionResponse,
 } from '@agentclientprotocol/sdk';
@@ -54,7 +55,8 @@ export class Requests {
     const { promptOver } = this.dialogue;
     if (promptOver.aborted) return choose(options, undefined);
     const call = this.transcript.requested(toolCall);
-    this.dialogue.modelHasActed();
+    this.dialogue.askedForPermission();
+    if (promptOver.aborted) return this.#undecided(call, options);
 
     const form = (call.name ?? 'ask_user_question') === 'ask_user_question' && !mayAct(call) && qwenForm(call.rawInput);
     if (form) {
@@ -67,10 +69,10 @@ export class Requests {
     for (const signal of [promptOver, dropped])
       signal.addEventListener('abort', () => this.people.overdue.aborted || withdraw.abort());
     const ruling = await unless(promptOver, this.permissions.decide(call, withdraw.signal));
-    this.transcript.decided(call, ruling?.decision);
-    if (!ruling) return choose(options, undefined);
+    if (!ruling) return this.#undecided(call, options);
 
     const { decision, answered, isRepeat } = ruling;
+    this.transcript.decided(call, decision);
     if (!decision.allowed) this.dialogue.refused(Boolean(isRepeat));
     if (answered) {
       const { question, answer } = answered;
@@ -79,6 +81,13 @@ export class Requests {
       else this.dialogue.post(letterOfAnswer(question, answer));
     }
     return choose(options, decision.allowed);
+  }
+
+  /** Left to itself, the agent would say that the call was rejected, though nobody has done that. */
+  #undecided(call: ToolCall, options: PermissionOption[]): RequestPermissionResponse {
+    const why = this.people.overdue.aborted ? 'nobody had answered yet' : 'the agent was interrupted';
+    this.transcript.notRun(call, why);
+    return choose(options, undefined);
   }
 
   /** Answers that come once the agent has stopped waiting go into its next prompt. */

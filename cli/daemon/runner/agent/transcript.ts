@@ -106,13 +106,17 @@ export class Transcript {
     return this.merge({ ...update, status: 'pending' });
   }
 
-  /** With no decision, the agent would say that the call was rejected, though nobody has. */
-  decided({ toolCallId }: ToolCall, decision: Decision | undefined): void {
+  decided({ toolCallId }: ToolCall, decision: Decision): void {
     const running = this.#running.get(toolCallId);
     if (!running) return;
     running.decision = decision;
-    if (decision?.allowed) this.#record(running);
-    else this.#fail(running, decision ? 'It was refused.' : 'It was not run: nobody had answered yet.');
+    if (decision.allowed) this.#record(running);
+    else this.#fail(running, 'It was refused.');
+  }
+
+  notRun({ toolCallId }: ToolCall, why: string): void {
+    const running = this.#running.get(toolCallId);
+    if (running) this.#fail(running, `It was not run: ${why}.`);
   }
 
   /** For when a prompt has ended. */
