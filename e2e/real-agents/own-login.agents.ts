@@ -18,7 +18,7 @@ test('it asks, is refused and steered, outlives its daemon, and overflows', asyn
   const hang = () => new Promise(() => {});
   // Gemini CLI is interrupted at its next call, and the others while the model thinks.
   const thinkUntilSteered = async () => {
-    const comments = () => server.list(`/signals?taskId=${task.id}&kind=comment&state=delivered`);
+    const comments = () => server.list(`/signals?taskId=${task.id}&kind=comment`);
     await expect.poll(comments).toHaveLength(1);
     await setTimeout(agent.name === 'gemini' ? 3000 : 60_000, null, { ref: false });
     return agent.run('touch unsteered.txt');
