@@ -143,5 +143,7 @@ async function chooseRunner(words: string[], flags: DaemonFlags, folder: Folder,
   const agent = new Agent({ ...flags, agent: flags.agent }, command);
   // The protocols' libraries take a while to load, which a plain command is spared.
   const { agentRunner } = await import('./runner/agent/agent-runner');
-  return agentRunner(agent, surroundings, { folder: folder.isPerTask ? undefined : folder.pattern, say });
+  // A command that was typed may name files of the repository. A known agent is kept out of the user's checkout.
+  const trialFolder = folder.isPerTask ? (flags.agent === 'acp' ? flags.repo : undefined) : folder.pattern;
+  return agentRunner(agent, surroundings, { folder: trialFolder, say });
 }
