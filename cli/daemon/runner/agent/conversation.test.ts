@@ -173,6 +173,30 @@ test('a comment and a signal reach a running agent between its calls, and are ac
   expect(agent.prompts()[2].prompt.match(/^> .*/gm)).toEqual(['> Shorter']);
 });
 
+test('an agent that would forget a cancelled prompt is steered at its next permission', async ({ box, agent }) => {
+  await agent.start(
+    async ({ number, run, say, tool, cancelled }) => {
+      if (number > 1) return say('Steered.');
+      await tool({ kind: 'read', status: 'completed' });
+      let isCancelled = false;
+      void cancelled.then(() => (isCancelled = true));
+      for (;;) {
+        await new Promise((resolve) => setTimeout(resolve, 500));
+        if (isCancelled) process.exit(1);
+        if ((await run('make')) === 'cancelled') return cancelled;
+      }
+    },
+    ['--allow', 'execute'],
+    { env: { AGENT_NAME: 'gemini-cli' } },
+  );
+  const task = await box.task({ title: 'Build it' });
+  await expect.poll(agent.prompts).toHaveLength(1);
+  await box.post(`/tasks/${task.id}/feedback`, { verdict: 'comment', text: 'Use ninja' });
+  expect(await agent.reaches(task, 'done')).toMatchObject({ attemptCount: 1, result: { output: 'Steered.' } });
+  expect(agent.prompts()[1].prompt).toContain('> Use ninja');
+  expect(agent.prompts()[1].prompt).not.toContain('Build it');
+});
+
 test('what the agent reports is counted once, and stops it at a cap', async ({ box, agent }) => {
   const daemon = await agent.start(async ({ number, say, update, until }) => {
     const cost = (amount) =>

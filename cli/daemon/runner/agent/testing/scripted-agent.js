@@ -82,7 +82,7 @@ async function prompt({ params: { sessionId, prompt }, client }) {
 }
 
 const { closed } = agent()
-  .onRequest('initialize', () => ({ protocolVersion: 1, agentCapabilities: { loadSession: true } }))
+  .onRequest('initialize', () => ({ protocolVersion: 1, agentInfo: { name: process.env.AGENT_NAME ?? 'scripted', version: '1' }, agentCapabilities: { loadSession: true } }))
   .onRequest('session/new', ({ params }) => ({ ...open(params), sessionId: randomUUID() }))
   .onRequest('session/load', async ({ params, client }) => {
     if (fs.existsSync(home('forgetful'))) throw new RequestError(-32603, 'No such conversation');
