@@ -73,7 +73,7 @@ export async function runWrapper(words: string[], flags: DaemonFlags): Promise<v
   if (confinement?.fault)
     say(`${confinement.fault}. They can read this daemon's environment, which holds no admin token.`);
   sayWhatIsMasked(say);
-  await runner.prepare?.();
+  await runner.prepare?.(client.with({ retryForMs: Infinity }));
 
   let giveUp: (reason: unknown) => void;
   const unsafe = new Promise((resolve) => (giveUp = resolve));

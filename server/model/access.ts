@@ -73,5 +73,6 @@ export const isStartUpToken = (id: string) => Object.values(startUpTokenIds).inc
 export const Exposure = z.object({
   dataDir: z.string().describe("The server's data folder, which a daemon on its machine hides"),
   isAdmin: z.boolean().describe("Whether the caller's own token is an admin's"),
+  upstreams: z.array(z.string()).describe('The names of the upstreams that its programs can reach'),
 });
 export type Exposure = z.infer<typeof Exposure>;

@@ -8,5 +8,5 @@ export const getExposure = verb({
   input: Nothing,
   output: Exposure,
   run: ({ principal, settings }) =>
-    Promise.resolve({ dataDir: settings.dataDir, isAdmin: principal.role === 'admin' }),
+    Promise.resolve({ dataDir: settings.dataDir, isAdmin: principal.role === 'admin', upstreams: [...settings.upstreams.keys()] }),
 });

@@ -1,4 +1,4 @@
-import { RequestError } from '@agentclientprotocol/sdk';
+import { type McpServer, RequestError } from '@agentclientprotocol/sdk';
 import type { Attempt } from '../../../../sdk/attempt';
 import { createScratch, removeScratch } from '../../workspace/scratch';
 import type { Place, RunResult } from '../../workspace/workspace';
@@ -7,7 +7,7 @@ import { environment, type Surroundings } from '../run-command';
 import type { Agent } from './agent';
 import { AgentProcess } from './agent-process';
 import { aboutAskOperator, serveAskOperator } from './ask-operator';
-import { ConversationFile } from './conversation-file';
+import { ConversationFile, type Saved } from './conversation-file';
 import { Dialogue, type PromptEnd } from './dialogue';
 import { describeFault, type Fault, faultOf } from './faults';
 import { endsOnQuestion } from './final-question';
@@ -75,16 +75,7 @@ export class AgentAttempt {
     let running, stopListening;
     try {
       running = this.#start(requests);
-      const { saved } = this.#file;
-      const opened = await openConversation(agent, running, {
-        cwd: place.cwd,
-        mcpServers: [tool.given],
-        earlierId: saved?.agent === agent.name && !saved.isFull ? saved.id : undefined,
-        budgetUsd: agent.gateways.length === 0 ? remaining.costUsd : undefined,
-      });
-      running.started();
-      this.#takeUp(opened);
-
+      const opened = await this.#open(running, tool.given, remaining.costUsd);
       const news = parts.filter(({ key }) => !this.#file.hasTold(key));
       for (const part of news) this.#dialogue.post({ part });
       stopListening = attempt.onSignal(
@@ -121,21 +112,31 @@ export class AgentAttempt {
   }
 
   /** Saves a new conversation before its first prompt, and says in the trace which one this attempt is in. */
-  #takeUp({ id, model, notLoaded, isLoaded }: Opened): void {
+  async #open(running: AgentProcess, tool: McpServer, leftUsd: number | null): Promise<Opened> {
     const { agent, attempt } = this;
     const { saved } = this.#file;
-    this.#meter.model = agent.model ?? model;
-    if (isLoaded) return this.#transcript.note(`Going on with the conversation ${id}.`);
+    const unfit = saved && whyUnfit(saved, agent);
+    const opened = await openConversation(agent, running, {
+      cwd: this.place.cwd,
+      mcpServers: [tool],
+      earlierId: unfit ? undefined : saved?.id,
+      budgetUsd: agent.gateways.length === 0 ? leftUsd : undefined,
+      onLoadCutShort: () => attempt.abortSignal.aborted || this.#file.update({ failedLoads: (saved?.failedLoads ?? 0) + 1 }),
+    });
+    running.started();
+    this.#meter.model = agent.model ?? opened.model;
 
-    this.#file.begin(agent.name, id);
-    const why = !saved
-      ? attempt.feedback.length > 0 && 'This daemon has no earlier conversation for the task'
-      : saved.isFull
-        ? 'The earlier conversation no longer fits the model'
-        : `The earlier conversation could not be loaded (${notLoaded ?? `it was held by --agent ${saved.agent}`})`;
-    this.#transcript.note(
-      why ? `${why}, so a new one gets the whole story: ${id}.` : `A new conversation: ${id}.`,
-    );
+    if (opened.isLoaded) {
+      this.#file.update({ failedLoads: 0 });
+      this.#transcript.note(`Going on with the conversation ${opened.id}.`);
+      return opened;
+    }
+    this.#file.begin(agent.name, opened.id);
+    const why = saved
+      ? `The earlier conversation could not be loaded (${unfit ?? opened.notLoaded})`
+      : attempt.feedback.length > 0 && 'There is no earlier conversation here';
+    this.#transcript.note(`${why ? `${why}, so a new one gets the whole story` : 'A new conversation'}: ${opened.id}.`);
+    return opened;
   }
 
   async #converse(running: AgentProcess, opened: Opened, first: string[]): Promise<RunResult | void> {
@@ -188,4 +189,10 @@ export class AgentAttempt {
     await this.attempt.reportUsage();
     this.attempt.abortSignal.throwIfAborted();
   }
+}
+
+function whyUnfit({ agent, isFull, failedLoads }: Saved, { name }: Agent): string | undefined {
+  if (agent !== name) return `it was held by --agent ${agent}`;
+  if (isFull) return 'it no longer fits the model';
+  return failedLoads >= 2 ? 'the agent died or hung over it twice' : undefined;
 }

@@ -1,3 +1,6 @@
+import type { Client } from '../../../../sdk/client';
+import type { Exposure } from '../../../../server/model/access';
+import { CommandError } from '../../../command-error';
 import type { Surroundings } from '../run-command';
 import type { Runner } from '../runner';
 import type { Agent } from './agent';
@@ -13,7 +16,8 @@ export function agentRunner(
   return {
     words: agent.command,
     keepsState: true,
-    async prepare() {
+    async prepare(client) {
+      await checkUpstreams(agent, client);
       const model = await tryAgent(agent, surroundings, folder);
       const allowed = ['reading and editing in its folder', ...agent.allowed].join(', ');
       const asking = agent.allowed.includes('all') ? 'It may do anything.' : `It asks for all but ${allowed}.`;
@@ -24,4 +28,16 @@ export function agentRunner(
     },
     run: (attempt, place) => new AgentAttempt(agent, attempt, place, surroundings).run(),
   };
+}
+
+/** An agent would report a missing upstream as a missing model, and only once it had a task. */
+async function checkUpstreams({ gateways }: Agent, client: Client): Promise<void> {
+  if (gateways.length === 0) return;
+  const { upstreams } = await client.get<Exposure>('/daemons/exposure');
+  const missing = gateways.find(({ upstream }) => !upstreams.includes(upstream))?.upstream;
+  if (!missing) return;
+  const others = upstreams.length > 0 ? `, only ${upstreams.join(', ')}` : '';
+  throw new CommandError(
+    `The gateway has no upstream "${missing}"${others}. Start the server with SIGNALBOX_UPSTREAM_${missing.toUpperCase()}_URL and _KEY.`,
+  );
 }

@@ -33,8 +33,13 @@ export interface AgentKind {
 const modelFlag = (model: string | undefined) => (model ? ['--model', model] : []);
 
 /** Adds to the JSON that the user may have put in the same variable. */
-const merged = (json: string | undefined, ours: object) =>
-  JSON.stringify({ ...(JSON.parse(json || '{}') as object), ...ours });
+function merged(env: NodeJS.ProcessEnv, name: string, ours: object): Record<string, string> {
+  try {
+    return { [name]: JSON.stringify({ ...(JSON.parse(env[name] || '{}') as object), ...ours }) };
+  } catch (cause) {
+    throw new Error(`${name} has to be plain JSON, since Signalbox adds to it.`, { cause });
+  }
+}
 
 const claude: AgentKind = {
   title: 'Claude Code',
@@ -70,7 +75,7 @@ const codex: AgentKind = {
   start: ({ model, gateway, env }) => ({
     env: {
       ...(gateway && { MODEL_PROVIDER: 'signalbox' }),
-      CODEX_CONFIG: merged(env.CODEX_CONFIG, {
+      ...merged(env, 'CODEX_CONFIG', {
         ...(model && { model }),
         ...(gateway && {
           model_provider: 'signalbox',
@@ -105,8 +110,7 @@ const opencode: AgentKind = {
         ...(id && { model: `${provider}/${id}` }),
       };
     }
-    const config = merged(env.OPENCODE_CONFIG_CONTENT, { permission, ...models });
-    return { args: ['acp'], env: { OPENCODE_CONFIG_CONTENT: config } };
+    return { args: ['acp'], env: merged(env, 'OPENCODE_CONFIG_CONTENT', { permission, ...models }) };
   },
   objection: ({ model }, using = '') =>
     model !== using && /^opencode\/(big-pickle|.*-free)$/.test(using)

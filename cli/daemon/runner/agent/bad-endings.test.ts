@@ -16,6 +16,7 @@ test('a daemon that could do no task says why in one line, and claims none', asy
     [['--agent', 'gemini'], /Gemini CLI needs "gemini".*Run: npm install -g @google\/gemini-cli/],
     [['--agent', 'codex', '--', ...scriptedAgent], /Codex has no login.*Run "codex-acp login"/],
     [['--agent', 'claude', '--gateway', 'openai'], /does not speak the protocol of openai/],
+    [acp(['cat'], '--gateway', 'openai'), /no upstream "openai".*SIGNALBOX_UPSTREAM_OPENAI_URL/],
     [['--allow', 'all', '--', 'cat'], /--allow is for coding agents/],
     [acp(['cat']), /does not speak version 1 of the Agent Client Protocol/],
     [
@@ -81,4 +82,9 @@ test("a provider's error is never a success, and no bad ending loses the convers
     ...Array(5).fill(false),
     true,
   ]);
+
+  agent.touch('damaged');
+  await box.post(`/tasks/${task.id}/feedback`, { verdict: 'request_changes', text: 'Again' });
+  expect(await agent.reaches(task, 'done')).toMatchObject({ attemptCount: 10 });
+  expect(agent.prompts().at(-1).prompt).toContain('Mend it');
 });

@@ -10,8 +10,10 @@ const Saved = z.object({
   /** The agent's own running total, as far as it has been reported. */
   costUsd: z.number().default(0),
   isFull: z.boolean().default(false),
+  /** How often in a row the agent has died or hung while loading it. */
+  failedLoads: z.int().default(0),
 });
-type Saved = z.infer<typeof Saved>;
+export type Saved = z.infer<typeof Saved>;
 
 /** What a task's later attempts need in order to go on with its conversation. It is written at each change. */
 export class ConversationFile {

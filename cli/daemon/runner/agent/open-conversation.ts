@@ -25,6 +25,7 @@ interface Opening {
   /** The conversation to go on with. */
   earlierId?: string;
   budgetUsd?: number | null;
+  onLoadCutShort?: () => void;
 }
 
 export interface Opened {
@@ -47,7 +48,9 @@ export async function openConversation(agent: Agent, running: AgentProcess, open
 
   let notLoaded;
   if (earlierId) {
-    const loaded = await load(running, capabilities, { sessionId: earlierId, cwd, mcpServers, _meta });
+    const loaded = await load(running, capabilities, { sessionId: earlierId, cwd, mcpServers, _meta }).catch((error: unknown) => {
+ if (running.signal.aborted) opening.onLoadCutShort?.();
+ throw error; });
     if (typeof loaded !== 'string') return { ...(await configure(agent, running, earlierId, loaded)), ...traits, isLoaded: true };
     notLoaded = loaded;
   }

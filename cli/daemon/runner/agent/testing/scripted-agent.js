@@ -85,6 +85,7 @@ const { closed } = agent()
   .onRequest('initialize', () => ({ protocolVersion: 1, agentInfo: { name: process.env.AGENT_NAME ?? 'scripted', version: '1' }, agentCapabilities: { loadSession: true } }))
   .onRequest('session/new', ({ params }) => ({ ...open(params), sessionId: randomUUID() }))
   .onRequest('session/load', async ({ params, client }) => {
+    if (fs.existsSync(home('damaged'))) process.exit(1);
     if (fs.existsSync(home('forgetful'))) throw new RequestError(-32603, 'No such conversation');
     const update = { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text: 'A replay' } };
     await client.notify('session/update', { sessionId: params.sessionId, update });
