@@ -87,3 +87,11 @@ test('it asks, is refused and steered, outlives its daemon, and overflows', asyn
     expect(attempts[3]).toMatchObject({ outcome: 'failed', error: expect.stringMatching(/^Context overflow/) });
   });
 });
+
+test('a rate limit is no failure', async ({ agent, model }) => {
+  test.skip(agent.name === 'qwen', 'Qwen Code goes on retrying for longer than a test can wait');
+  model.will({ status: 429, type: 'rate_limit_error', message: 'Rate limit reached' });
+  agent.start(['--model', agent.model], agent.login(model.url));
+  const task = await agent.rested(await agent.task(), 1);
+  expect([task.attempts[0].outcome, task.consecutiveFailures]).toEqual(['released', 0]);
+});
