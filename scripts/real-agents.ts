@@ -10,7 +10,10 @@ const folder = resolve(process.env.REAL_AGENTS_DIR ?? '.real-agents');
 const packages = Object.values(agents).map(({ npmPackage }) => npmPackage);
 mkdirSync(folder, { recursive: true });
 writeFileSync(join(folder, 'package.json'), '{"private":true}\n');
-await execa({ cwd: folder, stdio: 'inherit' })`npm install --prefer-offline --no-audit --no-fund --save-exact ${packages}`;
+await execa({
+  cwd: folder,
+  stdio: 'inherit',
+})`npm install --prefer-offline --no-audit --no-fund --save-exact ${packages}`;
 installChromium();
 
 const offline = [

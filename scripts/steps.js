@@ -54,7 +54,12 @@ async function bundle() {
   for (const name of readdirSync(dist)) if (/\.(js|map)$/.test(name)) rmSync(join(dist, name));
   await build({
     absWorkingDir: root,
-    entryPoints: { cli: 'cli/main.ts', sdk: 'sdk/index.ts', watchdog: 'cli/daemon/runner/watchdog-main.ts', 'demo-agent': 'cli/demo/coding/agent-main.ts' },
+    entryPoints: {
+      cli: 'cli/main.ts',
+      sdk: 'sdk/index.ts',
+      watchdog: 'cli/daemon/runner/watchdog-main.ts',
+      'demo-agent': 'cli/demo/coding/agent-main.ts',
+    },
     outdir: 'dist',
     bundle: true,
     // Keeps the server out of the start-up of every other command.

@@ -134,7 +134,13 @@ export async function runWrapper(words: string[], flags: DaemonFlags): Promise<v
   process.exit(0);
 }
 
-async function chooseRunner(words: string[], flags: DaemonFlags, folder: Folder, say: Say, surroundings: Surroundings): Promise<Runner> {
+async function chooseRunner(
+  words: string[],
+  flags: DaemonFlags,
+  folder: Folder,
+  say: Say,
+  surroundings: Surroundings,
+): Promise<Runner> {
   if (!flags.agent) checkWithoutAgent(words, flags);
   const [typed, ...args] = words;
   const command = typed === undefined ? [] : [findProgram(typed, folder), ...args];

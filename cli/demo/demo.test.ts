@@ -19,7 +19,9 @@ test(
       (await demo.list(`/tasks?q=${title}`)).find((task) => task.title.startsWith(title));
 
     const questions = () => demo.list('/signals?kind=question');
-    await expect.poll(questions, slowly).toMatchObject([{ payload: { command: 'node scripts/price-list.js' } }]);
+    await expect
+      .poll(questions, slowly)
+      .toMatchObject([{ payload: { command: 'node scripts/price-list.js' } }]);
     await demo.act('answer', { signalIds: [(await questions())[0].id], option: 'allow' });
 
     await expect.poll(findings, slowly).toMatchObject({

@@ -23,7 +23,11 @@ export const test = base.extend({
         [`SIGNALBOX_UPSTREAM_${name}_URL`, model.url],
         [`SIGNALBOX_UPSTREAM_${name}_KEY`, 'a-dummy-key'],
       ]);
-      await use(await sandbox.serve({ env: { SIGNALBOX_SWEEP_INTERVAL_MS: '1000', ...Object.fromEntries(upstreams) } }));
+      await use(
+        await sandbox.serve({
+          env: { SIGNALBOX_SWEEP_INTERVAL_MS: '1000', ...Object.fromEntries(upstreams) },
+        }),
+      );
       await sandbox.close();
     },
     { scope: 'worker' },
@@ -52,7 +56,15 @@ export const test = base.extend({
         ...env,
       };
       const within = ['env', '-i', ...Object.entries(variables).map((pair) => pair.join('='))];
-      const fixed = ['--queue', queue, '--agent', name, '--start-wait', '2m', ...(canConfine ? [] : ['--unconfined'])];
+      const fixed = [
+        '--queue',
+        queue,
+        '--agent',
+        name,
+        '--start-wait',
+        '2m',
+        ...(canConfine ? [] : ['--unconfined']),
+      ];
       daemons.push(sandbox.start(['daemon', ...fixed, ...flags], { within }));
       return daemons.at(-1);
     }
@@ -72,10 +84,12 @@ export const test = base.extend({
         await expect.poll(questions).toHaveLength(1);
         return (await questions())[0];
       },
-      answer: ({ id }, option, reason) => server.post('/actions', { type: 'answer', signalIds: [id], option, reason }),
+      answer: ({ id }, option, reason) =>
+        server.post('/actions', { type: 'answer', signalIds: [id], option, reason }),
       /** The task, once it has come to rest after so many attempts. */
       async rested(task, attemptCount) {
-        const hasRested = ({ state, attempts }) => state === 'blocked' || attempts[attemptCount - 1]?.outcome != null;
+        const hasRested = ({ state, attempts }) =>
+          state === 'blocked' || attempts[attemptCount - 1]?.outcome != null;
         await expect.poll(async () => hasRested(await server.read(task))).toBe(true);
         return server.read(task);
       },
@@ -85,7 +99,10 @@ export const test = base.extend({
     for (const task of tasks) {
       const spans = await server.list(`/tasks/${task.id}/spans?limit=500`);
       const whole = await Promise.all(spans.map(({ id }) => server.get(`/spans/${id}`)));
-      writeFileSync(test.info().outputPath(`${task.id}.json`), JSON.stringify({ ...(await server.read(task)), spans: whole }));
+      writeFileSync(
+        test.info().outputPath(`${task.id}.json`),
+        JSON.stringify({ ...(await server.read(task)), spans: whole }),
+      );
       await server.act('cancel', { taskIds: [task.id] });
     }
     writeFileSync(test.info().outputPath('requests.json'), `[${model.requests.splice(0).join(',')}]`);

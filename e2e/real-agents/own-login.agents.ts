@@ -10,10 +10,16 @@ test('without a login it does not start', async ({ agent }) => {
   expect([exitCode, stderr.split('\n')]).toEqual([1, [expect.stringMatching(/Run "/)]]);
 });
 
-test('it asks, is refused and steered, outlives its daemon, and overflows', async ({ agent, model, server, sandbox }) => {
+test('it asks, is refused and steered, outlives its daemon, and overflows', async ({
+  agent,
+  model,
+  server,
+  sandbox,
+}) => {
   const folder = join(sandbox.home, 'folder');
   mkdirSync(folder);
-  const start = (...flags) => agent.start(['--cwd', folder, '--model', agent.model, ...flags], agent.login(model.url));
+  const start = (...flags) =>
+    agent.start(['--cwd', folder, '--model', agent.model, ...flags], agent.login(model.url));
   const lastRequest = () => model.requests.at(-1) ?? '';
   const hang = () => new Promise(() => {});
   // Gemini CLI is interrupted at its next call, and the others while the model thinks.
@@ -28,7 +34,12 @@ test('it asks, is refused and steered, outlives its daemon, and overflows', asyn
   let task;
 
   await test.step('ask_operator', async () => {
-    model.will(agent.askOperator('Which region?'), ...(agent.askItself ? [agent.askItself('Which colour?')] : []), agent.run('touch refused.txt'), thinkUntilSteered);
+    model.will(
+      agent.askOperator('Which region?'),
+      ...(agent.askItself ? [agent.askItself('Which colour?')] : []),
+      agent.run('touch refused.txt'),
+      thinkUntilSteered,
+    );
     task = await agent.task({ title: 'Paint the shed', leaseMs: 15_000, failureLimit: 5 });
     const question = await agent.asked();
     expect(question.payload.text).toBe('Which region?');
@@ -59,8 +70,11 @@ test('it asks, is refused and steered, outlives its daemon, and overflows', asyn
     const calls = model.requests.length;
     await server.post(`/tasks/${task.id}/feedback`, { verdict: 'comment', text: 'Mind the roses' });
     await expect.poll(() => model.requests.length).toBe(calls + 2 + sandboxed.length);
-    for (const said of ['Paint the shed', 'Patagonia', 'Mind the roses']) expect(lastRequest()).toContain(said);
-    await expect.poll(() => server.list(`/signals?taskId=${task.id}&kind=comment`)).toMatchObject([{ state: 'acked' }]);
+    for (const said of ['Paint the shed', 'Patagonia', 'Mind the roses'])
+      expect(lastRequest()).toContain(said);
+    await expect
+      .poll(() => server.list(`/signals?taskId=${task.id}&kind=comment`))
+      .toMatchObject([{ state: 'acked' }]);
     if (agent.runInSandbox) expect(lastRequest()).toMatch(/42th.*Read-only file system/);
   });
 
@@ -84,7 +98,10 @@ test('it asks, is refused and steered, outlives its daemon, and overflows', asyn
     model.will({ status: 400, ...agent.overflow });
     await server.post(`/tasks/${task.id}/feedback`, { verdict: 'request_changes', text: 'A second coat' });
     const { attempts } = await agent.rested(task, 4);
-    expect(attempts[3]).toMatchObject({ outcome: 'failed', error: expect.stringMatching(/^Context overflow/) });
+    expect(attempts[3]).toMatchObject({
+      outcome: 'failed',
+      error: expect.stringMatching(/^Context overflow/),
+    });
   });
 });
 

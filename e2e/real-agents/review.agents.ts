@@ -8,11 +8,24 @@ import { test } from './fixtures';
 test('from a task to an approved diff', async ({ agent, model, page, sandbox, server }) => {
   const repository = join(sandbox.home, 'shop');
   mkdirSync(repository);
-  writeFileSync(join(repository, 'check.sh'), 'test -e farewell.txt || { echo "There is no farewell"; exit 1; }\n');
-  const git = (...words) => execaSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.com', ...words], { cwd: repository }).stdout;
+  writeFileSync(
+    join(repository, 'check.sh'),
+    'test -e farewell.txt || { echo "There is no farewell"; exit 1; }\n',
+  );
+  const git = (...words) =>
+    execaSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.com', ...words], { cwd: repository })
+      .stdout;
   for (const words of [['init'], ['add', '.'], ['commit', '-m', 'Begin']]) git(...words);
 
-  const daemon = agent.start(['--gateway', '--model', agent.model, '--repo', repository, '--check', 'sh check.sh']);
+  const daemon = agent.start([
+    '--gateway',
+    '--model',
+    agent.model,
+    '--repo',
+    repository,
+    '--check',
+    'sh check.sh',
+  ]);
   const [, worktrees] = await daemon.printed(/worktrees under (\S+)\.\n/);
   let task;
   const write = (name, text) => () => agent.write(join(worktrees, task.id, name), text);
@@ -43,14 +56,21 @@ test('from a task to an approved diff', async ({ agent, model, page, sandbox, se
 
   await test.step('its check fails', async () => {
     const { attempts } = await agent.rested(task, 1);
-    expect(attempts[0]).toMatchObject({ outcome: 'failed', error: expect.stringContaining('There is no farewell') });
+    expect(attempts[0]).toMatchObject({
+      outcome: 'failed',
+      error: expect.stringContaining('There is no farewell'),
+    });
   });
 
   await test.step('it mends that in the same conversation', async () => {
     const { result } = await agent.rested(task, 2);
     expect(result.output).toBe('I have said farewell.');
-    expect(git('ls-tree', '--name-only', result.changes.branch)).toBe('check.sh\nfarewell.txt\ngreeting.txt\nstamped.txt');
-    expect(['Welcome the customers', 'I have greeted.', 'There is no farewell'].map(timesSaid)).toEqual([1, 1, 1]);
+    expect(git('ls-tree', '--name-only', result.changes.branch)).toBe(
+      'check.sh\nfarewell.txt\ngreeting.txt\nstamped.txt',
+    );
+    expect(['Welcome the customers', 'I have greeted.', 'There is no farewell'].map(timesSaid)).toEqual([
+      1, 1, 1,
+    ]);
   });
 
   await test.step('it gets a comment on a line', async () => {

@@ -28,11 +28,16 @@ class Prompt {
   async play(text: string): Promise<void> {
     const price = read('src/price.js');
     if (text.includes('## Task') && !text.includes(task.title))
-      return this.#say('A scripted agent of the demo took this task. It knows only its own, and changed nothing.');
+      return this.#say(
+        'A scripted agent of the demo took this task. It knows only its own, and changed nothing.',
+      );
 
     if (!price.includes('bulk')) {
       await this.#say('I will look at how a total is worked out.');
-      await this.#tool({ name: 'read', kind: 'read', title: 'Read src/price.js', rawInput: { path: 'src/price.js' } }, () => price);
+      await this.#tool(
+        { name: 'read', kind: 'read', title: 'Read src/price.js', rawInput: { path: 'src/price.js' } },
+        () => price,
+      );
       for (const edit of discount) await this.#edit(edit);
       await this.#say('The price list is generated, so I will run its script.');
     } else if (!price.includes('Math.round') && text.includes('whole number of cents')) {
@@ -40,15 +45,23 @@ class Prompt {
       await this.#edit(rounding);
     } else if (text.includes('### From the reviewer')) {
       const [, words = ''] = /^> (.*)/m.exec(text.slice(text.lastIndexOf('### From the reviewer'))) ?? [];
-      await this.#edit(['src/price.js', 'const bulk', `// From the review: ${words.replace(/[\u2028\u2029]/g, ' ')}\nconst bulk`]);
-      return this.#say('I follow a script, so I have noted your comment in `src/price.js`. A real agent would act on it.');
+      await this.#edit([
+        'src/price.js',
+        'const bulk',
+        `// From the review: ${words.replace(/[\u2028\u2029]/g, ' ')}\nconst bulk`,
+      ]);
+      return this.#say(
+        'I follow a script, so I have noted your comment in `src/price.js`. A real agent would act on it.',
+      );
     }
 
     const list = (await this.#run(priceListCommand))
       ? '`PRICES.md` is up to date.'
       : `I was not allowed to run \`${priceListCommand}\`, so \`PRICES.md\` is out of date.`;
     const rounded = read('src/price.js').includes('Math.round') ? ', rounded to whole cents' : '';
-    await this.#say(`Orders of ten or more now get 15% off${rounded}, with a test on each side of the limit. ${list}`);
+    await this.#say(
+      `Orders of ten or more now get 15% off${rounded}, with a test on each side of the limit. ${list}`,
+    );
   }
 
   async #update(update: SessionUpdate): Promise<void> {
@@ -74,7 +87,12 @@ class Prompt {
     if (outcome.outcome === 'cancelled') throw new Error('Cancelled');
     if (outcome.optionId !== 'allow') return false;
     const { toolCallId } = toolCall;
-    await this.#update({ sessionUpdate: 'tool_call_update', toolCallId, status: 'completed', rawOutput: work() });
+    await this.#update({
+      sessionUpdate: 'tool_call_update',
+      toolCallId,
+      status: 'completed',
+      rawOutput: work(),
+    });
     return true;
   }
 
@@ -82,10 +100,13 @@ class Prompt {
     const [path, oldText] = [resolve(name), read(name)];
     const newText = oldText.replace(from, () => to);
     const content = [{ type: 'diff' as const, path, oldText, newText }];
-    return this.#tool({ name: 'edit', kind: 'edit', title: `Edit ${name}`, rawInput: { path: name, from, to }, content }, () => {
-      writeFileSync(path, newText);
-      return `Changed ${name}`;
-    });
+    return this.#tool(
+      { name: 'edit', kind: 'edit', title: `Edit ${name}`, rawInput: { path: name, from, to }, content },
+      () => {
+        writeFileSync(path, newText);
+        return `Changed ${name}`;
+      },
+    );
   }
 
   #run(command: string): Promise<boolean> {
@@ -95,11 +116,18 @@ class Prompt {
 }
 
 await agent({ name: 'demo' })
-  .onRequest('initialize', () => ({ protocolVersion: PROTOCOL_VERSION, agentCapabilities: { loadSession: true } }))
+  .onRequest('initialize', () => ({
+    protocolVersion: PROTOCOL_VERSION,
+    agentCapabilities: { loadSession: true },
+  }))
   .onRequest('session/new', () => ({ sessionId: randomUUID() }))
   .onRequest('session/load', () => ({}))
   .onRequest('session/prompt', async ({ params: { sessionId, prompt }, client }) => {
-    await new Prompt(client, sessionId).play(prompt.map((block) => (block.type === 'text' ? block.text : '')).join(''));
+    await new Prompt(client, sessionId).play(
+      prompt.map((block) => (block.type === 'text' ? block.text : '')).join(''),
+    );
     return { stopReason: 'end_turn' };
   })
-  .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>)).closed;
+  .connect(
+    ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>),
+  ).closed;

@@ -24,13 +24,27 @@ export async function playCoding(admin: Client, folder: string, abortSignal: Abo
     writeFileSync(join(repository, path), text);
   }
   const author = ['-c', 'user.name=Demo', '-c', 'user.email=demo@example.com'];
-  for (const words of [['init', '--initial-branch=main'], ['add', '.'], [...author, 'commit', '-m', 'Sell notebooks']])
+  for (const words of [
+    ['init', '--initial-branch=main'],
+    ['add', '.'],
+    [...author, 'commit', '-m', 'Sell notebooks'],
+  ])
     await run`git -C ${repository} ${words}`;
 
   const { token } = await admin.tokens.create({ name: 'demo coding agent', role: 'daemon' });
   await admin.briefs.create({ ...task, tasks: [{ title: task.title, queue: 'shop', retryDelayMs: 1000 }] });
   // Unconfined, so that the demo runs on any system. The agent is our own script.
-  const flags = ['--queue', 'shop', '--name', 'shop-coder', '--repo', repository, '--check', check, '--unconfined'];
+  const flags = [
+    '--queue',
+    'shop',
+    '--name',
+    'shop-coder',
+    '--repo',
+    repository,
+    '--check',
+    check,
+    '--unconfined',
+  ];
   const agent = ['--agent', 'acp', '--', process.execPath, join(packageRoot, 'dist/demo-agent.js')];
   const daemon = run({
     env: { ...env, SIGNALBOX_URL: admin.url, SIGNALBOX_TOKEN: token },

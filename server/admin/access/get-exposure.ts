@@ -8,5 +8,9 @@ export const getExposure = verb({
   input: Nothing,
   output: Exposure,
   run: ({ principal, settings }) =>
-    Promise.resolve({ dataDir: settings.dataDir, isAdmin: principal.role === 'admin', upstreams: [...settings.upstreams.keys()] }),
+    Promise.resolve({
+      dataDir: settings.dataDir,
+      isAdmin: principal.role === 'admin',
+      upstreams: [...settings.upstreams.keys()],
+    }),
 });

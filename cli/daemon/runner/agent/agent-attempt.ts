@@ -121,7 +121,8 @@ export class AgentAttempt {
       mcpServers: [tool],
       earlierId: unfit ? undefined : saved?.id,
       budgetUsd: agent.gateways.length === 0 ? leftUsd : undefined,
-      onLoadCutShort: () => attempt.abortSignal.aborted || this.#file.update({ failedLoads: (saved?.failedLoads ?? 0) + 1 }),
+      onLoadCutShort: () =>
+        attempt.abortSignal.aborted || this.#file.update({ failedLoads: (saved?.failedLoads ?? 0) + 1 }),
     });
     running.started();
     this.#meter.model = agent.model ?? opened.model;
@@ -135,13 +136,19 @@ export class AgentAttempt {
     const why = saved
       ? `The earlier conversation could not be loaded (${unfit ?? opened.notLoaded})`
       : attempt.feedback.length > 0 && 'There is no earlier conversation here';
-    this.#transcript.note(`${why ? `${why}, so a new one gets the whole story` : 'A new conversation'}: ${opened.id}.`);
+    this.#transcript.note(
+      `${why ? `${why}, so a new one gets the whole story` : 'A new conversation'}: ${opened.id}.`,
+    );
     return opened;
   }
 
   async #converse(running: AgentProcess, opened: Opened, first: string[]): Promise<RunResult | void> {
     for (let opening = first; ;) {
-      const end = await this.#dialogue.prompt(running, opened, this.#dialogue.isBeginning ? openings.whole : opening);
+      const end = await this.#dialogue.prompt(
+        running,
+        opened,
+        this.#dialogue.isBeginning ? openings.whole : opening,
+      );
       const { fault, wasInterrupted, stoppedAtRefusal } = end;
       // Some agents answer a cancellation with an error.
       const isFault = fault && !(wasInterrupted && fault.cause === 'other');
@@ -149,8 +156,7 @@ export class AgentAttempt {
       if (this.#people.overdue.aborted) return this.attempt.block();
       if (isFault) return this.#endWith(fault);
 
-      if (this.#dialogue.hasMail)
-        opening = openings.meanwhile;
+      if (this.#dialogue.hasMail) opening = openings.meanwhile;
       else if (wasInterrupted) opening = openings.unanswered;
       else if (stoppedAtRefusal === 'first') opening = openings.refused;
       else return this.#conclude(end);

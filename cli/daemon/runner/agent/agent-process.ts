@@ -102,7 +102,7 @@ export class AgentProcess {
     }, waitMs);
   }
 
-  #giveUp(how: string, said?: string, advice = "Check that its command is right, and runs by hand."): void {
+  #giveUp(how: string, said?: string, advice = 'Check that its command is right, and runs by hand.'): void {
     clearTimeout(this.#silence);
     const stray = this.#stray && `printed "${this.#stray}", which is not the Agent Client Protocol, and `;
     const when = this.#isStarting ? 'as it started' : 'before it had finished';

@@ -20,7 +20,9 @@ export function agentRunner(
       await checkUpstreams(agent, client);
       const model = await tryAgent(agent, surroundings, folder);
       const allowed = ['reading and editing in its folder', ...agent.allowed].join(', ');
-      const asking = agent.allowed.includes('all') ? 'It may do anything.' : `It asks for all but ${allowed}.`;
+      const asking = agent.allowed.includes('all')
+        ? 'It may do anything.'
+        : `It asks for all but ${allowed}.`;
       say(`${agent.title} is ready${model && model !== 'default' ? `, with ${model}` : ''}. ${asking}`);
       const reports = agent.kind?.reports ?? 'no cap holds unless it reports its cost or its tokens';
       if (agent.gateways.length === 0)

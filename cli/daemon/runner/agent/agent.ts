@@ -70,10 +70,13 @@ export class Agent {
 }
 
 function findInstalled(kind: AgentKind | undefined): string {
-  if (!kind) throw new CommandError("--agent acp needs the agent's command, as in: --agent acp -- my-agent --acp");
+  if (!kind)
+    throw new CommandError("--agent acp needs the agent's command, as in: --agent acp -- my-agent --acp");
   const found = which.sync(kind.program, { nothrow: true });
   if (found) return found;
-  throw new CommandError(`${kind.title} needs "${kind.program}", which is not on the PATH. Run: npm install -g ${kind.npmPackage}`);
+  throw new CommandError(
+    `${kind.title} needs "${kind.program}", which is not on the PATH. Run: npm install -g ${kind.npmPackage}`,
+  );
 }
 
 function chooseGateways(kind: AgentKind | undefined, given: Gateway[] | undefined): Gateway[] {

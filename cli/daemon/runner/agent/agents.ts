@@ -126,7 +126,10 @@ const gemini: AgentKind = {
   providers: ['gemini'],
   modes: () => ['default', 'autoEdit'],
   reports: 'a cap holds only between attempts',
-  start: ({ model }) => ({ args: ['--acp', ...modelFlag(model)], env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' } }),
+  start: ({ model }) => ({
+    args: ['--acp', ...modelFlag(model)],
+    env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+  }),
   objection({ gateway, env }) {
     // No flag or variable outranks this setting.
     const path = join(env.GEMINI_CLI_HOME ?? homedir(), '.gemini/settings.json');

@@ -173,7 +173,10 @@ test('a comment and a signal reach a running agent between its calls, and are ac
   expect(agent.prompts()[2].prompt.match(/^> .*/gm)).toEqual(['> Shorter']);
 });
 
-test('an agent that would forget a cancelled prompt is steered at its next permission', async ({ box, agent }) => {
+test('an agent that would forget a cancelled prompt is steered at its next permission', async ({
+  box,
+  agent,
+}) => {
   await agent.start(
     async ({ number, run, say, tool, cancelled }) => {
       if (number > 1) return say('Steered.');
@@ -192,7 +195,10 @@ test('an agent that would forget a cancelled prompt is steered at its next permi
   const task = await box.task({ title: 'Build it' });
   await expect.poll(agent.prompts).toHaveLength(1);
   await box.post(`/tasks/${task.id}/feedback`, { verdict: 'comment', text: 'Use ninja' });
-  expect(await agent.reaches(task, 'done')).toMatchObject({ attemptCount: 1, result: { output: 'Steered.' } });
+  expect(await agent.reaches(task, 'done')).toMatchObject({
+    attemptCount: 1,
+    result: { output: 'Steered.' },
+  });
   expect(agent.prompts()[1].prompt).toContain('> Use ninja');
   expect(agent.prompts()[1].prompt).not.toContain('Build it');
 });

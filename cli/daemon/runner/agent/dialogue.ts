@@ -107,7 +107,9 @@ export class Dialogue {
     const kind = update.sessionUpdate;
     if (kind === 'tool_call' || kind === 'agent_thought_chunk') this.#modelHasActed();
     else if (kind === 'agent_message_chunk' && this.transcript.steps > steps && !prompt.hasReached)
-      void pause(errorEndsWithinMs, prompt.over.signal).then(() => prompt.over.signal.aborted || this.#reach(prompt));
+      void pause(errorEndsWithinMs, prompt.over.signal).then(
+        () => prompt.over.signal.aborted || this.#reach(prompt),
+      );
   }
 
   #modelHasActed(): void {
@@ -130,7 +132,11 @@ export class Dialogue {
   }
 
   /** Sends the mail after these opening words. It rejects if the agent dies. */
-  async prompt(running: AgentProcess, { id, forgetsWhenCancelled }: Opened, opening: string[]): Promise<PromptEnd> {
+  async prompt(
+    running: AgentProcess,
+    { id, forgetsWhenCancelled }: Opened,
+    opening: string[],
+  ): Promise<PromptEnd> {
     const prompt: Prompt = (this.#prompt = {
       id,
       forgetsWhenCancelled,
@@ -143,14 +149,20 @@ export class Dialogue {
       hasSystemError: false,
     });
     setMaxListeners(0, prompt.over.signal);
-    const text = joinParts(opening, prompt.letters.map(({ part }) => part));
+    const text = joinParts(
+      opening,
+      prompt.letters.map(({ part }) => part),
+    );
     const { steps } = this.transcript;
     this.transcript.prompt(text);
 
     const looking = setInterval(() => this.#isTimeForMail(prompt) && this.interrupt(), lookMs);
     let response, error;
     try {
-      const request = running.peer.request('session/prompt', { sessionId: id, prompt: [{ type: 'text', text }] });
+      const request = running.peer.request('session/prompt', {
+        sessionId: id,
+        prompt: [{ type: 'text', text }],
+      });
       response = await Promise.race([request, this.#givenUp(running)]);
     } catch (thrown) {
       if (thrown instanceof RequestError) error = thrown;
@@ -171,7 +183,11 @@ export class Dialogue {
 
     const { lastMessage } = this.transcript;
     const isErrorSaid = prompt.hasSystemError || isPrintedError(lastMessage);
-    const fault = error ? faultOf(error) : isErrorSaid ? faultOf(lastMessage || 'it gave no reason') : undefined;
+    const fault = error
+      ? faultOf(error)
+      : isErrorSaid
+        ? faultOf(lastMessage || 'it gave no reason')
+        : undefined;
     const { wasInterrupted, refusal } = prompt;
     if (!fault && (this.transcript.steps > steps || !wasInterrupted)) this.#reach(prompt);
     if (!prompt.hasReached || prompt.isForgotten) this.#takeBack(prompt);
@@ -213,7 +229,8 @@ export class Dialogue {
 
   #acknowledge({ signal }: Letter): void {
     if (!signal) return;
-    const complain = (error: unknown) => this.attempt.log(`Signal ${signal.id} stays open: ${messageOf(error)}`);
+    const complain = (error: unknown) =>
+      this.attempt.log(`Signal ${signal.id} stays open: ${messageOf(error)}`);
     this.#acknowledging.push(this.attempt.reply(signal).catch(complain));
   }
 }

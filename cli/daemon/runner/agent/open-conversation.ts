@@ -39,7 +39,11 @@ export interface Opened {
 }
 
 /** Greets a new process, loads the conversation or begins one, and sets its mode and model. */
-export async function openConversation(agent: Agent, running: AgentProcess, opening: Opening): Promise<Opened> {
+export async function openConversation(
+  agent: Agent,
+  running: AgentProcess,
+  opening: Opening,
+): Promise<Opened> {
   const { cwd, mcpServers, earlierId, budgetUsd } = opening;
   const { agentCapabilities: capabilities = {}, agentInfo } = await greet(agent, running);
   const traits = { forgetsWhenCancelled: forgetsWhenCancelled(agentInfo?.name) };
@@ -48,14 +52,23 @@ export async function openConversation(agent: Agent, running: AgentProcess, open
 
   let notLoaded;
   if (earlierId) {
-    const loaded = await load(running, capabilities, { sessionId: earlierId, cwd, mcpServers, _meta }).catch((error: unknown) => {
- if (running.signal.aborted) opening.onLoadCutShort?.();
- throw error; });
-    if (typeof loaded !== 'string') return { ...(await configure(agent, running, earlierId, loaded)), ...traits, isLoaded: true };
+    const loaded = await load(running, capabilities, { sessionId: earlierId, cwd, mcpServers, _meta }).catch(
+      (error: unknown) => {
+        if (running.signal.aborted) opening.onLoadCutShort?.();
+        throw error;
+      },
+    );
+    if (typeof loaded !== 'string')
+      return { ...(await configure(agent, running, earlierId, loaded)), ...traits, isLoaded: true };
     notLoaded = loaded;
   }
   const begun = await running.peer.request('session/new', { cwd, mcpServers, _meta });
-  return { ...(await configure(agent, running, begun.sessionId, begun)), ...traits, isLoaded: false, notLoaded };
+  return {
+    ...(await configure(agent, running, begun.sessionId, begun)),
+    ...traits,
+    isLoaded: false,
+    notLoaded,
+  };
 }
 
 async function greet({ title }: Agent, { peer }: AgentProcess): Promise<InitializeResponse> {
@@ -115,7 +128,9 @@ async function configure(
   // A known agent got its model as it was started.
   if (agent.kind || !agent.model) return { id: sessionId, model: current };
   if (!option)
-    throw new Error('This agent offers no choice of model. Leave out --model, and name one in its own command.');
+    throw new Error(
+      'This agent offers no choice of model. Leave out --model, and name one in its own command.',
+    );
   await peer.request('session/set_config_option', { sessionId, configId: option.id, value: agent.model });
   return { id: sessionId, model: agent.model };
 }

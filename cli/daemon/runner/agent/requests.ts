@@ -21,7 +21,8 @@ const longestToolCallMs = 50_000;
 
 const remarkMs = 2000;
 
-const noAnswerYet = 'Nobody has answered yet. Stop here, and do not guess: the answer will come as your next message.';
+const noAnswerYet =
+  'Nobody has answered yet. Stop here, and do not guess: the answer will come as your next message.';
 
 /** Answers what an agent asks of us while it works. */
 export class Requests {
@@ -47,18 +48,24 @@ export class Requests {
   readonly askOperator = async (question: string, options: string[]): Promise<string> => {
     const { promptOver } = this.dialogue;
     const timer = setTimeout(() => promptOver.aborted || this.dialogue.interrupt(), longestToolCallMs);
-    const answer = await this.#fill(operatorForm(question, options), promptOver).finally(() => clearTimeout(timer));
+    const answer = await this.#fill(operatorForm(question, options), promptOver).finally(() =>
+      clearTimeout(timer),
+    );
     return answer ?? noAnswerYet;
   };
 
-  async #permit({ toolCall, options }: RequestPermissionRequest, dropped: AbortSignal): Promise<RequestPermissionResponse> {
+  async #permit(
+    { toolCall, options }: RequestPermissionRequest,
+    dropped: AbortSignal,
+  ): Promise<RequestPermissionResponse> {
     const { promptOver } = this.dialogue;
     if (promptOver.aborted) return choose(options, undefined);
     const call = this.transcript.requested(toolCall);
     this.dialogue.askedForPermission();
     if (promptOver.aborted) return this.#undecided(call, options);
 
-    const form = (call.name ?? 'ask_user_question') === 'ask_user_question' && !mayAct(call) && qwenForm(call.rawInput);
+    const form =
+      (call.name ?? 'ask_user_question') === 'ask_user_question' && !mayAct(call) && qwenForm(call.rawInput);
     if (form) {
       const answers = await this.#fill(form, promptOver);
       return { ...choose(options, answers && true), ...(answers && { answers }) };
@@ -113,7 +120,9 @@ export class Requests {
    */
   #remark(question: NewQuestion, answer: Answer): void {
     const { promptOver } = this.dialogue;
-    void pause(remarkMs, promptOver).then(() => promptOver.aborted || this.dialogue.post(letterOfAnswer(question, answer)));
+    void pause(remarkMs, promptOver).then(
+      () => promptOver.aborted || this.dialogue.post(letterOfAnswer(question, answer)),
+    );
   }
 }
 

@@ -24,7 +24,8 @@ for (const [name, target] of Object.entries(links)) symlinkSync(target, join(cwd
 symlinkSync(cwd, join(root, 'alias'));
 afterAll(() => rmSync(root, { recursive: true }));
 
-const isAllowed = (call, allowed = [], folder = cwd) => ruleFor({ toolCallId: '1', ...call }, folder, allowed) !== undefined;
+const isAllowed = (call, allowed = [], folder = cwd) =>
+  ruleFor({ toolCallId: '1', ...call }, folder, allowed) !== undefined;
 const edit = (...paths) => ({ kind: 'edit', locations: paths.map((path) => ({ path })) });
 
 test.for([

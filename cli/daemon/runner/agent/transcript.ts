@@ -93,7 +93,10 @@ export class Transcript {
     const call = { ...before, ...Object.fromEntries(given), name: nameOf(update) ?? before.name };
     // The update that ends an edit often has only a remark in place of the diff.
     if (diffsOf(call).length === 0 && diffsOf(before).length > 0)
-      call.content = [...(before.content ?? []).filter(({ type }) => type === 'diff'), ...(call.content ?? [])];
+      call.content = [
+        ...(before.content ?? []).filter(({ type }) => type === 'diff'),
+        ...(call.content ?? []),
+      ];
     running.call = call;
     running.printed += textAt(update._meta, 'terminal_output_delta', 'data') ?? '';
     this.#record(running);
@@ -124,7 +127,10 @@ export class Transcript {
     this.#endMessage();
     for (const running of this.#running.values()) {
       const printed = new MaskedStream(this.masker);
-      this.#fail(running, `${printed.write(running.printed)}${printed.end()}\nIt did not finish.`.trimStart());
+      this.#fail(
+        running,
+        `${printed.write(running.printed)}${printed.end()}\nIt did not finish.`.trimStart(),
+      );
     }
   }
 
@@ -158,7 +164,8 @@ export class Transcript {
   #addChunk(role: Message['role'], { content, messageId }: ContentChunk): void {
     const text = content.type === 'text' ? content.text : `[${content.type}]`;
     if (!text) return;
-    if (this.#message?.role !== role || (messageId && messageId !== this.#message.messageId)) this.#endMessage();
+    if (this.#message?.role !== role || (messageId && messageId !== this.#message.messageId))
+      this.#endMessage();
     if (!this.#message && !text.trim()) return;
     if (!this.#message && role === 'assistant') this.steps++;
     const message = (this.#message ??= {
@@ -199,6 +206,7 @@ const outputOf = (call: ToolCall) =>
 const exitedBadly = ({ rawOutput }: ToolCall) => Boolean(dig(rawOutput, 'metadata', 'exit'));
 
 const showPlan = (entries: PlanEntry[]) =>
-  ['Its plan:', ...entries.map(({ content, status }) => `- [${status === 'completed' ? 'x' : ' '}] ${content}`)].join(
-    '\n',
-  );
+  [
+    'Its plan:',
+    ...entries.map(({ content, status }) => `- [${status === 'completed' ? 'x' : ' '}] ${content}`),
+  ].join('\n');

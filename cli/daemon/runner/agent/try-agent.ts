@@ -39,7 +39,11 @@ export async function tryAgent(agent: Agent, surroundings: Surroundings, folder?
     if (!args || setup.gateway) return false;
     const scratch = createScratch();
     const launch = { command: [...agent.command, ...args], env, cwd: scratch, input: '', scratch };
-    const running = new SupervisedProcess(owner(AbortSignal.timeout(agent.startWaitMs)), launch, surroundings);
+    const running = new SupervisedProcess(
+      owner(AbortSignal.timeout(agent.startWaitMs)),
+      launch,
+      surroundings,
+    );
     running.stderr.resume();
     const [said] = await Promise.all([text(running.stdout).catch(() => ''), running.exited()]).finally(() =>
       running.close(),

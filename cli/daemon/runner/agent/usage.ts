@@ -17,7 +17,13 @@ const Tokens = z.object({
 /** The last figures of a prompt come just before its end, and must not stop finished work at its cap. */
 const gatherMs = 500;
 
-const nothing = () => ({ inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, costUsd: 0 });
+const nothing = () => ({
+  inputTokens: 0,
+  outputTokens: 0,
+  cacheReadTokens: 0,
+  cacheWriteTokens: 0,
+  costUsd: 0,
+});
 
 /** Passes on to the ledger what an agent says that it has spent. */
 export class UsageMeter {
@@ -81,6 +87,8 @@ export class UsageMeter {
     const report = { ...tokens, model: this.model, costUsd: statesCost ? costUsd : undefined, final };
     this.#sending = this.#sending
       .then(() => this.attempt.reportUsage(report))
-      .catch((error: unknown) => this.attempt.log(`What it spent could not be reported: ${messageOf(error)}`));
+      .catch((error: unknown) =>
+        this.attempt.log(`What it spent could not be reported: ${messageOf(error)}`),
+      );
   }
 }

@@ -14,7 +14,11 @@ interface Listeners {
  * The protocol over a program's standard streams. The SDK's own reader drops a line that it cannot parse, and that line
  * is often all that says why an agent does not work.
  */
-export function openWire(input: Writable, output: Readable, { onMessage, onStray, onFlood }: Listeners): Stream {
+export function openWire(
+  input: Writable,
+  output: Readable,
+  { onMessage, onStray, onFlood }: Listeners,
+): Stream {
   // A write to an agent that has died fails, and its exit says more.
   input.on('error', () => {});
   const lines = createInterface({ input: output, crlfDelay: Infinity });

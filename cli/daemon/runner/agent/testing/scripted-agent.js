@@ -14,8 +14,19 @@ const hear = (entry) => fs.appendFileSync(home('heard.jsonl'), `${JSON.stringify
 const promptsSoFar = () => fs.readFileSync(home('heard.jsonl'), 'utf8').match(/^\{"prompt"/gm).length;
 
 const modes = { currentModeId: 'auto', availableModes: ['auto', 'default'].map((id) => ({ id, name: id })) };
-const options = ['allow_always', 'allow_once', 'reject_once'].map((kind) => ({ kind, optionId: kind, name: kind }));
-const model = { id: 'm', name: 'Model', category: 'model', type: 'select', currentValue: 'small', options: [] };
+const options = ['allow_always', 'allow_once', 'reject_once'].map((kind) => ({
+  kind,
+  optionId: kind,
+  name: kind,
+}));
+const model = {
+  id: 'm',
+  name: 'Model',
+  category: 'model',
+  type: 'select',
+  currentValue: 'small',
+  options: [],
+};
 let [opened, cancelling] = [];
 
 function open(params) {
@@ -39,7 +50,8 @@ async function prompt({ params: { sessionId, prompt }, client }) {
   hear({ prompt: text, conversation: sessionId, mode: opened.mode, model: opened.model });
   cancelling = new AbortController();
   const update = (update) => client.notify('session/update', { sessionId, update });
-  const tool = (call) => update({ sessionUpdate: 'tool_call', toolCallId: randomUUID(), title: 'A call', ...call });
+  const tool = (call) =>
+    update({ sessionUpdate: 'tool_call', toolCallId: randomUUID(), title: 'A call', ...call });
   const request = (toolCall) =>
     client.request('session/request_permission', {
       sessionId,
@@ -63,14 +75,29 @@ async function prompt({ params: { sessionId, prompt }, client }) {
     },
     /** Resolves with the kind of the option that was chosen. */
     async run(command, description = 'Run it') {
-      const call = { toolCallId: randomUUID(), kind: 'execute', title: command, rawInput: { command, description } };
+      const call = {
+        toolCallId: randomUUID(),
+        kind: 'execute',
+        title: command,
+        rawInput: { command, description },
+      };
       const { optionId = 'cancelled' } = (await request(call)).outcome;
       if (optionId === 'allow_once')
-        await update({ sessionUpdate: 'tool_call_update', ...call, status: 'completed', rawOutput: 'It ran' });
+        await update({
+          sessionUpdate: 'tool_call_update',
+          ...call,
+          status: 'completed',
+          rawOutput: 'It ran',
+        });
       return optionId;
     },
     elicit: (message, properties) =>
-      client.request('elicitation/create', { sessionId, mode: 'form', message, requestedSchema: { properties } }),
+      client.request('elicitation/create', {
+        sessionId,
+        mode: 'form',
+        message,
+        requestedSchema: { properties },
+      }),
     fail(...error) {
       throw new RequestError(...error);
     },
@@ -82,7 +109,11 @@ async function prompt({ params: { sessionId, prompt }, client }) {
 }
 
 const { closed } = agent()
-  .onRequest('initialize', () => ({ protocolVersion: 1, agentInfo: { name: process.env.AGENT_NAME ?? 'scripted', version: '1' }, agentCapabilities: { loadSession: true } }))
+  .onRequest('initialize', () => ({
+    protocolVersion: 1,
+    agentInfo: { name: process.env.AGENT_NAME ?? 'scripted', version: '1' },
+    agentCapabilities: { loadSession: true },
+  }))
   .onRequest('session/new', ({ params }) => ({ ...open(params), sessionId: randomUUID() }))
   .onRequest('session/load', async ({ params, client }) => {
     if (fs.existsSync(home('damaged'))) process.exit(1);
@@ -92,7 +123,10 @@ const { closed } = agent()
     return open(params);
   })
   .onRequest('session/set_mode', ({ params }) => void (opened.mode = params.modeId))
-  .onRequest('session/set_config_option', ({ params }) => ((opened.model = params.value), { configOptions: [] }))
+  .onRequest(
+    'session/set_config_option',
+    ({ params }) => ((opened.model = params.value), { configOptions: [] }),
+  )
   .onRequest('session/prompt', prompt)
   .onNotification('session/cancel', () => cancelling.abort())
   .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)));
