@@ -10,7 +10,7 @@ test('without a login it does not start', async ({ agent }) => {
   expect([exitCode, stderr.split('\n')]).toEqual([1, [expect.stringMatching(/Run "/)]]);
 });
 
-test('it asks, is refused and steered, outlives its daemon, and overflows', async ({
+test('it asks, is refused and steered, and outlives its daemon', async ({
   agent,
   model,
   server,
@@ -93,22 +93,21 @@ test('it asks, is refused and steered, outlives its daemon, and overflows', asyn
     expect(existsSync(join(folder, 'granted.txt'))).toBe(true);
     expect(done.usage.reportedCalls).toBeGreaterThan(0);
   });
-
-  await test.step('context overflow', async () => {
-    model.will({ status: 400, ...agent.overflow });
-    await server.post(`/tasks/${task.id}/feedback`, { verdict: 'request_changes', text: 'A second coat' });
-    const { attempts } = await agent.rested(task, 4);
-    expect(attempts[3]).toMatchObject({
-      outcome: 'failed',
-      error: expect.stringMatching(/^Context overflow/),
-    });
-  });
 });
 
-test('a rate limit is no failure', async ({ agent, model }) => {
-  test.skip(agent.name === 'qwen', 'Qwen Code goes on retrying for longer than a test can wait');
-  model.will({ status: 429, type: 'rate_limit_error', message: 'Rate limit reached' });
+test("a provider's error is never a success", async ({ agent, model }) => {
+  model.will({ status: 400, ...agent.overflow });
   agent.start(['--model', agent.model], agent.login(model.url));
-  const task = await agent.rested(await agent.task(), 1);
-  expect([task.attempts[0].outcome, task.consecutiveFailures]).toEqual(['released', 0]);
+  const task = await agent.task();
+
+  await test.step('context overflow', async () => {
+    const { attempts } = await agent.rested(task, 1);
+    model.will({ status: 429, type: 'rate_limit_error', message: 'Rate limit reached' });
+    expect(attempts[0]).toMatchObject({ outcome: 'failed', error: expect.stringMatching(/^Context overflow/) });
+  });
+
+  await test.step('a rate limit', async (step) => {
+    step.skip(agent.name === 'qwen', 'Qwen Code goes on retrying for longer than a test can wait');
+    expect((await agent.rested(task, 2)).attempts[1].outcome).toBe('released');
+  });
 });

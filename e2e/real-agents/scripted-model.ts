@@ -24,10 +24,10 @@ export async function startScriptedModel() {
     const [, stream] = streams.find(([pattern]) => pattern.test(path)) ?? [];
     if (!stream || request.method !== 'POST') return json(404, { error: { message: `No ${path} here` } });
 
-    let answer = { text: 'Scripted' };
-    if (isForTheWork(body)) {
+    let answer = queue[0]?.status ? queue[0] : { text: 'Scripted' };
+    if (!answer.status && isForTheWork(body)) {
       requests.push(body);
-      const next = (queue[0]?.status ? queue[0] : queue.shift()) ?? { text: 'That is not in my script.' };
+      const next = queue.shift() ?? { text: 'That is not in my script.' };
       answer = typeof next === 'function' ? await next(body) : next;
     }
     if (answer.status) {
