@@ -9,7 +9,7 @@ export async function register(
   served = world.pick([queues, [world.pick(queues)]]),
 ) {
   const { id } = await world.askKeyed('daemon', 'POST /daemons', { name, queues: served, host: 'host' });
-  const daemon = { id, claims: [], inbox: [] };
+  const daemon = { id, claims: [], inbox: [], isSick: world.chance(0.1) };
   world.daemons.push(daemon);
   return daemon;
 }
@@ -86,8 +86,8 @@ const endings = [
   ],
 ];
 
-async function end(world, claim, daemon) {
-  const [call, bodyOf] = world.pick(endings);
+async function end(world, claim, daemon, ending = world.pick(endings)) {
+  const [call, bodyOf] = daemon.isSick ? ['fail', () => ({ error: 'No space left on device' })] : ending;
   // One that forgets that it has reported will report again, perhaps otherwise.
   if (world.chance(0.9)) daemon.claims = daemon.claims.filter((held) => held !== claim);
   world.working.delete(claim.attemptId);
@@ -120,6 +120,23 @@ async function settle(world, _, daemon) {
   const answer = await world.ask('daemon', 'POST /attempts/settle', { items });
   for (const [index, { attemptId, ok }] of answer.items.entries())
     if (ok && items[index].outcome === 'completed') world.accepted.set(attemptId, attemptId);
+}
+
+/** It spawns a child and waits for a signal. A child that depends on it closes a circle. */
+async function spawnAndWait(world, claim, daemon) {
+  const dependsOn = world.chance(0.3) ? [claim.task.id] : [];
+  const request = { title: `Task ${world.tasks.length}`, queue: world.pick(queues), dependsOn, failureLimit: 1 };
+  const child = await world.ask(claim, 'POST /tasks', request, late);
+  if (child) world.tasks.push(child.id);
+  await end(world, claim, daemon, ['wait', () => ({ kind: 'go' })]);
+}
+
+/** It signals a task, perhaps its own or one that waits for it, and waits for the acknowledgement. */
+async function signalAndWait(world, claim, daemon) {
+  const to = { taskId: world.pick([claim.task.id, world.recent(world.tasks), world.recent(world.tasks)]) };
+  const { id } = await world.ask('daemon', 'POST /signals', { kind: 'note', to, staleAfterMs: 30_000 });
+  world.signals.push(id);
+  await end(world, claim, daemon, ['wait', () => ({ signalId: id })]);
 }
 
 /** An operator signals the task and takes it away, just as its daemon finishes with that signal. */
@@ -210,6 +227,8 @@ export const daemonSteps = [
   [6, heartbeat],
   [8, withClaim(end)],
   [2, withClaim(endAsItIsTaken)],
+  [1.5, withClaim(spawnAndWait)],
+  [1, withClaim(signalAndWait)],
   [5, withClaim(stall)],
   [2, reportLate],
   [1, withClaim(settle)],

@@ -19,7 +19,7 @@ export async function createTask(world) {
     failureLimit: world.pick([1, 2, 3]),
     maxAttempts: world.pick([2, 6]),
     retryDelayMs: world.pick([0, 1000]),
-    leaseMs: world.pick([20_000, 60_000]),
+    leaseMs: world.pick([500, 20_000, 20_000, 60_000, 60_000]),
     timeoutMs: world.pick([null, null, 45_000]),
   });
   world.tasks.push(id);
@@ -96,11 +96,14 @@ function press(world) {
     'resume',
     'retarget',
   ]);
+  if (type === 'rerun' && world.chance(0.5))
+    return apply(world, { type, taskIds: [world.recent(world.tasks)], withDependents: true });
   return apply(world, {
     type,
     ...targets(world, world.pick(actionRules[type].targets)),
     ...(type === 'retarget' && { to: address(world) }),
     ...(type === 'adjust' && adjustment(world)),
+    ...(type === 'wake' && world.chance(0.3) && { without: [world.recent(world.tasks)] }),
     ...(type === 'drain' && { deadlineMs: world.pick([undefined, 0, 10_000]), restart: world.chance(0.3) }),
   });
 }

@@ -9,7 +9,13 @@ export const queues = ['north', 'south'];
 export const names = ['ash', 'birch', 'cedar'];
 
 const verbs = new Map(routes.map(({ method, path, verb }) => [`${method} ${path}`, verb]));
-const principal = (actor) => ({ id: adminToken.id, actor, role: 'admin', queues: [], secret: actor });
+/** An actor is a name, which acts as the admin, or a claim, which acts with its attempt's token. */
+function principal(actor) {
+  if (typeof actor === 'string') return { id: adminToken.id, actor, role: 'admin', queues: [], secret: actor };
+  const { attemptId: id, task, token } = actor;
+  const attempt = { id, taskId: task.id, briefId: task.briefId, open: true };
+  return { id, actor: 'daemon', role: 'attempt', queues: [], secret: token, attempt };
+}
 
 /** One episode's dice, its clock, and what its actors have been told. */
 export function createWorld(services, seed) {
@@ -52,7 +58,7 @@ export function createWorld(services, seed) {
 
     /** Answers with undefined if the request is refused for one of the `expected` reasons. */
     async ask(actor, route, input = {}, expected = []) {
-      world.log = [...world.log.slice(-19), `${actor}: ${route} ${JSON.stringify(input)}`];
+      world.log = [...world.log.slice(-19), `${actor.attemptId ?? actor}: ${route} ${JSON.stringify(input)}`];
       try {
         return await call(actor, route, input);
       } catch (error) {
