@@ -5,11 +5,13 @@ import { startFleet, tickMs } from './fleet';
 const mostTicks = 60;
 
 const some = (world, ...counts) => Array.from({ length: world.pick(counts) });
-const act = ({ world }, type, fields) => world.ask('operator', 'POST /actions', { type, reason: 'For now', ...fields });
+const act = ({ world }, type, fields) =>
+  world.ask('operator', 'POST /actions', { type, reason: 'For now', ...fields });
 
 async function addPipeline(fleet, length, payload, fields) {
   const tasks = [];
-  while (tasks.length < length) tasks.push(await fleet.add(payload, { ...fields, dependsOn: tasks.slice(-1).map(({ id }) => id) }));
+  while (tasks.length < length)
+    tasks.push(await fleet.add(payload, { ...fields, dependsOn: tasks.slice(-1).map(({ id }) => id) }));
   return tasks;
 }
 
@@ -30,7 +32,7 @@ const healthyWork = [
   (fleet) => fleet.add({ script: 'flaky' }),
   (fleet) => fleet.add({}, { notBefore: new Date(fleet.world.now() + 12 * tickMs).toISOString() }),
   (fleet) => fleet.add({ script: 'parent', children: [{ ticks: 17 }] }),
-  (fleet) => fleet.add({ script: 'parent', children: [{ ticks: 3 }, { dependent: true }] }),
+  (fleet) => fleet.add({ script: 'parent', ticks: 3, children: [{ ticks: 3 }, { dependent: true }] }),
   (fleet) => fleet.add({ script: 'chain', ticks: 0, left: 23 }),
   (fleet) => addPipeline(fleet, 4),
   (fleet) => addMany(fleet, { ticks: 4 }),
@@ -38,43 +40,77 @@ const healthyWork = [
 
 /** Each starts some trouble, under the cause that it must be found as. It lasts until the remedy, unless it is mended. */
 export const ailments = [
-  ['sick_daemon', async (fleet) => {
-    fleet.world.pick(fleet.members).fault = 'write: no space left on device';
-    await addMany(fleet);
-  }],
-  ['sick_daemon', async (fleet) => {
-    for (const member of fleet.members) if (member.version === '1.1') member.fault = 'ImportError: no module named yaml';
-    await addMany(fleet);
-  }],
-  ['not_claiming', async (fleet) => {
-    await fleet.tick();
-    for (const member of fleet.members) member.isDeaf = true;
-    await addPipeline(fleet, 2);
-  }],
-  ['not_claiming', async (fleet) => {
-    const member = Object.assign(fleet.world.pick(fleet.members), { isDeaf: true });
-    await fleet.add({}, { daemonName: member.name });
-  }],
-  ['lease_too_short', (fleet) => addPipeline(fleet, fleet.world.pick([1, 3]), { silent: true }, { leaseMs: 60_000 })],
+  [
+    'sick_daemon',
+    async (fleet) => {
+      fleet.world.pick(fleet.members).fault = 'write: no space left on device';
+      await addMany(fleet);
+    },
+  ],
+  [
+    'sick_daemon',
+    async (fleet) => {
+      for (const member of fleet.members)
+        if (member.version === '1.1') member.fault = 'ImportError: no module named yaml';
+      await addMany(fleet);
+    },
+  ],
+  [
+    'not_claiming',
+    async (fleet) => {
+      await fleet.tick();
+      for (const member of fleet.members) member.isDeaf = true;
+      await addPipeline(fleet, 2);
+    },
+  ],
+  [
+    'not_claiming',
+    async (fleet) => {
+      const member = Object.assign(fleet.world.pick(fleet.members), { isDeaf: true });
+      await fleet.add({}, { daemonName: member.name });
+    },
+  ],
+  [
+    'lease_too_short',
+    (fleet) => addPipeline(fleet, fleet.world.pick([1, 3]), { silent: true }, { leaseMs: 60_000 }),
+  ],
   ['breaker_open', (fleet) => fleet.add({ script: 'parent', children: [{ script: 'broken', ticks: 0 }] })],
-  ['deadlock', (fleet) => fleet.add({ script: 'parent', children: some(fleet.world, 1, 3).map(() => ({ dependent: true })) })],
-  ['deadlock', async (fleet) => {
-    const titles = ['North', 'South', 'West'].slice(fleet.world.pick([0, 1, 2]));
-    for (const [index, title] of titles.entries())
-      await fleet.add({ script: 'asks', whom: titles.at(index - 1) }, { title, priority: 1, notBefore: new Date(fleet.world.now() + index * 2 * tickMs).toISOString() });
-  }],
+  [
+    'deadlock',
+    (fleet) =>
+      fleet.add({ script: 'parent', children: some(fleet.world, 1, 3).map(() => ({ dependent: true })) }),
+  ],
+  [
+    'deadlock',
+    async (fleet) => {
+      const titles = ['North', 'South', 'West'].slice(fleet.world.pick([0, 1, 2]));
+      for (const [index, title] of titles.entries())
+        await fleet.add(
+          { script: 'asks', whom: titles.at(index - 1) },
+          { title, priority: 1, notBefore: new Date(fleet.world.now() + index * 2 * tickMs).toISOString() },
+        );
+    },
+  ],
   ['crash_loop', (fleet) => fleet.add({ script: 'chain', ticks: 0, left: 900, result: 'Not yet' })],
   ['wait_overdue', (fleet) => fleet.add({ script: 'parent', children: [] })],
-  ['forgotten', async (fleet) => {
-    const tasks = await addPipeline(fleet, 2);
-    await (fleet.world.chance(0.5) ? act(fleet, 'pause', { queues: ['work'] }) : act(fleet, 'hold', { taskIds: [tasks[0].id] }));
-    await fleet.tick(24 * 3_600_000);
-  }],
-  ['questioned', async (fleet) => {
-    const tasks = await addPipeline(fleet, 3, { ticks: 0 });
-    await finish(fleet, tasks[2]);
-    await reject(fleet, tasks[0], fleet.world.chance(0.5));
-  }],
+  [
+    'forgotten',
+    async (fleet) => {
+      const tasks = await addPipeline(fleet, 2);
+      await (fleet.world.chance(0.5)
+        ? act(fleet, 'pause', { queues: ['work'] })
+        : act(fleet, 'hold', { taskIds: [tasks[0].id] }));
+      await fleet.tick(24 * 3_600_000);
+    },
+  ],
+  [
+    'questioned',
+    async (fleet) => {
+      const tasks = await addPipeline(fleet, 3, { ticks: 0 });
+      await finish(fleet, tasks[2]);
+      await reject(fleet, tasks[0], fleet.world.chance(0.5));
+    },
+  ],
 ];
 
 const told = (findings) => findings.map(({ cause, summary }) => `${cause}: ${summary}`);
@@ -106,7 +142,11 @@ export async function runAilingFleet(world, [cause, start]) {
     await fleet.tick();
     findings = await findingsOf(world);
   }
-  assert.deepEqual(findings.map((finding) => finding.cause), [cause], told(findings).join('\n'));
+  assert.deepEqual(
+    findings.map((finding) => finding.cause),
+    [cause],
+    told(findings).join('\n'),
+  );
 
   // No button repairs a disk or a program. The finding names the error, and a person does that.
   fleet.isMended = true;

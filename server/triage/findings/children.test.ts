@@ -24,6 +24,24 @@ test('a task that spawned a child and waits is behind that child', async ({ box,
   await triage.expectNone();
 });
 
+test("a child's signal is no finding while its parent waits its turn, nor while that works with it", async ({
+  box,
+  triage,
+}) => {
+  const daemon = await box.daemon();
+  const { parent } = await parentAndChild(box, daemon);
+  const child = await box.claim(daemon);
+  await box.as(child.token).signal({ taskId: parent.id }, { kind: 'done', staleAfterMs: 1000 });
+  await triage.pass(2000, daemon);
+  await triage.expectNone();
+  await box.claim(daemon);
+  await triage.expectNone();
+
+  await box.signal({ taskId: parent.id }, { staleAfterMs: 1000 });
+  await triage.pass(2000, daemon);
+  expect((await triage.only('stale_signal')).signalCount).toBe(1);
+});
+
 test('a child may signal the task that made it, in any queue, and no other', async ({ box }) => {
   const stranger = await box.task({ queue: 'elsewhere' });
   const { parent } = await parentAndChild(box, await box.daemon(), () => ({ queue: 'small' }));

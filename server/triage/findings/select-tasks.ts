@@ -20,7 +20,6 @@ const suspects = [
       AND ${neededStore} IS NOT NULL OFFSET 0) t`,
   sql`SELECT t.id FROM workspace w JOIN task t ON t.id = w."taskId" WHERE t.state = 'ready'`,
   sql`SELECT "taskId" FROM wait WHERE state = 'open'`,
-  sql`SELECT "toTaskId" FROM signal WHERE "endedAt" IS NULL AND stale`,
   sql`SELECT "rootId" FROM task WHERE state = 'blocked' AND "blockCause" = 'spawn_budget'`,
   sql`SELECT pinned.id FROM daemon d,
     LATERAL (SELECT id FROM task WHERE state = 'waiting' AND "daemonName" = d.name OFFSET 0) pinned

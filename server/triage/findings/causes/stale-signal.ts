@@ -2,8 +2,7 @@ import { daemonState, isActive, isAlive } from '../../../model/daemon';
 import { type Address, pokeKind } from '../../../model/signal';
 import { plural } from '../../../model/text';
 import { shortLine, quoted, times } from '../../../model/words';
-import { groupBy, idsOf } from '../../../platform/group';
-import { findCircles } from '../circles';
+import { groupBy } from '../../../platform/group';
 import { servedQueues } from '../eligibility';
 import { nearest } from '../../../model/nearest';
 import type { DaemonRow, SignalRow } from '../open-work';
@@ -98,25 +97,26 @@ function recipientOf(signals: Some<SignalRow>, snapshot: Snapshot): Recipient {
   if (daemonName !== null) return daemonRecipient(daemonName, signals, snapshot);
   if (toQueue !== null) return queueRecipient(toQueue, signals, snapshot);
   const task = snapshot.taskById.get(toTaskId ?? '');
-  const name = task ? quoted(task.title) : 'a task';
-  return task?.attempt
-    ? { name, fault: ignoring(signals), remedies: [poke] }
-    : {
-        name,
-        fault: `which is ${task?.state ?? 'gone'}`,
-        remedies: [],
-        advice: { text: "A task's signals are delivered when it next runs.", command: null },
-      };
+  return { name: task ? quoted(task.title) : 'a task', fault: ignoring(signals), remedies: [poke] };
+}
+
+/**
+ * A task gets its signals when it next runs, and acknowledges those with its ending. If that never comes, the cause is
+ * whatever stops the task.
+ */
+function goesWithItsTask({ toTaskId, createdAt }: SignalRow, { taskById }: Snapshot): boolean {
+  if (toTaskId === null) return false;
+  const attempt = taskById.get(toTaskId)?.attempt;
+  return !attempt || createdAt < attempt.startedAt;
 }
 
 const unacknowledged: Rule = (snapshot, tasks) => {
-  const { daemonByName, waitersOf, taskById } = snapshot;
-  const deadlocked = new Set(findCircles(snapshot.signals.length > 0 ? snapshot.tasks : []).flatMap(idsOf));
+  const { daemonByName, waitersOf } = snapshot;
   const byRecipient = groupBy(snapshot.signals, (signal) => {
     const { stale, kind, daemonName, toQueue, toTaskId } = signal;
     // An ignored poke is a symptom of the signal or task that it was sent about.
     if (!stale || (kind === pokeKind && !waitersOf.has(signal))) return undefined;
-    if (deadlocked.has(toTaskId ?? '')) return undefined;
+    if (goesWithItsTask(signal, snapshot)) return undefined;
     return isLost(daemonByName.get(daemonName ?? ''))
       ? undefined
       : JSON.stringify([daemonName, toQueue, toTaskId]);
@@ -127,9 +127,7 @@ const unacknowledged: Rule = (snapshot, tasks) => {
     const { name, fault, remedies, advice } = recipientOf(signals, snapshot);
     const since = earliest(signals, ({ createdAt }) => createdAt);
     const [deliveries, pokes] = [sum(signals, (s) => s.deliveries), sum(signals, (s) => s.pokes)];
-    // Behind a task that is not running, the root is whatever keeps that task from running.
-    const recipient = taskById.get(signals[0].toTaskId ?? '');
-    const waiters = recipient && !recipient.attempt ? [] : signals.flatMap((s) => waitersOf.get(s) ?? []);
+    const waiters = signals.flatMap((s) => waitersOf.get(s) ?? []);
     const what = agree(
       signals,
       `Signal ${quoted(signals[0].kind)} has`,
