@@ -32,6 +32,8 @@ async function look(world) {
   };
   for (const task of await db.task.findMany({ select: { ...select, ...edges } }))
     Object.assign(records.get(task.id), task);
+  for (const brief of await db.brief.findMany({ select: { id: true, maxCostUsd: true } }))
+    records.set(brief.id, { ...brief, of: 'brief' });
   for (const id of queues) {
     const queue = await db.queue.findUnique({ where: { name: id } });
     records.set(id, {
@@ -39,6 +41,7 @@ async function look(world) {
       of: 'queue',
       pausedAt: queue?.pausedAt ?? null,
       reason: queue?.pauseReason ?? null,
+      cap: queue?.maxDailyCostUsd ?? null,
     });
   }
   return records;
@@ -79,6 +82,7 @@ function requestFor(world, records, { type, kind }) {
   const all = [...records.values()].filter(({ of }) => of === kind);
   const likely = all.filter((record) => {
     if (kind === 'task') return actionRules[type].taskStates.includes(record.state);
+    if (type === 'answer') return record.kind === 'question' && !record.endedAt;
     return kind === 'signal' ? !record.endedAt : !record.supersededAt;
   });
   const ids = [likely, likely, all].map((some) => world.pick(some)?.id ?? 'none');
@@ -88,7 +92,7 @@ function requestFor(world, records, { type, kind }) {
     [kind === 'queue' ? 'queues' : `${kind}Ids`]: ids,
     limit: world.pick([undefined, undefined, 1]),
     ...(type === 'retarget' && { to: address(world) }),
-    ...(type === 'adjust' && adjustment(world)),
+    ...(type === 'adjust' && adjustment(world, kind)),
     ...(type === 'drain' && { deadlineMs: world.pick([undefined, 0, 10_000]), restart: world.chance(0.3) }),
   };
 }

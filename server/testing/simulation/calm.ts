@@ -11,7 +11,10 @@ const mostRounds = 20;
 export const findingsOf = async (world) => (await world.ask('operator', 'GET /findings')).items;
 
 export const unfinished = (world) =>
-  world.services.db.task.findMany({ where: { state: { notIn: ['done', 'cancelled'] } }, select: { id: true } });
+  world.services.db.task.findMany({
+    where: { state: { notIn: ['done', 'cancelled'] } },
+    select: { id: true },
+  });
 
 export function applyFirstRemedy(world, { remedies: [remedy], summary }) {
   assert(remedy, `A finding has no remedy: ${summary}`);
@@ -26,7 +29,7 @@ export async function calm(world) {
   const daemons = [];
   for (const name of names) daemons.push(await register(world, name, queues));
   async function settle() {
-    for (let before = -1; world.accepted.size > before; ) {
+    for (let before = -1; world.accepted.size > before;) {
       before = world.accepted.size;
       await advance(world, dayMs);
       for (const { id } of daemons) await world.ask('daemon', 'POST /daemons/:id/heartbeat', { id });
@@ -44,7 +47,9 @@ export async function calm(world) {
     assert(finding, `${id} has not finished, and stands in no finding: ${summary}`);
   }
   assert.equal(
-    await world.services.db.signal.count({ where: { endedAt: null, stale: false, kind: { not: 'poke' } } }),
+    await world.services.db.signal.count({
+      where: { endedAt: null, stale: false, kind: { notIn: ['poke', 'question'] } },
+    }),
     0,
     'A signal is neither ended nor stale',
   );

@@ -125,7 +125,12 @@ async function settle(world, _, daemon) {
 /** It spawns a child and waits for a signal. A child that depends on it closes a circle. */
 async function spawnAndWait(world, claim, daemon) {
   const dependsOn = world.chance(0.3) ? [claim.task.id] : [];
-  const request = { title: `Task ${world.tasks.length}`, queue: world.pick(queues), dependsOn, failureLimit: 1 };
+  const request = {
+    title: `Task ${world.tasks.length}`,
+    queue: world.pick(queues),
+    dependsOn,
+    failureLimit: 1,
+  };
   const child = await world.ask(claim, 'POST /tasks', request, late);
   if (child) world.tasks.push(child.id);
   await end(world, claim, daemon, ['wait', () => ({ kind: 'go' })]);
@@ -137,6 +142,19 @@ async function signalAndWait(world, claim, daemon) {
   const { id } = await world.ask('daemon', 'POST /signals', { kind: 'note', to, staleAfterMs: 30_000 });
   world.signals.push(id);
   await end(world, claim, daemon, ['wait', () => ({ signalId: id })]);
+}
+
+/** It asks a person, and frees its place until the answer comes. */
+async function askAndBlock(world, claim, daemon) {
+  const asked = await world.ask(
+    'daemon',
+    'POST /attempts/:id/questions',
+    { id: claim.attemptId, text: 'May I?' },
+    late,
+  );
+  if (!asked) return;
+  world.signals.push(asked.id);
+  await end(world, claim, daemon, ['block', () => ({ questionIds: [asked.id] })]);
 }
 
 /** An operator signals the task and takes it away, just as its daemon finishes with that signal. */
@@ -229,6 +247,7 @@ export const daemonSteps = [
   [2, withClaim(endAsItIsTaken)],
   [1.5, withClaim(spawnAndWait)],
   [1, withClaim(signalAndWait)],
+  [1.5, withClaim(askAndBlock)],
   [5, withClaim(stall)],
   [2, reportLate],
   [1, withClaim(settle)],

@@ -17,6 +17,9 @@ export function takeStep(world) {
 export async function beginEpisode(world) {
   await noteUptime(world.services);
   for (const name of names) await register(world, name);
+  world.briefs.push(
+    (await world.ask('operator', 'POST /briefs', { title: 'A brief', body: 'To adjust' })).id,
+  );
   await createTask(world);
 }
 

@@ -33,12 +33,16 @@ export const address = (world) =>
     { taskId: world.recent(world.tasks) },
   ]);
 
-export const adjustment = (world) =>
-  world.pick([
-    { priority: world.pick([0, 2]) },
-    { leaseMs: world.pick([20_000, 60_000]), timeoutMs: world.pick([null, 45_000]) },
-    { failureLimit: world.pick([1, 4]), maxAttempts: world.pick([1, 8]) },
-  ]);
+const caps = { brief: 'maxCostUsd', queue: 'maxDailyCostUsd' };
+
+export const adjustment = (world, kind) =>
+  caps[kind]
+    ? { [caps[kind]]: world.pick([null, 5, 10]) }
+    : world.pick([
+        { priority: world.pick([0, 2]) },
+        { leaseMs: world.pick([20_000, 60_000]), timeoutMs: world.pick([null, 45_000]) },
+        { failureLimit: world.pick([1, 4]), maxAttempts: world.pick([1, 8]) },
+      ]);
 
 async function sendSignal(world) {
   const signal = {
@@ -98,11 +102,12 @@ function press(world) {
   ]);
   if (type === 'rerun' && world.chance(0.5))
     return apply(world, { type, taskIds: [world.recent(world.tasks)], withDependents: true });
+  const kind = world.pick(actionRules[type].targets);
   return apply(world, {
     type,
-    ...targets(world, world.pick(actionRules[type].targets)),
+    ...targets(world, kind),
     ...(type === 'retarget' && { to: address(world) }),
-    ...(type === 'adjust' && adjustment(world)),
+    ...(type === 'adjust' && adjustment(world, kind)),
     ...(type === 'wake' && world.chance(0.3) && { without: [world.recent(world.tasks)] }),
     ...(type === 'drain' && { deadlineMs: world.pick([undefined, 0, 10_000]), restart: world.chance(0.3) }),
   });

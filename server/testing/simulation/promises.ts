@@ -19,7 +19,7 @@ const facts = `
       count(*) FILTER (WHERE kind = 'action.applied' AND data ->> 'type' = 'adjust') AS adjusted,
       count(*) FILTER (WHERE kind = 'attempt.claimed') AS claimed,
       count(*) FILTER (WHERE kind LIKE 'attempt.%' AND kind NOT IN ('attempt.claimed', 'attempt.refused')) AS ended,
-      count(*) FILTER (WHERE kind = 'feedback.given' AND data ->> 'kind' IN ('unblock', 'rerun')) AS unblocked,
+      count(*) FILTER (WHERE kind = 'feedback.given' AND data ->> 'kind' IN ('unblock', 'answer', 'rerun')) AS unblocked,
       count(*) FILTER (WHERE kind IN ('task.readied', 'task.deferred') AND data ->> 'from' = 'blocked' AND actor = 'sweep') AS scanned
     FROM event WHERE "taskId" = t.id) e,
   LATERAL (
@@ -76,7 +76,7 @@ export async function checkPromises({ services, tasks, signals, accepted, racing
   const [{ fault, ...stored }] = await services.db.$queryRaw(sql`
     SELECT (SELECT min(fault) FROM (${faults}) faults (fault)) AS fault,
       (SELECT count(*) FROM task)::int AS tasks,
-      (SELECT count(*) FROM signal WHERE kind <> 'poke')::int AS signals,
+      (SELECT count(*) FROM signal WHERE kind NOT IN ('poke', 'comment'))::int AS signals,
       (SELECT count(*) FROM attempt WHERE outcome = 'completed' AND result = to_jsonb(id))::int AS results`);
   assert.equal(fault, null, fault);
   // With several lanes, a write may be stored whose answer is still on its way.

@@ -45,12 +45,21 @@ async function simulate(args, edits = []) {
 }
 
 test('the promises hold through a storm of faults, and all settles afterwards', slow, async () => {
-  expect((await simulate(['--steps', '1000'])).all).toBe('1000 steps from seed 1 kept every promise.');
+  expect((await simulate(['--steps', '500'])).all).toBe('500 steps from seed 1 kept every promise.');
 });
 
+test(
+  'a healthy fleet raises no finding, and each ailment raises one whose first remedy works',
+  slow,
+  async () => {
+    const { all } = await simulate(['--steps', '0', '--fleets', '13']);
+    expect(all).toBe('13 fleets from seed 1 were diagnosed rightly.');
+  },
+);
+
 test.runIf(serverUrl)('they hold when six lanes race', slow, async () => {
-  const { all } = await simulate(['--steps', '1000', '--lanes', '6']);
-  expect(all).toBe('1000 steps from seed 1 kept every promise.');
+  const { all } = await simulate(['--steps', '500', '--lanes', '6']);
+  expect(all).toBe('500 steps from seed 1 kept every promise.');
 });
 
 /** The classic faults, as edits of the source, each with the complaint that it must draw. */

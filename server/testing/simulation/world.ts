@@ -11,7 +11,8 @@ export const names = ['ash', 'birch', 'cedar'];
 const verbs = new Map(routes.map(({ method, path, verb }) => [`${method} ${path}`, verb]));
 /** An actor is a name, which acts as the admin, or a claim, which acts with its attempt's token. */
 function principal(actor) {
-  if (typeof actor === 'string') return { id: adminToken.id, actor, role: 'admin', queues: [], secret: actor };
+  if (typeof actor === 'string')
+    return { id: adminToken.id, actor, role: 'admin', queues: [], secret: actor };
   const { attemptId: id, task, token } = actor;
   const attempt = { id, taskId: task.id, briefId: task.briefId, open: true };
   return { id, actor: 'daemon', role: 'attempt', queues: [], secret: token, attempt };
@@ -48,6 +49,7 @@ export function createWorld(services, seed) {
     stalled: [],
     /** The work that daemons are really doing, whatever the server thinks, by attempt. */
     working: new Map(),
+    briefs: [],
     tasks: [],
     signals: [],
     actions: [],
