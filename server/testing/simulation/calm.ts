@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { neverStaleMs } from '../../model/signal';
 import { register } from './daemon-steps';
 import { checkPromises } from './promises';
 import { advance, sweep } from './time-steps';
@@ -48,7 +49,7 @@ export async function calm(world) {
   }
   assert.equal(
     await world.services.db.signal.count({
-      where: { endedAt: null, stale: false, kind: { notIn: ['poke', 'question'] } },
+      where: { endedAt: null, stale: false, kind: { not: 'poke' }, staleAfterMs: { not: neverStaleMs } },
     }),
     0,
     'A signal is neither ended nor stale',

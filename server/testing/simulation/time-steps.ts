@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { noteUptime } from '../../engine/sweep/liveness';
+import { neverStaleMs } from '../../model/signal';
 
 export async function advance(world, ms) {
   world.pass(ms);
@@ -11,7 +12,7 @@ export async function sweep(world) {
   assert.equal((await world.ask('sweep', 'POST /sweeps')).error, null);
   const [{ count }] = await world.services.db.$queryRaw`
     SELECT count(*)::int FROM signal
-    WHERE "endedAt" IS NULL AND NOT stale AND "staleAt" < ${began}::timestamptz`;
+    WHERE "endedAt" IS NULL AND NOT stale AND "staleAfterMs" <> ${neverStaleMs} AND "staleAt" < ${began}::timestamptz`;
   // With several lanes, an undo may bring back an overdue signal behind the sweep's back.
   if (!world.racing) assert.equal(count, 0, 'A sweep left an overdue signal unflagged');
 }
