@@ -11,6 +11,7 @@ import { soak } from './soak';
 import { start } from './start';
 import { sweep } from './sweep';
 import { throughput } from './throughput';
+import { transcript } from './transcript';
 
 /** These set up their own servers, and can also be run alone. */
 const script =
@@ -25,6 +26,7 @@ const measures: Record<string, (cluster: Cluster) => Promise<void>> = {
   latency,
   screens,
   findings,
+  transcript,
   sweep,
   herd,
   soak,

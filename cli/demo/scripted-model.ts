@@ -18,6 +18,9 @@ const script = new Map<string, { answer: string; ms: number }>();
 /** A rule of thumb: no tokenizer is behind the demo's figures. */
 const tokensOf = (text: string) => Math.ceil(text.length / 4);
 
+/** Made up, like the model, in dollars a million tokens. */
+export const scriptedPrices = { 'scripted-1': { input: 15, output: 75 } };
+
 /** A provider on loopback that speaks OpenAI's chat completions. Returns the settings that name it. */
 export async function startScriptedModel(): Promise<Record<string, string>> {
   const server = createServer((request, response) => {
@@ -52,7 +55,13 @@ export function consult(attempt: Attempt, prompt: string, answer: string, ms: nu
 }
 
 /** The same with a whole conversation. */
-export async function converse(attempt: Attempt, messages: Message[], answer: string, ms: number, timeoutMs?: number) {
+export async function converse(
+  attempt: Attempt,
+  messages: Message[],
+  answer: string,
+  ms: number,
+  timeoutMs?: number,
+) {
   script.set(messages.at(-1)?.content ?? '', { answer, ms });
   const { baseURL, apiKey } = attempt.gateway('openai', 'scripted');
   const send = (retries: number, signal: AbortSignal) =>

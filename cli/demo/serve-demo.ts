@@ -10,7 +10,7 @@ import { stopSignal } from '../stop-signal';
 import { paint, print, shellWord, warn } from '../terminal';
 import { playCoding } from './coding/play-coding';
 import { play } from './play';
-import { startScriptedModel } from './scripted-model';
+import { scriptedPrices, startScriptedModel } from './scripted-model';
 
 export async function serveDemo(flags: ServeFlags): Promise<void> {
   if (flags.dataDir) warn('The demo runs in a temporary database, and leaves --data-dir alone.');
@@ -31,7 +31,7 @@ export async function serveDemo(flags: ServeFlags): Promise<void> {
     SIGNALBOX_DAEMON_TIMEOUT_MS: '5000',
     ...(await startScriptedModel()),
   });
-  const server = await startServer({ ...settings, demo: true });
+  const server = await startServer({ ...settings, prices: scriptedPrices, demo: true });
   const token = server.services.settings.adminToken;
 
   const stopper = new AbortController();
