@@ -19,7 +19,7 @@ const script = new Map<string, { answer: string; ms: number }>();
 const tokensOf = (text: string) => Math.ceil(text.length / 4);
 
 /** Made up, like the model, in dollars a million tokens. */
-export const scriptedPrices = { 'scripted-1': { input: 15, output: 75 } };
+export const scriptedPrices = new Map([['scripted-1', { input: 15, output: 75 }]]);
 
 /** A provider on loopback that speaks OpenAI's chat completions. Returns the settings that name it. */
 export async function startScriptedModel(): Promise<Record<string, string>> {
