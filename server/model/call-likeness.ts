@@ -77,9 +77,11 @@ const quoteLength = 300;
 /** "Bash npm test", where one argument says it all, and else the tool with the JSON of its arguments. */
 export function quoteCall(name: string, given: unknown): string {
   const input = parsed(given);
-  const command = (input as { command?: unknown } | null | undefined)?.command ?? input;
+  const fields = typeof input === 'object' && input !== null ? (input as Record<string, unknown>) : undefined;
+  const [only, second] = Object.values(fields ?? {});
+  const main = fields ? (fields.command ?? (second === undefined ? only : undefined)) : input;
   return clip(
-    `${name} ${typeof command === 'string' ? command : (JSON.stringify(input) ?? '')}`.trim(),
+    `${name} ${typeof main === 'string' ? main : (JSON.stringify(input) ?? '')}`.trim(),
     quoteLength,
   );
 }

@@ -2,9 +2,12 @@ import { active } from '../../engine/readers/daemon';
 import { storeFields } from '../../engine/readers/workspace';
 import { addFeedback } from '../../engine/transitions/add-feedback';
 import { revokeAttempts } from '../../engine/transitions/end-attempts';
+import { endSignals } from '../../engine/transitions/end-signals';
 import { announce, liftBlock } from '../../engine/transitions/move-task';
+import { askedBy } from '../../engine/transitions/questions';
 import { rejectResult } from '../../engine/transitions/reject-result';
 import { settleTasks } from '../../engine/transitions/settle-tasks';
+import { lockOpenSignals } from '../../engine/transitions/signal-rows';
 import { type LockedTask, lockTask, saveTasks } from '../../engine/transitions/task-rows';
 import { describeStore, discardedRef } from '../../model/branches';
 import { clip, plural } from '../../model/text';
@@ -18,7 +21,9 @@ const namedFiles = 20;
 /** "Its changes to 2 files (+10 −3) …" */
 async function describeLoss(tx: Tx, { taskId, branch, attemptId, startOvers }: Workspace, where: string) {
   if (!branch) return { summary: `Its conversation in ${where} is discarded.`, paths: [] };
-  const [diff] = await tx.db.$queryRaw<{ fileCount: number; additions: number; deletions: number; paths: string[] }[]>`
+  const [diff] = await tx.db.$queryRaw<
+    { fileCount: number; additions: number; deletions: number; paths: string[] }[]
+  >`
     SELECT "fileCount", additions, deletions, jsonb_path_query_array(files, '$[*].path') AS paths
     FROM diff WHERE "attemptId" = ${attemptId}`;
   const work = diff
@@ -64,7 +69,9 @@ async function startTaskOver(tx: Tx, task: LockedTask, reason: string): Promise<
     {
       task,
       kind: 'rollback',
-      text: clip(`The task was started over, and any feedback before this is about the discarded work. ${told}${files}`),
+      text: clip(
+        `The task was started over, and any feedback before this is about the discarded work. ${told}${files}`,
+      ),
       attemptId: workspace.attemptId,
     },
     { task, kind: 'start_over', text: reason, attemptId: workspace.attemptId },
@@ -89,6 +96,8 @@ async function startTaskOver(tx: Tx, task: LockedTask, reason: string): Promise<
 
 async function runAgain(tx: Tx, task: LockedTask, reason: string): Promise<void> {
   await revokeAttempts(tx, [task], `${tx.actor} started the task over: ${reason}`);
+  // What it was blocked on was asked about the discarded work.
+  await endSignals(tx, await lockOpenSignals(tx, askedBy([task])), 'cancelled');
   Object.assign(task, { consecutiveFailures: 0, budgetUsed: 0, fruitlessAttempts: 0, notBefore: null });
   if (task.resultAttemptId) return rejectResult(tx, task, task.resultAttemptId, true);
   // A hold is somebody's decision about when it runs, and not a fault of the discarded work.

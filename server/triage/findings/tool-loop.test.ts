@@ -17,7 +17,10 @@ function sourcesOf({ box, agent }, opening = 'Fix it') {
     async gateway(calls) {
       for (const { name, input, output } of calls) {
         const call = { id: 'call_0', function: { name, arguments: JSON.stringify(input) } };
-        messages.push({ role: 'assistant', tool_calls: [call] }, { role: 'tool', tool_call_id: call.id, content: output });
+        messages.push(
+          { role: 'assistant', tool_calls: [call] },
+          { role: 'tool', tool_call_id: call.id, content: output },
+        );
         await request();
       }
     },
@@ -29,7 +32,9 @@ function sourcesOf({ box, agent }, opening = 'Fix it') {
       postSpans(
         box,
         calls.map(({ name, input, output }) =>
-          span(++serial, { attributes: { 'tool.name': name, 'input.value': JSON.stringify(input), 'output.value': output } }),
+          span(++serial, {
+            attributes: { 'tool.name': name, 'input.value': JSON.stringify(input), 'output.value': output },
+          }),
         ),
         agent.claim.token,
       ),
@@ -55,7 +60,9 @@ test.for(['gateway', 'transcript', 'spans', 'turns'])(
     await report(rounds(9, failing));
     expect(await loops(box)).toEqual([]);
     await report([failing()]);
-    expect(await loops(box)).toMatchObject([{ severity: 'critical', summary: expect.stringContaining('shell npm test') }]);
+    expect(await loops(box)).toMatchObject([
+      { severity: 'critical', summary: expect.stringContaining('shell npm test') },
+    ]);
     await report([failing()]);
     expect(await box.read(agent.task)).toMatchObject({
       block: { cause: 'tool_loop' },
@@ -66,7 +73,10 @@ test.for(['gateway', 'transcript', 'spans', 'turns'])(
   },
 );
 
-test('a call that two sources see counts once, as does a request that is sent again', async ({ box, agent }) => {
+test('a call that two sources see counts once, as does a request that is sent again', async ({
+  box,
+  agent,
+}) => {
   const { gateway, transcript, request } = sourcesOf({ box, agent });
   const calls = rounds(10, failing);
   await transcript(calls.slice(1));
@@ -75,7 +85,9 @@ test('a call that two sources see counts once, as does a request that is sent ag
   expect(await loops(box)).toEqual([]);
   await gateway([failing()]);
   const [{ evidence }] = await loops(box);
-  expect(evidence[0]).toMatch(/^It has made the same call 10 times in a row.* The loop has cost \$0\.\d+, in 10 model calls/);
+  expect(evidence[0]).toMatch(
+    /^It has made the same call 10 times in a row.* The loop has cost \$0\.\d+, in 10 model calls/,
+  );
 });
 
 test('conversations that each make the same call once are no loop', async ({ box, agent }) => {
@@ -83,13 +95,18 @@ test('conversations that each make the same call once are no loop', async ({ box
   expect(await loops(box)).toEqual([]);
 });
 
-test('an edit that alternates with a failing test is a loop, and advice or a stop ends it', async ({ box, agent }) => {
+test('an edit that alternates with a failing test is a loop, and advice or a stop ends it', async ({
+  box,
+  agent,
+}) => {
   const { transcript } = sourcesOf({ box, agent });
   await transcript(rounds(10, edit, failing));
   const [{ remedies, summary }] = await loops(box);
-  expect(summary).toContain('edit {"path":"a.ts"}, then shell npm test');
+  expect(summary).toContain('edit a.ts, then shell npm test');
   await box.post('/actions', { ...remedies[0].action, reason: 'Look at the clock' });
-  expect(await box.list('/signals')).toMatchObject([{ kind: 'comment', payload: { text: 'Look at the clock' } }]);
+  expect(await box.list('/signals')).toMatchObject([
+    { kind: 'comment', payload: { text: 'Look at the clock' } },
+  ]);
   expect((await loops(box))[0].evidence).toContain('The agent has not read the advice of admin.');
   await transcript([{ ...failing(), output: 'All passed' }]);
   expect(await loops(box)).toEqual([]);

@@ -66,7 +66,10 @@ function describe(askings: Some<Asking>): Omit<Root, 'subject'> {
     evidence: [
       task.externalStatus === 'triage' &&
         `${quoted(task.title)} went to triage, because it blocked again after an unblock.`,
-      first.id && tasks.length === 1 && running === 1 && 'Its attempt is waiting, and goes on at once.',
+      first.id &&
+        tasks.length === 1 &&
+        running === 1 &&
+        'Its attempt is still waiting, and gets the answer at once.',
       first.id &&
         tasks.length === 1 &&
         running === 0 &&

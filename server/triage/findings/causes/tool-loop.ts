@@ -46,7 +46,10 @@ function describe(task: OpenTask, { loop, loopLimit, usage, advice }: LoopRow): 
     summary: `${quoted(task.title)} ${running ? 'is going round in circles' : 'was stopped in a loop'}: ${calls.join(', then ')}`,
     evidence: [
       `It ${running ? 'has made' : 'made'} ${describeLoop(loop)}. ${costOf(usage)}`,
-      ...loop.cycle.map(({ call, result }) => `${visibleLine(call)} → ${shortLine(result) || 'no output'}`),
+      ...loop.cycle.map(
+        ({ call, result }) =>
+          `“${visibleLine(call)}” gave ${result ? `“${shortLine(result)}”` : 'no output'}.`,
+      ),
       advice && `The agent has ${advice.read ? '' : 'not '}read the advice of ${advice.from}.`,
       running &&
         (loopLimit > 0
