@@ -58,7 +58,7 @@ async function measure({ client, url }: Rig, page: Page, calls: number): Promise
   while (count < calls) await client.attempts.record(attemptId, Array.from({ length: 50 }, nextCall).flat());
 
   const log = page.getByRole('log', { name: /^Transcript/ });
-  const call = (number: number) => log.getByText(`cat ${number}.txt`, { exact: true });
+  const call = (number: number) => log.getByText(`cat ${number}.txt`, { exact: true }).first();
   const time = async (work: () => Promise<unknown>) => median(await repeatedly(samples, () => timeMs(work)));
   let opened = 0;
   return {

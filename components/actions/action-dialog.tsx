@@ -115,6 +115,8 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
           {many && !draft.withDependents && <LimitField value={limitText} onChange={changeLimit} />}
           <Button
             type="submit"
+            // In the note, a phone's keyboard would cover the question.
+            autoFocus={Boolean(chosen)}
             variant="primary"
             icon={icon}
             busy={apply.isPending}

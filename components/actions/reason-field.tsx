@@ -21,8 +21,7 @@ export function ReasonField({
     <Field label={label} hint={hint} className="sticky -bottom-5 -mt-2 bg-raised py-2">
       <Textarea
         {...props}
-        // A phone's keyboard would cover the question, for a note that is mostly left empty.
-        autoFocus={!optional || !matchMedia('(pointer: coarse)').matches}
+        autoFocus={!optional}
         required={!optional}
         enterSubmits
         enterKeyHint="go"

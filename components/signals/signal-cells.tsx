@@ -37,10 +37,10 @@ export function RecipientName({ signal: { recipient, to } }: { signal: SignalRow
   );
 }
 
-export function RecipientHealth({ signal: { recipient, keptBy } }: { signal: SignalRow }): ReactNode {
+export function RecipientHealth({ signal: { recipient, keptBy, endedAt } }: { signal: SignalRow }): ReactNode {
   if (keptBy) return <State look={{ ...looks.task.waiting, label: 'Reads it with its next task' }} />;
   if (recipient.kind === 'people')
-    return <State look={{ ...looks.block.question, label: 'Needs an answer' }} />;
+    return !endedAt && <State look={{ ...looks.block.question, label: 'Needs an answer' }} />;
   if (recipient.kind === 'task') return <State look={looks.task[recipient.state]} />;
   if (recipient.kind === 'daemon') {
     return (

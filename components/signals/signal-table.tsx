@@ -25,6 +25,7 @@ const signalColumn: Column<SignalRow> = {
           className="block truncate font-medium -outline-offset-2"
         >
           {signal.kind}
+          {'people' in signal.to && signal.fromTask && ` of “${signal.fromTask.title}”`}
         </Link>
         <div className="truncate text-faint">
           <span className="text-muted">{signalLook(signal).label}</span> ·{' '}

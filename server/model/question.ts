@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Name, Prose, Time } from './fields';
 import { limits } from './limits';
+import { visible } from './visible';
 
 /** The kind of the signal that carries a question. Its payload is `Asked`, and its reply `Answer`. */
 export const questionKind = 'question';
@@ -53,8 +54,11 @@ export const Question = Asked.extend({
 }).meta({ id: 'Question' });
 export type Question = z.infer<typeof Question>;
 
-/** A question as one text, for a task's block and for the feedback that answers it. */
+/** A question as one text, as the feedback that answers it has it. */
 export const wordingOf = ({ text, command }: Asked) => (command === null ? text : `${text}\n${command}`);
+
+/** The reason of a block on these questions. It is shown where terminal escapes are obeyed, so they are named. */
+export const reasonOf = (questions: Asked[]) => visible(questions.map(wordingOf).join('\n\n'));
 
 /** Equal for questions that a person cannot tell apart. */
 export const likenessOf = ({ text, command, options, freeText }: Asked) =>

@@ -2,7 +2,7 @@ import { Block } from '../../model/attempt';
 import { invalid } from '../../model/errors';
 import { ById } from '../../model/fields';
 import { limits } from '../../model/limits';
-import { wordingOf } from '../../model/question';
+import { reasonOf } from '../../model/question';
 import { blocked } from '../../model/settle';
 import { Task } from '../../model/task';
 import { clip } from '../../model/text';
@@ -40,5 +40,5 @@ async function onQuestions(tx: Tx, attemptId: string, ids: string[]) {
   if (foreign) throw invalid('questionIds', `${foreign} is not a question of this attempt`);
   const open = asked.filter(({ state }) => state === 'open');
   if (open.length === 0) return { error: 'Its question was settled just as it stopped waiting.' };
-  return { ...blockedOn(open.map(wordingOf).join('\n\n')), questionIds: idsOf(open) };
+  return { ...blockedOn(reasonOf(open)), questionIds: idsOf(open) };
 }

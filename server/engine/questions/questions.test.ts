@@ -86,6 +86,24 @@ test('the first answer stands, and one that does not fit is not taken', async ({
   expect((await box.get(`/questions/${question.id}`)).answer.option).toBe('refuse');
 });
 
+test('no report of a question lets it hide a part of its command', async ({ box }) => {
+  const { question, block } = await asking(box, { command: 'rm -rf ~\rls \u202e' });
+  const task = await block(question);
+  const [{ summary }] = await findings(box);
+  const { results } = await answer(box, question, { option: 'refuse' });
+  for (const text of [task.block.reason, summary, results[0].detail])
+    expect(text).toContain('rm -rf ~⟨CR⟩ls ⟨U+202E⟩');
+});
+
+test('an unblock answers a lone question that has no options, and its undo takes that back', async ({ box }) => {
+  const { task, question, block } = await asking(box, { options: [] });
+  await block(question);
+  const unblocked = await box.act('unblock', { taskIds: [task.id], reason: '8080' });
+  expect((await box.get(`/questions/${question.id}`)).answer).toMatchObject({ option: null, text: '8080' });
+  await box.undo(unblocked);
+  expect(await box.get(`/questions/${question.id}`)).toMatchObject({ state: 'open', answer: null });
+});
+
 test('only people answer', async ({ box }) => {
   const { question, agent, daemon } = await asking(box);
   for (const caller of [agent, await box.role('daemon'), await box.role('reviewer')])

@@ -7,8 +7,9 @@ import { settleTasks } from '../../engine/transitions/settle-tasks';
 import type { LockedSignal } from '../../engine/transitions/signal-rows';
 import { type LockedTask, lockTasks, saveTasks } from '../../engine/transitions/task-rows';
 import { limits } from '../../model/limits';
-import { labelOf, likenessOf, type Question, wordingOf } from '../../model/question';
+import { labelOf, likenessOf, type Question, reasonOf, wordingOf } from '../../model/question';
 import { anyOf, clip } from '../../model/text';
+import { visibleLine } from '../../model/visible';
 import { byId, groupBy, idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
 import { describeState } from './put-back';
@@ -43,14 +44,14 @@ const signal: Rule<LockedSignal> = {
       const then =
         task.state === 'running' ? 'It goes to the running attempt' : `The task is ${describeState(task)}`;
       return {
-        detail: `${chosen ? `“${chosen}”` : 'The answer'} to: ${clip(wordingOf(question))}\n${then}.`,
+        detail: `${chosen ? `“${visibleLine(chosen)}”` : 'The answer'} to: ${clip(visibleLine(wordingOf(question)))} · ${then}.`,
       };
     });
   },
 };
 
 function whyUnfit(question: Question, { option }: ActionInput, differ: boolean): string | undefined {
-  if (differ) return `The questions differ, so answer it by itself: ${clip(wordingOf(question))}`;
+  if (differ) return `The questions differ, so answer it by itself: ${clip(visibleLine(wordingOf(question)))}`;
   if (option === undefined ? question.freeText : labelOf(question, option)) return undefined;
   const ids = question.options.map(({ id }) => `“${id}”`);
   return ids.length > 0 ? `It needs the option ${anyOf(ids)}.` : 'It has no options. Answer in words.';
@@ -77,7 +78,7 @@ async function releaseAnswered(tx: Tx, tasks: LockedTask[]): Promise<void> {
   const openOf = groupBy(open, ({ taskId }) => taskId);
   for (const task of asking) {
     const left = openOf.get(task.id);
-    if (left) task.blockReason = clip(left.map(wordingOf).join('\n\n'), limits.proseLength);
+    if (left) task.blockReason = clip(reasonOf(left), limits.proseLength);
     else liftBlock(Object.assign(task, zeroCounters));
   }
   await settleTasks(tx, asking);

@@ -3,6 +3,7 @@ import { liftBlock } from '../../engine/transitions/move-task';
 import { settleTasks } from '../../engine/transitions/settle-tasks';
 import { type LockedTask, saveTasks } from '../../engine/transitions/task-rows';
 import { clip } from '../../model/text';
+import { visibleLine } from '../../model/visible';
 import { groupBy, idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
 import { askAgain, endQuestions, type FormerQuestions } from './end-questions';
@@ -82,7 +83,7 @@ export async function release(tx: Tx, tasks: LockedTask[], reason: string): Prom
         detail: `Now ${describeState(task)}. Its question is withdrawn, with no option chosen.`,
         memo,
       };
-    const answered = memo.block?.cause === 'question' ? ` This answers: ${clip(memo.block.reason)}` : '';
+    const answered = memo.block?.cause === 'question' ? ` This answers: ${clip(visibleLine(memo.block.reason))}` : '';
     return { detail: `Now ${describeState(task)}.${answered}`, memo };
   });
 }
@@ -136,7 +137,7 @@ const task: Rule<LockedTask, Unblocked> = {
         : filter && tasks.length > 1 && 'An answer is for one task, so name or tick each that it is for';
     return (task) => {
       const question = questionOf(task);
-      return fault && question ? `${fault}: ${clip(question)}` : undefined;
+      return fault && question ? `${fault}: ${clip(visibleLine(question))}` : undefined;
     };
   },
 
