@@ -65,6 +65,7 @@ describe('a command that is left to a person ends the trouble', () => {
         .claim('a')
         .add('b', { parents: ['a'], title: 'Review a' })
         .block('a', 'review-required: done'),
+    'a circle of links': (board) => board.add('a', { parents: ['b'] }).add('b', { parents: ['a'] }),
     'a status that Hermes does not know': (board) =>
       board.add('a', { status: 'completed' }).add('b', { parents: ['a'] }),
     'a guard that outlasts an unblock': (board) =>

@@ -4,6 +4,7 @@ import { hermesCommand } from './command-line';
 import type { BoardFacts } from './facts';
 import {
   acceptWork,
+  answer,
   asksForReview,
   assignToProfile,
   byHand,
@@ -43,25 +44,27 @@ function fixes({ cause, suggestion, tasks }: MirroredFinding, source: AdvisedSou
   const place = { ...source.facts, path: source.path };
   switch (cause) {
     case 'breaker_open':
-    case 'forgotten':
       return fixFor(source, tasks, 'Unblock', { type: 'unblock' });
     case 'crash_loop':
       return fixFor(source, tasks, 'Stop the loop', { type: 'hold', reason: 'it was looping' });
     case 'question': {
       const inTriage = groupBy(tasks, ({ externalStatus }) => externalStatus === 'triage');
-      const answer = (label: string, some = tasks.slice(0, 0)) =>
-        fixFor(source, some, label, { type: 'unblock', reason: 'YOUR ANSWER' });
-      const finished =
-        inTriage.get(false)?.filter(({ blockReason }) => asksForReview(blockReason ?? '')) ?? [];
+      const finished = (inTriage.get(false) ?? [])
+        .filter(({ blockReason }) => asksForReview(blockReason ?? ''))
+        .map(({ externalId }) => externalId ?? '');
       return [
-        ...[
-          ...answer('Answer and unblock', inTriage.get(false)),
-          ...answer('Answer and take it out of triage', inTriage.get(true)),
-        ].map((fix) => ({ ...fix, needsAnswer: true })),
-        ...(finished.length > 0
-          ? [byHand(place, acceptWork(finished.map(({ externalId }) => externalId ?? '')))]
-          : []),
+        ...answer(source, inTriage.get(false)),
+        ...answer(source, inTriage.get(true), 'Answer and take it out of triage'),
+        ...(finished.length > 0 ? [byHand(place, acceptWork(finished))] : []),
       ];
+    }
+    case 'deadlock': {
+      // Each task of the circle waits for the next, so this frees the first.
+      const [child, parent = child] = tasks.map(({ externalId }) => externalId ?? '');
+      const why = 'Only you can tell which link of the circle is the wrong one.';
+      return child && parent
+        ? [byHand(place, { label: 'Break the circle', steps: [['unlink', parent, child]], why })]
+        : [];
     }
     case 'lease_expired':
       return fixFor(source, tasks, 'Reclaim and run again', { type: 'poke' });
@@ -84,6 +87,7 @@ function fixes({ cause, suggestion, tasks }: MirroredFinding, source: AdvisedSou
 const restarts: Record<Restarter, string> = {
   dependency: 'It blocks for a dependency but has no open parent, so every tick starts it again.',
   triage: 'Each block sends it to triage, and kanban.auto_decompose rewrites it and starts it again.',
+  unblock: 'Something keeps unblocking it, such as a script, and each unblock resets its failure count.',
   review: 'Hermes counts each hand-off between author and reviewer as a success.',
   reclaim:
     'Something keeps reclaiming it, such as a clean-up script, and each reclaim resets its failure count.',

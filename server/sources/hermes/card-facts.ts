@@ -1,12 +1,13 @@
 import { clip } from '../../model/text';
 import type { MirrorAttempt, MirrorTask } from '../mirror';
 import { type Card, lastEvent } from './cards';
+import { wasMadeBy } from './chains';
 import type { CardFacts } from './facts';
 import { guardOf, pullRequestOf } from './guard';
 import { assigneeOf, isInHeldLane } from './lanes';
-import { bounces, restarterOf } from './loops';
+import { bounces, restarterOf, unblockedEveryMs } from './loops';
 import { hasOpenParents, isFinished } from './state';
-import { field, parseTime } from './values';
+import { field } from './values';
 import { workerOf } from './worker';
 
 export function cardFactsOf(
@@ -16,7 +17,8 @@ export function cardFactsOf(
 ): CardFacts {
   if (isFinished(card)) return {};
   const { row } = card;
-  const restarter = restarterOf(card);
+  const everyMs = unblockedEveryMs(card, streak);
+  const restarter = everyMs ? 'unblock' : restarterOf(card);
   const vainWait = streak.length > 0 && restarter === 'dependency' && lastEvent(card, 'dependency_wait');
   return {
     guard: state.state === 'ready' ? guardOf(card) : undefined,
@@ -30,13 +32,8 @@ export function cardFactsOf(
     waitsInVain: vainWait ? clip(field(vainWait.payload, 'reason') ?? 'No reason was given') : undefined,
     retrying: streak.length > 0 && (row.status !== 'blocked' || bounces(state, streak)),
     restarter: streak.length > 0 ? restarter : undefined,
+    unblockedEveryMs: everyMs,
     pullRequest: pullRequestOf(card),
     worker: workerOf(card),
   };
 }
-
-const wasMadeBy = ({ runs }: Card, { row, createdAt }: Card) =>
-  runs.some(
-    ({ profile, startedAt, ended_at }) =>
-      profile === row.created_by && startedAt <= createdAt && createdAt <= (parseTime(ended_at) ?? createdAt),
-  );

@@ -25,7 +25,7 @@ export function findDamage(db: Sqlite): Damage | undefined {
 
 function checkIntegrity(db: Sqlite): string[] {
   try {
-    const rows = selectText(db, ['integrity_check'], "pragma_integrity_check WHERE schema = 'file'");
+    const rows = selectText(db, ['integrity_check'], 'pragma_integrity_check');
     return rows.map(([message]) => message ?? '');
   } catch (error) {
     const { message } = error as Error;

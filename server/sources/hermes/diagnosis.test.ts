@@ -16,6 +16,19 @@ function cycle(board, end, { rounds = 8, period = 1, since = 0 } = {}) {
   return board.ago(0);
 }
 
+/** Each of 21 tasks is created by the worker of the one before. The last is `a`. */
+const chain = (board, resultOf) =>
+  board.transaction(() => {
+    board.ago(30).add('t0', { title: 'Round 0' });
+    for (let round = 0; round < 20; round++)
+      board
+        .ago(25 - round)
+        .claim(`t${round}`)
+        .add(round < 19 ? `t${round + 1}` : 'a', { title: `Round ${round + 1}`, created_by: 'mason' })
+        .complete(`t${round}`, resultOf(round));
+    board.ago(0).claim('a');
+  });
+
 const crash = (board) => board.crash('a');
 const asks = (board) => board.end('a', 'blocked', 'blocked', { reason: 'May I?' });
 
@@ -52,6 +65,19 @@ describe('a loop is found', () => {
           ? board.end('a', 'changes_requested', 'ready')
           : board.end('a', 'review_requested', 'review'),
       ),
+    'of claims that no worker follows': (board) => {
+      board.ago(100).add('a', { assignee: 'cron' });
+      for (let left = 6; left > 0; left--)
+        board
+          .ago(16 * left)
+          .claim('a', 'laptop:1', null)
+          .ago(16 * left - 15)
+          .end('a', 'reclaimed', 'ready');
+      board.ago(0).claim('a', 'laptop:1', null);
+    },
+    'of trips that a script unblocks': (board) =>
+      cycle(board, (_, left) => crash(board).giveUp('a') && left > 0 && board.unblock('a'), { period: 5 }),
+    'of tasks that each create the next': (board) => chain(board, () => 'Rejected'),
     'of runs that a script reclaims': (board) => cycle(board, () => board.reclaim('a')),
     'of an outcome that we do not know': (board) => cycle(board, () => board.end('a', 'evaporated', 'ready')),
   };
@@ -104,6 +130,9 @@ describe('nothing is found', () => {
           .ago(left - 0.05)
           .complete(`step ${left}`),
       ),
+    'in a chain of tasks with new results': (board) => chain(board, (round) => `Up to row ${round}`),
+    'in a tripped task that a new assignee releases': (board) =>
+      crash(board.add('a').claim('a')).giveUp('a').assign('a', 'scout'),
     'in a task that was created blocked behind its parent': (board) =>
       board.add('a').add('b', { parents: ['a'], status: 'blocked' }),
     'in a claim that the next tick will extend': (board) => board.ago(15.5).add('a').claim('a'),
@@ -197,6 +226,30 @@ describe('the events tell', () => {
           .add('t_1', { parents: ['a'] })
           .block('a', 'Which colour should t_1 use?'),
       { a: 'question' },
+    ],
+    'a question on which a child rightly waits': [
+      (board) =>
+        board
+          .add('a')
+          .add('t_1', { parents: ['a'] })
+          .block('a', 'I need the key before t_1 can start'),
+      { a: 'question' },
+    ],
+    'a running parent that polls for its child': [
+      (board) =>
+        board
+          .ago(40)
+          .add('a')
+          .claim('a')
+          .add('t_1', { parents: ['a'] })
+          .ago(0)
+          .extend('a')
+          .event('a', 'heartbeat', { note: 'Waiting for t_1' }),
+      { a: 'deadlock' },
+    ],
+    'our hold, after a day': [
+      (board) => board.ago(1500).add('a').schedule('a', 'On hold (Signalbox)'),
+      { a: 'forgotten' },
     ],
     'an outside worker that has gone away': [
       (board) =>

@@ -1,4 +1,5 @@
 import type { SourceFacts, TaskFacts } from '../mirror';
+import type { Chain } from './chains';
 import type { Damage } from './damage';
 import type { pullRequestOf } from './guard';
 import type { Load } from './load';
@@ -8,6 +9,7 @@ import type { WorkerFacts } from './worker';
 
 export interface BoardFacts extends SourceFacts, Surroundings {
   damage?: Damage;
+  chains?: Chain[];
   /** Of this board alone. Its claims are left out, since its tasks have them. */
   load?: Load;
   /** For each assignee that claims for itself, when it was last at work, in milliseconds. */
@@ -32,6 +34,7 @@ export interface CardFacts extends TaskFacts {
   /** Its last attempt got nowhere, so the next may begin at any tick. */
   retrying?: boolean;
   restarter?: Restarter;
+  unblockedEveryMs?: number;
   pullRequest?: ReturnType<typeof pullRequestOf>;
   worker?: WorkerFacts;
 }

@@ -56,6 +56,12 @@ export function fixFor(
 export const restart = (source: AdvisedSource, tasks: MirroredTask[]) =>
   fixFor(source, tasks, 'Reclaim and run again', { type: 'retarget', to: { queue: tasks[0]?.queue ?? '' } });
 
+export const answer = (source: AdvisedSource, tasks: MirroredTask[] = [], label = 'Answer and unblock') =>
+  fixFor(source, tasks, label, { type: 'unblock', reason: 'YOUR ANSWER' }).map((fix) => ({
+    ...fix,
+    needsAnswer: true,
+  }));
+
 export const assignToProfile = (source: AdvisedSource, tasks: MirroredTask[]) =>
   fixFor(source, tasks, 'Assign to a profile', { type: 'retarget' }, { queue: 'PROFILE' });
 

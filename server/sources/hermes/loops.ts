@@ -87,7 +87,21 @@ export function bounces({ blockReason }: Pick<MirrorTask, 'blockReason'>, streak
   return streak.slice(-5).filter(({ externalStatus }) => externalStatus === last).length > 2;
 }
 
-export type Restarter = 'dependency' | 'triage' | 'review' | 'reclaim' | 'rate limit';
+/** A person who tries again does so a few times. More often and within the hour, it is a script. */
+const scriptedUnblocks = { count: 4, withinMs: 3_600_000 };
+
+/** How often a script unblocks the task, if one does. */
+export function unblockedEveryMs({ events }: Card, [first]: MirrorAttempt[]): number | undefined {
+  const times = events
+    .filter(({ kind, at }) => kind === 'unblocked' && first && at > first.startedAt)
+    .slice(-scriptedUnblocks.count)
+    .map(({ at }) => at.getTime());
+  if (times.length < scriptedUnblocks.count) return undefined;
+  const longestMs = Math.max(...times.slice(1).map((at, index) => at - (times[index] ?? at)));
+  return longestMs <= scriptedUnblocks.withinMs ? longestMs : undefined;
+}
+
+export type Restarter = 'dependency' | 'triage' | 'review' | 'reclaim' | 'rate limit' | 'unblock';
 
 /** What starts the task again after its last ended run, where that is not a plain retry. */
 export function restarterOf({ runs }: Card): Restarter | undefined {

@@ -123,6 +123,9 @@ function hold(task: KanbanTask, reason?: string): Recipe | Impossible {
     return { move: 'hold', steps: [stop], effect, opposite };
   }
   const parked = 'It is scheduled until it is unblocked.';
+  // A script that unblocks the task would also unblock it from `scheduled`, so it stays in the lane.
+  if (restarter === 'unblock')
+    return { move: 'hold', steps: [stop, schedule], effect: `${parked} ${killsWorker}`, opposite };
   return status === 'running' || task.retrying
     ? { move: 'hold', steps: [stop, schedule, toOwnLane(task)], effect: `${parked} ${killsWorker}`, opposite }
     : { move: 'hold', steps: [schedule], effect: parked, opposite };

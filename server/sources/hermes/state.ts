@@ -83,6 +83,13 @@ export function stateOf(card: Card, { dispatched }: Lane, logFault?: string): St
           : stateSince,
       };
     case 'blocked':
+      // The next tick releases a tripped task whose failure count a new assignee has reset.
+      if (
+        lastMove(card)?.kind === 'assigned' &&
+        failuresOf(card) === 0 &&
+        lastEvent(card, 'gave_up', 'blocked')?.kind === 'gave_up'
+      )
+        return { state: 'waiting', stateSince };
       // A task that was created blocked is released with its last parent, like one in `todo`.
       if (hasOpenParents(card) && card.runs.length === 0 && !lastEvent(card, 'blocked', 'gave_up'))
         return { state: 'waiting', stateSince };

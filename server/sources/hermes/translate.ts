@@ -6,6 +6,7 @@ import type { MirrorIds } from '../mirror-ids';
 import { briefsOf, titleOf } from './briefs';
 import { cardFactsOf } from './card-facts';
 import { type Card, lastEvent } from './cards';
+import { chainsAmong } from './chains';
 import { defaultConfig } from './config';
 import type { Damage } from './damage';
 import type { BoardFacts } from './facts';
@@ -105,6 +106,7 @@ export function translate(
         lanes.outside,
       ),
       damage,
+      chains: chainsAmong(cards),
       dispatcher: {
         tickMs: 1000 * config.dispatch_interval_seconds,
         seenAt: seenAt > epoch ? seenAt.toISOString() : null,

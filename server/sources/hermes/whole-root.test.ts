@@ -45,6 +45,7 @@ describe('a task that has been ready for 50 minutes', () => {
       (board) => busy(board, 'x', 'y'),
       { a: 'backlog' },
     ],
+    'waits for a cap that Hermes takes from the memory': [{}, (board) => busy(board, 'x', 'y'), {}],
     'has room that no dispatcher uses': [
       { max_in_progress: 3 },
       (board) => board.ago(10).add('x').claim('x').ago(0).event('x', 'heartbeat'),
@@ -63,6 +64,22 @@ describe('a task that has been ready for 50 minutes', () => {
     arrange(board.ago(50).add('a'), root);
     expect(await causesOn(board)).toEqual(causes);
   });
+});
+
+test('a task that newer work keeps overtaking is starved', async ({ root, board }) => {
+  root.configure({ max_in_progress: 1 });
+  board.ago(300).add('a').ago(1).add('urgent').claim('urgent');
+  expect(await causesOn(board)).toEqual({ a: 'backlog' });
+});
+
+test('an index with wrong entries is damage that Hermes can repair', async ({ board }) => {
+  board.add('a').connected((db) =>
+    db.exec(`PRAGMA writable_schema = ON;
+      UPDATE file.sqlite_master SET sql = replace(sql, 'created_at', 'kind') WHERE name = 'events_of_task'`),
+  );
+  expect(await findingsOn(board)).toMatchObject([
+    { cause: 'source_damaged', advice: { command: expect.stringMatching(/ repair$/) } },
+  ]);
 });
 
 test('a pause that has kept work waiting for a day is forgotten', async ({ root, board }) => {

@@ -1,12 +1,15 @@
 import { quoted, shortLine } from '../../../model/words';
 import type { Step } from '../command-line';
-import { acceptWork, asksForReview } from '../fixes';
+import { acceptWork, answer, asksForReview } from '../fixes';
 import { factsOf } from '../kanban-task';
 import { type Task, titled, type Verdicts } from './verdicts';
 
 const waits = /\b(wait\w*|await\w*|needs?|depends?|until|pending|requires?|blocked (on|by)|resume)\b/i;
 const namesChildren = /\b(child|children|sub-?tasks?|sub-?cards?)\b/i;
 const namesResults = /\b(results?|finish\w*|complet\w+|done|outputs?|delegated)\b/i;
+
+/** After a child's id, these say that the child waits, as it should. */
+const childWaits = /^\W*(can|will|may|should|needs?|depends?|waits?|is waiting|starts?)\b/i;
 
 const idOf = ({ externalId }: Task) => externalId ?? '';
 
@@ -33,15 +36,18 @@ function wordsOf(task: Task, { ageMs, work }: Verdicts): string | null | undefin
   const { waitsInVain, worker } = factsOf(task);
   if (task.blockCause === 'question') return task.blockReason;
   if (task.blockCause) return undefined;
-  const polls = task.attempt && worker?.news && ageMs(worker.news.at) > work.thresholds.noProgressMs;
-  return waitsInVain ?? (polls ? worker.news?.text : undefined);
+  const said = task.attempt && worker?.news?.text;
+  const ranLong = ageMs(task.stateSince) > work.thresholds.noProgressMs;
+  return waitsInVain ?? (said && ranLong && /\b(wait|await|poll)/i.test(said) ? said : undefined);
 }
 
 function awaitedChildren(task: Task, words: string): Task[] {
   const { waitsInVain } = factsOf(task);
   if (!waitsInVain && !waits.test(words)) return [];
+  const names = (name: string) => words.includes(name) && !childWaits.test(words.split(name)[1] ?? '');
+  const ids = new Set(words.split(/[^\w-]+/));
   const isNamed = (other: Task) =>
-    words.split(/[^\w-]+/).includes(idOf(other)) || (other.title.length > 8 && words.includes(other.title));
+    (ids.has(idOf(other)) && names(idOf(other))) || (other.title.length > 8 && names(other.title));
   const named = task.behind.filter((child) => [...withDescendants(child)].some(isNamed));
   if (named.length > 0) return named;
 
@@ -83,6 +89,7 @@ function awaitsOwnChildren(verdicts: Verdicts, task: Task, words: string, awaite
         steps,
         why: "This rests on the worker's own words, so read them and then run it yourself.",
       }),
+      ...(task.externalStatus === 'blocked' ? answer(verdicts.source, [task]) : []),
     ],
   });
 }

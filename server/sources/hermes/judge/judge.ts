@@ -1,8 +1,8 @@
 import type { AdvisedSource, Judgement, OpenMirroredWork } from '../../adapter';
-import { factsOf } from '../kanban-task';
-import { holdMark } from '../state';
 import { boardTroubles } from './board';
 import { deadlocks } from './deadlocks';
+import { hiddenLoops } from './loops';
+import { parked } from './parked';
 import { judgeQueued } from './queued';
 import { invalidRows } from './rows';
 import { judgeRunning } from './running';
@@ -11,16 +11,7 @@ import { Verdicts } from './verdicts';
 /** What the dispatcher's own rules say about a board. Each task goes to the first step that has a verdict. */
 export function judge(work: OpenMirroredWork, source: AdvisedSource): Judgement {
   const verdicts = new Verdicts(work, source);
-  for (const step of [boardTroubles, invalidRows, deadlocks, judgeRunning, judgeQueued, parked])
+  for (const step of [boardTroubles, invalidRows, deadlocks, hiddenLoops, judgeRunning, judgeQueued, parked])
     step(verdicts);
   return verdicts.judgement;
-}
-
-/** Hermes's own ways to park a task have no end by design, so they are never forgotten. Our holds can be. */
-function parked(verdicts: Verdicts): void {
-  for (const task of verdicts.open()) {
-    const { blockCause, blockReason } = task;
-    if (blockCause === 'hold' && !blockReason?.startsWith(holdMark) && !factsOf(task).bounces)
-      verdicts.fine(task, `Parked on purpose: ${blockReason}`, { parked: true });
-  }
 }

@@ -3,8 +3,8 @@ import { groupBy } from '../../../platform/group';
 import { noLoad, sumLoads } from '../load';
 import type { Task, Verdicts } from './verdicts';
 
-/** Unless it is set, Hermes takes the host's cap from its memory, within these bounds. */
-const derivedCap = { least: 2, most: 8 };
+/** Unless it is set, Hermes takes the host's cap from its memory, and makes it at least this. */
+const leastDerivedCap = 2;
 
 /** A cap that keeps a task from starting. */
 export interface Full {
@@ -43,7 +43,7 @@ export function placesOf({ work, board, ageMs }: Verdicts) {
     if (own && here.length + reserved >= own) return full('max_spawn', own, here.length, 'on this board');
     if (profile && same >= profile) return full('max_in_progress_per_profile', profile, same, `as ${queue}`);
     // A dispatcher that is run from a timer can be given any cap on its command line.
-    const least = config?.dispatch_in_gateway ? derivedCap.least : 1;
+    const least = config?.dispatch_in_gateway ? leastDerivedCap : 1;
     const mayBeFull = (!host || !config?.dispatch_in_gateway) && all > 0 && all + reserved >= least;
     return mayBeFull ? full('max_in_progress', undefined, all, onHost) : undefined;
   }
@@ -52,6 +52,5 @@ export function placesOf({ work, board, ageMs }: Verdicts) {
     whyFull,
     here,
     ...sumLoads([load, otherBoards]),
-    certainlyFull: here.length + elsewhere >= derivedCap.most,
   };
 }

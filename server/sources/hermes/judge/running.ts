@@ -25,7 +25,7 @@ export function judgeRunning(verdicts: Verdicts): void {
 
     if (worker.survivedKills > 0) survivor(verdicts, task, worker);
     else if (unclaimed && quietMs <= graceMs) verdicts.fine(task, `${running}, with no claim in its row.`);
-    else if (task.leaseExpired) continue;
+    else if (task.leaseExpired || (outside && verdicts.mayLoop(task))) continue;
     else if (maxRuntimeMs && ageMs(startedAt) > maxRuntimeMs + graceMs)
       overlong(
         verdicts,

@@ -44,6 +44,9 @@ export class Verdicts {
     return Math.max(this.work.thresholds.noDaemonMs, 3 * (this.board.dispatcher?.tickMs ?? 0));
   }
 
+  /** Whether it still loops is for the general rule to say. */
+  mayLoop = ({ fruitlessAttempts }: Task) => fruitlessAttempts >= this.work.thresholds.crashLoopAttempts;
+
   ageMs = (time: Date | number) => Math.max(0, +this.work.now - +time);
   age = (time: Date | number) => duration(Math.max(1000, this.ageMs(time)));
   hermes = (...words: string[]) => hermesCommand(this.place, words);

@@ -24,7 +24,7 @@ function describe({ task, next, isDependency }: Step): string {
     : `${who} waits for ${quoted(task.wait?.kind ?? '')} from its child ${whom}.`;
 }
 
-/** Dependencies alone can form no circle, so there is always a wait to end. */
+/** Our own dependencies alone can form no circle, so there is always a wait to end. */
 function wakeWaiter(steps: Step[]): Proposal[] {
   const waiters = steps.filter(({ isDependency }) => !isDependency).map(({ task }) => task);
   const task = waiters.find(({ dependencies }) => dependencies.length === 0) ?? waiters[0];
@@ -52,8 +52,8 @@ const short = ({ title }: OpenTask) => quoted(clip(title, 40));
 
 export const deadlock: Rule = (snapshot, tasks) => {
   const free = new Set(tasks);
-  // A source keeps its own order of work, and knows no waits.
-  return (snapshot.source ? [] : findCircles(snapshot.tasks)).map((circle) => {
+  // A source's own rules may have spoken for some of its tasks already.
+  return findCircles(snapshot.source ? tasks : snapshot.tasks).map((circle) => {
     const steps = circle.map((task, index): Step => {
       const next = circle[(index + 1) % circle.length] ?? task;
       return { task, next, isDependency: task.dependencies.includes(next) };

@@ -1,0 +1,47 @@
+import { duration } from '../../../model/text';
+import { faultOf, quoted, shortLine } from '../../../model/words';
+import { groupBy } from '../../../platform/group';
+import { fixFor } from '../fixes';
+import { factsOf } from '../kanban-task';
+import { type Task, titled, type Verdicts } from './verdicts';
+
+const stop = ({ source }: Verdicts, tasks: Task[]) =>
+  fixFor(source, tasks, 'Stop the loop', { type: 'hold', reason: 'it was looping' });
+
+/** The loops that the general rule cannot see, since the task is blocked just now or is a new one each time. */
+export function hiddenLoops(verdicts: Verdicts): void {
+  for (const task of verdicts.open()) {
+    const { unblockedEveryMs } = factsOf(task);
+    if (task.blockCause !== 'breaker' || !unblockedEveryMs) continue;
+    if (verdicts.ageMs(task.stateSince) > 2 * unblockedEveryMs) continue;
+    verdicts.stuck([task], {
+      cause: 'crash_loop',
+      subject: `unblocked ${task.id}`,
+      summary: `${quoted(task.title)} is in a loop, ${task.fruitlessAttempts} attempts without a result: ${faultOf(task.blockReason ?? null)}`,
+      evidence: [
+        `The breaker trips each time, and something unblocks it again about every ${duration(unblockedEveryMs)}.`,
+      ],
+      since: task.stateSince,
+      burnsMoney: true,
+      fixes: stop(verdicts, [task]),
+    });
+  }
+
+  const chains = new Map(verdicts.board.chains?.map((chain) => [chain.cardId, chain]));
+  const moving = verdicts.open().filter(({ state }) => state !== 'blocked');
+  for (const [likeness, tasks] of groupBy(
+    moving,
+    ({ externalId }) => chains.get(externalId ?? '')?.likeness,
+  )) {
+    const { result = '', since = +verdicts.work.now } = chains.get(tasks[0].externalId ?? '') ?? {};
+    verdicts.stuck(tasks, {
+      cause: 'crash_loop',
+      subject: `chain ${likeness}`,
+      summary: `Tasks keep creating their like, up to ${titled(tasks)}, and come to the same result: ${shortLine(result)}`,
+      evidence: ['Each of the last twenty completed, so Hermes counts no failure.'],
+      since: new Date(since),
+      burnsMoney: true,
+      fixes: stop(verdicts, tasks),
+    });
+  }
+}
