@@ -130,6 +130,10 @@ describe('nothing is found', () => {
           .ago(left - 0.05)
           .complete(`step ${left}`),
       ),
+    'in a loop that we held, and a person then released': (board) =>
+      cycle(board, crash).assign('a', 'on-hold-mason').assign('a', 'mason'),
+    'in a lapsed claim whose worker sends heartbeats': (board) =>
+      board.ago(20).add('a').claim('a').ago(0).event('a', 'heartbeat'),
     'in a chain of tasks with new results': (board) => chain(board, (round) => `Up to row ${round}`),
     'in a tripped task that a new assignee releases': (board) =>
       crash(board.add('a').claim('a')).giveUp('a').assign('a', 'scout'),

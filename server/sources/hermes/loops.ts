@@ -1,5 +1,6 @@
 import type { MirrorAttempt, MirrorTask } from '../mirror';
 import { type Card, type CardRun, lastEvent } from './cards';
+import { heldPrefix } from './lanes';
 import type { RunRecord } from './runs';
 import { finishedAt, holdMark, isFinished } from './state';
 import { field } from './values';
@@ -53,10 +54,14 @@ const isOurHold = ({ summary }: CardRun) => summary?.startsWith(holdMark) ?? fal
 /** The attempts in a row that have got the task nowhere. A looping task's own row looks healthy. */
 export function fruitlessStreak(card: Card, records: RunRecord[]): MirrorAttempt[] {
   const reviewLoops = reviewLoopOf(card) !== undefined;
+  const heldAt = card.events.findLast(
+    ({ kind, payload }) => kind === 'assigned' && field(payload, 'assignee')?.startsWith(heldPrefix),
+  )?.at;
   const fresh = card.runs.findLastIndex(
     (run, at) =>
       records[at]?.attempt.outcome === 'completed' ||
       isOurHold(run) ||
+      (heldAt !== undefined && run.startedAt <= heldAt) ||
       madeProgress(card, run, card.runs[at + 1], reviewLoops),
   );
   const ended = records

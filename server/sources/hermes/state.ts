@@ -23,7 +23,7 @@ const incidental = new Set([
   'spawned',
   'reprioritized',
   'tip_scratch_workspace',
-  'attached',
+  'worker_registered',
 ]);
 
 const statuses = ['triage', 'todo', 'scheduled', 'ready', 'running', 'blocked', 'review', 'done', 'archived'];

@@ -18,7 +18,8 @@ function damaged(verdicts: Verdicts, { detail, repairable }: Damage): void {
   const { place, work } = verdicts;
   const { root = '', slug } = place;
   const file = place.path ?? join(root, root && slug ? `kanban/boards/${slug}` : '', 'kanban.db');
-  const recover = `${shellWords(['sqlite3', file, '.recover'])} | ${shellWords(['sqlite3', `${file}.recovered`])}`;
+  // The rows can be read, so a dump has them all. `.recover` writes an empty file in some builds of SQLite.
+  const recover = `${shellWords(['sqlite3', file, '.dump'])} | ${shellWords(['sqlite3', `${file}.recovered`])}`;
   const tasks = verdicts.open();
   verdicts.stuck(tasks, {
     cause: 'source_damaged',
@@ -36,7 +37,7 @@ function damaged(verdicts: Verdicts, { detail, repairable }: Damage): void {
           command: commandLine(place, [['repair']]),
         }
       : {
-          text: "Hermes's own repair does not mend this. Stop the gateway, recover the rows into a new file, and put that in the old one's place, without the old -wal and -shm files.",
+          text: "Hermes's own repair does not mend this. Stop the gateway, copy the rows into a new file, and put that in the old one's place, without the old -wal and -shm files. Keep the old one.",
           command: recover,
         },
   });

@@ -24,7 +24,9 @@ export function judgeRunning(verdicts: Verdicts): void {
     const usualMs = longestMs.get(task.queue) ?? 0;
 
     if (worker.survivedKills > 0) survivor(verdicts, task, worker);
-    else if (unclaimed && quietMs <= graceMs) verdicts.fine(task, `${running}, with no claim in its row.`);
+    // Reclaiming would kill a worker that is at work, or start a second one beside it.
+    else if ((unclaimed || task.leaseExpired) && !outside && progressAt && quietMs <= graceMs)
+      verdicts.fine(task, `${running}. Its claim has lapsed, but its worker sends heartbeats.`);
     else if (task.leaseExpired || (outside && verdicts.mayLoop(task))) continue;
     else if (maxRuntimeMs && ageMs(startedAt) > maxRuntimeMs + graceMs)
       overlong(
