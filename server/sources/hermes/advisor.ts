@@ -35,7 +35,7 @@ export const advisor: Advisor = {
           command: null,
         }
       : {
-          text: 'See that the process which runs the dispatcher is up. In Hermes that is the gateway.',
+          text: 'See that the process which runs the dispatcher is up. In Hermes that is the gateway. Where it is no service, use `hermes gateway run`.',
           command: hermesCommand({ ...facts, path }, ['gateway', 'start']),
         },
 };
