@@ -63,7 +63,7 @@ test('a live board’s task is re-targeted and answered through the hermes comma
   await expect(page.getByRole('button', { name: 'Cancel', exact: true })).toBeDisabled();
   await page.getByRole('button', { name: 'Re-target', exact: true }).click();
   await page.getByRole('option', { name: 'Queue scout' }).click();
-  await expect(page.getByRole('region', { name: 'Preview' })).toContainText('kanban reassign t_1 scout');
+  await expect(page.getByRole('region', { name: 'Preview' })).toContainText('default reassign t_1 scout');
   await confirm(page, 'Scout knows the prices');
   expect(board.row('t_1').assignee).toBe('scout');
 

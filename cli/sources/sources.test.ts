@@ -26,7 +26,7 @@ describe('doctor', () => {
     board.crash('a', 'Disk full').giveUp('a');
     const { exitCode, stdout } = await sandbox.run(['doctor', board.path]);
     expect(exitCode).toBe(1);
-    expect(stdout).toMatch(/failed once: Disk full[^]*hermes kanban unblock a$/);
+    expect(stdout).toMatch(/failed once: Disk full[^]*hermes kanban --board default unblock a$/);
     expect(stdout).not.toContain('\x1b');
     expect(JSON.parse((await sandbox.run(['doctor', board.path, '--json'])).stdout)).toMatchObject({
       findings: [{ cause: 'breaker_open', taskIds: ['a'], heldUpCount: 1 }],
@@ -173,7 +173,7 @@ test('a server that is killed during a command keeps the audit entry, and never 
   root,
   board,
 }) => {
-  board.add('a').block('a', 'Red?').add('b').block('b', 'Red?').quirks({ waitsFor: 'go' });
+  for (const id of ['a', 'b']) board.add(id).claim(id).crash(id).giveUp(id).quirks({ waitsFor: 'go' });
   let server = await sandbox.serve({ env: { SIGNALBOX_HERMES_COMMAND: standIn } });
   await server.post('/sources/attach', { kind: 'hermes', path: root.path });
   const body = { type: 'unblock', reason: 'Yes', filter: { state: 'blocked' } };
@@ -188,7 +188,7 @@ test('a server that is killed during a command keeps the audit entry, and never 
   await expect.poll(() => ['a', 'b'].map((id) => board.row(id).status)).toContain('ready');
   server = await server.again();
   const results = [
-    { outcome: 'failed', detail: expect.stringMatching(/outcome is unknown.*kanban unblock/) },
+    { outcome: 'failed', detail: expect.stringMatching(/outcome is unknown.*default unblock/) },
     { outcome: 'skipped', detail: expect.stringContaining('not been tried') },
   ];
   const entries = await server.list('/actions');

@@ -15,7 +15,7 @@ test("a root's boards share one list of findings, which a source filters", async
     { path: board.path, live: true, counts: { tasks: 1 } },
     { name: 'boards/ops/kanban.db' },
   ]);
-  expect(skipped).toMatchObject([{ reason: 'It is not an SQLite database.' }]);
+  expect(skipped).toMatchObject([{ reason: expect.stringContaining('not an SQLite database') }]);
   expect(await box.list('/findings')).toHaveLength(2);
   expect(await box.list(`/findings?sourceId=${items[1].id}`)).toMatchObject([
     { source: { id: items[1].id } },
