@@ -1,5 +1,5 @@
 // Through the gateway, in a repository, with a person in the browser.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, visit } from '../fixtures';
@@ -41,8 +41,8 @@ test('from a task to an approved diff', async ({ agent, model, page, sandbox, se
       { text: 'I have said farewell.' },
     );
     task = await agent.task({ title: `Welcome the customers of ${agent.name}` });
-    await visit(page, `/tasks/${task.id}`);
-    await expect(page.getByRole('region', { name: 'Transcript' })).toContainText('greeting.txt');
+    await agent.asked();
+    expect(readFileSync(join(worktrees, task.id, 'greeting.txt'), 'utf8')).toBe('Hello\n');
   });
 
   await test.step('a person grants a permission', async () => {

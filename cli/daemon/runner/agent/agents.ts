@@ -51,6 +51,8 @@ const claude: AgentKind = {
   reports: 'a cap in dollars holds within one model call, and one in tokens only between attempts',
   start: ({ model, gateway }) => ({
     env: {
+      // After each prompt it would pay for a guess at what a person might type next.
+      CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: 'false',
       ...(model && { ANTHROPIC_MODEL: model }),
       ...(gateway && {
         CLAUDE_CODE_USE_BEDROCK: undefined,
