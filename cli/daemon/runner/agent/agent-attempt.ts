@@ -22,8 +22,9 @@ import { UsageMeter } from './usage';
 const openings = {
   whole: [legend, aboutAskOperator],
   later: [
-    'You are back at the same task, in the same folder. What is new since you stopped follows, fenced and quoted as before. A call that was waiting for a permission has not run: if it is allowed now, make it again.',
+    'You are back at the same task, in the same folder. What is new since you stopped follows, fenced and quoted as before.',
   ],
+  answered: ['A call that was waiting for a permission has not run: if it is allowed now, make it again.'],
   cutShort: [
     'Your work on this task was cut short. See how far you got in the folder, and go on from there.',
   ],
@@ -85,7 +86,9 @@ export class AgentAttempt {
         },
         { acknowledge: false },
       );
-      const opening = news.length > 0 ? openings.later : openings.cutShort;
+      const isAnswered = attempt.answers.some(({ questionId }) => !this.#file.hasTold(questionId));
+      const opening =
+        news.length > 0 ? [...openings.later, ...(isAnswered ? openings.answered : [])] : openings.cutShort;
       return await this.#converse(running, opened, opening);
     } catch (error) {
       if (error instanceof RequestError) return await this.#endWith(faultOf(error));

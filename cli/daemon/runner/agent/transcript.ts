@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { ContentChunk, PlanEntry, SessionUpdate } from '@agentclientprotocol/sdk';
 import type { Attempt } from '../../../../sdk/attempt';
 import { MaskedStream, type Masker } from '../../../../server/model/masker';
@@ -141,7 +142,7 @@ export class Transcript {
   #record({ id, call, printed, decision }: Running, instead?: string): void {
     const status = !isOver(call) ? 'running' : call.status === 'failed' || exitedBadly(call) ? 'error' : 'ok';
     const output = instead ?? (printed || (isOver(call) ? outputOf(call) : undefined));
-    const [title, kind, diffs] = [call.title ?? undefined, call.kind ?? undefined, diffsOf(call)];
+    const [title, kind, diffs] = [titleOf(call), call.kind ?? undefined, diffsOf(call)];
     this.attempt.record({
       id,
       type: 'tool',
@@ -198,6 +199,13 @@ export class Transcript {
 }
 
 const isOver = ({ status }: ToolCall) => status === 'completed' || status === 'failed';
+
+/** Codex calls every edit "Edit files". */
+function titleOf(call: ToolCall): string | undefined {
+  const names = [...new Set(diffsOf(call).map(({ path }) => basename(path)))];
+  const isNamed = names.length === 0 || names.some((name) => call.title?.includes(name));
+  return isNamed ? (call.title ?? undefined) : `${call.title ?? 'Edit'}: ${names.join(', ')}`;
+}
 
 const outputOf = (call: ToolCall) =>
   typeof call.rawOutput === 'string' ? call.rawOutput : textsOf(call).join('\n') || call.rawOutput;
