@@ -53,6 +53,12 @@ test.for([
   expect(isAllowed(edit(path), ['edit'])).toBe(true);
 });
 
+test("an edit's text is no path, where the end of a move is one", () => {
+  const rawInput = { from: 'a.js', to: '/** A comment */' };
+  expect(isAllowed({ ...edit('a.js'), rawInput })).toBe(true);
+  expect(isAllowed({ ...edit('a.js'), kind: 'move', rawInput })).toBe(false);
+});
+
 test('what names no path, or also a command, is asked for', () => {
   expect(isAllowed(edit())).toBe(false);
   expect(isAllowed({ ...edit('a.js'), kind: 'execute' })).toBe(false);

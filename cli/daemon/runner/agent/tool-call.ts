@@ -38,12 +38,15 @@ export function commandOf(call: ToolCall): string | undefined {
   return typeof command === 'string' && command.trim() ? command : undefined;
 }
 
-const namesPath = /(path|file|dir|directory|folder)s?$|^(source|destination|src|dest|from|to|target|cwd)$/i;
+const namesPath = /(path|file|dir|directory|folder)s?$|^(destination|cwd)$/i;
+/** In an edit, these hold text. */
+const namesPathOfMove = /^(source|src|dest|from|to|target)$/i;
 
 /** Every path that it names, in any of the places where agents do. */
 export function pathsOf(call: ToolCall): string[] {
+  const isPath = (key: string) => namesPath.test(key) || (call.kind === 'move' && namesPathOfMove.test(key));
   const inInput = Object.entries(inputOf(call) ?? {})
-    .flatMap(([key, value]) => (namesPath.test(key) ? value : []))
+    .flatMap(([key, value]) => (isPath(key) ? value : []))
     .filter((value) => typeof value === 'string');
   const named = [...(call.locations ?? []), ...diffsOf(call)].map(({ path }) => path);
   return [...new Set([...named, ...inInput])].filter(Boolean);
