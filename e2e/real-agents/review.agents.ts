@@ -68,7 +68,7 @@ test('from a task to an approved diff', async ({ agent, model, page, sandbox, se
     expect(git('ls-tree', '--name-only', result.changes.branch)).toBe(
       'check.sh\nfarewell.txt\ngreeting.txt\nstamped.txt',
     );
-    expect(['Welcome the customers', 'I have greeted.', 'There is no farewell'].map(timesSaid)).toEqual([
+    expect(['The task and its materials', 'I have greeted.', 'There is no farewell'].map(timesSaid)).toEqual([
       1, 1, 1,
     ]);
   });
@@ -85,7 +85,7 @@ test('from a task to an approved diff', async ({ agent, model, page, sandbox, se
     await page.getByRole('dialog').getByRole('button', { name: 'Request changes' }).click();
     expect((await agent.rested(task, 3)).result.output).toBe('It is in Welsh too.');
     expect(model.requests.at(-1)).toMatch(/greeting\.txt:1.{0,100} In Welsh too, please/);
-    expect(['Welcome the customers', 'I have said farewell.'].map(timesSaid)).toEqual([1, 1]);
+    expect(['The task and its materials', 'I have said farewell.'].map(timesSaid)).toEqual([1, 1]);
   });
 
   await test.step('it is approved', async () => {
