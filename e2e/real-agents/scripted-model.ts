@@ -5,7 +5,8 @@ import { geminiAnswer, streams } from './protocols';
 
 /** Agents also call a model for titles, suggestions and memory. Most of those calls offer no shell. */
 const offersShell = /"name":"(Bash|bash|exec|exec_command|run_shell_command)"/;
-const isForTheWork = (body) => offersShell.test(body) && !/generate a very short title|SUGGESTION MODE/.test(body);
+const isForTheWork = (body) =>
+  offersShell.test(body) && !/generate a very short title|SUGGESTION MODE/.test(body);
 
 /**
  * A provider on loopback, for all four protocols. It gives the answers that `will` has queued, one a call: `{text}`,
