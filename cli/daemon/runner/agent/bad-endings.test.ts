@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { commandPids, resultOf, sh, stateOf, work } from '../../../testing/commands';
+import { commandPids, sh, stateOf, work } from '../../../testing/commands';
 import { scriptedAgent, test } from './testing/fixtures';
 
 test('a daemon that could do no task says why in one line, and claims none', async ({
@@ -60,7 +60,7 @@ test("a provider's error is never a success, and no bad ending loses the convers
     await say('Done.');
   });
   const task = await box.task({ title: 'Mend it', failureLimit: 9 });
-  expect(await resultOf(box, task)).toEqual({ output: 'Done.' });
+  expect((await agent.reaches(task, 'done')).result).toEqual({ output: 'Done.' });
   expect((await box.read(task)).attempts.map(({ outcome, error }) => `${outcome}: ${error}`)).toEqual([
     expect.stringMatching(/^released: .*Slow down/),
     'failed: The agent ended with an error: The model is on fire',

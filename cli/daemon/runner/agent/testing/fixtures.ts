@@ -33,7 +33,8 @@ export const test = base.extend({
       answer: ({ id }, option, reason) =>
         box.post('/actions', { type: 'answer', signalIds: [id], option, reason }),
       async reaches(task, state) {
-        await expect.poll(async () => (await box.read(task)).state).toBe(state);
+        // It may take many attempts, each of which starts a process.
+        await expect.poll(async () => (await box.read(task)).state, { timeout: 150_000 }).toBe(state);
         return box.read(task);
       },
       /** The task's spans, each with its contents. */
