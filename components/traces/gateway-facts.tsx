@@ -11,7 +11,7 @@ const decisions = {
   fresh: 'Fresh: sent to the upstream',
   replayed: 'Replayed: a retry, given the stored answer at no cost',
   coalesced: 'Coalesced: a retry, which joined the call in flight at no cost',
-  ambiguous: 'Ambiguous: a retry of one of several equal calls, so sent again',
+  ambiguous: 'Ambiguous: perhaps a retry, but of no one call for certain, so sent again',
 };
 
 /** What the gateway did with a model call. */
