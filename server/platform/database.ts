@@ -22,6 +22,12 @@ export function createClient(adapter: SqlDriverAdapterFactory): PrismaClient {
   });
 }
 
+/**
+ * Begins a write that somebody waits for and that takes far longer to plan than to run. The embedded database then
+ * keeps its plan, as PostgreSQL does for every statement. Its values must be scalars.
+ */
+export const keepPlan = Prisma.raw('/* keep plan */');
+
 /** A value for a nullable JSON column, where Prisma wants to be told which kind of null is meant. */
 export const json = (value: unknown) =>
   (value ?? Prisma.DbNull) as Prisma.InputJsonValue | typeof Prisma.DbNull;

@@ -7,6 +7,7 @@ import { PrismaPGlite } from 'pglite-prisma-adapter';
 import { createDataDir } from './data-dir';
 import { createClient, type Database } from './database';
 import { lockFolder } from './folder-lock';
+import { keepingPlans } from './kept-plans';
 import type { Log } from './log';
 import { migrate, type Session } from './migrate';
 import { packageRoot } from './package-root';
@@ -188,7 +189,7 @@ function guardedAdapter(pglite: PGlite): SqlDriverAdapterFactory {
   const factory = new PrismaPGlite(pglite);
   const connect = factory.connect.bind(factory);
   factory.connect = async () => {
-    const adapter = yielding(await connect());
+    const adapter = yielding(keepingPlans(await connect()));
     const start = adapter.startTransaction.bind(adapter);
     adapter.startTransaction = async (isolation) => {
       const transaction = yielding(await start(isolation));

@@ -93,6 +93,19 @@ describe('without a key', () => {
     expect(await box.db.modelChunk.count()).toBe(1);
   });
 
+  test("Codex's retry is known, though its metadata is in another order", async ({
+    agent,
+    upstream,
+    box,
+  }) => {
+    const request = (client_metadata) => ({
+      path: '/v1/responses',
+      body: JSON.stringify({ client_metadata, input: 'Hi' }),
+    });
+    await abandonAnswered({ agent, upstream, box }, {}, request({ turn_id: '1', thread_id: '2' }));
+    expect(await agent.ask({}, request({ thread_id: '2', turn_id: '1' }))).toMatchObject(got('replayed', 1));
+  });
+
   test('an identical request that could be the retry of two calls is sampled on its own', async ({
     agent,
     upstream,

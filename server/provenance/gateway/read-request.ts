@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { invalid, Refusal } from '../../model/errors';
-import { parseKeepingDigits } from '../../model/json';
 import { clip } from '../../model/text';
 import type { Services } from '../../platform/context';
 import { readIdempotencyKey } from '../../platform/idempotency-key';
@@ -10,8 +9,9 @@ import { basesOf, splitVersion } from './bases';
 import { type Endpoint, findEndpoint, routes } from './endpoints';
 import { Failure } from './failure';
 import { headersToSend } from './headers';
-import { type Fields, isFields, text } from './json';
+import { type Fields, text } from './json';
 import type { Prompt, Protocol } from './protocols/protocol';
+import { identityOf, readBody } from './read-body';
 
 /** A request as it arrived. Its URL is not decoded. */
 export interface IncomingRequest {
@@ -85,20 +85,18 @@ export function readRequest({ settings }: Services, incoming: IncomingRequest): 
   const { endpoint } = found;
   const { protocol } = endpoint;
 
-  const source = new TextDecoder().decode(body);
-  const json = readBody(source);
+  const { json, exactJson } = readBody(body);
   if (json?.background === true)
     throw invalid('background', 'A background response would go on spending after its attempt has ended.');
-  const amended = json && protocol.usageOnRequest?.ask(json, source);
+  const amended = json && body && protocol.usageOnRequest?.ask(json, body);
 
   // Google's clients can give the API key in the query.
   const parameters = search.split('&').filter((parameter) => parameter && !parameter.startsWith('key='));
   const query = parameters.length > 0 ? `?${parameters.join('&')}` : '';
   const told = identifying.filter((name) => headers[name]).map((name) => [name, headers[name]]);
-  const digest = createHash('sha256')
-    .update(JSON.stringify([name, method, path, query, told]))
-    .update(body ?? '')
-    .digest('hex');
+  const hash = createHash('sha256').update(JSON.stringify([name, method, path, query, told]));
+  for (const part of body ? identityOf(body, json) : []) hash.update(part);
+  const digest = hash.digest('hex');
   const key = readIdempotencyKey(headers['idempotency-key']);
   let prompt: Prompt | undefined;
   return {
@@ -109,13 +107,13 @@ export function readRequest({ settings }: Services, incoming: IncomingRequest): 
     stream: json?.stream === true || rest.endsWith(':streamGenerateContent'),
     body,
     json,
-    prompt: () => (prompt ??= protocol.readPrompt(json ?? {})),
+    prompt: () => (prompt ??= protocol.readPrompt(exactJson() ?? {})),
     outbound: {
       method,
       bases: basesOf(upstream.url, method === 'GET' ? familyOf(headers) : protocol.family, version),
       target: rest + query,
       headers: headersToSend(headers, url, upstream.key),
-      body: amended ? Buffer.from(amended) : body,
+      body: amended ?? body,
     },
     askedForUsage: Boolean(amended),
     digest,
@@ -124,17 +122,6 @@ export function readRequest({ settings }: Services, incoming: IncomingRequest): 
     markedRetry: Number(headers['x-stainless-retry-count']) > 0,
     traceparent: text(headers.traceparent),
   };
-}
-
-function readBody(source: string): Fields | undefined {
-  try {
-    const json = parseKeepingDigits(source);
-    return isFields(json) ? json : undefined;
-  } catch (error) {
-    // A body that is too dense to parse is refused, since it could not be checked for `background`.
-    if (error instanceof Refusal) throw error;
-    return undefined;
-  }
 }
 
 /** All three families list their models at one path, so there only the headers tell them apart. */

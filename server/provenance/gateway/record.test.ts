@@ -117,6 +117,10 @@ test.for([
     'what PostgreSQL cannot store',
     '{"model": "\\u0000", "messages": [{"role": "user", "content": "\\u0000\\ud800"}]}',
   ],
+  [
+    'quotes and backslashes',
+    JSON.stringify({ model: "a'); --\\", messages: [{ role: 'user', content: "\\' $1" }] }),
+  ],
   ['deep nesting', `{"messages": [{"role": "user", "content": ${'['.repeat(50_000)}${']'.repeat(50_000)}}]}`],
 ])('a body of %s passes both ways and is recorded', async ([, body], { agent, upstream, box }) => {
   upstream.plan((call) => call.send(200, body));

@@ -51,12 +51,13 @@ const assemble: Protocol['assemble'] = (events, sawDone) => {
 const streamOptions = /"stream_options"\s*:\s*(?:null|\{[^{}]*\})/g;
 
 /** Edits the text, because writing the request anew would round its long numbers and reorder its numeric keys. */
-function askForUsage({ stream, stream_options: options }: Fields, source: string): string | undefined {
+function askForUsage({ stream, stream_options: options }: Fields, body: Buffer): Buffer | undefined {
   if (stream !== true || fields(options).include_usage === true) return undefined;
   const option = `"stream_options":${JSON.stringify({ ...fields(options), include_usage: true })}`;
-  if (options !== undefined && source.match(streamOptions)?.length === 1)
-    return source.replace(streamOptions, () => option);
-  return `${source.slice(0, source.lastIndexOf('}'))},${option}}`;
+  const source = options === undefined ? '' : body.toString();
+  if (source.match(streamOptions)?.length === 1)
+    return Buffer.from(source.replace(streamOptions, () => option));
+  return Buffer.concat([body.subarray(0, body.lastIndexOf('}')), Buffer.from(`,${option}}`)]);
 }
 
 const saysNothing = ({ delta, text, finish_reason }: Fields) =>

@@ -41,8 +41,8 @@ export interface Protocol {
   isLast?: (event: Fields) => boolean;
   /** For a protocol whose streams state their usage only on request. */
   usageOnRequest?: {
-    /** The request's text with usage asked for, or nothing if the client has seen to that. */
-    ask: (request: Fields, source: string) => string | undefined;
+    /** The request's body with usage asked for, or nothing if the client has seen to that. */
+    ask: (request: Fields, body: Buffer) => Buffer | undefined;
     /** Whether an event holds the usage and nothing else. */
     isAnswer: (event: Fields) => boolean;
   };
