@@ -3,6 +3,7 @@ import { cpus, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { type Cluster, startCluster } from '../scripts/cluster';
+import { diff } from './diff';
 import { findings } from './findings';
 import { herd } from './herd';
 import { latency } from './latency';
@@ -25,6 +26,7 @@ const measures: Record<string, (cluster: Cluster) => Promise<void>> = {
   throughput,
   latency,
   screens,
+  diff,
   findings,
   transcript,
   sweep,

@@ -12,10 +12,17 @@ import { Comment, NewComment, Thread } from './line-comments';
 
 const statuses = { added: 'New', deleted: 'Deleted', renamed: 'Renamed', modified: undefined };
 const omissions = { binary: 'Binary', too_large: 'Too large to show' };
-const modes: Record<string, string> = { 100644: 'Now a plain file', 100755: 'Executable', 120000: 'Link', 160000: 'Submodule' };
+const modes: Record<string, string> = {
+  100644: 'Now a plain file',
+  100755: 'Executable',
+  120000: 'Link',
+  160000: 'Submodule',
+};
 
 const placeOf = (line: PatchLine) =>
-  line.new === undefined ? { side: 'old' as const, number: line.old ?? 0 } : { side: 'new' as const, number: line.new };
+  line.new === undefined
+    ? { side: 'old' as const, number: line.old ?? 0 }
+    : { side: 'new' as const, number: line.new };
 const keyOf = ({ side, number }: { side: string; number: number }) => `${side} ${number}`;
 
 interface Props {
@@ -84,7 +91,9 @@ export function ChangedFileView({ taskId, diff, file, mayComment }: Props) {
           ))}
         </>
       ) : (
-        <p>{status === 'added' || status === 'deleted' ? 'The file is empty.' : 'None of its lines changed.'}</p>
+        <p>
+          {status === 'added' || status === 'deleted' ? 'The file is empty.' : 'None of its lines changed.'}
+        </p>
       )}
     </FileDiff>
   );

@@ -41,20 +41,24 @@ export function Changes({ task, diff, actions }: Props) {
       title="Changes"
       summary={
         <>
-          {plural(fileCount, 'file')} after attempt {attemptNumber} {fileCount > 0 && <LineCounts {...diff} />}
+          {plural(fileCount, 'file')} after attempt {attemptNumber}{' '}
+          {fileCount > 0 && <LineCounts {...diff} />}
         </>
       }
       actions={actions}
     >
       <div className="space-y-3">
         {task.resultAttemptId && !isResult && (
-          <Callout tone="warn">The attempt that gave the result sent no diff, so this one may be out of date.</Callout>
+          <Callout tone="warn">
+            The attempt that gave the result sent no diff, so this one may be out of date.
+          </Callout>
         )}
         {fileCount === 0 && <p className="text-faint">Its branch is the same as its base.</p>}
         {fileCount > 0 && isResult && (
           <div className="space-y-1">
             <p className="text-muted">
-              To merge it, run this {store.kind === 'bare' && 'in a clone '}on {store.host ?? 'the daemon’s host'}:
+              To merge it, run this {store.kind === 'bare' && 'in a clone '}on{' '}
+              {store.host ?? 'the daemon’s host'}:
             </p>
             <CopyLine text={diff.mergeCommand} />
           </div>
@@ -70,7 +74,11 @@ export function Changes({ task, diff, actions }: Props) {
               {all
                 .filter(({ path }, index) => index < shown || commented.has(path))
                 .map((file) => (
-                  <ChangedFileView key={`${attemptId} ${file.path}`} taskId={task.id} {...{ diff, file, mayComment }} />
+                  <ChangedFileView
+                    key={`${attemptId} ${file.path}`}
+                    taskId={task.id}
+                    {...{ diff, file, mayComment }}
+                  />
                 ))}
               {all.length > shown && (
                 <Button repeats onClick={() => setShown(shown + filesAtOnce)}>

@@ -41,7 +41,8 @@ export function NewComment({ taskId, attemptId, line, focused, onClose }: Props)
   const giving = useMutation(
     trpc.reviews.give.mutationOptions({
       // The form stays until the comment can take its place.
-      onSuccess: () => queryClient.invalidateQueries(trpc.tasks.changes.queryFilter({ id: taskId })).then(close),
+      onSuccess: () =>
+        queryClient.invalidateQueries(trpc.tasks.changes.queryFilter({ id: taskId })).then(close),
     }),
   );
   const unsaid = draft.text.trim() ? undefined : 'Write something first.';

@@ -19,7 +19,13 @@ export function TaskChanges({ task }: { task: Task }) {
   const diff = useChanges(task.id, !task.origin)?.diff;
   if (!diff) return null;
   const isResult = diff.attemptId === task.resultAttemptId;
-  return <Changes task={task} diff={diff} actions={isResult && <Verdicts task={task} attemptId={diff.attemptId} />} />;
+  return (
+    <Changes
+      task={task}
+      diff={diff}
+      actions={isResult && <Verdicts task={task} attemptId={diff.attemptId} />}
+    />
+  );
 }
 
 function Verdicts({ task: { id, review, questioned }, attemptId }: { task: Task; attemptId: string }) {
@@ -37,7 +43,9 @@ function Verdicts({ task: { id, review, questioned }, attemptId }: { task: Task;
       <Button
         icon={ThumbsUp}
         busy={approving.isPending}
-        disabledReason={cannot ?? (review === 'approve' && !questioned ? 'It is approved already.' : undefined)}
+        disabledReason={
+          cannot ?? (review === 'approve' && !questioned ? 'It is approved already.' : undefined)
+        }
         onClick={() => approving.mutate({ id, verdict: 'approve', attemptId })}
       >
         Approve

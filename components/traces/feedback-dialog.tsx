@@ -69,8 +69,10 @@ export function FeedbackDialog({ draft, onClose }: { draft: Draft; onClose: () =
     }),
   );
   const diff = useChanges(draft.id, draft.verdict === 'request_changes')?.diff;
-  const onLines = draft.verdict === 'request_changes' && diff?.attemptId === draft.attemptId ? diff?.comments.length : 0;
-  const unsaid = !onLines && [draft.text.trim(), ''].includes(text.trim()) ? 'Write something first.' : undefined;
+  const onLines =
+    draft.verdict === 'request_changes' && diff?.attemptId === draft.attemptId ? diff?.comments.length : 0;
+  const unsaid =
+    !onLines && [draft.text.trim(), ''].includes(text.trim()) ? 'Write something first.' : undefined;
 
   return (
     <Dialog
@@ -96,7 +98,10 @@ export function FeedbackDialog({ draft, onClose }: { draft: Draft; onClose: () =
         </>
       }
     >
-      <Field label={field} hint={`${onLines ? `It is also given ${plural(onLines, 'comment on a line', 'comments on lines')}. ` : ''}Enter sends it. Shift-Enter starts a new line.`}>
+      <Field
+        label={field}
+        hint={`${onLines ? `It is also given ${plural(onLines, 'comment on a line', 'comments on lines')}. ` : ''}Enter sends it. Shift-Enter starts a new line.`}
+      >
         <Textarea
           autoFocus
           enterSubmits

@@ -43,7 +43,7 @@ const noise = any(
   // What a program says as it goes, which may quote a task's title.
   /^\W*(?:task|title|prompt|step)(?: \S+)?: (?!.*\b(?:error|failed):)|^(?:✓|✔|ok\b|pass(?:ed)?\b)/,
   /^\W*(?:working on|starting|running|processing|checking|loading|fetching|cleaning|done|finished|fix|add|handle|investigate)\b(?!.*\b(?:failed|error)(?::| with))/,
-  /^\(The command exited with \d+\.\)$/,
+  /^\(The (?:command|check `.*`) exited with \d+\.\)$/,
 );
 
 const summary = any(

@@ -35,7 +35,10 @@ export const sourceOfFeedback = {
 const LinePlace = z.strictObject({
   path: z.string().min(1).max(limits.pathLength),
   number: z.int32().min(1),
-  side: z.enum(['new', 'old']).default('new').describe('`old` counts the lines as they were, for one that was removed'),
+  side: z
+    .enum(['new', 'old'])
+    .default('new')
+    .describe('`old` counts the lines as they were, for one that was removed'),
 });
 export const CommentedLine = z.object({ ...LinePlace.shape, text: z.string().describe('The line itself') });
 export type CommentedLine = z.infer<typeof CommentedLine>;
@@ -75,7 +78,11 @@ export const EventId = z.string().regex(/^\d{1,18}$/, 'Not the id of an event');
 
 export const NewFeedback = z.strictObject({
   verdict: Verdict,
-  text: z.string().max(limits.proseLength).default('').describe('Only an approval may leave it empty, or a request for changes that follows comments on lines'),
+  text: z
+    .string()
+    .max(limits.proseLength)
+    .default('')
+    .describe('Only an approval may leave it empty, or a request for changes that follows comments on lines'),
   attemptId: Id.optional().describe('The attempt whose result was reviewed; 409 if a newer result exists'),
   eventId: EventId.optional(),
   spanId: Id.optional(),

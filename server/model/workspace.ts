@@ -11,7 +11,9 @@ const Count = z.int32().min(0);
 
 export const NewStore = z.strictObject({
   id: Name.describe('The same for every daemon that works there, now or later'),
-  kind: z.enum(['checkout', 'bare', 'folder']).describe('A repository with files or without, or no repository'),
+  kind: z
+    .enum(['checkout', 'bare', 'folder'])
+    .describe('A repository with files or without, or no repository'),
   path: Path,
   project: Commit.nullable().default(null).describe("The repository's first commit, if it is known"),
 });
@@ -41,7 +43,11 @@ export const ChangedFile = z.strictObject({
   path: Path,
   oldPath: Path.optional().describe('Where it was renamed from'),
   status: z.enum(['added', 'modified', 'deleted', 'renamed']),
-  mode: z.string().regex(/^[0-7]{6}$/).optional().describe("Git's mode, if it has changed or is not a plain file's"),
+  mode: z
+    .string()
+    .regex(/^[0-7]{6}$/)
+    .optional()
+    .describe("Git's mode, if it has changed or is not a plain file's"),
   additions: Count,
   deletions: Count,
   patch: z.string().optional().describe('Its hunks, as in a unified diff'),

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import type { Attempt } from '../../../sdk/attempt';
 import { monotonicMs } from '../../../sdk/lease';
 import { pause } from '../../../sdk/pause';
@@ -99,6 +100,8 @@ export class SupervisedProcess {
     const [code, signal] = (await once(this.#child, 'exit')) as [number | null, string | null];
     // Something that it left behind may hold its output open: a `tee` that is about to end, or a server that never will.
     await pause(lingerMs, this.#outputEnded.signal);
+    // If this process was busy for all that time, the timer has fired before the pipes were read.
+    await setImmediate();
     this.#stopReading();
     return { code, signal };
   }

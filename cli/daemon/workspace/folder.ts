@@ -25,11 +25,15 @@ export class Folder {
 
 /** A folder with no repository. Only a runner that keeps conversations ties its tasks to it. */
 export function folderWorkspace(folder: Folder, keepsState: boolean): Workspace {
-  if (!keepsState) return { use: ({ task }, work) => work({ cwd: folder.open(task.id), stateDir: '', notes: [] }) };
+  if (!keepsState)
+    return { use: ({ task }, work) => work({ cwd: folder.open(task.id), stateDir: '', notes: [] }) };
 
   // An agent finds a conversation by its user's home and by the folder that it was held in.
   const path = resolve(folder.pattern);
-  const id = createHash('sha256').update(`${idOfFolder(stateHome())} ${path}`).digest('hex').slice(0, 32);
+  const id = createHash('sha256')
+    .update(`${idOfFolder(stateHome())} ${path}`)
+    .digest('hex')
+    .slice(0, 32);
   return {
     store: { id, kind: 'folder', path, project: null },
     async use({ id: attemptId, task, client }, work) {

@@ -12,7 +12,9 @@ export function stateHome(): string {
     mkdirSync(path, { recursive: true, mode: 0o700 });
     return realpathSync(path);
   } catch (error) {
-    throw new CommandError(`Cannot keep work in ${path} (${messageOf(error)}). Set XDG_STATE_HOME to another folder.`);
+    throw new CommandError(
+      `Cannot keep work in ${path} (${messageOf(error)}). Set XDG_STATE_HOME to another folder.`,
+    );
   }
 }
 
@@ -29,11 +31,14 @@ export function idOfFolder(dir: string): string {
     linkSync(`${path}.${id}`, path);
   } catch (error) {
     if (!existsSync(path))
-      throw new CommandError(`Cannot write to ${dir} (${messageOf(error)}). Run the daemon as a user who can.`);
+      throw new CommandError(
+        `Cannot write to ${dir} (${messageOf(error)}). Run the daemon as a user who can.`,
+      );
   } finally {
     rmSync(`${path}.${id}`, { force: true });
   }
   const found = readFileSync(path, 'utf8').trim();
-  if (!/^[0-9a-f]{8}-[0-9a-f-]{27}$/.test(found)) throw new CommandError(`${path} is damaged. Restore or remove it.`);
+  if (!/^[0-9a-f]{8}-[0-9a-f-]{27}$/.test(found))
+    throw new CommandError(`${path} is damaged. Restore or remove it.`);
   return found;
 }

@@ -37,6 +37,7 @@ test("a diamond ends on one branch with all its work, and the user's checkout is
     dependsOn: [left.id, right.id],
   });
 
+  for (const task of [top, left, right]) await settled(box, task);
   const { result } = await settled(box, bottom);
   expect(result).toEqual({
     output: `## ${branch(bottom)}\n?? bottom`,

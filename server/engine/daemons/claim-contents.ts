@@ -68,13 +68,17 @@ async function dependenciesOf(tx: Tx, taskIds: string[]) {
   return groupBy(rows, (row) => row.taskId);
 }
 
-/** Newest first: what people said, the last failure, and the last few rollbacks. */
+/**
+ * Newest first: what people said, the last failure, and the last few rollbacks. An answer from before a start over
+ * keeps only its words, so that a permission for the discarded work allows nothing in the new.
+ */
 async function feedbackOf(tx: Tx, taskIds: string[]) {
   const rows = await tx.db.$queryRaw<
     Pick<Feedback, 'id' | 'taskId' | 'kind' | 'text' | 'line' | 'question' | 'answer'>[]
   >`
-    SELECT id, "taskId", kind, text, line, question, answer FROM (
-      SELECT *, row_number() OVER (PARTITION BY "taskId", kind ORDER BY id DESC) AS place
+    SELECT id, "taskId", kind, text, line, question, CASE WHEN id < "startOverId" THEN NULL ELSE answer END AS answer FROM (
+      SELECT *, row_number() OVER (PARTITION BY "taskId", kind ORDER BY id DESC) AS place,
+        max(id) FILTER (WHERE kind = 'start_over') OVER (PARTITION BY "taskId") AS "startOverId"
       FROM feedback WHERE "taskId" = ANY(${taskIds}::text[]) AND text <> ''
     ) f
     WHERE place <= CASE kind WHEN 'failure' THEN 1 WHEN 'rollback' THEN ${limits.rollbackStreak}::int ELSE ${limits.claimedFeedback}::int END

@@ -1,4 +1,10 @@
-import { type CommentedLine, type Feedback, type GivenFeedback, sourceOfFeedback, Verdict } from '../../model/feedback';
+import {
+  type CommentedLine,
+  type Feedback,
+  type GivenFeedback,
+  sourceOfFeedback,
+  Verdict,
+} from '../../model/feedback';
 import type { Answer } from '../../model/question';
 import type { Feedback as Row } from '../../platform/generated/client';
 

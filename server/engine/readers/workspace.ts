@@ -22,7 +22,9 @@ const branchesToMerge = sql`
  * A column of the workspace that ties `task t` to a store: its own, or else a dependency's. A pin is a person's own
  * choice of daemon, and overrides that. A fleet with no store is spared the look at each task.
  */
-const ofTie = (column: Prisma.Sql) => sql`CASE WHEN t."daemonName" IS NULL AND EXISTS (SELECT FROM store) THEN coalesce(
+const ofTie = (
+  column: Prisma.Sql,
+) => sql`CASE WHEN t."daemonName" IS NULL AND EXISTS (SELECT FROM store) THEN coalesce(
   (SELECT ${column} FROM workspace w WHERE w."taskId" = t.id AND w."storeId" IS NOT NULL),
   (SELECT ${column} FROM ${branchesToMerge} ORDER BY w."taskId" LIMIT 1)) END`;
 
@@ -37,7 +39,9 @@ export async function loadDiffFacts(db: Db, attemptId: string): Promise<DiffFact
     where: { attemptId },
     omit: { files: true },
     include: {
-      attempt: { select: { number: true, taskId: true, daemon: { select: { store: { select: storeFields } } } } },
+      attempt: {
+        select: { number: true, taskId: true, daemon: { select: { store: { select: storeFields } } } },
+      },
     },
   });
   const store: Store | null | undefined = row?.attempt.daemon?.store;

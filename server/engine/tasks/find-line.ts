@@ -22,9 +22,13 @@ export async function findLine(
   const file = (diff.files as ChangedFile[]).find((changed) => changed.path === path);
   if (!file) throw invalid('line.path', 'Not a file of the diff');
   const line = readPatch(file.patch ?? '').find((shown) => shown[side] === number);
-  if (!line && file.omitted !== 'too_large') throw invalid('line.number', `Not a line of the diff's ${side} side`);
+  if (!line && file.omitted !== 'too_large')
+    throw invalid('line.number', `Not a line of the diff's ${side} side`);
   if ((await countLineComments(tx, taskId, attemptId)) >= limits.claimedFeedback)
-    throw invalid('line', `One attempt is given at most ${limits.claimedFeedback} comments. Request changes now`);
+    throw invalid(
+      'line',
+      `One attempt is given at most ${limits.claimedFeedback} comments. Request changes now`,
+    );
 
   // A line that did not change is named as it is in the file now.
   const place = line?.new === undefined ? { number, side } : { number: line.new, side: 'new' as const };

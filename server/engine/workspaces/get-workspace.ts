@@ -25,7 +25,9 @@ export const getWorkspace = verb({
     });
     return {
       startOvers: own?.startOvers ?? 0,
-      earlier: own?.store ? { store: own.store, branch: own.branch, base: own.base, commit: own.commit } : null,
+      earlier: own?.store
+        ? { store: own.store, branch: own.branch, base: own.base, commit: own.commit }
+        : null,
       dependencies: dependencies.flatMap(({ task, store, branch, ...rest }) =>
         store && branch ? { ...task, ...rest, store, branch } : [],
       ),

@@ -10,10 +10,18 @@ export const listFinishedTasks = verb({
   input: ById.extend({ taskIds: Ids }),
   output: z.object({ taskIds: z.array(z.string()) }),
   async run({ db, principal }, { id, taskIds }) {
-    const { storeId } = ownDaemon(principal, id, (await db.daemon.findUnique({ where: { id } })) ?? undefined);
+    const { storeId } = ownDaemon(
+      principal,
+      id,
+      (await db.daemon.findUnique({ where: { id } })) ?? undefined,
+    );
     if (!storeId) return { taskIds: [] };
     const tasks = await db.task.findMany({
-      where: { id: { in: taskIds }, state: { in: ['done', 'cancelled'] }, attempts: { some: { daemon: { storeId } } } },
+      where: {
+        id: { in: taskIds },
+        state: { in: ['done', 'cancelled'] },
+        attempts: { some: { daemon: { storeId } } },
+      },
       select: { id: true },
     });
     return { taskIds: idsOf(tasks) };

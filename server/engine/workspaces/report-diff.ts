@@ -14,7 +14,14 @@ export const reportDiff = verb({
     commit(ctx, async (tx) => {
       const { task } = fence(await lockAttempt(tx, ctx.principal, attemptId), 'diff');
       const { branch, base } = diff;
-      const place = { storeId: await storeOf(tx, attemptId), branch, base, commit: diff.commit, attemptId, isFresh: false };
+      const place = {
+        storeId: await storeOf(tx, attemptId),
+        branch,
+        base,
+        commit: diff.commit,
+        attemptId,
+        isFresh: false,
+      };
       await tx.db.diff.upsert({
         where: { attemptId },
         create: { attemptId, ...diff },

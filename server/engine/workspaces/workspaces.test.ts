@@ -190,6 +190,21 @@ describe('starting over', () => {
     expect(await box.get(`/attempts/${claim.attemptId}/workspace`)).toMatchObject({ startOvers: 1 });
   });
 
+  test('withdraws open questions, and what was allowed is allowed no longer', async ({ box }) => {
+    const [daemon, task] = [await daemonOn(box, 'north'), await box.task()];
+    const claim = await box.claim(daemon);
+    await box.end(claim, 'diff', diff);
+    const ask = (text) => box.end(claim, 'questions', { text, options: [{ id: 'allow', label: 'Allow' }] });
+    const [allowed, open] = [await ask('Deploy?'), await ask('Delete?')];
+    await box.act('answer', { signalIds: [allowed.id], option: 'allow' });
+    await box.end(claim, 'block', { questionIds: [open.id] });
+
+    await box.act('start_over', { taskIds: [task.id] });
+    expect((await box.read(open)).state).toBe('cancelled');
+    const { feedback } = await box.claim(daemon);
+    expect(feedback.filter(({ question }) => question).map(({ answer }) => answer)).toEqual([undefined]);
+  });
+
   test('revokes a running attempt, keeps a hold, and skips a task with nothing to discard', async ({
     box,
   }) => {

@@ -113,11 +113,20 @@ async function previewAndApply(world, before, route, request) {
   return report;
 }
 
+/** The simulated daemons have no repository, and a task needs a branch to be started over. */
+async function giveBranches({ services: { db } }, taskIds) {
+  await db.store.createMany({ data: { id: 'store', kind: 'checkout', path: '/shop' }, skipDuplicates: true });
+  const data = taskIds.map((taskId) => ({ taskId, storeId: 'store', branch: 'branch' }));
+  await db.workspace.createMany({ data, skipDuplicates: true });
+}
+
 /** Whether the action applied to anything. */
 async function tryButton(world, button) {
   const before = await look(world);
   const request = requestFor(world, before, button);
+  if (button.type === 'start_over') await giveBranches(world, request.taskIds.filter((id) => before.has(id)));
   const report = await previewAndApply(world, before, 'POST /actions', request);
+  await world.services.db.workspace.deleteMany();
   if (!report?.results.some(({ outcome }) => outcome === 'applied')) return false;
   expect(report.undoable).toBe(actionRules[button.type].undoable);
   if (!report.undoable) return true;

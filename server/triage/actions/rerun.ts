@@ -45,7 +45,7 @@ interface Rerun extends FormerTask {
 const fieldsOf = (task: LockedTask) =>
   Object.fromEntries(Object.keys(fresh).map((name) => [name, task[name as keyof Fields]])) as Fields;
 
-async function dropWaits(tx: Tx, taskIds: string[]) {
+export async function dropWaits(tx: Tx, taskIds: string[]) {
   const rows = await tx.db.$queryRaw<{ taskId: string; id: string; state: string }[]>`
     UPDATE wait w SET state = 'dropped' FROM wait former
     WHERE former."attemptId" = w."attemptId" AND w."taskId" = ANY(${taskIds}::text[]) AND w.state IN ('open', 'expired')

@@ -14,7 +14,9 @@ import { clip, plural } from '../../model/text';
 import type { Workspace } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
 import { describeState } from './put-back';
+import { dropWaits } from './rerun';
 import { type Effect, type Rule, skip } from './rule';
+import { zeroCounters } from './unblock';
 
 const namedFiles = 20;
 
@@ -96,12 +98,13 @@ async function startTaskOver(tx: Tx, task: LockedTask, reason: string): Promise<
 
 async function runAgain(tx: Tx, task: LockedTask, reason: string): Promise<void> {
   await revokeAttempts(tx, [task], `${tx.actor} started the task over: ${reason}`);
-  // What it was blocked on was asked about the discarded work.
+  Object.assign(task, zeroCounters, { notBefore: null });
+  // What the discarded work asked, or waited for, is of no use to the new.
   await endSignals(tx, await lockOpenSignals(tx, askedBy([task])), 'cancelled');
-  Object.assign(task, { consecutiveFailures: 0, budgetUsed: 0, fruitlessAttempts: 0, notBefore: null });
+  await dropWaits(tx, [task.id]);
   if (task.resultAttemptId) return rejectResult(tx, task, task.resultAttemptId, true);
-  // A hold is somebody's decision about when it runs, and not a fault of the discarded work.
-  if (task.blockCause !== 'hold') liftBlock(task);
+  // A hold or a cap is somebody's decision, and not a fault of the discarded work.
+  if (task.blockCause !== 'hold' && task.blockCause !== 'spend_cap') liftBlock(task);
   await settleTasks(tx, [task]);
   announce(tx, task);
   await saveTasks(tx, [task]);

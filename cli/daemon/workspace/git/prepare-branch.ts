@@ -23,7 +23,10 @@ export function namesOf(names: string[]): string {
 }
 
 /** Makes the task's branch what its next attempt starts from, and answers with its commit and its base. */
-export async function prepareBranch(worktree: Worktree, task: Preparation): Promise<{ tip: string; base: string }> {
+export async function prepareBranch(
+  worktree: Worktree,
+  task: Preparation,
+): Promise<{ tip: string; base: string }> {
   const { git, record, ref, branch } = worktree;
   const elsewhere = await worktree.checkedOutElsewhere();
   if (elsewhere)
@@ -32,15 +35,22 @@ export async function prepareBranch(worktree: Worktree, task: Preparation): Prom
     );
   const move = async (to: string, from: string | undefined) => {
     if (to !== from && !(await git.moveRef(ref, to, from)))
-      throw new Error(`Somebody moved the branch ${branch} just as the attempt began. The next goes on from there.`);
+      throw new Error(
+        `Somebody moved the branch ${branch} just as the attempt began. The next goes on from there.`,
+      );
   };
 
   const head = await git.commitOf('HEAD', { gitDir: git.repository.gitDir });
-  if (!head) throw new NeedsPerson(`The HEAD of ${git.repository.path} has no commit. Check out a branch that has, then unblock the task.`);
+  if (!head)
+    throw new NeedsPerson(
+      `The HEAD of ${git.repository.path} has no commit. Check out a branch that has, then unblock the task.`,
+    );
   let tip = await git.commitOf(ref);
   if (task.startOvers > record.facts.startOvers) {
-    const { base, startOvers } = record.facts;
-    // With no base, it was fetched from a repository that has carried this out.
+    const { startOvers } = record.facts;
+    // A branch that was fetched has no record. If it has been worked on since, this was carried out where it came from.
+    const base =
+      record.facts.base ?? (tip && !task.earlier?.commit && (await git.text(['merge-base', tip, head])));
     if (tip && base) {
       await keepDiscarded(git, discardedRef(worktree.taskId, startOvers + 1), tip, base);
       await worktree.remove();
@@ -70,15 +80,23 @@ export async function prepareBranch(worktree: Worktree, task: Preparation): Prom
   let base = root;
   for (const [index, dependency] of dependencies.entries()) {
     const earlier = dependencies.slice(Math.max(0, index - 3), index).map(({ name }) => name);
-    const name = index === 0 ? "the repository's HEAD" : `${earlier.join(', ')}${index > 3 ? ' and others' : ''}`;
+    const name =
+      index === 0 ? "the repository's HEAD" : `${earlier.join(', ')}${index > 3 ? ' and others' : ''}`;
     base = await merge({ commit: base, name }, dependency);
   }
   const conflictedInBase = [...conflicted];
   let next = base;
   if (tip && oldBase && tip !== oldBase) {
     // As a child of the old base, it also takes out what a dependency has discarded since.
-    base = await git.commit(await git.treeOf(base), [...new Set([oldBase, base])], 'Bring dependencies up to date');
-    next = await merge({ commit: tip, name: `the task's own branch ${branch}` }, { commit: base, name: 'the new work of its dependencies' });
+    base = await git.commit(
+      await git.treeOf(base),
+      [...new Set([oldBase, base])],
+      'Bring dependencies up to date',
+    );
+    next = await merge(
+      { commit: tip, name: `the task's own branch ${branch}` },
+      { commit: base, name: 'the new work of its dependencies' },
+    );
     task.note('Its dependencies have changed since the last attempt, and their new work has been merged in.');
   }
   record.change({ conflicted: [...record.facts.conflicted, ...conflicted] });
@@ -94,7 +112,13 @@ async function keepDiscarded(git: SealedGit, ref: string, tip: string, base: str
 }
 
 /** For a branch that a person has fetched from another repository, the server knows the base. */
-async function knownStart({ git, record }: Worktree, { earlier }: Preparation, tip: string, head: string, merged: string[]) {
+async function knownStart(
+  { git, record }: Worktree,
+  { earlier }: Preparation,
+  tip: string,
+  head: string,
+  merged: string[],
+) {
   if (!record.facts.base) {
     const isKnown = earlier?.base && (await git.contains(tip, earlier.base));
     const base = (isKnown && earlier.base) || (await git.text(['merge-base', tip, head]));
@@ -103,7 +127,12 @@ async function knownStart({ git, record }: Worktree, { earlier }: Preparation, t
   return record.facts;
 }
 
-async function checkOwnWork({ git, branch }: Worktree, task: Preparation, tip: string | undefined, head: string) {
+async function checkOwnWork(
+  { git, branch }: Worktree,
+  task: Preparation,
+  tip: string | undefined,
+  head: string,
+) {
   const { earlier, storeId } = task;
   if (!earlier?.commit || earlier.commit === earlier.base) return;
   // A person may rewrite the branch where it is, and may delete it once it is merged.
@@ -140,7 +169,13 @@ async function findDependencies(git: SealedGit, task: Preparation, head: string)
   return found;
 }
 
-async function howToGet(git: SealedGit, branch: string, commit: string | null, store: Store, storeId: string) {
+async function howToGet(
+  git: SealedGit,
+  branch: string,
+  commit: string | null,
+  store: Store,
+  storeId: string,
+) {
   const { path } = git.repository;
   const otherwise = 'Unblocking the task as it is goes on without that work.';
   if (store.id !== storeId) {

@@ -9,7 +9,12 @@ const statuses: Record<string, ChangedFile['status']> = { A: 'added', D: 'delete
 const largestComparedBytes = 16 * limits.patchBytes;
 
 /** A branch against its base, within the limits of one request. No attribute has a say, so none can hide a file. */
-export async function readDiff(git: SealedGit, branch: string, base: string, commit: string): Promise<NewDiff> {
+export async function readDiff(
+  git: SealedGit,
+  branch: string,
+  base: string,
+  commit: string,
+): Promise<NewDiff> {
   const compare = (...flags: string[]) => [
     ...['-c', `core.bigFileThreshold=${largestComparedBytes}`, 'diff-tree', '-r', '-M'],
     ...[...flags, base, commit],
@@ -22,7 +27,10 @@ export async function readDiff(git: SealedGit, branch: string, base: string, com
   const sections = `\n${output.toString()}`.split('\ndiff --git ').slice(1, exitCode === 0 ? undefined : -1);
 
   const listed = changes.slice(0, limits.diffFiles);
-  const sizes = await sizesOf(git, listed.filter(({ isBinary }) => isBinary).flatMap(({ blobs }) => blobs));
+  const sizes = await sizesOf(
+    git,
+    listed.filter(({ isBinary }) => isBinary).flatMap(({ blobs }) => blobs),
+  );
   let [room, at] = [limits.diffBytes, 0];
   const files = listed.filter(({ file }) => (room -= jsonBytes(file) + 32) > limits.diffBytes / 2);
   room = limits.diffBytes - jsonBytes(files.map(({ file }) => file));
@@ -56,7 +64,9 @@ function readChanges(entries: string[]) {
   let at = 0;
   const name = () => clip(textOf(entries[at++] ?? ''), limits.pathLength);
   while (entries[at]?.startsWith(':')) {
-    const [oldMode, mode, oldBlob = '', blob = '', [letter = ''] = ''] = (entries[at++] ?? '').slice(1).split(' ');
+    const [oldMode, mode, oldBlob = '', blob = '', [letter = ''] = ''] = (entries[at++] ?? '')
+      .slice(1)
+      .split(' ');
     const status = statuses[letter] ?? 'modified';
     const file: ChangedFile = {
       ...(status === 'renamed' && { oldPath: name() }),
@@ -81,11 +91,18 @@ function readChanges(entries: string[]) {
 /** The line that git quotes in a hunk's header is dropped. Git cuts it short, and half a secret would not be masked. */
 function hunksOf(section: string): string {
   const start = section.indexOf('\n@@ ');
-  return start < 0 ? '' : section.slice(start).replace(/(\n@@ [-+\d, ]+ @@)[^\n]*/g, '$1').replace(/^\n|\n$/g, '');
+  return start < 0
+    ? ''
+    : section
+        .slice(start)
+        .replace(/(\n@@ [-+\d, ]+ @@)[^\n]*/g, '$1')
+        .replace(/^\n|\n$/g, '');
 }
 
 async function sizesOf(git: SealedGit, blobs: string[]): Promise<Map<string, number>> {
   if (blobs.length === 0) return new Map();
-  const lines = await git.text(['cat-file', '--batch-check=%(objectsize)'], { input: `${blobs.join('\n')}\n` });
+  const lines = await git.text(['cat-file', '--batch-check=%(objectsize)'], {
+    input: `${blobs.join('\n')}\n`,
+  });
   return new Map(lines.split('\n').map((size, index) => [blobs[index] ?? '', Number(size) || 0]));
 }

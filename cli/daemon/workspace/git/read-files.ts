@@ -5,14 +5,21 @@ import { bytesOf, type GitOptions, type SealedGit } from './sealed-git';
  * Brings our own index up to date with a worktree, and answers with its tree. `git add` would not do: it runs git
  * inside each submodule, with a config that the agent can write, and it would keep nothing of a nested repository.
  */
-export async function readFiles(git: SealedGit, ours: GitOptions, gitDir: string | undefined): Promise<string> {
+export async function readFiles(
+  git: SealedGit,
+  ours: GitOptions,
+  gitDir: string | undefined,
+): Promise<string> {
   const update = async (names: string[], ...flags: string[]) => {
     const input = bytesOf(names.map((name) => `${name}\0`).join(''));
     if (names.length > 0) await git.run(['update-index', '-z', ...flags], { ...ours, input });
   };
   const add = (names: string[]) => update(names, '--add', '--remove', '--replace', '--stdin');
   const changed = (filter: string) =>
-    git.entries(['diff-files', '-z', '--name-only', '--ignore-submodules=dirty', `--diff-filter=${filter}`], ours);
+    git.entries(
+      ['diff-files', '-z', '--name-only', '--ignore-submodules=dirty', `--diff-filter=${filter}`],
+      ours,
+    );
 
   await update(await changed('D'), '--force-remove', '--stdin');
   await add(await changed('d'));
@@ -25,7 +32,10 @@ export async function readFiles(git: SealedGit, ours: GitOptions, gitDir: string
     const nested = others.flatMap((name) => (name.endsWith('/') ? `${name}.signalbox-placeholder` : []));
     if (nested.every((name) => placeholders.has(name))) break;
     const empty = await git.text(['hash-object', '-w', '--stdin']);
-    await update(nested.map((name) => `100644 ${empty}\t${name}`), '--index-info');
+    await update(
+      nested.map((name) => `100644 ${empty}\t${name}`),
+      '--index-info',
+    );
     for (const name of nested) placeholders.add(name);
   }
   await update([...placeholders], '--force-remove', '--stdin');

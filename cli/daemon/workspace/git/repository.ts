@@ -42,15 +42,19 @@ export async function findRepository(typed: string): Promise<Repository> {
   if (!typed || !statSync(dir, { throwIfNoEntry: false })?.isDirectory())
     throw new CommandError(`--repo ${typed} is not a folder. Give the folder of a git repository.`);
   const found = which.sync('git', { nothrow: true });
-  if (!found) throw new CommandError(`--repo needs git, which is not on the PATH. Install git ${oldestGit} or newer.`);
+  if (!found)
+    throw new CommandError(`--repo needs git, which is not on the PATH. Install git ${oldestGit} or newer.`);
   const program = resolve(found);
-  // These only read, and run no hook, filter or helper.
-  const ask = (...args: string[]) => execa(program, args, { cwd: dir, reject: false, env: { LC_ALL: 'C' } });
+  // These only read, and run no hook or filter. With no protocol allowed, a partial clone runs no helper to fetch.
+  const env = { LC_ALL: 'C', GIT_ALLOW_PROTOCOL: '' };
+  const ask = (...args: string[]) => execa(program, args, { cwd: dir, reject: false, env });
   const parse = async (...args: string[]) => (await ask('rev-parse', ...args)).stdout;
 
   const [version = ''] = /\d+\.\d+/.exec((await ask('version')).stdout) ?? [];
   if (version.localeCompare(oldestGit, 'en', { numeric: true }) < 0)
-    throw new CommandError(`--repo needs git ${oldestGit} or newer, and ${program} is ${version}. Install a newer one.`);
+    throw new CommandError(
+      `--repo needs git ${oldestGit} or newer, and ${program} is ${version}. Install a newer one.`,
+    );
 
   const { failed, stdout: gitDir, stderr } = await ask('rev-parse', '--absolute-git-dir');
   if (failed)
@@ -61,7 +65,8 @@ export async function findRepository(typed: string): Promise<Repository> {
     );
   const isBare = (await parse('--is-bare-repository')) === 'true';
   const path = isBare ? gitDir : await parse('--show-toplevel');
-  if (!path) throw new CommandError(`${dir} is git's own folder. Give --repo the checkout that it belongs to.`);
+  if (!path)
+    throw new CommandError(`${dir} is git's own folder. Give --repo the checkout that it belongs to.`);
   if (!(await parse('--quiet', '--verify', 'HEAD^{commit}')))
     throw new CommandError(
       isBare
@@ -80,14 +85,25 @@ export async function findRepository(typed: string): Promise<Repository> {
 
   const commonDir = realpathSync(await parse('--path-format=absolute', '--git-common-dir'));
   const isShallow = existsSync(join(commonDir, 'shallow'));
-  const project = isShallow ? null : (await ask('rev-list', '--max-parents=0', '--first-parent', 'HEAD', '--')).stdout;
+  const project = isShallow
+    ? null
+    : (await ask('rev-list', '--max-parents=0', '--first-parent', 'HEAD', '--')).stdout;
   const config = new Map(
     (await ask('config', '--list', '-z')).stdout.split('\0').map((entry) => {
       const [name = '', ...value] = entry.split('\n');
       return [name, value.length > 0 ? value.join('\n') : 'true'];
     }),
   );
-  return { program, path, isBare, prefix, gitDir, commonDir, project: project || null, ...configure(config, commonDir) };
+  return {
+    program,
+    path,
+    isBare,
+    prefix,
+    gitDir,
+    commonDir,
+    project: project || null,
+    ...configure(config, commonDir),
+  };
 }
 
 function configure(config: Map<string, string>, commonDir: string) {
@@ -95,7 +111,9 @@ function configure(config: Map<string, string>, commonDir: string) {
     const value = config.get(`extensions.${name}`);
     return value && /^\w+$/.test(value) ? `${name} = ${value}\n` : [];
   });
-  const filters = new Set([...config.keys()].flatMap((name) => /^filter\.(.+)\.(clean|process)$/.exec(name)?.[1] ?? []));
+  const filters = new Set(
+    [...config.keys()].flatMap((name) => /^filter\.(.+)\.(clean|process)$/.exec(name)?.[1] ?? []),
+  );
   // The one filter whose program we know, and so need not take from a config.
   const lfs = filters.has('lfs') && which.sync('git-lfs', { nothrow: true });
   if (lfs) filters.delete('lfs');

@@ -27,7 +27,10 @@ const longestRunMs = 15 * 60_000;
  * which commands cannot see.
  */
 export class SealedGit {
-  static async use<Result>(repository: Repository, work: (git: SealedGit) => Promise<Result>): Promise<Result> {
+  static async use<Result>(
+    repository: Repository,
+    work: (git: SealedGit) => Promise<Result>,
+  ): Promise<Result> {
     const dir = createScratch();
     try {
       mkdirSync(join(dir, 'info'));
@@ -80,7 +83,12 @@ export class SealedGit {
     const { exitCode = -1, stdout, stderr, isMaxBuffer, shortMessage } = result;
     if (exitCode === 0 || answers.includes(exitCode) || (maxBytes && isMaxBuffer))
       return { output: Buffer.from(stdout), exitCode };
-    const said = Buffer.from(stderr ?? '').toString().trim().split('\n').slice(0, 3).join(' ');
+    const said = Buffer.from(stderr ?? '')
+      .toString()
+      .trim()
+      .split('\n')
+      .slice(0, 3)
+      .join(' ');
     throw new Error(`git ${args[0]} failed: ${said || shortMessage}`);
   }
 

@@ -65,23 +65,26 @@ export class Worktree {
     const { git, ref, record } = this;
     const synced = this.#synced;
     if (!synced) return {};
-    // Left by a git that was killed with its attempt.
-    fs.rmSync(join(git.repository.commonDir, `${ref}.lock`), { force: true });
+    // Left by a git that was killed with its attempt. Where refs are in a reftable, not even its folder exists.
+    const refLock = join(git.repository.commonDir, `${ref}.lock`);
+    if (fs.existsSync(refLock)) fs.rmSync(refLock);
 
     const theirs = { gitDir: this.#gitDir, index: join(this.#gitDir, 'index') };
-    const [tree, tip, head, merging, visited, unmerged] = await Promise.all([
+    const [tree, tip, head, merging, unmerged] = await Promise.all([
       this.read(),
       git.commitOf(ref),
       git.commitOf('HEAD', theirs).catch(() => undefined),
-      git.commitOf('MERGE_HEAD', theirs).catch(() => undefined),
-      git.text(['rev-list', '--walk-reflogs', 'HEAD', '--'], theirs).catch(() => ''),
+      fs.existsSync(join(this.#gitDir, 'MERGE_HEAD'))
+        ? git.commitOf('MERGE_HEAD', theirs).catch(() => undefined)
+        : undefined,
       git.entries(['ls-files', '-z', '--unmerged'], theirs).catch(() => []),
     ]);
     const wasRebasing = ['rebase-merge', 'rebase-apply'].some((name) => isFolder(join(this.#gitDir, name)));
     const conflicted = [...record.facts.conflicted, ...unmerged.map((entry) => entry.replace(/^.*?\t/, ''))];
     record.change({ conflicted: [...new Set(conflicted)].filter((name) => this.#hasMarkers(name)) });
 
-    const isOurs = !tip || tip === synced || visited.includes(tip);
+    const visited = () => git.text(['rev-list', '--walk-reflogs', 'HEAD', '--'], theirs).catch(() => '');
+    const isOurs = !tip || tip === synced || (await visited()).includes(tip);
     const parents = await this.#independent([synced, ...(isOurs ? [tip, head] : []), merging]);
     const [first = synced] = parents;
     const isCommitted = parents.length === 1 && (await git.treeOf(first)) === tree;
@@ -103,7 +106,9 @@ export class Worktree {
   async checkedOutElsewhere(): Promise<string | undefined> {
     const { commonDir, isBare } = this.git.repository;
     const linked = isFolder(dirname(this.#gitDir)) ? fs.readdirSync(dirname(this.#gitDir)) : [];
-    const users = linked.filter((name) => kindOfId(name) !== 'task').map((name) => join(commonDir, 'worktrees', name));
+    const users = linked
+      .filter((name) => kindOfId(name) !== 'task')
+      .map((name) => join(commonDir, 'worktrees', name));
     for (const gitDir of isBare ? users : [commonDir, ...users]) {
       if ((await this.git.text(['symbolic-ref', 'HEAD'], { gitDir }).catch(() => '')) !== this.ref) continue;
       return dirname(gitDir === commonDir ? gitDir : fs.readFileSync(join(gitDir, 'gitdir'), 'utf8').trim());
@@ -124,15 +129,18 @@ export class Worktree {
 
   /** Removes it, or moves it aside if it may hold files that no commit has. */
   async remove(): Promise<void> {
-    const isPrecious = isFolder(this.folder) && (!this.#synced || (await this.submodules()).some(({ hasFiles }) => hasFiles));
+    const isPrecious =
+      isFolder(this.folder) && (!this.#synced || (await this.submodules()).some(({ hasFiles }) => hasFiles));
     this.record.change({ checkout: undefined });
     const aside = `${this.folder}.${isPrecious ? `kept-${Date.now()}` : 'removed'}`;
     await removeAll(aside);
     if (isFolder(this.folder)) fs.renameSync(this.folder, aside);
     const gitDir = await this.#unregister();
-    if (isPrecious && isFolder(join(gitDir, 'modules'))) fs.cpSync(gitDir, `${aside}.git`, { recursive: true });
+    if (isPrecious && isFolder(join(gitDir, 'modules')))
+      fs.cpSync(gitDir, `${aside}.git`, { recursive: true });
     const { index } = this.#ours;
-    for (const path of [this.folder, gitDir, index, `${index}.lock`, `${this.folder}.removed`]) await removeAll(path);
+    for (const path of [this.folder, gitDir, index, `${index}.lock`, `${this.folder}.removed`])
+      await removeAll(path);
   }
 
   /**

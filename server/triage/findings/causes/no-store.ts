@@ -15,22 +15,32 @@ export function absenceOfStore(tasks: Some<OpenTask>, store: StoreRow, snapshot:
   const isFolder = store.kind === 'folder';
   const what = isFolder ? 'conversation' : storeOwnerId === id ? 'branch' : "dependency's branch";
   const there = snapshot.daemons.filter(({ storeId }) => storeId === store.id);
-  const drained = there.filter((daemon) => isAlive(daemon) && !isActive(daemon) && daemon.queues.includes(queue));
+  const drained = there.filter(
+    (daemon) => isAlive(daemon) && !isActive(daemon) && daemon.queues.includes(queue),
+  );
   const inOtherQueue = there.find(isActive);
   const other = snapshot.activeDaemons.find(({ queues }) => queues.includes(queue));
 
   const remedies: Proposal[] = [];
   if (drained.length > 0)
-    remedies.push({ label: `Resume ${listed(drained.map(({ name }) => name))}`, on: 'daemon', action: { type: 'resume' } });
+    remedies.push({
+      label: `Resume ${listed(drained.map(({ name }) => name))}`,
+      on: 'daemon',
+      action: { type: 'resume' },
+    });
   if (inOtherQueue) remedies.push(retarget(`Re-target to ${inOtherQueue.name}`, inOtherQueue.name));
-  else if (other && isFolder) remedies.push(retarget(`Run on ${other.name}, in a new conversation`, other.name));
+  else if (other && isFolder)
+    remedies.push(retarget(`Run on ${other.name}, in a new conversation`, other.name));
   else if (other) {
     const taskIds = [...new Set(tasks.flatMap((task) => task.storeOwnerId ?? []))].slice(0, 1000);
-    const label = storeOwnerId === id ? 'Start over on another host' : 'Start the dependency over on another host';
+    const label =
+      storeOwnerId === id ? 'Start over on another host' : 'Start the dependency over on another host';
     remedies.push({ label, action: { type: 'start_over', taskIds } });
   }
 
-  const states = there.map((daemon) => `${daemon.name} is ${daemonState(daemon, snapshot.heldBy.has(daemon.name))}`);
+  const states = there.map(
+    (daemon) => `${daemon.name} is ${daemonState(daemon, snapshot.heldBy.has(daemon.name))}`,
+  );
   const flags = ['--queue', queue, isFolder ? '--cwd' : '--repo', store.path];
   return {
     summary: `Work needs a ${what} in ${describeStore(store)}, where no daemon serves queue ${quoted(queue)}`,
