@@ -87,7 +87,7 @@ export const ailments = [
       for (const [index, title] of titles.entries())
         await fleet.add(
           { script: 'asks', whom: titles.at(index - 1) },
-          { title, priority: 1, notBefore: new Date(fleet.world.now() + index * 2 * tickMs).toISOString() },
+          { title },
         );
     },
   ],
