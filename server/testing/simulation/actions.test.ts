@@ -52,7 +52,9 @@ const wasRunning = ({ of, state }) => of === 'task' && state === 'running';
 
 /** What an undo may say, the records that it is then about, and the fields of those that may differ. */
 const explanations = [
-  [/revoked/, wasRunning, ['state', 'stateSince', 'block']],
+  [/revoked/, wasRunning, ['state', 'stateSince', 'block', 'budgetUsed']],
+  // A question or a comment belongs to an attempt, and ends with it.
+  [/revoked/, ({ kind }) => kind === 'question' || kind === 'comment', ['state', 'endedAt']],
   [/revoked/, ({ of, holding }) => of === 'daemon' && holding > 0, ['holding']],
   [/trial .*has ended/, ({ trial }) => trial, ['trial']],
   [/deadline is not brought back/, ({ drain }) => drain?.deadlineAt, ['drain']],
