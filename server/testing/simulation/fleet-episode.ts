@@ -44,7 +44,9 @@ export const ailments = [
     'sick_daemon',
     async (fleet) => {
       fleet.world.pick(fleet.members).fault = 'write: no space left on device';
+      // Failures point to a daemon only once the others have succeeded, so a second batch follows the first.
       await addMany(fleet);
+      await addMany(fleet, {}, { notBefore: new Date(fleet.world.now() + 3 * tickMs).toISOString() });
     },
   ],
   [
