@@ -72,9 +72,17 @@ export const ticket = (number: number) => ({
   payload: { ticket: number },
 });
 
-export const answerTicket: Handler = (attempt) => {
+export const answerTicket: Handler = async (attempt) => {
   const { ticket: number } = attempt.task.payload as { ticket: number };
   const [subject, answer] = ticketOf(number);
+  // This agent uses no gateway, and says itself what it has spent.
+  const inputTokens = 9000 + (number % 5) * 1500;
+  await attempt.reportUsage({
+    model: 'scripted-mini',
+    inputTokens,
+    outputTokens: 400,
+    costUsd: inputTokens / 1e6,
+  });
   return routine(
     [
       ['Reading the ticket', 'helpdesk', `ticket ${number}`, subject],

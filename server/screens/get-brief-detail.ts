@@ -36,7 +36,7 @@ export const getBriefDetail = verb({
       sourceName: row.source?.name ?? null,
       findings: await toFindings(ctx.db, roots.slice(0, shownFindings)),
       findingCount: roots.length,
-      usage: await usageOfBrief(ctx.db, id),
+      usage: await usageOfBrief(ctx.db, row),
       stoppedCount,
     };
   },

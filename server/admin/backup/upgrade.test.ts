@@ -88,6 +88,17 @@ async function expectWhole(database, { without = [] } = {}) {
       for (const path of paths) await box.get(`/${table}s/${id}${path}`);
   expect((await box.list('/findings')).map(({ cause }) => cause)).toContain('question');
 
+  const calls = rowsOf(lines, 'event').filter(({ kind }) => kind === 'model.called');
+  const sum = (field) => calls.reduce((total, { data }) => total + JSON.parse(data)[field], 0);
+  const kept = {
+    calls: calls.length,
+    reusedCalls: 1,
+    inputTokens: sum('inputTokens'),
+    outputTokens: sum('outputTokens'),
+  };
+  expect((await box.get(`/briefs/${calls[0].briefId}`)).usage).toMatchObject({ ...kept, costUsd: null });
+  expect((await box.get(`/spend?to=${calls[0].at.slice(0, 10)}`)).usage).toMatchObject(kept);
+
   expect(await box.sweep()).toMatchObject({ error: null });
   await box.task({ queue: 'upgraded' });
   expect(await box.run(await box.daemon('new', { queues: ['upgraded'] }))).toMatchObject({ state: 'done' });

@@ -1,5 +1,5 @@
 import type { Queue } from '../../model/queue';
-import { type Totals, toUsage } from '../../model/spend';
+import { type Totals, toUsage, unlessMirrored } from '../../model/spend';
 import type { unfinishedStates } from '../../model/task';
 import type { Services } from '../../platform/context';
 import type { Db } from '../../platform/database';
@@ -38,7 +38,7 @@ async function loadQueues(db: Db, now: Date): Promise<Queue[]> {
       pause: null,
       maxDailyCostUsd: null,
       maxDailyTokens: null,
-      usage: toUsage(),
+      usage: unlessMirrored(toUsage(), sourceId),
       history: [],
     };
     return queues.get(key) ?? (queues.set(key, blank), blank);

@@ -1,4 +1,5 @@
 import type { AttemptSummary } from '../../model/attempt';
+import { unlessMirrored } from '../../model/spend';
 import { clip } from '../../model/text';
 import type { Db } from '../../platform/database';
 import type { Prisma } from '../../platform/generated/client';
@@ -34,7 +35,7 @@ export async function loadAttempts(
     progressAt: row.progressAt?.toISOString() ?? null,
     progressNote: row.progressNote,
     logBytes: Number(row.logBytes),
-    usage: usageOf(row.id),
+    usage: unlessMirrored(usageOf(row.id), row.task.sourceId),
     origin: originOf({ ...row, ...row.task }),
   }));
 }

@@ -38,7 +38,7 @@ export async function summariseBriefs(db: Db, rows: Row[]): Promise<BriefSummary
 export async function loadBrief(db: Db, id: string): Promise<Brief> {
   const row = await db.brief.findUnique({ where: { id } });
   const [summary] = row ? await summariseBriefs(db, [row]) : [];
-  if (!summary) throw notFound('brief', id);
+  if (!row || !summary) throw notFound('brief', id);
 
   const { body } = await db.briefRevision.findUniqueOrThrow({
     where: { briefId_number: { briefId: id, number: summary.revision } },
@@ -48,5 +48,5 @@ export async function loadBrief(db: Db, id: string): Promise<Brief> {
     { briefId: id, limit: limits.batchItems, order: 'oldest' },
     answerRoomBytes - jsonBytes(body),
   );
-  return { ...summary, body, usage: await usageOfBrief(db, id), tasks: items };
+  return { ...summary, body, usage: await usageOfBrief(db, row), tasks: items };
 }

@@ -13,7 +13,6 @@ import { quoted } from '../../model/words';
 import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
 import { byId } from '../../platform/group';
-import { selfAndAncestors } from './ancestors';
 import { dayAt, totalOf } from './usage';
 
 const { sql } = Prisma;
@@ -27,26 +26,12 @@ export interface Cap extends Caps {
   usage: Usage;
 }
 
-/** Whether a row `c` with caps has reached one. A double is cast first, so that $2.40 reaches a cap of 2.4. */
-export const isReached = (owner: Prisma.Sql, day: Prisma.Sql) => sql`(
-  SELECT coalesce(sum("costUsd"), 0) >= c."maxCostUsd"::numeric
-    OR coalesce(sum("inputTokens" + "outputTokens"), 0) >= c."maxTokens"
-  FROM spend_total WHERE owner = ${owner} AND day = ${day})`;
+/** The caps over a task's calls in a queue. The function is defined in the migration `caps`, which says why. */
+export const capsOver = (taskId: Prisma.Sql, queue: Prisma.Sql, now: Date) =>
+  sql`caps_over(${taskId}, ${queue}, ${dayAt(now)})`;
 
-/**
- * A query for the caps over a task's calls in a queue: its own, its ancestors', their brief's and the queue's. An
- * attempt can spawn a task outside its brief, which is why the brief is looked for in the whole line.
- */
-export const capsOver = (taskId: Prisma.Sql, queue: Prisma.Sql, now: Date) => sql`
-  WITH line AS (
-    SELECT id, title, "briefId", "maxCostUsd", "maxTokens" FROM task WHERE id = ANY(ARRAY(${selfAndAncestors(taskId)})))
-  SELECT * FROM (
-    SELECT 'task' AS kind, id, title, '' AS day, "maxCostUsd", "maxTokens" FROM line
-    UNION ALL SELECT 'brief', id, title, '', "maxCostUsd", "maxTokens" FROM brief
-      WHERE id = (SELECT max("briefId") FROM line)
-    UNION ALL SELECT 'queue', name, name, ${dayAt(now)}::text, "maxDailyCostUsd", "maxDailyTokens" FROM queue
-      WHERE name = ${queue}
-  ) caps WHERE "maxCostUsd" IS NOT NULL OR "maxTokens" IS NOT NULL`;
+/** Whether a row `c` of `capsOver` is reached. The double is cast first, so that $2.40 reaches a cap of 2.4. */
+export const isReached = sql`(c."costUsd" >= c."maxCostUsd"::numeric OR c.tokens >= c."maxTokens")`;
 
 /** The caps over each of these tasks, the widest last. */
 export async function loadCaps(db: Db, tasks: { id: string; queue: string }[], now: Date) {
@@ -54,7 +39,7 @@ export async function loadCaps(db: Db, tasks: { id: string; queue: string }[], n
   const rows = await db.$queryRaw<(Omit<Cap, 'usage'> & { taskId: string; totals: Totals | null })[]>`
     SELECT t.id AS "taskId", c.kind, c.id, c.title, c."maxCostUsd", c."maxTokens", ${totalOf(sql`c.id`, sql`c.day`)} AS totals
     FROM unnest(${tasks.map(({ id }) => id)}::text[], ${tasks.map(({ queue }) => queue)}::text[]) t (id, queue),
-      LATERAL (${capsOver(sql`t.id`, sql`t.queue`, now)}) c
+      ${capsOver(sql`t.id`, sql`t.queue`, now)} c
     ORDER BY array_position('{task,brief,queue}', c.kind), c.id DESC`;
   const caps = new Map<string, Cap[]>(tasks.map(({ id }) => [id, []]));
   for (const { taskId, totals, ...cap } of rows) caps.get(taskId)?.push({ ...cap, usage: toUsage([totals]) });
@@ -79,17 +64,6 @@ export async function loadOwnCaps(
     WHERE id = ANY(${ids}::text[]) AND coalesce("maxCostUsd", "maxTokens") IS NOT NULL`;
   return byId(rows.map(({ totals, ...cap }) => ({ ...cap, kind, usage: toUsage([totals]) })));
 }
-
-/**
- * A query for the queues that have a daily cap. Where the latest day with any spend reached it, `until` is the end of
- * that day. A daily cap is never 0, so no other day can have reached it.
- */
-export const cappedQueues = sql`
-  SELECT name, (
-    SELECT CASE WHEN "costUsd" >= "maxDailyCostUsd"::numeric OR "inputTokens" + "outputTokens" >= "maxDailyTokens"
-      THEN (nullif(day, '')::date + 1)::timestamp AT TIME ZONE 'UTC' END
-    FROM spend_total WHERE owner = name ORDER BY day DESC LIMIT 1) AS until
-  FROM queue WHERE coalesce("maxDailyCostUsd", "maxDailyTokens") IS NOT NULL`;
 
 /** The cap that keeps a task blocked, if one does. A queue's cap only keeps it from being claimed. */
 export const blockingCap = (caps: Cap[]) => caps.find((cap) => cap.kind !== 'queue' && hasReached(cap));

@@ -2,7 +2,6 @@ import { limits } from '../../model/limits';
 import { duration } from '../../model/text';
 import { faultOf, quoted, times } from '../../model/words';
 import { type Daemon, Prisma, type Task } from '../../platform/generated/client';
-import { cappedQueues } from './caps';
 import { neededStore } from './workspace';
 
 const { sql, join, raw } = Prisma;
@@ -40,10 +39,10 @@ const obstacles = {
     explain: ({ queue }, { detail }) => `Ready, but queue ${quoted(queue)} is paused: ${faultOf(detail)}`,
   },
   daily_cap: {
-    // The object does not depend on the task, so it is read once however long the backlog is.
+    // `capped_queues` is defined in the migration `caps`. It is called once, however long the backlog is.
     until: sql`CASE WHEN t."sourceId" IS NULL
-      THEN ((SELECT jsonb_object_agg(name, until) FROM (${cappedQueues}) q) ->> t.queue)::timestamptz END`,
-    queues: (now) => sql`SELECT name FROM (${cappedQueues}) q WHERE until > ${now}::timestamptz`,
+      THEN ((SELECT jsonb_object_agg(name, until) FROM capped_queues()) ->> t.queue)::timestamptz END`,
+    queues: (now) => sql`SELECT name FROM capped_queues() WHERE until > ${now}::timestamptz`,
     explain: ({ queue }, { left }) =>
       `Ready, but queue ${quoted(queue)} has reached its daily cap. Claims go on in ${left}, or when the cap is raised.`,
   },

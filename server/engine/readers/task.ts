@@ -1,6 +1,6 @@
 import { notFound } from '../../model/errors';
 import type { Page, PageRequest } from '../../model/fields';
-import { toUsage, type Usage } from '../../model/spend';
+import { toUsage, unlessMirrored, type Usage } from '../../model/spend';
 import type { Task, TaskFilter } from '../../model/task';
 import { allOf, type Db } from '../../platform/database';
 import { Prisma, type Task as Row } from '../../platform/generated/client';
@@ -37,7 +37,7 @@ export function toTask(row: TaskRow, usage: Usage, payload: unknown, result: unk
     timeoutMs: row.timeoutMs,
     maxCostUsd: row.maxCostUsd,
     maxTokens: row.maxTokens,
-    usage,
+    usage: unlessMirrored(usage, row.sourceId),
     loopLimit: row.loopLimit,
     lastError: row.lastError,
     block: cause && reason && blockedAt ? { cause, reason, since: blockedAt.toISOString() } : null,

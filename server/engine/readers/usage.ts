@@ -1,6 +1,6 @@
-import { type Totals, toUsage, type Usage } from '../../model/spend';
+import { type Totals, toUsage, unlessMirrored, type Usage } from '../../model/spend';
 import type { Db } from '../../platform/database';
-import { Prisma } from '../../platform/generated/client';
+import { type Brief, Prisma } from '../../platform/generated/client';
 
 const { sql } = Prisma;
 
@@ -81,9 +81,10 @@ async function usageGroupedBy(db: Db, key: Prisma.Sql, ids: string[], where: Pri
   return new Map(rows.map(({ id, totals }) => [id, toUsage([totals])]));
 }
 
-export async function usageOfBrief(db: Db, id: string): Promise<Usage> {
+export async function usageOfBrief(db: Db, { id, sourceId }: Pick<Brief, 'id' | 'sourceId'>): Promise<Usage> {
   const traced = tracedWhere(sql`a."taskId" IN (SELECT id FROM task WHERE "briefId" = ${id})`);
-  return (await usageById(db, [id], sql`json_build_array(${totalOf(sql`t.id`)}, ${traced})`))(id);
+  const usageOf = await usageById(db, [id], sql`json_build_array(${totalOf(sql`t.id`)}, ${traced})`);
+  return unlessMirrored(usageOf(id), sourceId);
 }
 
 /** What the calls that an attempt began at or after a moment have used. */

@@ -20,18 +20,16 @@ const silentCalls = (attemptId: string) =>
   sql`(SELECT count(*) FROM spend WHERE "attemptId" = ${attemptId} AND uncounted AND NOT failed)`;
 
 /**
- * A condition that is true whenever `refuseAtCap` would refuse the call. It takes no lock, so the gateway can put it
+ * A condition on `attempt a` that is true whenever `refuseAtCap` would refuse the call. It takes no lock, so the gateway can put it
  * in a statement that it makes anyway.
  */
 export async function mayBeCapped(settings: PriceSettings, call: NextCall, now: Date): Promise<Prisma.Sql> {
-  const ofAttempt = (column: string) =>
-    sql`(SELECT ${Prisma.raw(column)} FROM attempt WHERE id = ${call.attemptId})`;
   const unpriced = (await configuredTariff(settings, call))
     ? sql`false`
     : sql`NOT EXISTS (SELECT FROM price WHERE model = ${call.model?.toLowerCase() ?? ''})`;
   return sql`EXISTS (
-    SELECT FROM (${capsOver(ofAttempt('"taskId"'), ofAttempt('queue'), now)}) c
-    WHERE ${isReached(sql`c.id`, sql`c.day`)} OR (c."maxCostUsd" IS NOT NULL AND ${unpriced})
+    SELECT FROM ${capsOver(sql`a."taskId"`, sql`a.queue`, now)} c
+    WHERE ${isReached} OR (c."maxCostUsd" IS NOT NULL AND ${unpriced})
       OR ${silentCalls(call.attemptId)} >= ${limits.uncountedCalls})`;
 }
 

@@ -26,10 +26,9 @@ const given =
  * The price in the list that comes with Signalbox. One model costs different amounts at different providers, so the
  * upstream is looked up by its address, then by its name, and only then is the model's maker assumed.
  */
-async function listed(settings: PriceSettings, model: string, upstream: string | null) {
+async function listed(model: string, upstream: string | null, url: string | undefined) {
   // The list is a megabyte of code, which a server that makes no model calls need not load.
   const { calcPrice } = await import('@pydantic/genai-prices');
-  const url = upstream && settings.upstreams.get(upstream)?.url;
   const [, maker, bare = model] = /^([^/]+)\/(.+)$/.exec(model) ?? [];
   const found = [
     url && { name: model, providerApiUrl: url },
@@ -56,11 +55,20 @@ async function listed(settings: PriceSettings, model: string, upstream: string |
   }) satisfies Tariff;
 }
 
+/** A search of the list takes up to a millisecond, and stands before every call. Agents choose the names, hence the limit. */
+const lookups = new Map<string, Promise<Tariff | undefined>>();
+const rememberedLookups = 1000;
+
 /** A model's price in `SIGNALBOX_PRICES`, or else in the list. It takes no query. */
 export async function configuredTariff(settings: PriceSettings, { model, upstream }: Served) {
   if (!model) return undefined;
   const price = settings.prices.get(model.toLowerCase());
-  return price ? given(price) : listed(settings, model, upstream);
+  if (price) return given(price);
+  const url = settings.upstreams.get(upstream ?? '')?.url;
+  const key = JSON.stringify([model, upstream, url]);
+  if (lookups.size >= rememberedLookups) lookups.clear();
+  if (!lookups.has(key)) lookups.set(key, listed(model, upstream, url));
+  return lookups.get(key);
 }
 
 /** A model's price: an admin's if there is one, or else the configured one. */

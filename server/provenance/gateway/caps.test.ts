@@ -40,6 +40,9 @@ test('under a cap of $2 the fifth call of $0.60 is refused, and raising the cap 
     usage: { calls: 4, costUsd: 2.4, costIsPartial: false, inputTokens: 400_000, outputTokens: 4000 },
   });
 
+  const unblocking = await box.act('unblock', { taskIds: [agent.task.id], dryRun: true });
+  expect(unblocking.warnings).toEqual([`${reason} Until that is raised, the next model call is refused.`]);
+
   const { summary, remedies } = await finding(box);
   expect(`${summary}.`).toBe(reason);
   expect(remedies[0]).toMatchObject({ label: 'Raise the cap', action: { type: 'adjust', maxCostUsd: 5 } });

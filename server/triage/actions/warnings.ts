@@ -1,5 +1,6 @@
 import { builtOn } from '../../engine/readers/built-on';
 import { sickQueues } from '../../engine/readers/claimable';
+import { blockingCap, describeReached, loadCaps } from '../../engine/readers/caps';
 import { active, daemonFilter } from '../../engine/readers/daemon';
 import { neededStore } from '../../engine/readers/workspace';
 import type { TargetKind } from '../../model/action';
@@ -46,6 +47,7 @@ export async function warningsAfter(
   if (type === 'rerun') warnings.push(...(await leftStanding(db, ids('task'))));
   if (['retarget', 'unblock', 'adjust', 'wake', 'rerun', 'start_over', 'poke'].includes(type))
     warnings.push(...(await obstacles(db, ids('task'), fleet)));
+  if (type === 'unblock' || type === 'rerun') warnings.push(...(await capsInTheWay(db, ids('task'))));
   if (type === 'poke') warnings.push(...(await lostRecipients(db, ids)));
   if (type === 'drain') {
     const drained = await db.daemon.findMany({
@@ -70,6 +72,19 @@ async function leftStanding(db: Db, taskIds: string[]): Promise<string[]> {
     done &&
       `${plural(done.length, 'finished task was', 'finished tasks were')} built on the old result, and will not run again.`,
   ].flatMap((warning) => warning ?? []);
+}
+
+async function capsInTheWay(db: Db, taskIds: string[]): Promise<string[]> {
+  // With no queue named, there is no daily cap to look up, and so the day does not matter.
+  const capsOf = await loadCaps(
+    db,
+    taskIds.map((id) => ({ id, queue: '' })),
+    new Date(0),
+  );
+  const reached = taskIds.flatMap((id) => blockingCap(capsOf(id)) ?? []);
+  return reached.map(
+    (cap) => `${describeReached(cap)} Until that is raised, the next model call is refused.`,
+  );
 }
 
 /** A poke goes to a daemon, to the one that runs a task, or to a signal's recipient. */

@@ -11,17 +11,12 @@ export async function begin(client, claim, body = {}) {
   };
 }
 
-export async function sendSpans(client, claim, spans, resource) {
+export async function sendSpans(client, claim, spans) {
   const [, traceId] = claim.traceparent.split('-');
   const response = await fetch(`${client.url}/v1/traces`, {
     method: 'POST',
     headers: { authorization: `Bearer ${claim.token}`, 'content-type': 'application/json' },
-    body: JSON.stringify(
-      request(
-        spans.map((one) => ({ ...one, traceId })),
-        resource,
-      ),
-    ),
+    body: JSON.stringify(request(spans.map((one) => ({ ...one, traceId })))),
   });
   if (!response.ok) throw new Error(await response.text());
 }
