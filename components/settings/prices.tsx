@@ -2,7 +2,7 @@
 
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Plus } from 'lucide-react';
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import { toast } from 'sonner';
 import { limits } from '@/server/model/limits';
 import { describePrice, type PriceList } from '@/server/model/spend';
@@ -30,6 +30,10 @@ export function Prices() {
   const query = useQuery(trpc.prices.list.queryOptions());
   const needsRole = useNeedsRole('admin');
   const [editing, setEditing] = useState<Row>();
+  // A browser looks for the anchor before the page has its contents.
+  useEffect(() => {
+    if (query.isSuccess && location.hash === '#prices') document.getElementById('prices')?.scrollIntoView();
+  }, [query.isSuccess]);
 
   const columns: Column<Row>[] = [
     {

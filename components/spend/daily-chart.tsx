@@ -95,7 +95,7 @@ export function DailyChart({ report, titleOf }: Props) {
 
       <figcaption className="mt-3 flex min-h-5 flex-wrap items-center gap-x-5 gap-y-1">
         <span className="font-medium text-ink">
-          {day ? nameOf(day.day) : 'All days'} {formatCost((day ?? report).usage)}
+          {day ? nameOf(day.day) : 'All days'}: {formatCost((day ?? report).usage)}
         </span>
         {leading.map((group) => {
           const usage = day ? (group.on.get(day.day) ?? toUsage()) : group.usage;
