@@ -69,7 +69,7 @@ export class AgentAttempt {
   }
 
   async run(): Promise<RunResult | void> {
-    const { agent, attempt, place } = this;
+    const { attempt, place } = this;
     const [parts, { remaining }] = await Promise.all([partsOf(attempt, place.notes), attempt.reportUsage()]);
     const requests = new Requests(this.#dialogue, this.#transcript, this.#permissions, this.#people);
     const tool = await serveAskOperator(requests.askOperator);
