@@ -41,7 +41,7 @@ export function Changes({ task, diff, actions }: Props) {
       title="Changes"
       summary={
         <>
-          {plural(fileCount, 'file')} after attempt {attemptNumber}{' '}
+          {plural(fileCount, 'file')} after attempt {attemptNumber}{fileCount > 0 && ':'}{' '}
           {fileCount > 0 && <LineCounts {...diff} />}
         </>
       }

@@ -62,6 +62,7 @@ export function NewComment({ taskId, attemptId, line, focused, onClose }: Props)
         placeholder="The next attempt reads this, with the file and line."
         autoFocus={focused}
         enterSubmits
+        className="block w-full"
         rows={2}
         maxLength={limits.proseLength}
         value={draft.text}
