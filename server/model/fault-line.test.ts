@@ -76,6 +76,13 @@ const reports = {
       `\x1b[2m2026-03-0${n}T10:00:0${n}Z\x1b[0m \x1b[31mERROR\x1b[0m tunnel collapsed\r\n10:00:0${n} INFO error count: ${n}\r\nDone, with 0 errors`,
     'tunnel collapsed',
   ],
+  'a rate limit': [(n) => `RateLimitError: 429 Limit 30000, Used ${n}00, resets ${n}pm`, 'RateLimitError'],
+  'a bucket': [(n) => `upload failed: to s3://bucket/${'x'.repeat(n)}.zip Access Denied`, 'Access Denied'],
+  logfmt: [
+    (n) => `level=error msg="bad seal"\nlevel=info msg="cannot go on with ${'x'.repeat(n)}"`,
+    'bad seal',
+  ],
+  'a heap': [() => 'FATAL ERROR: JavaScript heap out of memory\nAborted (core dumped)', 'heap'],
   'a kill': [(n) => `${'Reticulating '.repeat(n)}\n(The command was killed by SIGKILL.)`, 'SIGKILL'],
   'words that no pattern knows': [(n) => `wobbly widget\n    at f (/a.js:${n}:1)`, 'wobbly widget'],
 };

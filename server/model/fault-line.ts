@@ -33,12 +33,12 @@ const noise = any(
   /^at \S+(?: \S+){0,3} ?(?:\(.*\)|:\d+)(?: \{)?$|^File ".*", line \d+|^from \S+:\d+|^\.\.\. \d+ (?:more|lines)/,
   /^Traceback \(|^During handling of|^The above exception|^goroutine \d+|^created by |^\[signal |^stack backtrace/,
   /^\S+:\d+(?: \+0x\w+|: in \S+|: \w+)?$|^[\w./*()-]+\((?:[{.]|0x|\)).*$|^Node\.js v\d|^Require stack/,
-  /^(?:throw|raise|return|assert|if|except|catch)\b.*[;(){}:]$|^>? ?\d* +\| |^[+>$] /,
+  /^(?:throw|raise|return|assert|if|except|catch)\b.*[;(){}:]$|^>? ?\d* *\||^[+>$] /,
   /^(?:errno|code|syscall|path|address|port|stack|status|type|param|name|signal|cmd|killed): \S*,?$/,
   // Advice, warnings, and what was got over.
   /^(?:\S+:? )?\W{0,2}(?:\w*warn(?:ing)?|info|debug|trace|notice|hint|note|help|tip|usage)\b(?:\W|$)(?!.*\berror:)/,
   /^(?:please|try|see|run|use|visit|check|make sure|did you mean|for (?:more|further)|to (?:see|fix|address)|if|you (?:can|may)|and the|more details|learn more|how to fix)\b/,
-  /complete log of this run|\b(?:skipping|ignoring|ignored|falling back|harmless|non-fatal)\b/,
+  /\blevel=(?:warn|info|debug)|complete log of this run|\b(?:skipping|ignoring|ignored|falling back|harmless|non-fatal)\b/,
   /\b(?:0|no|without) (?:errors?|failures?)\b(?!.*\b[1-9]\d* fail)|\b(?:errors?|failures?)\W{1,3}(?:0|none|null|false|\[\])\W*$/,
   // What a program says as it goes, which may quote a task's title.
   /^\W*(?:task|title|prompt|step)(?: \S+)?: (?!.*\b(?:error|failed):)|^(?:✓|✔|ok\b|pass(?:ed)?\b)/,
@@ -51,9 +51,9 @@ const summary = any(
   /^g?make(?:\[\d+\])?: \*\*\* \[|^exit status \d+$|\b(?:non-zero exit|exit(?:ed)? (?:with )?(?:code|status):? \d+\W*$)/,
   /^The command exited|^\(?The command .*killed by|^(?:\w*error:? )?command (?:failed|sh -c)|^Lifecycle script|ELIFECYCLE|^code E\w+$/,
   /failed to push some refs|Could not read from remote repository|could not compile|aborting due to|subprocess-exited/,
-  /^(?:FAILED|ERROR) \S+\.py\b|^(?:--- )?FAIL\b|\b\d+ (?:failed|errors?|failing|problems?)\b(?!:)(?:[,.]| in | \(| \||\s*=*$)/,
+  /^(?:FAILED|ERROR) \S+\.py\b|^(?:--- )?FAIL\b|^Tests?\b.*\d failed|\b\d+ (?:failed|errors?|failing|problems?)\b(?!:)(?:[,.]| in | \(| \||\s*=*$)/,
   /^\W*(?:\w*error\W+|fatal\W+)?(?:the )?(?:\S+ ){0,2}(?:failed|failure|aborted|aborting|giving up|exiting)\W*$/,
-  /\bretrying\b|^(?:an? )?error occurred\W*$/,
+  /^Aborted \(core dumped\)$|\bretrying\b|^(?:an? )?error occurred\W*$/,
 );
 
 const labelled = any(

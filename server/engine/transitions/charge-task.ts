@@ -54,9 +54,11 @@ export function chargeTask(tx: Tx, ending: Chargeable, circumstances?: Circumsta
   if (!isFailure(outcome)) return placement;
 
   task.lastError = clipError(error);
-  // Any of several tasks may have killed their daemon, or none. The one that does so again when run apart from the
-  // others is charged for all of those deaths.
-  if (death !== 'shared' || ranApart) {
+  // Any of several tasks may have killed their daemon, or none. So a shared death blocks no task, and a second one sets
+  // the first aside too. The task that does it again when run apart from the others is charged for them all.
+  if (death === 'shared' && !ranApart) {
+    task.consecutiveFailures = Math.max(0, task.consecutiveFailures + (runsApart(task) ? -1 : 1));
+  } else {
     task.consecutiveFailures = Math.max(task.consecutiveFailures + 1, task.deaths);
     if (task.consecutiveFailures >= task.failureLimit) return blocked('breaker', task.lastError);
   }

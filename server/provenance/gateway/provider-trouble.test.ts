@@ -129,6 +129,9 @@ test("a failure is the task's own once a later call was answered, whatever other
     '429 Rate limit reached',
     '400 The prompt is too long',
   ]);
+  expect((await box.get(`/attempts/${ids[2]}`)).error).toBe(
+    "Exit 1\nThe gateway's last error: 400 The prompt is too long",
+  );
 });
 
 test('an agent that is still retrying inside a stream is in the finding, and its timeout is no failure', async ({

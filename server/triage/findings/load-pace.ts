@@ -1,7 +1,6 @@
 // How fast work usually goes. It is read only for the queues in which something has already taken long.
 import { before } from '../../platform/clock';
 import type { Db } from '../../platform/database';
-import { firstIdAt } from '../../platform/ids';
 import type { FlowRow, Pace, ProgressRow, TaskRow, UsualRow } from './open-work';
 import type { FindingSettings } from './snapshot';
 
@@ -50,18 +49,28 @@ export async function loadPace(
         before(now, half * halfMs),
         before(now, (half - 1) * halfMs - (half === 1 ? 1 : 0)),
       ];
-      return { queue, daemonName, from, to, fromId: firstIdAt('task', from), toId: firstIdAt('task', to) };
+      return { queue, daemonName, from, to };
     });
   });
+  // What came in is either still ready, or has been taken up since.
   const flows = await db.$queryRaw<FlowRow[]>`
     SELECT w.queue, w."daemonName", w."from" AS since, done.finished, done."oldestId", (
-      SELECT count(*)::int FROM (
-        SELECT FROM task t WHERE t.id >= w."fromId" AND t.id < w."toId" AND t.queue = w.queue AND t."sourceId" IS NULL
-          AND t."daemonName" IS NOT DISTINCT FROM w."daemonName"
-          AND t.state IN ('ready', 'running', 'done') AND (t."notBefore" > ${now}::timestamptz) IS NOT TRUE
-        LIMIT 2 * done.finished + 10) added) AS added
+      SELECT count(*)::int FROM ((
+        SELECT FROM task t WHERE t.state = 'ready' AND t."sourceId" IS NULL AND t.queue = w.queue
+          AND coalesce(t."daemonName", '') = coalesce(w."daemonName", '')
+          AND greatest(t."stateSince", t."notBefore") >= w."from" AND greatest(t."stateSince", t."notBefore") < w."to"
+        LIMIT 2 * done.finished + 10
+      ) UNION ALL (
+        SELECT FROM (
+          SELECT "taskId" FROM attempt WHERE outcome IS NULL AND queue = w.queue
+          UNION ALL (
+            SELECT "taskId" FROM attempt WHERE outcome = 'completed' AND queue = w.queue AND "endedAt" >= w."from"
+            ORDER BY "endedAt" LIMIT ${countedTasks})
+        ) a, LATERAL (SELECT "createdAt", "daemonName" FROM task WHERE id = a."taskId" OFFSET 0) t
+        WHERE t."createdAt" >= w."from" AND t."createdAt" < w."to" AND t."daemonName" IS NOT DISTINCT FROM w."daemonName"
+      )) added) AS added
     FROM jsonb_to_recordset(${JSON.stringify(windows)}::text::jsonb)
-      AS w (queue text, "daemonName" text, "from" timestamptz, "to" timestamptz, "fromId" text, "toId" text),
+      AS w (queue text, "daemonName" text, "from" timestamptz, "to" timestamptz),
     LATERAL (
       SELECT count(*)::int AS finished, min("taskId" COLLATE "C") AS "oldestId" FROM (
         SELECT "taskId" FROM attempt WHERE outcome = 'completed' AND queue = w.queue AND "externalId" IS NULL
