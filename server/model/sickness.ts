@@ -28,7 +28,7 @@ export const deathFault = 'death';
 export const anyFault = 'any';
 
 /** How many separate failures in a row it takes. */
-const needed = { alike: 5, cured: 3, unlike: 8, deaths: 3, deathsOfVersion: 4, inAnyCase: 10 };
+const needed = { alike: 5, few: 3, unlike: 8, deaths: 3, deathsOfVersion: 4, inAnyCase: 10 };
 /** A run of failures that is likelier than this, at the rate at which the other daemons fail so, is put down to chance. */
 const chance = 1e-6;
 /** A success this long before the failures began still shows that the queue's work can be done. */
@@ -41,6 +41,8 @@ export interface Judgement {
   sick: { worker: Worker; runs: Run[] }[];
   /** How many tasks have failed so on the other daemons, since those last succeeded. */
   unexplained: number;
+  /** The daemons most of whose failed tasks have failed alike on a daemon that works. */
+  cleared: string[];
 }
 
 type Failing = Judgement['sick'][number];
@@ -81,7 +83,7 @@ export function judgeFault(workers: Worker[], fault: string, pressed: boolean): 
   const matches = (run: Run) => run.fault !== null && (fault === anyFault || run.fault === fault);
   const streaks = workers.map((worker) => ({ worker, runs: sinceLastSuccess(worker).filter(matches) }));
   const others = streaks.flatMap(({ worker, runs }) => (runs.length === 0 && worker.active ? worker : []));
-  if (others.length === 0) return { allAlike: true, sick: [], unexplained: 0 };
+  if (others.length === 0) return { allAlike: true, sick: [], unexplained: 0, cleared: [] };
 
   // A task that failed so on a daemon that otherwise works has the fault in itself.
   const theirRuns = others.flatMap(({ runs }) => runs);
@@ -89,6 +91,10 @@ export function judgeFault(workers: Worker[], fault: string, pressed: boolean): 
   const failing = streaks
     .map(({ worker, runs }) => ({ worker, runs: runs.filter(({ taskId }) => !faultyTasks.has(taskId)) }))
     .filter(({ runs }) => runs.length > 0);
+  const cleared = streaks.flatMap(({ worker, runs }) => {
+    const tasks = [...distinctTasks(runs)];
+    return tasks.filter((id) => faultyTasks.has(id)).length > tasks.length / 2 ? worker.name : [];
+  });
   const rate = theirRuns.filter(matches).length / Math.max(1, theirRuns.length);
   const lastSuccess = Math.max(...theirRuns.map((run) => (run.fault === null ? run.endedAt : -Infinity)));
 
@@ -107,7 +113,9 @@ export function judgeFault(workers: Worker[], fault: string, pressed: boolean): 
     if (fault === anyFault) return count >= Math.max(needed.unlike, 2 * group.length);
     if (shared) return count >= Math.min(needed.inAnyCase, Math.max(needed.alike + 1, 2 * group.length));
     const cured = distinctTasks(runs.filter((run) => run.cured)).size;
-    return count >= (pressed || cured >= needed.cured - 1 ? needed.cured : needed.alike);
+    // A quick daemon takes its own retries, and would trip a few tasks before it had failed many.
+    const retried = runs.length >= 2 * needed.few;
+    return count >= (pressed || retried || cured >= needed.few - 1 ? needed.few : needed.alike);
   }
 
   const sick = new Set(failing.filter((member) => isSick([member])));
@@ -121,5 +129,5 @@ export function judgeFault(workers: Worker[], fault: string, pressed: boolean): 
     }
   }
   const unexplained = distinctTasks(failing.flatMap((member) => (sick.has(member) ? [] : member.runs))).size;
-  return { allAlike: false, sick: [...sick], unexplained };
+  return { allAlike: false, sick: [...sick], unexplained, cleared };
 }

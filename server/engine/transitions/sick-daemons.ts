@@ -41,12 +41,17 @@ export async function findSickDaemons(
   let explained = false;
   for (const fault of [...new Set(failures.map((failure) => failure.fault)), anyFault]) {
     const isStreak = fault === streak.fault;
-    const { allAlike, sick, unexplained } = judgeFault(workers, fault, isStreak && pressed);
+    const { allAlike, sick, unexplained, cleared } = judgeFault(workers, fault, isStreak && pressed);
     const held = known.filter((row) => row.fault === fault);
     // Others that have merely left say nothing, so it takes a failure on a daemon that was thought sound.
     const onSound = names.some((name) => !held.some((row) => row.name === name));
     if (allAlike && onSound && held.length > 0) {
       await endSickness(tx, sql`s.queue = ${queue} AND s.fault = ${fault}`, 'The other daemons fail alike.');
+      continue;
+    }
+    if (held.some(({ name }) => cleared.includes(name))) {
+      const where = sql`s.queue = ${queue} AND s.fault = ${fault} AND s.name = ANY(${cleared}::text[])`;
+      await endSickness(tx, where, 'Its tasks fail alike on other daemons.');
       continue;
     }
     for (const { attempt } of failures.filter((failure) => fault === anyFault || failure.fault === fault))

@@ -21,7 +21,10 @@ const statesOf = async (box) => new Set((await box.list('/tasks?limit=500')).map
 const pauseOf = async (box) => (await box.list('/queues'))[0].pause;
 
 async function sicken(box, fields = {}) {
-  const [good, bad] = [await box.daemon('good', { host: 'a' }), await box.daemon('bad', { host: 'b', ...fields })];
+  const [good, bad] = [
+    await box.daemon('good', { host: 'a' }),
+    await box.daemon('bad', { host: 'b', ...fields }),
+  ];
   await box.tasks(14);
   await box.run(good);
   await failOn(box, bad, 40);
@@ -52,7 +55,10 @@ describe('a daemon on which tasks fail', () => {
     expect((await box.poll(good, { maxTasks: 20 })).claims).toHaveLength(13);
   });
 
-  test('is let back in by Resume, which can be undone, and is out again at its next failure', async ({ box, triage }) => {
+  test('is let back in by Resume, which can be undone, and is out again at its next failure', async ({
+    box,
+    triage,
+  }) => {
     const [, bad] = await sicken(box);
     const resumed = await triage.press(await triage.only('sick_daemon'));
     await triage.expectNone();
@@ -85,9 +91,15 @@ describe('a daemon on which tasks fail', () => {
     await triage.expectNone();
   });
 
-  test('strands what is pinned to it, until that is unpinned, and goes on with its other queues', async ({ box, triage }) => {
+  test('strands what is pinned to it, until that is unpinned, and goes on with its other queues', async ({
+    box,
+    triage,
+  }) => {
     const [good, bad] = await sicken(box, { queues: ['work', 'other'] });
-    const [pinned, other] = [await box.task({ daemonName: 'bad', priority: 1 }), await box.task({ queue: 'other' })];
+    const [pinned, other] = [
+      await box.task({ daemonName: 'bad', priority: 1 }),
+      await box.task({ queue: 'other' }),
+    ];
     expect((await box.run(bad)).id).toBe(other.id);
     expect(await triage.why(pinned)).toMatchObject({ verdict: 'stuck', finding: { cause: 'sick_daemon' } });
     await triage.press(await triage.only('sick_daemon'));
@@ -98,7 +110,9 @@ describe('a daemon on which tasks fail', () => {
     const [good, bad] = [await box.daemon('good'), await box.daemon('bad')];
     await box.tasks(14, { failureLimit: 1 });
     await box.run(good);
-    expect(await failOn(box, bad, 40, ({ task }) => `Error: ${'z'.repeat(Number(task.title.slice(5)))}`)).toBe(8);
+    expect(
+      await failOn(box, bad, 40, ({ task }) => `Error: ${'z'.repeat(Number(task.title.slice(5)))}`),
+    ).toBe(8);
     expect((await triage.only('sick_daemon')).summary).toContain('fails every task');
   });
 });
@@ -134,11 +148,31 @@ describe('no daemon is sick', () => {
     await triage.expectNone();
   });
 
+  test('once the tasks that it was blamed for have failed on one that works', async ({ box, triage }) => {
+    const [blamed, other, third] = [
+      await box.daemon('blamed'),
+      await box.daemon('other'),
+      await box.daemon('third'),
+    ];
+    await box.tasks(2);
+    await box.run(third);
+    const good = await box.claim(other);
+    await box.tasks(3);
+    expect(await failOn(box, blamed, 20)).toBe(7);
+    await triage.only('sick_daemon');
+
+    await failOn(box, other, 6);
+    await box.end(good, 'complete');
+    await failOn(box, third, 1);
+    expect((await triage.all()).map(({ cause }) => cause)).toEqual(['breaker_open']);
+  });
+
   test('when its tasks all failed in one bad moment', async ({ box, triage }) => {
     const [good, unlucky] = [await box.daemon('good'), await box.daemon('unlucky')];
     await box.tasks(9);
     await box.run(good);
-    for (const claim of (await box.poll(unlucky, { maxTasks: 8 })).claims) await box.end(claim, 'fail', { error: 'HTTP 503' });
+    for (const claim of (await box.poll(unlucky, { maxTasks: 8 })).claims)
+      await box.end(claim, 'fail', { error: 'HTTP 503' });
     await triage.expectNone();
   });
 });
@@ -152,7 +186,10 @@ describe('deaths', () => {
     return claims.map(({ task }) => task.title);
   }
 
-  test('under one task trip only that task, and its neighbours finish apart from it', async ({ box, triage }) => {
+  test('under one task trip only that task, and its neighbours finish apart from it', async ({
+    box,
+    triage,
+  }) => {
     const killer = await box.task({ title: 'Killer' });
     await box.tasks(2, { failureLimit: 1 });
     const lives = [];
@@ -170,7 +207,9 @@ describe('deaths', () => {
       await live(box, triage, 1, () => true, good);
       await box.run(good);
     }
-    expect((await triage.only('sick_daemon')).summary).toBe('frail keeps dying under tasks, which other daemons do not');
+    expect((await triage.only('sick_daemon')).summary).toBe(
+      'frail keeps dying under tasks, which other daemons do not',
+    );
     await box.task();
     expect(await live(box, triage, 1, () => true)).toEqual([]);
   });
