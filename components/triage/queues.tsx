@@ -168,13 +168,13 @@ const figures: Column<Row>[] = [
   },
   {
     header: 'Depth',
-    width: 'w-30 pl-6!',
+    width: 'w-24 pl-6!',
     from: 'xl',
     cell: (queue) => isCharted(queue) && <Depth history={queue.history} className="h-5 w-full pl-4" />,
   },
   {
     header: 'Done / failed',
-    width: 'w-48',
+    width: 'w-38',
     from: 'lg',
     cell: (queue) => isCharted(queue) && <Outcomes {...queue} />,
   },
