@@ -16,7 +16,7 @@ async function addPipeline(fleet, length, payload, fields) {
 }
 
 async function addMany(fleet, payload, fields) {
-  for (const _ of some(fleet.world, 12, 20)) await fleet.add(payload, fields);
+  for (let left = fleet.world.pick([12, 20]); left > 0; left--) await fleet.add(payload, fields);
 }
 
 async function finish(fleet, { id }) {
