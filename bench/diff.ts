@@ -44,7 +44,8 @@ async function measure(page: Page, url: string, isFolded: boolean) {
   await session.send('Performance.enable', { timeDomain: 'threadTicks' });
   async function busyMs(work: () => Promise<unknown>): Promise<number> {
     const read = async () =>
-      (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime')?.value ?? NaN;
+      (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime')
+        ?.value ?? NaN;
     const before = await read();
     await work();
     await page.evaluate(nextFrame);
@@ -88,9 +89,7 @@ export async function diff(cluster: Pick<Cluster, 'createDatabase'>): Promise<vo
       });
     return rows;
   }
-  console.log(
-    'Processor time in ms: to open the page, to open a comment, and to scroll one screen:',
-  );
+  console.log('Processor time in ms: to open the page, to open a comment, and to scroll one screen:');
   console.table(
     await withServer(await cluster.createDatabase(), compare, frozen).finally(() => browser.close()),
   );

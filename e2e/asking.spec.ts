@@ -2,13 +2,17 @@ import { expect, expectAccessible, expectNoSidewaysScroll, phone, test, visit } 
 
 test.use(phone);
 
-test('a permission is granted on a phone for the ticked task only, whose agent is then steered', async ({ page, server }) => {
+test('a permission is granted on a phone for the ticked task only, whose agent is then steered', async ({
+  page,
+  server,
+}) => {
   const [[task], daemon] = [await server.tasks(2), await server.daemon()];
   const options = [
     { id: 'allow', label: 'Allow' },
     { id: 'refuse', label: 'Refuse' },
   ];
-  const ask = (claim) => server.end(claim, 'questions', { text: 'Run this?', command: 'rm **a**\r\u202e', options });
+  const ask = (claim) =>
+    server.end(claim, 'questions', { text: 'Run this?', command: 'rm **a**\r\u202e', options });
   const [claim, other] = [await server.claim(daemon), await server.claim(daemon)];
   const [question, like] = [await ask(claim), await ask(other)];
 

@@ -14,7 +14,8 @@ export const isRunning = (entry: TranscriptEntry) =>
 /** The entry as the server will take it, since one that it refused would cost the others of its request. */
 export function fitEntry(entry: TimedEntry, masker: Masker): TimedEntry {
   // Masked before it is clipped. The end of a running text may be the first half of a secret, and is held back.
-  const mask = (text: string) => (isRunning(entry) ? new MaskedStream(masker).write(text) : masker.mask(text));
+  const mask = (text: string) =>
+    isRunning(entry) ? new MaskedStream(masker).write(text) : masker.mask(text);
   const text = (text: string) => clip(mask(text), limits.entryTextLength);
   if (entry.type === 'message') return { ...entry, text: text(entry.text) };
 

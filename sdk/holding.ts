@@ -13,7 +13,13 @@ export type Ending =
   | { outcome: 'completed'; result: unknown }
   | { outcome: 'failed'; error: string }
   | { outcome: 'blocked'; reason: string; questionIds?: string[] }
-  | { outcome: 'released'; reason?: string; retryAfterMs?: number; rateLimited?: RateLimited; interruption?: Interruption }
+  | {
+      outcome: 'released';
+      reason?: string;
+      retryAfterMs?: number;
+      rateLimited?: RateLimited;
+      interruption?: Interruption;
+    }
   | { outcome: 'waiting'; for: WaitFor }
   /** The server has ended it already, so there is nothing to report. */
   | { outcome: 'lost'; reason: string };

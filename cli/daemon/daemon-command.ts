@@ -15,7 +15,10 @@ export const daemonCommand = new Command('daemon')
   .option('--repo <dir>', 'run each task in a git worktree of this repository, on a branch of its own')
   .option('--check <command>', 'a shell command to run after a success; if it fails, so does the attempt')
   .addOption(
-    new Option('--gateway [sdk=upstream]', "point the openai, anthropic or gemini SDK at the gateway; alone, the agent's own")
+    new Option(
+      '--gateway [sdk=upstream]',
+      "point the openai, anthropic or gemini SDK at the gateway; alone, the agent's own",
+    )
       .preset('')
       .argParser((text, earlier: Gateway[] = []) => (text ? [...earlier, gateway(text)] : earlier)),
   )
@@ -30,7 +33,7 @@ export const daemonCommand = new Command('daemon')
   .passThroughOptions()
   .addHelpText(
     'after',
-    '\nA command\'s exit 0 completes the task with the standard output, 75 releases it, and 78 blocks it with the end of\nstandard error as the question. Any other exit fails the attempt.',
+    "\nA command's exit 0 completes the task with the standard output, 75 releases it, and 78 blocks it with the end of\nstandard error as the question. Any other exit fails the attempt.",
   )
   .action((command: string[], flags: DaemonFlags) => runWrapper(command, flags));
 for (const option of agentOptions) daemonCommand.addOption(option);

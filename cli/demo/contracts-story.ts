@@ -2,7 +2,8 @@ import type { Story } from './script';
 import { consult } from './scripted-model';
 
 const suppliers = ['Alder Freight', 'Brightpack', 'Corvid Print', 'Dunmore Labels'];
-const clause = 'The supplier shall deliver the goods by the date of the order, and bear the risk until then. ';
+const clause =
+  'The supplier shall deliver the goods by the date of the order, and bear the risk until then. ';
 
 /** Long documents under a small cap. The gateway refuses the last call, and raising the cap lets the work finish. */
 export const contracts: Story = {
@@ -18,7 +19,9 @@ export const contracts: Story = {
         for (const supplier of suppliers) {
           attempt.progress(`Reading the contract with ${supplier}`);
           const contract = `The contract with ${supplier}. ${clause.repeat(500)}`;
-          attempt.log(await consult(attempt, contract, `${supplier}: the notice period is now 90 days.`, 100));
+          attempt.log(
+            await consult(attempt, contract, `${supplier}: the notice period is now 90 days.`, 100),
+          );
         }
         return { output: 'All four suppliers have lengthened the notice period from 30 days to 90.' };
       },

@@ -10,7 +10,10 @@ import { converse, type Message } from './scripted-model';
 const slowMs = 20_000;
 
 const file = 'src/invoice/due-date.ts';
-const [before, after] = ['const due = addDays(issued, 30);\n', 'const due = addDays(startOfDay(issued), 30);\n'];
+const [before, after] = [
+  'const due = addDays(issued, 30);\n',
+  'const due = addDays(startOfDay(issued), 30);\n',
+];
 
 const testRun = (passes: boolean) =>
   [
@@ -54,19 +57,30 @@ async function goRoundInCircles(attempt: Attempt) {
       input,
       ...(name === 'edit'
         ? { kind: 'edit', title: `Edit ${file}`, diffs: [{ path: file, oldText: before, newText: edit }] }
-        : { kind: 'execute', title: 'npm test -- due-date', decision: { allowed: true, rule: '--allow execute' } }),
+        : {
+            kind: 'execute',
+            title: 'npm test -- due-date',
+            decision: { allowed: true, rule: '--allow execute' },
+          }),
     };
     attempt.record({ ...entry, status: 'running' });
-    await pause(ms, ms === slowMs ? AbortSignal.any([attempt.abortSignal, advised.signal]) : attempt.abortSignal);
+    await pause(
+      ms,
+      ms === slowMs ? AbortSignal.any([attempt.abortSignal, advised.signal]) : attempt.abortSignal,
+    );
     attempt.record({ ...entry, output, status: output.startsWith('FAIL') ? 'error' : 'ok' });
     const toolCall = { id, type: 'function', function: { name, arguments: JSON.stringify(input) } };
-    messages.push({ role: 'assistant', tool_calls: [toolCall] }, { role: 'tool', tool_call_id: id, content: output });
+    messages.push(
+      { role: 'assistant', tool_calls: [toolCall] },
+      { role: 'tool', tool_call_id: id, content: output },
+    );
   }
   const test = { command: 'npm test -- due-date' };
 
   say('user', prompt);
   const earlier = latestFeedback(attempt, 'operator') ?? latestFeedback(attempt, 'reviewer');
-  if (!earlier) say('assistant', 'The time of day must be leaking into the date. I will cut it off and run the test.');
+  if (!earlier)
+    say('assistant', 'The time of day must be leaking into the date. I will cut it off and run the test.');
   for (let round = 1; !earlier && !comment; round++) {
     await call('edit', { path: file }, 'Saved', paceMs.quick);
     await call('shell', test, testRun(false), round > limits.loopRounds ? slowMs : paceMs.quick);
@@ -75,9 +89,18 @@ async function goRoundInCircles(attempt: Attempt) {
   const advice = earlier ?? (comment?.payload as { text: string }).text;
   messages.push({ role: 'user', content: advice });
   say('user', advice);
-  say('assistant', await converse(attempt, messages, 'I have been repeating myself. I will count the days in UTC.', 0));
+  say(
+    'assistant',
+    await converse(attempt, messages, 'I have been repeating myself. I will count the days in UTC.', 0),
+  );
   if (comment) await attempt.reply(comment);
-  await call('edit', { path: file, utc: true }, 'Saved', paceMs.watched, 'const due = addDays(new UTCDate(issued), 30);\n');
+  await call(
+    'edit',
+    { path: file, utc: true },
+    'Saved',
+    paceMs.watched,
+    'const due = addDays(new UTCDate(issued), 30);\n',
+  );
   await call('shell', test, testRun(true), paceMs.watched);
   return { output: `The days are now counted in UTC, and the test passes. I was told: "${advice}"` };
 }

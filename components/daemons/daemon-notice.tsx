@@ -78,7 +78,10 @@ export function DaemonNotice({ daemon }: { daemon: Daemon }) {
   }
   if (!drain && daemon.sickIn.length > 0) {
     return (
-      <Note look={daemonLook(daemon)} lead={`Tasks of ${daemon.sickIn.join(', ')} fail on ${name}, and not on other daemons.`}>
+      <Note
+        look={daemonLook(daemon)}
+        lead={`Tasks of ${daemon.sickIn.join(', ')} fail on ${name}, and not on other daemons.`}
+      >
         It claims none of them until it is resumed, or completes one that is tried on it.{' '}
         <Link href="/" className="link">
           Triage has the cause.

@@ -41,8 +41,8 @@ export function Changes({ task, diff, actions }: Props) {
       title="Changes"
       summary={
         <>
-          {plural(fileCount, 'file')} after attempt {attemptNumber}{fileCount > 0 && ':'}{' '}
-          {fileCount > 0 && <LineCounts {...diff} />}
+          {plural(fileCount, 'file')} after attempt {attemptNumber}
+          {fileCount > 0 && ':'} {fileCount > 0 && <LineCounts {...diff} />}
         </>
       }
       actions={actions}

@@ -11,7 +11,13 @@ const firstShown = 5;
 const keyOf = ({ questionId, taskId }: Asker) => questionId ?? taskId;
 
 /** The tasks that ask the same. An answer goes to those that are ticked, and never to one that has joined since. */
-export function Askers({ question, children }: { question: NonNullable<Finding['question']>; children: ReactNode }) {
+export function Askers({
+  question,
+  children,
+}: {
+  question: NonNullable<Finding['question']>;
+  children: ReactNode;
+}) {
   const { askers, ...asked } = question;
   const [ticked, setTicked] = useState<string[]>([]);
   const [all, setAll] = useState(false);
@@ -27,7 +33,9 @@ export function Askers({ question, children }: { question: NonNullable<Finding['
               className="min-w-0 flex-1 py-1.5 pointer-coarse:py-2.5"
               checked={chosen.includes(asker)}
               onChange={({ target }) =>
-                setTicked(target.checked ? [...ticked, keyOf(asker)] : ticked.filter((key) => key !== keyOf(asker)))
+                setTicked(
+                  target.checked ? [...ticked, keyOf(asker)] : ticked.filter((key) => key !== keyOf(asker)),
+                )
               }
             >
               <span className="truncate">{asker.title}</span>
@@ -39,7 +47,12 @@ export function Askers({ question, children }: { question: NonNullable<Finding['
         ))}
       </ul>
       <div className="flex flex-wrap items-center gap-1.5">
-        <AnswerButtons asked={asked} askers={chosen} isBlock={!askers[0]?.questionId} onAnswered={() => setTicked([])} />
+        <AnswerButtons
+          asked={asked}
+          askers={chosen}
+          isBlock={!askers[0]?.questionId}
+          onAnswered={() => setTicked([])}
+        />
         {children}
         <span className="ml-auto flex gap-3 text-muted">
           {shown.length < askers.length && (
@@ -47,7 +60,11 @@ export function Askers({ question, children }: { question: NonNullable<Finding['
               Show {askers.length - shown.length} more
             </button>
           )}
-          <button type="button" className="link" onClick={() => setTicked(chosen.length < shown.length ? shown.map(keyOf) : [])}>
+          <button
+            type="button"
+            className="link"
+            onClick={() => setTicked(chosen.length < shown.length ? shown.map(keyOf) : [])}
+          >
             {chosen.length < shown.length ? `Tick these ${shown.length}` : 'Tick none'}
           </button>
         </span>

@@ -8,7 +8,15 @@ import { AnswerButtons } from './answer-buttons';
 import { AskedText } from './asked';
 
 /** A question on the page of its signal, with its buttons or its answer. */
-export function QuestionSection({ signal, payload, reply }: { signal: Signal; payload?: unknown; reply?: unknown }) {
+export function QuestionSection({
+  signal,
+  payload,
+  reply,
+}: {
+  signal: Signal;
+  payload?: unknown;
+  reply?: unknown;
+}) {
   const [asked, answer] = [payload as Asked, reply as Answer | null];
   const { id, fromTask } = signal;
   const chosen = labelOf(asked, answer?.option ?? null);
@@ -18,7 +26,10 @@ export function QuestionSection({ signal, payload, reply }: { signal: Signal; pa
         <AskedText asked={asked} />
         {isOpen(signal) && fromTask && (
           <div className="flex flex-wrap gap-1.5">
-            <AnswerButtons asked={asked} askers={[{ taskId: fromTask.id, title: fromTask.title, questionId: id }]} />
+            <AnswerButtons
+              asked={asked}
+              askers={[{ taskId: fromTask.id, title: fromTask.title, questionId: id }]}
+            />
           </div>
         )}
         {answer && (

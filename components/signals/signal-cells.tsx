@@ -37,7 +37,11 @@ export function RecipientName({ signal: { recipient, to } }: { signal: SignalRow
   );
 }
 
-export function RecipientHealth({ signal: { recipient, keptBy, endedAt } }: { signal: SignalRow }): ReactNode {
+export function RecipientHealth({
+  signal: { recipient, keptBy, endedAt },
+}: {
+  signal: SignalRow;
+}): ReactNode {
   if (keptBy) return <State look={{ ...looks.task.waiting, label: 'Reads it with its next task' }} />;
   if (recipient.kind === 'people')
     return !endedAt && <State look={{ ...looks.block.question, label: 'Needs an answer' }} />;

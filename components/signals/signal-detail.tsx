@@ -33,7 +33,11 @@ export function SignalDetail({ id }: { id: string }) {
       title={signal?.kind ?? 'Signal'}
       parent={{ label: 'Signals', href: '/signals' }}
       summary={signal && <StateBadge look={signalLook(signal)} />}
-      actions={signal && isOpen(signal) && !('people' in signal.to) && <ActionButtons target={signalTarget(signal)} />}
+      actions={
+        signal &&
+        isOpen(signal) &&
+        !('people' in signal.to) && <ActionButtons target={signalTarget(signal)} />
+      }
     >
       <Loaded query={query}>{(loaded) => <Story signal={loaded} />}</Loaded>
     </Page>
@@ -80,7 +84,8 @@ function Story({ signal }: { signal: Signal }) {
       )}
       {Object.entries({ Payload: values?.payload, Reply: values?.reply }).map(
         ([title, value]) =>
-          value != null && !isQuestion && (
+          value != null &&
+          !isQuestion && (
             <Section key={title} title={title}>
               <Value value={value} />
             </Section>

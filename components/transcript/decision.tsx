@@ -5,7 +5,11 @@ import { Link } from '../ui/link';
 import type { Entry } from './use-transcript';
 
 /** Who let a call through, or refused it. Only a question's own answer can name a person. */
-export function Decision({ decision: { allowed, rule, answer } }: { decision: NonNullable<Entry['decision']> }) {
+export function Decision({
+  decision: { allowed, rule, answer },
+}: {
+  decision: NonNullable<Entry['decision']>;
+}) {
   const Icon = allowed ? ShieldCheck : ShieldX;
   return (
     <p className="flex gap-1.5 text-xs text-muted">

@@ -64,7 +64,11 @@ export function Entries({ entries, live, label }: { entries: Entry[]; live: bool
         </div>
       </div>
       {!following && (virtualizer.range?.endIndex ?? Infinity) < entries.length - 1 && (
-        <Button icon={ArrowDown} className="absolute right-5 bottom-3 shadow-sm" onClick={() => setFollowing(true)}>
+        <Button
+          icon={ArrowDown}
+          className="absolute right-5 bottom-3 shadow-sm"
+          onClick={() => setFollowing(true)}
+        >
           {live ? 'Follow' : 'To the end'}
         </Button>
       )}

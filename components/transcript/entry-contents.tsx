@@ -30,7 +30,11 @@ function structured(text: string): unknown {
 function Text({ label, text }: { label: string; text: string }) {
   if (text === '') return null;
   const value = structured(text);
-  return <Labelled label={label}>{value ? <Value value={value} /> : <Terminal text={text} label={label} />}</Labelled>;
+  return (
+    <Labelled label={label}>
+      {value ? <Value value={value} /> : <Terminal text={text} label={label} />}
+    </Labelled>
+  );
 }
 
 interface Props {
@@ -46,7 +50,8 @@ export function EntryContents({ id, running, withDecision }: Props) {
     queryFn: () => client.transcript.entry.query({ id }),
     placeholderData: keepPreviousData,
   });
-  if (query.data === null) return <p className="text-faint">Its contents are past their retention, and gone.</p>;
+  if (query.data === null)
+    return <p className="text-faint">Its contents are past their retention, and gone.</p>;
   return (
     <Loaded query={query}>
       {(entry) =>

@@ -47,7 +47,13 @@ export const EntryRow = memo(function EntryRow(props: Props) {
   return (
     <div className={clsx('px-3 py-2', role !== 'assistant' && 'text-muted', role === 'user' && 'bg-sunken')}>
       <div className="mb-0.5 text-xs font-medium text-faint">{speakers[role]}</div>
-      {open ? <EntryContents id={id} running={running} /> : role === 'user' ? <Verbatim text={text} /> : <Prose text={text} />}
+      {open ? (
+        <EntryContents id={id} running={running} />
+      ) : role === 'user' ? (
+        <Verbatim text={text} />
+      ) : (
+        <Prose text={text} />
+      )}
       {isCut && !open && (
         <button type="button" className="mt-1 text-xs link" onClick={() => toggle(id)}>
           Load it whole
@@ -60,7 +66,13 @@ export const EntryRow = memo(function EntryRow(props: Props) {
 function ToolRow({ entry, live, open, toggle }: Props) {
   const { id, text, kind, status, running, durationMs, decision } = entry;
   const failed = status === 'error';
-  const Icon = running ? (live ? LoaderCircle : CircleDashed) : failed ? TriangleAlert : (icons.get(kind) ?? Wrench);
+  const Icon = running
+    ? live
+      ? LoaderCircle
+      : CircleDashed
+    : failed
+      ? TriangleAlert
+      : (icons.get(kind) ?? Wrench);
   return (
     <>
       <button
@@ -69,12 +81,18 @@ function ToolRow({ entry, live, open, toggle }: Props) {
         onClick={() => toggle(id)}
         className="flex min-h-7 w-full items-center gap-2 px-3 py-1 text-left -outline-offset-2 hover:bg-hover"
       >
-        <Icon className={clsx(failed ? 'text-warn' : 'text-faint', running && live && 'motion-safe:animate-spin')} />
+        <Icon
+          className={clsx(failed ? 'text-warn' : 'text-faint', running && live && 'motion-safe:animate-spin')}
+        />
         <span className={clsx('min-w-0 flex-1 font-mono text-xs', open ? 'wrap-anywhere' : 'truncate')}>
           {visibleLine(text)}
         </span>
         <span className={clsx('text-xs whitespace-nowrap tabular-nums', failed ? 'text-warn' : 'text-faint')}>
-          {running ? (live ? 'running' : 'never ended') : `${failed ? 'failed · ' : ''}${elapsed(durationMs)}`}
+          {running
+            ? live
+              ? 'running'
+              : 'never ended'
+            : `${failed ? 'failed · ' : ''}${elapsed(durationMs)}`}
         </span>
         <ChevronRight className={clsx('text-faint', open && 'rotate-90')} />
       </button>

@@ -12,7 +12,10 @@ import { Textarea } from '../ui/field';
 import { useDraft } from '../ui/use-draft';
 
 /** Sends a comment to the running agent, and shows whether the last few have reached its model. */
-export function Steer({ taskId, comments }: { taskId: string } & Pick<Outputs['transcript']['get'], 'comments'>) {
+export function Steer({
+  taskId,
+  comments,
+}: { taskId: string } & Pick<Outputs['transcript']['get'], 'comments'>) {
   const needsRole = useNeedsRole('reviewer');
   const typed = useDraft(['steer', taskId], { text: '' });
   const text = typed.draft.text.trim();
@@ -55,7 +58,13 @@ export function Steer({ taskId, comments }: { taskId: string } & Pick<Outputs['t
           value={typed.draft.text}
           onChange={(event) => typed.change({ text: event.target.value })}
         />
-        <Button type="submit" icon={SendHorizontal} busy={send.isPending} disabledReason={disabledReason} className="mb-0.5">
+        <Button
+          type="submit"
+          icon={SendHorizontal}
+          busy={send.isPending}
+          disabledReason={disabledReason}
+          className="mb-0.5"
+        >
           Send
         </Button>
       </form>

@@ -21,12 +21,17 @@ type View = keyof typeof views;
 const filteredFrom = 20;
 
 /** What an attempt's agent said and did. An attempt that has recorded nothing shows nothing. */
-export function Transcript({ attempt }: { attempt: { id: string; taskId: string; number: number; live: boolean } }) {
+export function Transcript({
+  attempt,
+}: {
+  attempt: { id: string; taskId: string; number: number; live: boolean };
+}) {
   const { id, taskId, number, live } = attempt;
   const { data, error } = useTranscript(id);
   const [view, setView] = useState<View>('all');
   const entries = useMemo(() => data?.rows.filter(views[view].keeps) ?? [], [data?.rows, view]);
-  if (!data) return error && <Callout tone="danger">The transcript could not be loaded: {error.message}</Callout>;
+  if (!data)
+    return error && <Callout tone="danger">The transcript could not be loaded: {error.message}</Callout>;
   if (data.rows.length === 0) return null;
 
   const calls = data.rows.filter(({ role }) => role === null);

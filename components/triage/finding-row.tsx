@@ -68,7 +68,11 @@ export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Pr
             <Age time={since} until={snapshotAt} className="text-muted lg:w-18 lg:text-right" />
           </div>
         </div>
-        {question && <div className="py-1"><AskedText scrolls asked={question} /></div>}
+        {question && (
+          <div className="py-1">
+            <AskedText scrolls asked={question} />
+          </div>
+        )}
         <div className="flex flex-col gap-x-8 gap-y-2 lg:flex-row">
           <p className="min-w-0 flex-1 wrap-anywhere text-muted lg:pt-1">
             {source && (

@@ -30,7 +30,8 @@ export function useRemedies(): (finding: Finding) => (Command & { remedy: Remedy
             draft: action,
             title: label,
             context: answers && !manual ? undefined : finding.summary,
-            ...(answers && (action.type === 'answer' ? { asked: question } : { askedBy: question.askers[0]?.taskId })),
+            ...(answers &&
+              (action.type === 'answer' ? { asked: question } : { askedBy: question.askers[0]?.taskId })),
             sourceId: finding.source?.id,
             manual,
           }),
@@ -46,7 +47,11 @@ export function Remedies({ finding, withoutAnswers }: { finding: Finding; withou
     <Button
       key={label}
       icon={remedy.action.option ? undefined : icon}
-      variant={index === 0 && !withoutAnswers && !remedy.action.option && !disabledReason && !remedy.unavailable ? 'primary' : 'secondary'}
+      variant={
+        index === 0 && !withoutAnswers && !remedy.action.option && !disabledReason && !remedy.unavailable
+          ? 'primary'
+          : 'secondary'
+      }
       disabledReason={disabledReason}
       onClick={run}
     >

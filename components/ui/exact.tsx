@@ -11,7 +11,11 @@ export function Exact({ text, code, className }: { text: string; code?: boolean;
     <div
       // Letters of a right-to-left script would otherwise change the order in which a command reads.
       dir={code ? 'ltr' : 'auto'}
-      className={clsx('wrap-anywhere whitespace-break-spaces', code && 'font-mono text-xs [unicode-bidi:bidi-override]', className)}
+      className={clsx(
+        'wrap-anywhere whitespace-break-spaces',
+        code && 'font-mono text-xs [unicode-bidi:bidi-override]',
+        className,
+      )}
     >
       {pieces.map(({ named, text }, index) =>
         !named ? (
@@ -19,7 +23,11 @@ export function Exact({ text, code, className }: { text: string; code?: boolean;
         ) : index > mostMarks ? (
           `⟨${text}⟩`
         ) : (
-          <mark key={index} title="A hidden character" className="mx-px rounded-sm border border-warn bg-transparent px-0.5 font-mono text-xs whitespace-nowrap text-warn">
+          <mark
+            key={index}
+            title="A hidden character"
+            className="mx-px rounded-sm border border-warn bg-transparent px-0.5 font-mono text-xs whitespace-nowrap text-warn"
+          >
             {text}
           </mark>
         ),

@@ -103,7 +103,10 @@ test("a provider's error is never a success", async ({ agent, model }) => {
   await test.step('context overflow', async () => {
     const { attempts } = await agent.rested(task, 1);
     model.will({ status: 429, type: 'rate_limit_error', message: 'Rate limit reached' });
-    expect(attempts[0]).toMatchObject({ outcome: 'failed', error: expect.stringMatching(/^Context overflow/) });
+    expect(attempts[0]).toMatchObject({
+      outcome: 'failed',
+      error: expect.stringMatching(/^Context overflow/),
+    });
   });
 
   await test.step('a rate limit', async (step) => {

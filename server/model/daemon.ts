@@ -75,7 +75,9 @@ export const NewDaemon = z.strictObject({
     .record(Name, z.string().max(limits.titleLength))
     .refine((labels) => Object.keys(labels).length <= 100, 'More than 100 labels')
     .default({}),
-  store: NewStore.optional().describe('Where it keeps branches or conversations, which tasks then come back to'),
+  store: NewStore.optional().describe(
+    'Where it keeps branches or conversations, which tasks then come back to',
+  ),
   signalsWaitForTask: z
     .boolean()
     .default(false)

@@ -32,7 +32,10 @@ test('the count is that of the cycle, of up to four calls, that the sequence end
 
 test('a cycle is quoted from its first call, and dated from it', () => {
   for (const calls of ['xabcabc', 'xabcabca', 'xabcabcab'])
-    expect(follow(calls)).toMatchObject({ sinceMs: 1000, cycle: [{ call: 'a' }, { call: 'b' }, { call: 'c' }] });
+    expect(follow(calls)).toMatchObject({
+      sinceMs: 1000,
+      cycle: [{ call: 'a' }, { call: 'b' }, { call: 'c' }],
+    });
 });
 
 test('calls a minute apart, or of which too little is known, are no loop', () => {
@@ -57,7 +60,10 @@ test.for([
   ['<Job at 0x7f3a9c001230> in /tmp/tmpk2_x', '<Job at 0x7f11aa0456f0> in /tmp/tmp9qpw'],
   ['denied (req_011CTa8xk2LmQ9)', 'denied (req_011CTb3pp7ZzA1)'],
   ['request 6f1c1c0e-8a7b-4c1d-9e55-0d3b1c2a4f10', 'request 00000000-1111-4222-8333-444444444444'],
-  [{ ok: false, requestId: 'r17', elapsedMs: 12, at: 1772359200120 }, { at: 1772359204977, elapsedMs: 340, requestId: 'r18', ok: false }],
+  [
+    { ok: false, requestId: 'r17', elapsedMs: 12, at: 1772359200120 },
+    { at: 1772359204977, elapsedMs: 340, requestId: 'r18', ok: false },
+  ],
   ['{"error":"no\\n12ms","took":3}', '{ "took": 41, "error": "no\\n9ms" }'],
 ])('ids and times aside, %j is the same result', ([one, other]) => {
   expect(essenceOfResult(one)).toBe(essenceOfResult(other));
@@ -73,8 +79,14 @@ test.for([
   ['retried 3 times: 3', 'retried 3 times: 4'],
   ['valid: 17, paid: 3', 'valid: 17, paid: 4'],
   ['downloaded 120M', 'downloaded 121M'],
-  [{ status: 'queued', position: 9 }, { status: 'queued', position: 8 }],
-  [{ id: 'job-1', progress: 0.41 }, { id: 'job-1', progress: 0.42 }],
+  [
+    { status: 'queued', position: 9 },
+    { status: 'queued', position: 8 },
+  ],
+  [
+    { id: 'job-1', progress: 0.41 },
+    { id: 'job-1', progress: 0.42 },
+  ],
   [{ items: 5 }, { items: 6 }],
   ['queued', 'running'],
 ])('%j has moved on', ([one, other]) => {

@@ -61,7 +61,9 @@ export const Rollback = z
     kind: RollbackKind,
     at: Time,
     actor: z.string(),
-    cause: z.string().describe("A turn's cause or `abandoned`; `revert`; `start_over`; or the type of the undone action"),
+    cause: z
+      .string()
+      .describe("A turn's cause or `abandoned`; `revert`; `start_over`; or the type of the undone action"),
     detail: z.string(),
     taskId: z.string().nullable(),
     briefId: z.string().nullable(),

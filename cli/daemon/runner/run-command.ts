@@ -100,7 +100,11 @@ function asAfterSignal(code: number | null): string {
 }
 
 /** Masks a stream, and sends it to the attempt's log. The function returned ends it, and answers with what it held. */
-export function capture(stream: Readable, attempt: Pick<Attempt, 'write'>, masker: Masker): () => CapturedOutput {
+export function capture(
+  stream: Readable,
+  attempt: Pick<Attempt, 'write'>,
+  masker: Masker,
+): () => CapturedOutput {
   // Each stream is masked by itself, since a write to the other can fall in the middle of a secret.
   const [masked, captured] = [new MaskedStream(masker), new CapturedOutput()];
   const pass = (text: string) => {

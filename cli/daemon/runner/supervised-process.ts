@@ -76,7 +76,8 @@ export class SupervisedProcess {
     attempt.supervise({
       runUntil: (until) => {
         this.#runsUntil = until;
-        if (open.has(this)) watchdog.watch({ name: `The command of ${attempt.task.id}`, tree, scratch, until });
+        if (open.has(this))
+          watchdog.watch({ name: `The command of ${attempt.task.id}`, tree, scratch, until });
       },
       kill: () => this.#signal('SIGKILL'),
     });

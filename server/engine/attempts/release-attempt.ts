@@ -22,7 +22,12 @@ export const releaseAttempt = verb({
         backOff && !rateLimited ? backOffMs(task.retryDelayMs, task.fruitlessAttempts + 1) : 0;
       // An agent cannot excuse itself, or its releases would have no limit.
       const excused = interruption === 'shutdown' && !ctx.principal.attempt;
-      return { error: reason, excused, late: interruption === 'lease', retryAfterMs: retryAfterMs ?? backOffFor };
+      return {
+        error: reason,
+        excused,
+        late: interruption === 'lease',
+        retryAfterMs: retryAfterMs ?? backOffFor,
+      };
     }),
 });
 

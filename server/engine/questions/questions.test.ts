@@ -95,7 +95,9 @@ test('no report of a question lets it hide a part of its command', async ({ box 
     expect(text).toContain('rm -rf ~⟨CR⟩ls ⟨U+202E⟩');
 });
 
-test('an unblock answers a lone question that has no options, and its undo takes that back', async ({ box }) => {
+test('an unblock answers a lone question that has no options, and its undo takes that back', async ({
+  box,
+}) => {
   const { task, question, block } = await asking(box, { options: [] });
   await block(question);
   const unblocked = await box.act('unblock', { taskIds: [task.id], reason: '8080' });

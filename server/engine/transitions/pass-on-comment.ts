@@ -11,6 +11,10 @@ export async function passOnComment(tx: Tx, task: LockedTask, { id, text, line }
     data: { ownsSignals: true },
     select: { id: true },
   });
-  const message = { kind: commentKind, payload: { text, feedbackId: id, ...(line !== null && { line }) }, staleAfterMs: neverStaleMs };
+  const message = {
+    kind: commentKind,
+    payload: { text, feedbackId: id, ...(line !== null && { line }) },
+    staleAfterMs: neverStaleMs,
+  };
   await dispatch(tx, { to: { taskId: task.id }, task }, { ...message, attemptId });
 }

@@ -80,7 +80,9 @@ async function begin(
  * turn.
  */
 async function newFeedback(tx: Tx, attempt: LockedAttempt, scope: string) {
-  const rows = await tx.db.$queryRaw<Pick<Feedback, 'id' | 'kind' | 'text' | 'line' | 'question' | 'answer'>[]>`
+  const rows = await tx.db.$queryRaw<
+    Pick<Feedback, 'id' | 'kind' | 'text' | 'line' | 'question' | 'answer'>[]
+  >`
     SELECT f.id, f.kind, f.text, f.line, f.question, f.answer FROM attempt a JOIN feedback f ON f."taskId" = a."taskId"
     WHERE a.id = ${attempt.id} AND f."createdAt" >= a."startedAt" AND f.text <> ''
       AND (f.kind NOT IN ('rollback', 'failure') OR (f."attemptId" = a.id AND f.scope = ${scope}))

@@ -5,7 +5,9 @@ import { hex, postSpans, span, tokens, traceId } from './testing/otlp';
 
 const running = (id, fields) => span(id, { endTimeUnixNano: '0', ...fields });
 
-test('in whatever order and batches its copies come, a span ends once and its totals are right', async ({ box }) => {
+test('in whatever order and batches its copies come, a span ends once and its totals are right', async ({
+  box,
+}) => {
   const copies = [
     running(1, { attributes: tokens(50, 5) }),
     span(1, { name: 'the root', attributes: tokens(100, 10) }),
@@ -46,6 +48,9 @@ test('only its sender replaces a running span', async ({ box }) => {
     await postSpans(box, [running(index + 1)], own);
     expect((await postSpans(box, [span(index + 1, { name: 'forged' })], other)).status).toBe(403);
     await postSpans(box, [span(index + 1, { name: 'ended' })], own);
-    expect(await box.get(`/spans/${traceId}-${hex(index + 1)}`)).toMatchObject({ name: 'ended', running: false });
+    expect(await box.get(`/spans/${traceId}-${hex(index + 1)}`)).toMatchObject({
+      name: 'ended',
+      running: false,
+    });
   }
 });

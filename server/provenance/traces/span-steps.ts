@@ -79,7 +79,10 @@ export function addSpans(tree: StepTree, { spans, events, subject, reported }: R
         title: lineOf(span.name) ?? 'Unnamed span',
         note: lineOf(span.error ?? (subjectName && !span.name.includes(subjectName) ? subjectName : null)),
         startMs,
-        endMs: span.running && tree.find('attempt', span.attemptId)?.outcome === null ? null : startMs + span.durationMs,
+        endMs:
+          span.running && tree.find('attempt', span.attemptId)?.outcome === null
+            ? null
+            : startMs + span.durationMs,
         ...figures,
         kind,
         eventId: calls.get(id)?.id ?? null,

@@ -16,10 +16,16 @@ export type ShownDecision = z.infer<typeof ShownDecision>;
  * Reads the decisions that a task's spans state. An agent writes those, so who answered and what they chose is taken
  * from the question, and only from one of that task.
  */
-export async function readDecisions(db: Db, taskId: string, stated: unknown[]): Promise<(ShownDecision | null)[]> {
+export async function readDecisions(
+  db: Db,
+  taskId: string,
+  stated: unknown[],
+): Promise<(ShownDecision | null)[]> {
   const decisions = stated.map((value) => (value ? Decision.safeParse(value).data : undefined));
   const ids = decisions.flatMap((decision) => decision?.questionId ?? []);
-  const questions = byId(ids.length > 0 ? await loadQuestions(db, { id: { in: ids }, fromTaskId: taskId }) : []);
+  const questions = byId(
+    ids.length > 0 ? await loadQuestions(db, { id: { in: ids }, fromTaskId: taskId }) : [],
+  );
   return decisions.map((decision) => {
     if (!decision) return null;
     const question = questions.get(decision.questionId ?? '');

@@ -34,7 +34,9 @@ export const getEntry = verb({
 
     const body = span.content.body as SpanBody;
     const { input, output } = passagesOf(body);
-    const [decision = null] = await readDecisions(db, span.taskId ?? '', [body.attributes[transcriptKeys.decision]]);
+    const [decision = null] = await readDecisions(db, span.taskId ?? '', [
+      body.attributes[transcriptKeys.decision],
+    ]);
     const diffs = z.array(FileChange).safeParse(body.attributes[transcriptKeys.diffs]).data ?? [];
     return { isMessage: span.tool === null, input: textOf(input), output: textOf(output), diffs, decision };
   },

@@ -47,7 +47,12 @@ export const getTranscript = verb({
       if (!attempt) throw notFound('attempt', id);
 
       const where = { attemptId: id, service: transcriptService, revision: { gt: after } };
-      const last = await db.span.findFirst({ where, orderBy: { revision: 'asc' }, skip: pageRows, select: { revision: true } });
+      const last = await db.span.findFirst({
+        where,
+        orderBy: { revision: 'asc' },
+        skip: pageRows,
+        select: { revision: true },
+      });
       const revision = last?.revision ?? attempt.spanRevision;
       // `OFFSET 0` has each body unpacked once, however many of its attributes are read.
       const found = await db.$queryRaw<(Omit<Row, 'decision'> & { decision: unknown })[]>`
@@ -66,7 +71,11 @@ export const getTranscript = verb({
             #>> '{0,parts,0,content}' AS text) said
         WHERE s."attemptId" = ${id} AND s."traceId" = ${traceIdOf(id)} AND s.service = ${transcriptService}
           AND s.revision > ${after} AND s.revision <= ${revision}`;
-      const decisions = await readDecisions(db, attempt.taskId, found.map(({ decision }) => decision));
+      const decisions = await readDecisions(
+        db,
+        attempt.taskId,
+        found.map(({ decision }) => decision),
+      );
 
       const comments = await db.signal.findMany({
         where: { attemptId: id, toPeople: false },
@@ -85,7 +94,12 @@ export const getTranscript = verb({
         more: revision < attempt.spanRevision,
         comments: comments
           .reverse()
-          .map(({ id, from, payload, state }) => ({ id, from, text: (payload as { text: string }).text, state })),
+          .map(({ id, from, payload, state }) => ({
+            id,
+            from,
+            text: (payload as { text: string }).text,
+            state,
+          })),
       };
     }),
 });

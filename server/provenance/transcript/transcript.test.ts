@@ -22,13 +22,17 @@ test('a running call gains its output, and no late copy takes that away', async 
   await copy(3, 'error', '1 failed');
   await copy(4, 'running', 'Four');
   await copy(5, 'ok', 'Five');
-  expect((await read(box, agent, revision)).rows).toMatchObject([{ id, running: false, status: 'error', durationMs: 3000 }]);
+  expect((await read(box, agent, revision)).rows).toMatchObject([
+    { id, running: false, status: 'error', durationMs: 3000 },
+  ]);
   expect((await ask(box, 'transcript.entry', { id })).output).toBe('1 failed');
 });
 
 test("an attempt rewrites neither another's transcript nor the gateway's spans", async ({ box, agent }) => {
   const other = await startAgent(box);
-  const intrusion = box.as(other.claim.token).end(agent.claim, 'transcript', { items: [{ ...call, status: 'ok' }] });
+  const intrusion = box
+    .as(other.claim.token)
+    .end(agent.claim, 'transcript', { items: [{ ...call, status: 'ok' }] });
   await expect(intrusion).rejects.toMatchObject({ code: 'forbidden' });
 
   await agent.ask();
@@ -46,6 +50,10 @@ test("a decision names a person only by the answer to its own task's question", 
   const other = await startAgent(box);
   for (const each of [agent, other])
     await record(box, each, { ...call, status: 'ok', decision: { allowed: true, questionId } });
-  expect((await read(box, agent)).rows[0].decision.answer).toEqual({ questionId, by: 'admin', chose: 'Allow' });
+  expect((await read(box, agent)).rows[0].decision.answer).toEqual({
+    questionId,
+    by: 'admin',
+    chose: 'Allow',
+  });
   expect((await read(box, other)).rows[0].decision.answer).toBeNull();
 });

@@ -127,7 +127,11 @@ async function giveBranches({ services: { db } }, taskIds) {
 async function tryButton(world, button) {
   const before = await look(world);
   const request = requestFor(world, before, button);
-  if (button.type === 'start_over') await giveBranches(world, request.taskIds.filter((id) => before.has(id)));
+  if (button.type === 'start_over')
+    await giveBranches(
+      world,
+      request.taskIds.filter((id) => before.has(id)),
+    );
   const report = await previewAndApply(world, before, 'POST /actions', request);
   await world.services.db.workspace.deleteMany();
   if (!report?.results.some(({ outcome }) => outcome === 'applied')) return false;

@@ -87,10 +87,7 @@ export const ailments = [
     async (fleet) => {
       const titles = ['North', 'South', 'West'].slice(fleet.world.pick([0, 1, 2]));
       for (const [index, title] of titles.entries())
-        await fleet.add(
-          { script: 'asks', whom: titles.at(index - 1) },
-          { title },
-        );
+        await fleet.add({ script: 'asks', whom: titles.at(index - 1) }, { title });
     },
   ],
   ['crash_loop', (fleet) => fleet.add({ script: 'chain', ticks: 0, left: 900, result: 'Not yet' })],

@@ -14,27 +14,38 @@ const done = (claim) => ['complete', { result: claim.attemptId }];
 /** What an attempt does when its time is up. Each gives the call that ends it, and that call's body. */
 const scripts = {
   plain: done,
-  flaky: (claim) => (isFirst(claim) ? ['fail', { error: `Connection reset by ${claim.task.title}` }] : done(claim)),
+  flaky: (claim) =>
+    isFirst(claim) ? ['fail', { error: `Connection reset by ${claim.task.title}` }] : done(claim),
   broken: (claim, fleet) => (fleet.isMended ? done(claim) : ['fail', { error: 'TypeError: x is undefined' }]),
 
   async parent(claim, fleet) {
     if (!isFirst(claim)) return done(claim);
     for (const { dependent, ...child } of claim.task.payload.children)
-      await fleet.add({ ...child, tells: claim.task.id }, { dependsOn: dependent ? [claim.task.id] : [] }, claim);
+      await fleet.add(
+        { ...child, tells: claim.task.id },
+        { dependsOn: dependent ? [claim.task.id] : [] },
+        claim,
+      );
     return ['wait', { kind: 'done' }];
   },
 
   /** Signals the task with this title, and waits for the acknowledgement. */
   async asks(claim, { world }) {
     if (!isFirst(claim)) return done(claim);
-    const { id: taskId } = await world.services.db.task.findFirst({ where: { title: claim.task.payload.whom } });
-    return ['wait', { signalId: (await world.ask('daemon', 'POST /signals', { kind: 'ask', to: { taskId } })).id }];
+    const { id: taskId } = await world.services.db.task.findFirst({
+      where: { title: claim.task.payload.whom },
+    });
+    return [
+      'wait',
+      { signalId: (await world.ask('daemon', 'POST /signals', { kind: 'ask', to: { taskId } })).id },
+    ];
   },
 
   /** Spawns its like, `left` more times. */
   async chain(claim, fleet) {
     const { left, result = left } = claim.task.payload;
-    if (left > 0) await fleet.add({ ...claim.task.payload, left: left - 1 }, { title: claim.task.title }, claim);
+    if (left > 0)
+      await fleet.add({ ...claim.task.payload, left: left - 1 }, { title: claim.task.title }, claim);
     return ['complete', { result }];
   },
 };
@@ -89,21 +100,29 @@ export async function startFleet(world) {
   async function heartbeat(member) {
     // Work that is `silent` blocks its own heartbeats.
     const attemptIds = member.jobs.filter(({ silent }) => !silent).map(({ claim }) => claim.attemptId);
-    const { abort, exit } = await world.ask('daemon', 'POST /daemons/:id/heartbeat', { id: member.id, attemptIds });
+    const { abort, exit } = await world.ask('daemon', 'POST /daemons/:id/heartbeat', {
+      id: member.id,
+      attemptIds,
+    });
     member.jobs = member.jobs.filter(({ claim }) => !abort.includes(claim.attemptId));
     if (!exit || member.jobs.length > 0) return;
     await world.ask('daemon', 'POST /daemons/:id/stop', { id: member.id });
     await register(member);
   }
 
-  const report = (claim, note) => world.ask('daemon', 'POST /attempts/:id/progress', { id: claim.attemptId, note }, late);
+  const report = (claim, note) =>
+    world.ask('daemon', 'POST /attempts/:id/progress', { id: claim.attemptId, note }, late);
 
   /** Says whether it got work that is over at once. */
   async function poll(member) {
     if (member.isDeaf) return false;
     const { id, jobs, fault } = member;
-    const { claims, signals } = await world.ask('daemon', 'POST /daemons/:id/poll', { id, maxTasks: capacity - jobs.length });
-    for (const signal of signals) await world.ask('daemon', 'POST /signals/:id/ack', { id: signal.id, daemonId: id });
+    const { claims, signals } = await world.ask('daemon', 'POST /daemons/:id/poll', {
+      id,
+      maxTasks: capacity - jobs.length,
+    });
+    for (const signal of signals)
+      await world.ask('daemon', 'POST /signals/:id/ack', { id: signal.id, daemonId: id });
     for (const claim of claims) {
       jobs.push({ ...claim.task.payload, claim, ...(fault && { ticks: 0 }) });
       if (claim.task.payload.silent) await report(claim, 'Starting');
@@ -119,10 +138,18 @@ export async function startFleet(world) {
         continue;
       }
       member.jobs = member.jobs.filter((other) => other !== job);
-      const [call, body] = member.fault ? ['fail', { error: member.fault }] : await scripts[script](claim, fleet);
-      if (call === 'complete' && tells) await world.ask(claim, 'POST /signals', { kind: 'done', to: { taskId: tells } });
+      const [call, body] = member.fault
+        ? ['fail', { error: member.fault }]
+        : await scripts[script](claim, fleet);
+      if (call === 'complete' && tells)
+        await world.ask(claim, 'POST /signals', { kind: 'done', to: { taskId: tells } });
       const used = call === 'fail' ? {} : { signalIds: claim.signals.map(({ id }) => id) };
-      await world.ask('daemon', `POST /attempts/:id/${call}`, { id: claim.attemptId, ...body, ...used }, late);
+      await world.ask(
+        'daemon',
+        `POST /attempts/:id/${call}`,
+        { id: claim.attemptId, ...body, ...used },
+        late,
+      );
     }
   }
 

@@ -16,7 +16,9 @@ const option = (value) => ({ type: 'string', default: String(value) });
 const { values } = parseArgs({
   options: { seed: option(Date.now() % 1e9), steps: option(5000), lanes: option(1), fleets: option(0) },
 });
-const [firstSeed, steps, lanes, fleets] = [values.seed, values.steps, values.lanes, values.fleets].map(Number);
+const [firstSeed, steps, lanes, fleets] = [values.seed, values.steps, values.lanes, values.fleets].map(
+  Number,
+);
 
 const log = createLog('error');
 const dropDatabases = setup();
@@ -49,7 +51,8 @@ if (steps > 0 && !process.exitCode) console.log(`${done} steps from seed ${first
 const kinds = [runHealthyFleet, ...ailments.map((ailment) => (world) => runAilingFleet(world, ailment))];
 for (let seed = firstSeed; seed < firstSeed + fleets; seed++)
   await run(seed, {}, kinds[seed % kinds.length], '--steps 0 --fleets 1');
-if (fleets > 0 && !process.exitCode) console.log(`${fleets} fleets from seed ${firstSeed} were diagnosed rightly.`);
+if (fleets > 0 && !process.exitCode)
+  console.log(`${fleets} fleets from seed ${firstSeed} were diagnosed rightly.`);
 
 await dropDatabases();
 process.exit();

@@ -14,8 +14,12 @@ import { zeroCounters } from './unblock';
 type Counters = typeof zeroCounters;
 
 const formerStateOf = (task: LockedTask) => {
- const { attemptCount, consecutiveFailures, budgetUsed, fruitlessAttempts, deaths } = task;
- return { ...formerTask(task), attemptCount, counters: { consecutiveFailures, budgetUsed, fruitlessAttempts, deaths } };
+  const { attemptCount, consecutiveFailures, budgetUsed, fruitlessAttempts, deaths } = task;
+  return {
+    ...formerTask(task),
+    attemptCount,
+    counters: { consecutiveFailures, budgetUsed, fruitlessAttempts, deaths },
+  };
 };
 
 interface Adjusted extends Change {
@@ -96,8 +100,7 @@ export const adjustTasks: Rule<LockedTask, Adjusted> = {
       ({ task }) => task.state !== 'running' && !isFinished(task) && !task.blockCause,
     );
     for (const { task, memo } of resting) {
-      if (task.budgetUsed >= task.maxAttempts)
-        memo.former ??= formerStateOf(task);
+      if (task.budgetUsed >= task.maxAttempts) memo.former ??= formerStateOf(task);
     }
     await settleTasks(
       tx,

@@ -51,7 +51,8 @@ const signal: Rule<LockedSignal> = {
 };
 
 function whyUnfit(question: Question, { option }: ActionInput, differ: boolean): string | undefined {
-  if (differ) return `The questions differ, so answer it by itself: ${clip(visibleLine(wordingOf(question)))}`;
+  if (differ)
+    return `The questions differ, so answer it by itself: ${clip(visibleLine(wordingOf(question)))}`;
   if (option === undefined ? question.freeText : labelOf(question, option)) return undefined;
   const ids = question.options.map(({ id }) => `“${id}”`);
   return ids.length > 0 ? `It needs the option ${anyOf(ids)}.` : 'It has no options. Answer in words.';

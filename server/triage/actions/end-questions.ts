@@ -26,8 +26,11 @@ export async function endQuestions(tx: Tx, tasks: LockedTask[], reason: string) 
 
   for (const [taskId, own] of groupBy(signals, ({ fromTaskId }) => fromTaskId ?? undefined)) {
     const question = questions.get(own[0].id);
-    const answers = own.length === 1 && question?.options.length === 0 && taskOf.get(taskId)?.blockCause === 'question';
-    const answer = answers ? await recordAnswer(tx, own[0], question, { option: null, text: reason }) : undefined;
+    const answers =
+      own.length === 1 && question?.options.length === 0 && taskOf.get(taskId)?.blockCause === 'question';
+    const answer = answers
+      ? await recordAnswer(tx, own[0], question, { option: null, text: reason })
+      : undefined;
     if (!answer) await endSignals(tx, own, 'cancelled');
     ended.set(taskId, { former: Object.fromEntries(own.map(({ id }) => [id, former[id]])), answer });
   }

@@ -37,7 +37,8 @@ const rules: Record<ActionType, Rules> = {
   poke,
   pause,
   resume,
-  hold, start_over: startOver,
+  hold,
+  start_over: startOver,
   cancel,
 };
 

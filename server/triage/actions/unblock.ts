@@ -83,7 +83,8 @@ export async function release(tx: Tx, tasks: LockedTask[], reason: string): Prom
         detail: `Now ${describeState(task)}. Its question is withdrawn, with no option chosen.`,
         memo,
       };
-    const answered = memo.block?.cause === 'question' ? ` This answers: ${clip(visibleLine(memo.block.reason))}` : '';
+    const answered =
+      memo.block?.cause === 'question' ? ` This answers: ${clip(visibleLine(memo.block.reason))}` : '';
     return { detail: `Now ${describeState(task)}.${answered}`, memo };
   });
 }

@@ -101,7 +101,9 @@ async function lostRecipients(db: Db, ids: (kind: TargetKind) => string[]): Prom
 }
 
 async function obstacles(db: Db, taskIds: string[], fleet: Fleet): Promise<string[]> {
-  const places = await db.$queryRaw<{ queue: string; daemonName: string | null; paused: boolean; store: Store | null }[]>`
+  const places = await db.$queryRaw<
+    { queue: string; daemonName: string | null; paused: boolean; store: Store | null }[]
+  >`
     SELECT DISTINCT t.queue, t."daemonName", q."pausedAt" IS NOT NULL AS paused,
       (SELECT to_jsonb(kept) FROM store kept WHERE kept.id = ${neededStore}) AS store
     FROM task t LEFT JOIN queue q ON q.name = t.queue

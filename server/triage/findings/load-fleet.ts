@@ -16,7 +16,8 @@ import type {
   Fleet,
   PauseRow,
   RejectionRow,
-  SignalRow, StoreRow,
+  SignalRow,
+  StoreRow,
   TaskRow,
   WaitRow,
 } from './open-work';
@@ -108,7 +109,7 @@ export async function loadFleet(
     refusals,
     reachedCaps,
     ...times,
-...(await loadAgents(db, now, stopped)),
+    ...(await loadAgents(db, now, stopped)),
     ...(await loadAilments(db)),
     ...(await loadPace(db, settings, now, tasks)),
   };

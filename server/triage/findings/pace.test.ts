@@ -13,7 +13,10 @@ describe('a daemon that has stopped asking for work', () => {
     await triage.pass(2 * minutes, daemon);
 
     const finding = await triage.only('not_claiming');
-    expect(await triage.why(task)).toMatchObject({ verdict: 'stuck', finding: { daemons: [{ name: 'worker' }] } });
+    expect(await triage.why(task)).toMatchObject({
+      verdict: 'stuck',
+      finding: { daemons: [{ name: 'worker' }] },
+    });
     await triage.press(finding);
     expect((await box.heartbeat(daemon)).exit).toBe(true);
     expect((await box.run(await box.daemon())).id).toBe(task.id);
@@ -94,13 +97,16 @@ describe('an attempt that has run for three hours', () => {
     return daemon;
   }
 
-  test.for(['Revoke', 'Allow'])('among quick ones is a finding, until "%s"', async (label, { box, triage }) => {
-    await runLong(box, 2 * minutes, (step) => `Trying approach ${step}`);
-    const finding = await triage.only('long_running');
-    expect(finding.summary).toBe('"Task 4" has run for 3 h, where tasks of queue "work" usually take 2 m');
-    await triage.press(finding, label);
-    await triage.expectNone();
-  });
+  test.for(['Revoke', 'Allow'])(
+    'among quick ones is a finding, until "%s"',
+    async (label, { box, triage }) => {
+      await runLong(box, 2 * minutes, (step) => `Trying approach ${step}`);
+      const finding = await triage.only('long_running');
+      expect(finding.summary).toBe('"Task 4" has run for 3 h, where tasks of queue "work" usually take 2 m');
+      await triage.press(finding, label);
+      await triage.expectNone();
+    },
+  );
 
   test('among slow ones is none', async ({ box, triage }) => {
     await runLong(box, 90 * minutes, (step) => `Trying approach ${step}`);
@@ -162,7 +168,11 @@ describe('attempts without a result', () => {
     const [daemon, task] = [await box.daemon(), await box.task()];
     for (let round = 0; round < 12; round++) {
       await box.run(daemon, 'fail', { error: 'It broke' });
-      await box.run(daemon, round % 2 || round < 6 ? 'wait' : 'complete', round % 2 || round < 6 ? { kind: 'go' } : {});
+      await box.run(
+        daemon,
+        round % 2 || round < 6 ? 'wait' : 'complete',
+        round % 2 || round < 6 ? { kind: 'go' } : {},
+      );
       if ((await box.read(task)).state === 'waiting') await box.signal({ taskId: task.id }, { kind: 'go' });
       else await box.post(`/tasks/${task.id}/feedback`, { verdict: 'request_changes', text: 'Again' });
       await triage.expectNone();

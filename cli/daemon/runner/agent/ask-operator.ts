@@ -60,10 +60,15 @@ function toolServer(ask: Ask): McpServer {
         'Asks the people who oversee this task, and returns their answer. They see only the question, so make it complete.',
       inputSchema: {
         question: z.string().trim().min(1).max(limits.proseLength),
-        options: z.array(z.string()).optional().describe('Answers to choose from. They may also write their own'),
+        options: z
+          .array(z.string())
+          .optional()
+          .describe('Answers to choose from. They may also write their own'),
       },
     },
-    async ({ question, options = [] }) => ({ content: [{ type: 'text', text: await ask(question, options) }] }),
+    async ({ question, options = [] }) => ({
+      content: [{ type: 'text', text: await ask(question, options) }],
+    }),
   );
   return server;
 }

@@ -20,12 +20,21 @@ interface Choice {
 const decline = { id: 'decline', label: 'Decline to answer' };
 
 /** The choices are buttons where they can be, and are spelled out in the text where a button cannot say it all. */
-function questionOf(text: string, choices: Choice[], freeText: boolean): Required<Omit<NewQuestion, 'command' | 'key'>> {
+function questionOf(
+  text: string,
+  choices: Choice[],
+  freeText: boolean,
+): Required<Omit<NewQuestion, 'command' | 'key'>> {
   const titles = choices.map(({ title, value }) => (title ?? value).replace(/[\s\p{Cc}]+/gu, ' ').trim());
   const labels = titles.map((title) => clip(title, limits.labelLength));
-  const fit = choices.length < limits.questionOptions && new Set([...labels, '', decline.label]).size === labels.length + 2;
-  const isPlain = fit && choices.every(({ description }, index) => !description && labels[index] === titles[index]);
-  const list = choices.map(({ description }, index) => `- ${titles[index]}${description ? `: ${description}` : ''}`);
+  const fit =
+    choices.length < limits.questionOptions &&
+    new Set([...labels, '', decline.label]).size === labels.length + 2;
+  const isPlain =
+    fit && choices.every(({ description }, index) => !description && labels[index] === titles[index]);
+  const list = choices.map(
+    ({ description }, index) => `- ${titles[index]}${description ? `: ${description}` : ''}`,
+  );
   return {
     text: isPlain ? text : [text, '', ...list].join('\n'),
     options: fit ? labels.map((label, index) => ({ id: String(index + 1), label })) : [],
@@ -63,17 +72,25 @@ const QwenQuestions = z.object({
 export function qwenForm(rawInput: unknown): Form<Record<string, string>> | undefined {
   const asked = QwenQuestions.safeParse(rawInput).data?.questions;
   if (!asked) return undefined;
-  const choices = asked.map(({ options }) => options.map(({ label, description }) => ({ value: label, description })));
+  const choices = asked.map(({ options }) =>
+    options.map(({ label, description }) => ({ value: label, description })),
+  );
   return {
     questions: asked.map(({ question }, index) => questionOf(question, choices[index] ?? [], true)),
-    reply: (answers) => Object.fromEntries(answers.map((answer, index) => [index, inWords(choices[index] ?? [], answer)])),
+    reply: (answers) =>
+      Object.fromEntries(answers.map((answer, index) => [index, inWords(choices[index] ?? [], answer)])),
   };
 }
 
 const Words = z.string().nullish();
 const Titled = z.array(z.object({ const: z.string(), title: Words, description: Words })).nullish();
 const Choices = z.object({ enum: z.array(z.string()).nullish(), oneOf: Titled, anyOf: Titled });
-const Field = Choices.extend({ type: z.string(), title: Words, description: Words, items: Choices.optional() });
+const Field = Choices.extend({
+  type: z.string(),
+  title: Words,
+  description: Words,
+  items: Choices.optional(),
+});
 type Field = z.infer<typeof Field>;
 const Schema = z.object({ properties: z.record(z.string(), Field).default({}) });
 
@@ -89,7 +106,9 @@ function valueOf(field: Field, answer: Answer): ElicitationContentValue | undefi
   const choice = chosen(choices, answer)?.value;
   if (field.type === 'boolean') return choice === undefined ? undefined : choice === 'Yes';
   if (field.type === 'array') {
-    const named = answer.text.split(/[,\n]/).map((text) => chosen(choices, { ...answer, option: null, text })?.value);
+    const named = answer.text
+      .split(/[,\n]/)
+      .map((text) => chosen(choices, { ...answer, option: null, text })?.value);
     return choice !== undefined ? [choice] : named.every((value) => value !== undefined) ? named : undefined;
   }
   if (choices.length > 0) return choice;

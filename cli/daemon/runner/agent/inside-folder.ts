@@ -22,7 +22,7 @@ export function placesInside(folder: string, path: string): string[] | undefined
 /** Like `realpath`, also for a file that is yet to be made, and for a link to one. */
 function follow(path: string): string | undefined {
   let [current, links] = ['/', 0];
-  for (const names = path.split('/'); names.length > 0; ) {
+  for (const names = path.split('/'); names.length > 0;) {
     const next = join(current, names.shift() ?? '');
     const target = linkAt(next);
     if (target === undefined) current = next;

@@ -37,7 +37,8 @@ export function wordPermission(call: ToolCall, title: string, cwd: string) {
     return { text, command: shown, subject: [kind, shown, folder, isUnsandboxed] };
   }
 
-  const essence = input && Object.fromEntries(Object.entries(input).filter(([key]) => !remarks.includes(key)));
+  const essence =
+    input && Object.fromEntries(Object.entries(input).filter(([key]) => !remarks.includes(key)));
   if (paths.length > 0 && (isEdit(call) || kind === 'read')) {
     const what = editsSettings(call, cwd) ? 'settings of git or of an agent' : 'outside its working folder';
     const diffs = diffsOf(call);
@@ -59,9 +60,16 @@ export function wordPermission(call: ToolCall, title: string, cwd: string) {
 }
 
 const marked = (mark: string, text: string | null) =>
-  text ? text.replace(/\n$/, '').split('\n').map((line) => `${mark} ${line}`) : [];
+  text
+    ? text
+        .replace(/\n$/, '')
+        .split('\n')
+        .map((line) => `${mark} ${line}`)
+    : [];
 
 /** Gemini CLI gives it only in prose. */
 const folderOf = (call: ToolCall) =>
   ['cwd', 'workdir', 'directory', 'dir_path'].map((key) => textAt(call.rawInput, key)).find(Boolean) ??
-  (inputOf(call) ? undefined : /^\[(?:current working directory|in) (.*?)\]/.exec(textsOf(call)[0] ?? '')?.[1]);
+  (inputOf(call)
+    ? undefined
+    : /^\[(?:current working directory|in) (.*?)\]/.exec(textsOf(call)[0] ?? '')?.[1]);

@@ -74,7 +74,8 @@ export class Permissions {
 
 /** "Always" is a last resort, since the agent would then decide by itself, perhaps in other tasks too. */
 export function choose(offered: PermissionOption[], allowed: boolean | undefined): RequestPermissionResponse {
-  const kinds = allowed === undefined ? [] : allowed ? ['allow_once', 'allow_always'] : ['reject_once', 'reject_always'];
+  const kinds =
+    allowed === undefined ? [] : allowed ? ['allow_once', 'allow_always'] : ['reject_once', 'reject_always'];
   const [option] = kinds.flatMap((kind) => offered.filter((one) => one.kind === kind));
   return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
 }

@@ -32,7 +32,7 @@ export const leaseTooShort: Rule = (snapshot, tasks) => {
       // The rest of the queue would meet the same lease in their turn.
       const alike = snapshot.tasks.filter((task) => task.queue === queue && task.leaseMs === leaseMs);
       // A daemon that gave up by itself did so before the lease ended, so its silence counts as the whole lease.
-    const silentMs = late.reduce(
+      const silentMs = late.reduce(
         (most, attempt) => Math.max(most, +attempt.lateAt - +attempt.leaseExpiresAt + attempt.leaseMs),
         leaseMs,
       );

@@ -17,7 +17,9 @@ export function hasStoppedAsking(daemon: DaemonRow, snapshot: Snapshot): boolean
   );
   // One that has not been heard from since it last asked is not alive, but about to be marked lost.
   // One that has never asked may only just have been given work, and has until its next call to do so.
-  const heardSince = askedAt ? lastSeenAt > askedAt : lastSeenAt > createdAt && lastSeenAt > (reroutedAt ?? createdAt);
+  const heardSince = askedAt
+    ? lastSeenAt > askedAt
+    : lastSeenAt > createdAt && lastSeenAt > (reroutedAt ?? createdAt);
   return holding(daemon, snapshot) < (capacity ?? 1) && quietMs > thresholds.noDaemonMs && heardSince;
 }
 
