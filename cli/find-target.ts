@@ -1,9 +1,9 @@
 import type { Client } from '../sdk/client';
 import { hasCode } from '../sdk/errors';
-import type { TargetKind } from '../server/model/action';
 import { kindOfId } from '../server/model/ids';
 import { limits } from '../server/model/limits';
 import type { Address } from '../server/model/signal';
+import type { TargetKind } from '../server/model/target-kind';
 import type { Task } from '../server/model/task';
 import { CommandError } from './command-error';
 

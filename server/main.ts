@@ -4,6 +4,7 @@ import { adminSecret, adminToken, localDaemonSecret, storeStartUpTokens } from '
 import { createSignInLink } from './admin/access/sessions';
 import { scheduleRetention } from './admin/retention/schedule';
 import { createApp } from './api/http/app';
+import { priceEarlierCalls } from './engine/spend/price-earlier-calls';
 import { scheduleSweep } from './engine/sweep/schedule';
 import { Masker } from './model/masker';
 import { Clock } from './platform/clock';
@@ -99,7 +100,7 @@ export async function createServices(settings: Settings, database: Database, log
   };
   const services = {
     ...platform,
-    sweepSteps: [failLostModelCalls, deleteEndedModelCalls, deleteOldRefusals],
+    sweepSteps: [priceEarlierCalls, failLostModelCalls, deleteEndedModelCalls, deleteOldRefusals],
     sharedReads: new SharedReads(platform),
     outbound: createOutbound(settings),
     followers: new Followers(platform),

@@ -65,6 +65,10 @@ test(
         .filter(({ state, title }) => state !== 'done' && !title.startsWith('Ticket'))
         .map(({ title }) => title);
     await expect.poll(unfinished, slowly).toEqual([]);
+    const { questioned } = await findings();
+    expect(questioned.summary).toContain('Compare Lantern');
+    await demo.post('/actions', { ...questioned.remedies[0].action, reason: 'It rests on the old price' });
+    await expect.poll(unfinished, slowly).toEqual([]);
     await expect.poll(findings, slowly).toEqual({});
     const coded = await demo.read(await titled('Take 15'));
     expect(coded.attempts).toMatchObject([

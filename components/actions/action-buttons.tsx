@@ -1,7 +1,8 @@
 'use client';
 
 import { Ellipsis } from 'lucide-react';
-import type { ActionFilter, ActionType, TargetKind } from '@/server/model/action';
+import type { ActionFilter, ActionType } from '@/server/model/action';
+import type { TargetKind } from '@/server/model/target-kind';
 import { Button } from '../ui/button';
 import { useCommands } from '../ui/commands';
 import { Menu } from '../ui/menu';

@@ -1,7 +1,6 @@
 'use client';
 
 import { useState } from 'react';
-import type { TargetKind } from '@/server/model/action';
 import {
   type AdjustableField,
   adjustables,
@@ -10,6 +9,7 @@ import {
   formatSetting,
   parseSetting,
 } from '@/server/model/adjustables';
+import type { TargetKind } from '@/server/model/target-kind';
 import { Field, Input } from '../ui/field';
 
 type Texts = Partial<Record<AdjustableField, string>>;

@@ -15,7 +15,8 @@ import {
   Shuffle,
   SlidersHorizontal,
 } from 'lucide-react';
-import type { ActionType, TargetKind } from '@/server/model/action';
+import type { ActionType } from '@/server/model/action';
+import type { TargetKind } from '@/server/model/target-kind';
 
 interface Entry {
   label: string;

@@ -1,7 +1,8 @@
 import { createContext, use } from 'react';
-import type { ActionDraft, TargetKind } from '@/server/model/action';
+import type { ActionDraft } from '@/server/model/action';
 import type { Adjustment } from '@/server/model/adjustables';
 import type { Asked } from '@/server/model/question';
+import type { TargetKind } from '@/server/model/target-kind';
 
 /** An action that a person has pressed and not yet confirmed. */
 export interface Intent {

@@ -1,9 +1,10 @@
-import { actionRules, type ActionType, type TargetKind } from '@/server/model/action';
+import { actionRules, type ActionType } from '@/server/model/action';
 import type { Adjustment } from '@/server/model/adjustables';
 import type { BriefSummary } from '@/server/model/brief';
 import type { Daemon } from '@/server/model/daemon';
 import { isOpen, type Signal } from '@/server/model/signal';
 import type { Obstacles } from '@/server/model/source';
+import type { TargetKind } from '@/server/model/target-kind';
 import type { Task } from '@/server/model/task';
 import { looks } from '../states/looks';
 

@@ -1,6 +1,7 @@
 import { SquareTerminal } from 'lucide-react';
-import type { ActionFilter, ActionType, TargetKind } from '@/server/model/action';
+import type { ActionFilter, ActionType } from '@/server/model/action';
 import { limits } from '@/server/model/limits';
+import type { TargetKind } from '@/server/model/target-kind';
 import { plural } from '@/server/model/text';
 import { useNeedsRole } from '../data/me';
 import type { Command } from '../ui/commands';

@@ -3,10 +3,8 @@ import { type AdjustableField, adjustableFields, adjustables, maxOf } from './ad
 import { DeadlineMs, Flag, Id, Name, PageRequest, Prose, SearchText, Time } from './fields';
 import { limits } from './limits';
 import { Address } from './signal';
+import { TargetKind } from './target-kind';
 import { type TaskState, unfinishedStates } from './task';
-
-export const TargetKind = z.enum(['task', 'daemon', 'signal', 'queue', 'brief']);
-export type TargetKind = z.infer<typeof TargetKind>;
 
 export const ActionType = z.enum([
   'drain',

@@ -1,6 +1,6 @@
-import type { TargetKind } from './action';
 import { exactDollars } from './dollars';
 import { limits } from './limits';
+import type { TargetKind } from './target-kind';
 import { duration, parseDuration } from './text';
 
 const maxInt32 = 2 ** 31 - 1;

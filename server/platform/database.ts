@@ -39,6 +39,12 @@ export const json = (value: unknown) =>
 export const rowsOf = (table: string, rows: object[]) =>
   Prisma.sql`jsonb_populate_recordset(NULL::${Prisma.raw(table)}, ${JSON.stringify(rows)}::text::jsonb)`;
 
+/** JSON has no big integers, and PostgreSQL reads their digits. */
+export const withDigits = (row: object) =>
+  Object.fromEntries(
+    Object.entries(row).map(([key, value]) => [key, typeof value === 'bigint' ? String(value) : value]),
+  );
+
 /** Quoted column names, separated by commas and qualified by `table` if it is given. */
 export const columns = (names: readonly string[], table?: string) =>
   Prisma.raw(names.map((name) => `${table ? `${table}.` : ''}"${name}"`).join(', '));

@@ -17,3 +17,5 @@ export interface Step {
   counts?: keyof SweepCounts;
   run: (tx: Tx, batch: Batch) => Promise<string[]>;
 }
+
+export const batchRows = 500;

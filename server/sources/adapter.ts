@@ -1,6 +1,7 @@
-import type { ActionDraft, ActionResult, ActionType, TargetKind } from '../model/action';
+import type { ActionDraft, ActionResult, ActionType } from '../model/action';
 import type { Advice, FindingCause } from '../model/finding';
 import type { Attached, SystemLabel } from '../model/source';
+import type { TargetKind } from '../model/target-kind';
 import type { TaskState } from '../model/task';
 import type { Clock } from '../platform/clock';
 import type { Environment, Settings } from '../platform/settings';

@@ -3,8 +3,8 @@ import { rowsOf } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import type { Step } from '../../platform/sweep-step';
+import { batchRows } from '../../platform/sweep-step';
 import type { Tx } from '../../platform/transaction';
-import { batchRows } from '../sweep/batches';
 import { addToTotals } from './ledger';
 import { costOf, type Served, type Tariff, tariffOf } from './prices';
 

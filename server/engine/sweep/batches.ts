@@ -2,8 +2,6 @@ import { Prisma } from '../../platform/generated/client';
 import type { Batch } from '../../platform/sweep-step';
 import type { Tx } from '../../platform/transaction';
 
-export const batchRows = 500;
-
 /** A condition that spares whatever began before the last outage, until daemons have had `graceMs` to come back. */
 export const pastGrace = (tx: Tx, { resumedAt }: Batch, beganAt: Prisma.Sql, graceMs: Prisma.Sql | number) =>
   Prisma.sql`(${beganAt} >= ${resumedAt}::timestamptz

@@ -1,9 +1,10 @@
 import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import type { Step } from '../../platform/sweep-step';
+import { batchRows } from '../../platform/sweep-step';
 import { lockAttempts } from '../transitions/attempt-rows';
 import { endAttempts } from '../transitions/end-attempts';
-import { batchRows, pastGrace } from './batches';
+import { pastGrace } from './batches';
 
 const { sql } = Prisma;
 

@@ -2,9 +2,11 @@ import { duration } from '../../model/text';
 import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import type { Step } from '../../platform/sweep-step';
+import { batchRows } from '../../platform/sweep-step';
+import type { Ending } from '../transitions/attempt-ending';
 import { lockAttempts, type LockedAttempt, timeoutAt } from '../transitions/attempt-rows';
-import { endAttempts, type Ending } from '../transitions/end-attempts';
-import { batchRows, pastGrace } from './batches';
+import { endAttempts } from '../transitions/end-attempts';
+import { pastGrace } from './batches';
 
 const { sql } = Prisma;
 

@@ -1,9 +1,10 @@
 import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import type { Step } from '../../platform/sweep-step';
+import { batchRows } from '../../platform/sweep-step';
 import { endSignals } from '../transitions/end-signals';
 import { lockOpenSignals } from '../transitions/signal-rows';
-import { batchRows, pastGrace } from './batches';
+import { pastGrace } from './batches';
 
 export const expireSignals: Step = {
   counts: 'signalsExpired',

@@ -1,8 +1,9 @@
 import { duration } from '../../model/text';
 import { Prisma, type Wait } from '../../platform/generated/client';
 import type { Step } from '../../platform/sweep-step';
+import { batchRows } from '../../platform/sweep-step';
 import { endWaits } from '../transitions/waits';
-import { batchRows, pastGrace } from './batches';
+import { pastGrace } from './batches';
 
 export const expireWaits: Step = {
   counts: 'waitsExpired',

@@ -2,8 +2,8 @@ import { neverStaleMs, pokeKind } from '../../model/signal';
 import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import type { Step } from '../../platform/sweep-step';
+import { batchRows } from '../../platform/sweep-step';
 import { aboutSignal, lockOpenSignals, ofSignal, saveSignals } from '../transitions/signal-rows';
-import { batchRows } from './batches';
 
 export const flagStaleSignals: Step = {
   counts: 'signalsFlagged',

@@ -2,9 +2,10 @@ import { before } from '../../platform/clock';
 import { type Daemon, Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import type { Step } from '../../platform/sweep-step';
+import { batchRows } from '../../platform/sweep-step';
 import { ofDaemon } from '../transitions/daemon-rows';
 import { recallSignals } from '../transitions/offer-signals';
-import { batchRows, pastGrace } from './batches';
+import { pastGrace } from './batches';
 
 /** A superseded generation is marked too, since a daemon that is killed is often replaced before it is missed. */
 export const markLostDaemons: Step = {

@@ -7,9 +7,8 @@ import type { Sweep as Row } from '../../platform/generated/client';
 import { firstIdAt, newId } from '../../platform/ids';
 import { refusalOf } from '../../platform/refusal-of';
 import type { Step } from '../../platform/sweep-step';
+import { batchRows } from '../../platform/sweep-step';
 import { transact } from '../../platform/transaction';
-import { priceEarlierCalls } from '../spend/price-earlier-calls';
-import { batchRows } from './batches';
 import { enforceDrainDeadlines } from './enforce-drain-deadlines';
 import { expireAttempts } from './expire-attempts';
 import { expireSignals } from './expire-signals';
@@ -29,7 +28,6 @@ const engineSteps = [
   flagStaleSignals,
   pokeForStaleSignals,
   expireSignals,
-  priceEarlierCalls,
 ];
 
 const historyMs = 7 * 86_400_000;

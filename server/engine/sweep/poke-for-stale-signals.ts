@@ -4,11 +4,11 @@ import { after } from '../../platform/clock';
 import { Prisma } from '../../platform/generated/client';
 import { byId, idsOf } from '../../platform/group';
 import type { Step } from '../../platform/sweep-step';
+import { batchRows } from '../../platform/sweep-step';
 import { active, alive } from '../readers/daemon';
 import { offerSignals } from '../transitions/offer-signals';
 import { poke } from '../transitions/send-signals';
 import { aboutSignal, lockOpenSignals, ofSignal, unexpired } from '../transitions/signal-rows';
-import { batchRows } from './batches';
 
 const { sql } = Prisma;
 

@@ -12,8 +12,9 @@ import type { Tx } from '../../platform/transaction';
 import { lastGatewayErrors } from '../readers/gateway-errors';
 import { acknowledgeUsed } from './acknowledge';
 import { addFeedback } from './add-feedback';
+import type { Ending } from './attempt-ending';
 import { aboutAttempt, lockAttempts } from './attempt-rows';
-import { type Chargeable, chargeTask, isExcused } from './charge-task';
+import { chargeTask, isExcused } from './charge-task';
 import { loadCircumstances } from './circumstances';
 import { afterFinishing } from './finish-tasks';
 import { markAttemptStopping } from './stopping-attempts';
@@ -25,20 +26,6 @@ import { abandonTurns } from './roll-back-turn';
 import { settleTasks } from './settle-tasks';
 import { noteRecoveries } from './sick-daemons';
 import { type LockedTask, saveTasks } from './task-rows';
-
-export interface Ending extends Chargeable {
-  result?: unknown;
-  /** The daemon gave up because it could not renew the lease in time. */
-  late?: boolean;
-  /** The daemon says that the work has not stopped yet. This is always assumed when the server ends an attempt. */
-  stillRunning?: boolean;
-  /** The signals that it used, which are acknowledged together with this ending. */
-  signalIds?: string[];
-  /** The questions that it is blocked on, which stay open. */
-  questionIds?: string[];
-  /** Who ended it, where that is more exact than the caller's credential. */
-  actor?: string;
-}
 
 /** Ends open attempts, and moves their tasks and whatever waits behind those. */
 export async function endAttempts(tx: Tx, given: Ending[]): Promise<void> {

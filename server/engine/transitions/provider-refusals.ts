@@ -6,8 +6,8 @@ import { after, before } from '../../platform/clock';
 import { rowsOf } from '../../platform/database';
 import type { ProviderRefusal } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
+import type { Ending } from './attempt-ending';
 import type { LockedAttempt } from './attempt-rows';
-import type { Ending } from './end-attempts';
 
 interface Called {
   taskId: string;

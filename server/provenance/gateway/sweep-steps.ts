@@ -1,9 +1,10 @@
-import { batchRows, pastGrace } from '../../engine/sweep/batches';
+import { pastGrace } from '../../engine/sweep/batches';
 import { limits } from '../../model/limits';
 import { Masker } from '../../model/masker';
 import { before } from '../../platform/clock';
 import { Prisma } from '../../platform/generated/client';
 import type { Step } from '../../platform/sweep-step';
+import { batchRows } from '../../platform/sweep-step';
 import type { CallOpening } from './opening';
 import { recordCall } from './record';
 

@@ -2,14 +2,13 @@ import { setImmediate } from 'node:timers/promises';
 import { limits } from '../../model/limits';
 import type { Attributes } from '../../model/span';
 import { clip } from '../../model/text';
-import { rowsOf } from '../../platform/database';
+import { rowsOf, withDigits } from '../../platform/database';
 import type { Span } from '../../platform/generated/client';
 import { sha256 } from '../../platform/secrets';
 import { storable } from '../../platform/storable';
 import type { Tx } from '../../platform/transaction';
 import { classify } from './classify';
 import type { IncomingSpan, SpanBody } from './incoming-span';
-import { withDigits } from './trace-totals';
 
 interface Resource {
   id: string;

@@ -1,4 +1,4 @@
-import { columns, rowsOf } from '../../platform/database';
+import { columns, rowsOf, withDigits } from '../../platform/database';
 import type { Span, SpanTrace } from '../../platform/generated/client';
 import type { Tx } from '../../platform/transaction';
 import type { StoredSpan } from './later-copies';
@@ -65,9 +65,3 @@ export async function saveTraces({ db }: Tx, traces: SpanTrace[]): Promise<void>
   const empty = traces.filter((trace) => trace.spanCount === 0).map(({ id }) => id);
   if (empty.length > 0) await db.$executeRaw`DELETE FROM span_trace WHERE id = ANY(${empty}::text[])`;
 }
-
-/** JSON has no big integers, and PostgreSQL reads their digits. */
-export const withDigits = (row: object) =>
-  Object.fromEntries(
-    Object.entries(row).map(([key, value]) => [key, typeof value === 'bigint' ? String(value) : value]),
-  );

@@ -1,4 +1,3 @@
-import type { TargetKind } from '../../model/action';
 import {
   type AdjustableField,
   adjustables,
@@ -8,6 +7,7 @@ import {
   formatSetting,
   givenFields,
 } from '../../model/adjustables';
+import type { TargetKind } from '../../model/target-kind';
 
 /** The settings that an adjustment changed on one target, before and after. */
 export interface Change {

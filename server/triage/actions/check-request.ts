@@ -1,6 +1,7 @@
-import { type ActionDraft, actionRules, type TargetKind } from '../../model/action';
+import { type ActionDraft, actionRules } from '../../model/action';
 import { adjustableFields, givenFields } from '../../model/adjustables';
 import { invalid } from '../../model/errors';
+import type { TargetKind } from '../../model/target-kind';
 import type { ActionInput } from './rule';
 
 export const listFields = {

@@ -3,9 +3,9 @@ import { lockDaemonNames, lockDaemons } from '../../engine/transitions/daemon-ro
 import { lockQueues } from '../../engine/transitions/queue-rows';
 import { aboutSignal, lockSignals } from '../../engine/transitions/signal-rows';
 import { lockTasks, lockTasksWhere } from '../../engine/transitions/task-rows';
-import type { TargetKind } from '../../model/action';
 import { limits } from '../../model/limits';
 import { describeAddress } from '../../model/signal';
+import type { TargetKind } from '../../model/target-kind';
 import { clip } from '../../model/text';
 import { type Brief, Prisma } from '../../platform/generated/client';
 import { byId } from '../../platform/group';

@@ -1,7 +1,8 @@
-import { actionRules, type TargetKind } from '../../model/action';
+import { actionRules } from '../../model/action';
 import { changesOnlyCaps } from '../../model/adjustables';
 import { limits } from '../../model/limits';
 import { isOpen } from '../../model/signal';
+import type { TargetKind } from '../../model/target-kind';
 import { groupBy, idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
 import type { Plan, SourceResult } from '../../sources/adapter';

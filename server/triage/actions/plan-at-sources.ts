@@ -1,6 +1,6 @@
-import type { TargetKind } from '../../model/action';
 import { Refusal } from '../../model/errors';
 import { limits } from '../../model/limits';
+import type { TargetKind } from '../../model/target-kind';
 import { clip, plural } from '../../model/text';
 import type { Context } from '../../platform/context';
 import type { Db } from '../../platform/database';

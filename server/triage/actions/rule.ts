@@ -1,7 +1,8 @@
 import type { z } from 'zod';
 import type { LockedSignal } from '../../engine/transitions/signal-rows';
 import type { LockedTask } from '../../engine/transitions/task-rows';
-import type { ActionRequest, TargetKind } from '../../model/action';
+import type { ActionRequest } from '../../model/action';
+import type { TargetKind } from '../../model/target-kind';
 import type { Brief, Daemon, Queue } from '../../platform/generated/client';
 import type { About, Tx } from '../../platform/transaction';
 

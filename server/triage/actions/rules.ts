@@ -1,4 +1,5 @@
-import type { ActionType, TargetKind } from '../../model/action';
+import type { ActionType } from '../../model/action';
+import type { TargetKind } from '../../model/target-kind';
 import { adjustBriefs, adjustQueues, releasingCapped } from './adjust-caps';
 import { adjustTasks } from './adjust-tasks';
 import { advise } from './advise';

@@ -1,7 +1,8 @@
 import { builtOn } from '../../engine/readers/built-on';
-import { type ActionFilter, actionRules, type ActionType, TargetKind } from '../../model/action';
+import { type ActionFilter, actionRules, type ActionType } from '../../model/action';
 import { fieldsOf } from '../../model/adjustables';
 import { kindOfId } from '../../model/ids';
+import { TargetKind } from '../../model/target-kind';
 import { idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
 import { membersOf } from '../findings/members';

@@ -1,7 +1,8 @@
 import type { z } from 'zod';
-import { ActionReport, ActionType, type TargetKind, UndoRequest } from '../../model/action';
+import { ActionReport, ActionType, UndoRequest } from '../../model/action';
 import { notFound, Refusal } from '../../model/errors';
 import { ById } from '../../model/fields';
+import type { TargetKind } from '../../model/target-kind';
 import { clip, plural } from '../../model/text';
 import { commit } from '../../platform/commit';
 import { lockNames } from '../../platform/database';

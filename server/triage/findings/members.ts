@@ -1,4 +1,4 @@
-import type { TargetKind } from '../../model/action';
+import type { TargetKind } from '../../model/target-kind';
 import { idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
 import { diagnose } from './diagnose';

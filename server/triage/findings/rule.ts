@@ -1,5 +1,6 @@
-import type { ActionDraft, TargetKind } from '../../model/action';
+import type { ActionDraft } from '../../model/action';
 import type { Advice, Finding } from '../../model/finding';
+import type { TargetKind } from '../../model/target-kind';
 import { groupBy } from '../../platform/group';
 import type { Fix } from '../../sources/adapter';
 import type { SignalRow, TriedTask } from './open-work';
