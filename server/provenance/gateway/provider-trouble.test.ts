@@ -88,6 +88,17 @@ test('a quota is tried less and less often, stays one finding meanwhile, and cle
   expect(await box.read(task)).toMatchObject({ state: 'running', consecutiveFailures: 0 });
 });
 
+test('a quota stays a finding when its next try is due, behind an older task', async ({ box, upstream }) => {
+  await box.tasks(2);
+  const daemon = await box.daemon();
+  const claim = await box.claim(daemon);
+  upstream.otherwise = outOfQuota;
+  await agentOf(box, claim).ask();
+  await box.end(claim, 'fail', { error: 'No quota' });
+  await advance(box, daemon, 1.5 * minute);
+  expect(await findingsOf(box)).toMatchObject([{ cause: 'provider_trouble', taskCount: 1 }]);
+});
+
 test('the first remedy ends the wait, and other queues never waited', async ({ box, upstream }) => {
   await box.tasks(2);
   await box.task({ queue: 'other' });

@@ -10,10 +10,11 @@ import { endsLongChain } from './load-chains';
 const { sql, join } = Prisma;
 
 /** The tasks that a rule may have something to say about by themselves. */
-const suspects = [
+const suspects = (now: Date) => [
   sql`SELECT id FROM task WHERE state IN ('running', 'blocked') AND "sourceId" IS NULL`,
   sql`SELECT id FROM task WHERE state = 'ready' AND ("budgetUsed" > 0 OR "fruitlessAttempts" > 0)`,
   sql`SELECT id FROM task WHERE trial`,
+  sql`SELECT "taskId" FROM provider_refusal WHERE "shownUntil" > ${now}::timestamptz`,
   sql`SELECT id FROM task t WHERE ${endsLongChain}`,
   sql`SELECT t.id FROM (SELECT DISTINCT unnest(queues) AS name FROM store) served, LATERAL (
     SELECT id FROM task t WHERE state = 'ready' AND "sourceId" IS NULL AND queue = served.name
@@ -53,7 +54,7 @@ export async function selectTasks(db: Db, now: Date, focusIds: string[]) {
   const chosen = idsOf(
     await db.$queryRaw<{ id: string }[]>`
       WITH RECURSIVE chosen (id) AS (
-        SELECT id FROM (${join([sql`SELECT unnest(${focusIds}::text[])`, ...suspects], ' UNION ')}) seed (id)
+        SELECT id FROM (${join([sql`SELECT unnest(${focusIds}::text[])`, ...suspects(now)], ' UNION ')}) seed (id)
         WHERE (SELECT state NOT IN ('done', 'cancelled') AND "sourceId" IS NULL FROM task WHERE id = seed.id)
         UNION
         SELECT next.id FROM chosen, LATERAL (${tasksAhead(sql`chosen.id`)}) next)
