@@ -93,6 +93,10 @@ export const limits = {
   modelRetryWaitMs: 10_000,
   /** An attempt under a cap is stopped once this many of its answers have stated no usage. */
   uncountedCalls: 3,
+  /** A cap cannot be kept once the calls under it that stated no usage outnumber the others by this many. */
+  uncountedUnderCap: 10,
+  /** Of those others, at most one is taken for so many tokens. */
+  tokensPerUncountedCall: 10_000,
   capUsd: 1e9,
   capTokens: 1e15,
   spendGroups: 100,

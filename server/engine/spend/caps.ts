@@ -10,14 +10,11 @@ import type { LockedAttempt } from '../transitions/attempt-rows';
 import { endAttempts } from '../transitions/end-attempts';
 import { fence, lockAttempt } from '../transitions/fence';
 import { configuredTariff, type PriceSettings, type Served, tariffOf } from './prices';
+import { cannotBeKept, silentCalls, tooManyUncounted } from './uncounted-calls';
 
 const { sql } = Prisma;
 
 export type NextCall = Served & { attemptId: string };
-
-/** Counts an attempt's whole answers that stated no usage. An upstream that never does would make every cap void. */
-const silentCalls = (attemptId: string) =>
-  sql`(SELECT count(*) FROM spend WHERE "attemptId" = ${attemptId} AND uncounted AND NOT failed)`;
 
 /**
  * A condition on `attempt a` that is true whenever `refuseAtCap` would refuse the call. It takes no lock, so the gateway can put it
@@ -30,7 +27,7 @@ export async function mayBeCapped(settings: PriceSettings, call: NextCall, now: 
   return sql`EXISTS (
     SELECT FROM ${capsOver(sql`a."taskId"`, sql`a.queue`, now)} c
     WHERE ${isReached} OR (c."maxCostUsd" IS NOT NULL AND ${unpriced})
-      OR ${silentCalls(call.attemptId)} >= ${limits.uncountedCalls})`;
+      OR ${silentCalls} >= ${limits.uncountedCalls} OR ${tooManyUncounted})`;
 }
 
 /** Stops the attempt and throws, if a cap forbids its next call. */
@@ -74,10 +71,14 @@ async function whyUnenforceable(tx: Tx, attempt: LockedAttempt, caps: Cap[], unp
     return `${nameOf(inDollars)} has a cap in dollars, and ${lack}`;
   }
   if (!caps[0]) return null;
-  const [{ count }] = await tx.db.$queryRaw<
-    [{ count: number }]
-  >`SELECT ${silentCalls(attempt.id)}::int AS count`;
-  return count >= limits.uncountedCalls
-    ? `${nameOf(caps[0])} has a cap, and ${count} answers stated no usage, so it cannot be kept.`
-    : null;
+  const counts = await tx.db.$queryRaw<
+    (Pick<Cap, 'kind' | 'title'> & { silent: number; tooMany: boolean })[]
+  >`
+    SELECT c.kind, c.title, ${silentCalls}::int AS silent, ${tooManyUncounted} AS "tooMany"
+    FROM attempt a, ${capsOver(sql`a."taskId"`, sql`a.queue`, tx.now)} c WHERE a.id = ${attempt.id}`;
+  const silent = counts[0]?.silent ?? 0;
+  if (silent >= limits.uncountedCalls)
+    return `${nameOf(caps[0])} has a cap, and ${silent} answers ${cannotBeKept}`;
+  const blind = counts.find(({ tooMany }) => tooMany);
+  return blind ? `${nameOf(blind)} has a cap, and too many calls were cut short or ${cannotBeKept}` : null;
 }

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { keyed } from './testing/fixtures';
+import { toEvents } from './testing/protocols';
 import { askModel, completion, setPrice, spendAll, test } from './testing/spend';
 
 const dayMs = 86_400_000;
@@ -201,6 +202,7 @@ test('a cap in dollars stops a model with no price, until it is given one', asyn
   });
   expect(upstream.calls).toHaveLength(1);
   expect((await finding(box)).summary).toMatch(/no price for the model "Next-1"$/);
+  expect((await finding(box)).evidence[0]).toMatch(/^Give the model a price in Settings/);
   expect((await box.get('/prices')).missing).toEqual(['next-1']);
 
   expect(await setPrice(box, 'other')).toMatchObject({ releasedCount: 0 });
@@ -217,6 +219,67 @@ test('an upstream that never states usage cannot void a cap', async ({ box, star
     error: { message: expect.stringMatching(/3 answers stated no usage/) },
   });
   expect((await finding(box)).remedies[0].label).toBe('Unblock');
+});
+
+test('a usage of zeros is an unknown cost', async ({ box, start, upstream }) => {
+  upstream.otherwise = (call) =>
+    call.send(200, completion({ usage: { prompt_tokens: 0, completion_tokens: 0 } }));
+  const agent = await start(await box.task({ maxCostUsd: 2 }));
+  expect((await spendAll(agent)).count).toBe(3);
+  expect((await box.read(agent.task)).usage).toMatchObject({ costUsd: null, uncountedCalls: 3 });
+});
+
+const events = { 'content-type': 'text/event-stream' };
+const breakOff = (call) =>
+  call.send(200, toEvents({ choices: [{ index: 0, delta: { content: 'So' } }] }), events);
+const tryStream = (agent) => agent.ask({}, { stream: true }).catch(() => ({ status: 'cut' }));
+
+test('an agent that hangs up on every stream is stopped, while the streams are still open', async ({
+  box,
+  start,
+  upstream,
+}) => {
+  upstream.otherwise = (call) => call.stream();
+  const agent = await start(await box.task({ maxCostUsd: 2 }));
+  for (let count = 1; count <= 10; count++) {
+    const connection = new AbortController();
+    await agent.open({}, { stream: true, prompt: `Try ${count}`, signal: connection.signal });
+    connection.abort();
+    await expect.poll(() => box.db.modelCall.count({ where: { abandoned: true } })).toBe(count);
+  }
+  expect(await spendAll(agent)).toMatchObject({ count: 0, status: 402 });
+  expect((await finding(box)).summary).toMatch(/too many calls were cut short or stated no usage/);
+});
+
+test('calls without usage add up over the tasks under a cap, and an unblock allows a few more', async ({
+  box,
+  start,
+  upstream,
+}) => {
+  const { tasks } = await newBrief(box, { maxCostUsd: 50 }, 2);
+  const [first, second] = [await start(tasks[0]), await start(tasks[1])];
+  // Each of these two calls allows one more. A refusal inside a stream is free, and not unknown.
+  await first.ask();
+  const error = { code: 'rate_limit_exceeded', message: 'Rate limit reached' };
+  upstream.plan((call) => call.send(200, toEvents({ error }), events));
+  await tryStream(first);
+  expect((await box.read(first.task)).usage).toMatchObject({ calls: 2, uncountedCalls: 0 });
+  upstream.otherwise = breakOff;
+  for (let count = 0; count < 12; count++)
+    expect((await tryStream(count < 6 ? first : second)).status).toBe('cut');
+  expect((await tryStream(second)).status).toBe(402);
+
+  async function unblock(agent) {
+    await giveUp(box, agent);
+    await press(box, (await finding(box)).remedies[0]);
+    return start(agent.task);
+  }
+  const again = await unblock(second);
+  for (const status of ['cut', 'cut', 'cut', 402]) expect((await tryStream(again)).status).toBe(status);
+
+  upstream.otherwise = (call) => call.send(200, completion());
+  const mended = await unblock(again);
+  for (const agent of [mended, mended, mended, mended, first]) expect((await agent.ask()).status).toBe(200);
 });
 
 test('a cap that is negative, or not a number, is refused by name', async ({ box }) => {

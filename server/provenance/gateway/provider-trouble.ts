@@ -6,23 +6,27 @@ import { fields, show } from './json';
 import type { CallOpening } from './opening';
 import type { Reading } from './read-answer';
 
-/** Tells the engine whether the upstream refused or served a call. `error` is the reading's, masked. */
+/** Tells the engine whether the upstream refused or served a call, and is true if it refused. `error` is the reading's, masked. */
 export async function noteUpstream(
   tx: Tx,
   opening: CallOpening,
   head: Head,
   reading: Reading,
   error: string | null,
-) {
+): Promise<boolean> {
   const { attemptId, upstream, model, about } = opening;
   const called = { taskId: about.task?.id ?? '', attemptId, upstream, model };
   if (reading.error !== null) {
     const said = show(fields(reading.answer).error ?? reading.answer);
     const retryAfterMs = retryAfterOf(head, said, tx.now);
     const kind = troubleKindOf(said, succeeded(head) ? undefined : head.status, retryAfterMs);
-    if (kind) return noteRefusal(tx, { ...called, kind, error: error ?? '', retryAfterMs, reported: false });
+    if (kind) {
+      await noteRefusal(tx, { ...called, kind, error: error ?? '', retryAfterMs, reported: false });
+      return true;
+    }
   }
   await noteAnswer(tx, called, new Date(opening.startedAt), error === null);
+  return false;
 }
 
 const unitsMs: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };

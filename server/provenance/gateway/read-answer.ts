@@ -22,11 +22,13 @@ export function readAnswer({ protocol }: Endpoint, head: Head, bytes: Uint8Array
   const { answer, whole } = isStream(head) ? readStream(protocol, body) : readPlain(protocol, body);
   const error = errorOf(head, answer);
   const { model, modelVersion } = fields(answer);
+  const usage = protocol.readUsage(fields(answer));
   return {
     answer,
     error,
     brokenOff: !whole && !error,
-    usage: protocol.readUsage(fields(answer)),
+    // Servers that do not count fill the usage with zeros, and no answer is made of no tokens.
+    usage: usage && usage.inputTokens + usage.outputTokens > 0 ? usage : null,
     model: text(model ?? modelVersion) || null,
   };
 }

@@ -87,9 +87,11 @@ export async function recordCall(
   await insertAll(tx.db, 'model_excerpt', [{ traceId, spanId, request, response }]);
   tx.record({ kind: 'model.called', data }, about);
   if (!isBilled(operation)) return;
-  if (callResult.upstreamHead && reading)
-    await noteUpstream(tx, opening, callResult.upstreamHead, reading, data.error);
-  await recordSpend(tx, spendOf(opening, callResult, masker));
+  const { upstreamHead, free } = callResult;
+  // A refusal inside a stream is as free as one in a status.
+  const refused =
+    upstreamHead && reading && (await noteUpstream(tx, opening, upstreamHead, reading, data.error));
+  await recordSpend(tx, spendOf(opening, { ...callResult, free: free || refused }, masker));
 }
 
 function spendOf(opening: CallOpening, { error, free, reading }: CallResult, { mask }: Masker): Call {

@@ -1,4 +1,6 @@
 import { type Cap, describeReached } from '../../../engine/readers/caps';
+import { modelWithoutPrice } from '../../../engine/spend/caps';
+import { cannotBeKept } from '../../../engine/spend/uncounted-calls';
 import type { ActionDraft } from '../../../model/action';
 import { formatCost, leftOf, tokensOf } from '../../../model/spend';
 import { duration, plural } from '../../../model/text';
@@ -61,18 +63,27 @@ const atCap = byTask(
   },
 );
 
+function whatHelps(reason: string): string | false {
+  if (modelWithoutPrice(reason))
+    return 'Give the model a price in Settings, under Prices, and the work goes on. Unblocking alone does not help.';
+  return (
+    reason.endsWith(cannotBeKept) &&
+    'See in the trace whether the agent hangs up or the upstream is at fault. Mend that and unblock, or take the cap away.'
+  );
+}
+
 /** Blocked by a cap that is not reached: it could not be kept, or was raised at the moment of the block. */
 const unenforceable = byTask(
   (task, snapshot) =>
     task.blockCause === 'spend_cap' && !capOf(task, snapshot) ? (task.blockReason ?? '') : undefined,
   (tasks) => ({
     summary: (tasks[0].blockReason ?? '').replace(/\.$/, ''),
-    evidence: [`${named(tasks)} ${agree(tasks, 'is', 'are')} blocked, with no failure counted.`],
+    // The row on Triage shows only the first line, beside an Unblock that does not help by itself.
+    evidence: [
+      whatHelps(tasks[0].blockReason ?? ''),
+      `${named(tasks)} ${agree(tasks, 'is', 'are')} blocked, with no failure counted.`,
+    ],
     remedies: [...unblock(tasks), cancel(tasks)],
-    advice: {
-      text: 'If a price is missing, give it in Settings, under Prices, which releases the tasks. If an upstream states no usage, use another, or take the cap away.',
-      command: null,
-    },
   }),
 );
 
