@@ -1,7 +1,7 @@
 'use client';
 
 import clsx from 'clsx';
-import type { SpendReport } from '@/server/model/spend';
+import { knowsTokens, type SpendReport } from '@/server/model/spend';
 import { paths } from '../data/paths';
 import { shortCount } from '../traces/figures';
 import { Badge } from '../ui/badge';
@@ -85,14 +85,16 @@ export function Groups({ report: { by, groups, groupCount }, onChoose }: Props) 
       width: 'w-22',
       align: 'right',
       from: 'sm',
-      cell: ({ usage }) => shortCount(usage.inputTokens),
+      cell: ({ usage }) =>
+        knowsTokens(usage) ? shortCount(usage.inputTokens) : <span className="text-faint">unknown</span>,
     },
     {
       header: 'Tokens out',
       width: 'w-26',
       align: 'right',
       from: 'lg',
-      cell: ({ usage }) => shortCount(usage.outputTokens),
+      cell: ({ usage }) =>
+        knowsTokens(usage) ? shortCount(usage.outputTokens) : <span className="text-faint">unknown</span>,
     },
   ];
 

@@ -1,10 +1,10 @@
-import type { SpendReport } from '@/server/model/spend';
+import { knowsTokens, type SpendReport } from '../../server/model/spend';
 
 /** A spreadsheet runs a cell that begins like a formula, and the names here come from users and agents. */
 const text = (value: string | null) =>
   `"${(value ?? '').replace(/^(?=\s*[=+\-@]|[\t\r])/, "'").replaceAll('"', '""')}"`;
 
-/** A row for each day and group. An unknown cost is an empty cell. The byte order mark tells Excel that it is UTF-8. */
+/** A row for each day and group. What is unknown is an empty cell. The byte order mark tells Excel that it is UTF-8. */
 export function toCsv({ by, groups }: SpendReport): string {
   const header = `day,${by},cost_usd,cost_is_partial,waste_usd,calls,input_tokens,output_tokens`;
   const rows = groups.flatMap(({ title, days }) =>
@@ -17,8 +17,7 @@ export function toCsv({ by, groups }: SpendReport): string {
         costIsPartial,
         waste.costUsd,
         calls,
-        inputTokens,
-        outputTokens,
+        ...(knowsTokens(usage) ? [inputTokens, outputTokens] : [null, null]),
       ].join();
     }),
   );

@@ -58,6 +58,10 @@ export function toUsage(parts: (Partial<Totals> | Usage | null | undefined)[] = 
   return { ...totals, costUsd: costIsPartial && costUsd === 0 ? null : costUsd, costIsPartial };
 }
 
+/** False if the tokens are 0 only because no call stated them. */
+export const knowsTokens = ({ uncountedCalls, inputTokens, outputTokens }: Usage) =>
+  uncountedCalls === 0 || inputTokens + outputTokens > 0;
+
 /** Another system does not tell us what it spends, so a cost of 0 would be false. */
 export const unlessMirrored = (usage: Usage, sourceId: string | null): Usage =>
   sourceId ? { ...usage, costUsd: null, costIsPartial: true } : usage;
