@@ -39,7 +39,9 @@ export function chargeTask(tx: Tx, ending: Chargeable, circumstances?: Circumsta
     task.budgetUsed = Math.max(0, task.budgetUsed - 1);
     return placement;
   }
-  task.deaths = death ? task.deaths + 1 : 0;
+  // A claim that seems never to have arrived does not show that a daemon can survive the task. It may have killed the
+  // daemon just after a heartbeat that did not list it yet.
+  if (outcome !== 'undelivered') task.deaths = death ? task.deaths + 1 : 0;
 
   // An attempt that got as far as waiting has done its part, so the failures on either side of it are not in a row.
   if (outcome === 'completed' || outcome === 'waiting') {
