@@ -101,7 +101,8 @@ export function ActionDialog({ intent, onClose }: { intent: Intent; onClose: () 
   if (!many && (results?.length ?? 0) > 1) setMany(true);
   const { icon } = catalogue[draft.type];
   const chosen = asked && labelOf(asked, draft.option ?? null);
-  const label = chosen ? visibleLine(chosen) : catalogue[draft.type].label;
+  const verb = draft.type === 'drain' && draft.restart ? 'Restart' : catalogue[draft.type].label;
+  const label = chosen ? visibleLine(chosen) : verb;
 
   return (
     <Dialog
