@@ -19,6 +19,11 @@ describe('a daemon that has stopped asking for work', () => {
     });
     await triage.press(finding);
     expect((await box.heartbeat(daemon)).exit).toBe(true);
+    expect(await triage.only('no_daemon')).toMatchObject({
+      summary: 'Nobody is taking work from queue "work": worker is still there, though told to restart',
+      remedies: [{ label: 'Hold the task' }],
+      advice: { command: 'signalbox daemon --queue work --name worker -- COMMAND' },
+    });
     expect((await box.run(await box.daemon())).id).toBe(task.id);
     await triage.expectNone();
   });
@@ -34,6 +39,36 @@ describe('a daemon that has stopped asking for work', () => {
     await box.advance(10 * minutes);
     await box.heartbeat(daemon);
     expect((await triage.all()).map(({ cause }) => cause)).toEqual(causes);
+  });
+});
+
+describe('tasks that time out', () => {
+  async function work(box, triage, daemon) {
+    // By then the leases of attempts that timed out have ended, so their tasks can be claimed.
+    await triage.pass(2 * minutes, daemon);
+    const { claims } = await box.poll(daemon, { maxTasks: 20 });
+    await triage.pass(15_000, daemon);
+    return claims;
+  }
+
+  test('are first offered a longer timeout, with which they finish', async ({ box, triage }) => {
+    const daemon = await box.daemon();
+    await box.task({ timeoutMs: 10_000, failureLimit: 1 });
+    await work(box, triage, daemon);
+    await triage.press(await triage.only('breaker_open'));
+    const [claim] = await work(box, triage, daemon);
+    await box.end(claim, 'complete');
+    await triage.expectNone();
+  });
+
+  test('are offered it also when they have paused their queue', async ({ box, triage }) => {
+    const daemon = await box.daemon();
+    await box.tasks(10, { timeoutMs: 10_000, failureLimit: 1 });
+    await work(box, triage, daemon);
+    await triage.press(await triage.only('queue_paused'), 'Lengthen the timeout');
+    await triage.press(await triage.only('queue_paused'));
+    for (const claim of await work(box, triage, daemon)) await box.end(claim, 'complete');
+    expect(await box.list('/tasks?state=done')).toHaveLength(10);
   });
 });
 

@@ -38,6 +38,16 @@ const roundMs = [
 /** A duration that a person might have chosen, for a remedy that lengthens one. */
 export const roundUpMs = (ms: number) => roundMs.find((round) => round >= ms) ?? 24 * 24 * hour;
 
+export const isTimeout = (error: string | null) => error?.startsWith('Timed out after') === true;
+
+/** Nothing if one of them has no timeout, since it would be given one, or is a mirror's, which cannot be adjusted. */
+export function lengthenTimeout(tasks: OpenTask[]): Proposal[] {
+  if (tasks.length === 0 || tasks.some(({ timeoutMs, sourceId }) => timeoutMs === null || sourceId))
+    return [];
+  const longestMs = tasks.reduce((most, { timeoutMs }) => Math.max(most, timeoutMs ?? 0), 0);
+  return [onTasks('Lengthen the timeout', { type: 'adjust', timeoutMs: roundUpMs(2 * longestMs) })];
+}
+
 export function submitPinnedTask(title: string, queue: string, daemonName: string): string {
   const lines = ['---', `tasks: ${JSON.stringify([{ title, daemonName }])}`, '---', title];
   return `${shellWords(['printf', '%s\\n', ...lines])} | ${shellWords(['signalbox', 'submit', '--queue', queue, '-'])}`;

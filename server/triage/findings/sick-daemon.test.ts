@@ -199,6 +199,26 @@ describe('deaths', () => {
     expect(await triage.only('breaker_open')).toMatchObject({ taskIds: [killer.id] });
   });
 
+  test('stay counted through a claim that seems never to have arrived', async ({ box, triage }) => {
+    const killer = await box.task({ title: 'Killer' });
+    await box.task({ title: 'Neighbour' });
+    const next = () => live(box, triage, 5, ({ task }) => task.id === killer.id);
+    await next();
+    await next();
+
+    const daemon = await box.daemon('frail');
+    await box.poll(daemon, { maxTasks: 5 });
+    await box.advance(10);
+    await box.heartbeat(daemon);
+    await triage.pass(4 * minutes);
+    expect((await box.read(killer)).attempts.map(({ outcome }) => outcome)).toContain('undelivered');
+
+    expect([await next(), await next()]).toEqual([['Killer'], ['Neighbour']]);
+    const finding = await triage.only('breaker_open');
+    expect(finding.taskIds).toEqual([killer.id]);
+    expect(finding.summary).toBe('"Killer" may be what kills its daemon, which went silent under it 3 times');
+  });
+
   test('under any task make the daemon sick, through its restarts', async ({ box, triage }) => {
     const good = await box.daemon('good');
     await box.tasks(4);

@@ -1,39 +1,55 @@
 import { faultOf, quoted, times } from '../../../model/words';
-import { cancel, roundUpMs, unblock } from '../proposals';
-import { byTask, type Proposal } from '../rule';
+import { cancel, isTimeout, lengthenTimeout, unblock } from '../proposals';
+import { byTask, type Some } from '../rule';
 import type { OpenTask } from '../snapshot';
 import { listed, named } from '../words';
 
 const errorOf = ({ sourceId, lastError, blockReason }: OpenTask) =>
   sourceId ? blockReason : (lastError ?? blockReason);
 
-/** Unblocking a task that timed out would only time it out again. */
-function lengthenTimeout(tasks: OpenTask[]): Proposal[] {
-  if (!tasks.every((task) => task.timeoutMs !== null && errorOf(task)?.startsWith('Timed out after')))
-    return [];
-  const timeoutMs = roundUpMs(2 * tasks.reduce((most, task) => Math.max(most, task.timeoutMs ?? 0), 0));
-  return [{ label: 'Lengthen the timeout', on: 'task', action: { type: 'adjust', timeoutMs } }];
+/** Every failure that tripped it was the death of its daemon. */
+const killsDaemon = ({ deaths, consecutiveFailures }: OpenTask) =>
+  deaths > 1 && deaths >= consecutiveFailures;
+
+function summaryOf(tasks: Some<OpenTask>): string {
+  const [first] = tasks;
+  if (killsDaemon(first))
+    return tasks.length === 1
+      ? `${named(tasks)} may be what kills its daemon, which went silent under it ${times(first.deaths)}`
+      : `${named(tasks)} may be what kills their daemons, which went silent under them again and again`;
+  const how =
+    tasks.length === 1 ? `failed ${times(Math.max(1, first.consecutiveFailures))}` : 'failed with one error';
+  return `${named(tasks)} ${how}: ${faultOf(errorOf(first))}`;
 }
 
 export const breakerOpen = byTask(
-  (task, { signature }) => (task.blockCause === 'breaker' ? signature(errorOf(task)) : undefined),
-  (tasks, { thresholds }) => {
+  (task, { signature }) => {
+    if (task.blockCause !== 'breaker') return undefined;
+    return killsDaemon(task) ? 'kills its daemon' : signature(errorOf(task));
+  },
+  (tasks, { thresholds, source }) => {
     const [first] = tasks;
-    const failures = Math.max(1, first.consecutiveFailures);
-    const how = tasks.length === 1 ? `failed ${times(failures)}` : 'failed with one error';
+    const { title, consecutiveFailures, fruitlessAttempts } = first;
     const fixUps = tasks.length === 1 ? first.dependencies.map(({ title }) => quoted(title)) : [];
+    // Our own unblock resets the count, so there a high one does not show that anybody has released the task.
+    const lead = source ? `Releasing ${quoted(title)} has not helped: ` : '';
+    const timedOut = tasks.every((task) => isTimeout(errorOf(task)));
     return {
-      summary: `${named(tasks)} ${how}: ${faultOf(errorOf(first))}`,
+      summary: summaryOf(tasks),
       error: errorOf(first),
       evidence: [
-        first.deaths >= failures &&
-          first.deaths > 1 &&
-          `The daemon that ran ${quoted(first.title)} went silent each time, so the task may be what kills it.`,
         fixUps.length > 0 && `It gets one more try when ${listed(fixUps)} is done.`,
-        first.fruitlessAttempts > Math.max(failures, thresholds.crashLoopAttempts) &&
-          `Releasing ${quoted(first.title)} has not helped: ${first.fruitlessAttempts} attempts in a row gave no result.`,
+        fruitlessAttempts > Math.max(1, consecutiveFailures, thresholds.crashLoopAttempts) &&
+          `${lead}${fruitlessAttempts} attempts in a row gave no result.`,
       ],
-      remedies: [...unblock(tasks), ...lengthenTimeout(tasks), cancel(tasks)],
+      // Unblocking a task that timed out would only time it out again.
+      remedies: [...(timedOut ? lengthenTimeout(tasks) : []), ...unblock(tasks), cancel(tasks)],
+      advice: killsDaemon(first)
+        ? {
+            text: "Read the log of the daemon's supervisor and of its host's kernel first. If the cause remains, an unblock takes the daemon down again.",
+            command: null,
+          }
+        : undefined,
     };
   },
 );

@@ -42,7 +42,7 @@ export const leaseTooShort: Rule = (snapshot, tasks) => {
         summary: `${agree(stopped, `The work of ${quoted(first.task.title)}`, `Work in queue ${quoted(queue)}`)} keeps outlasting its lease of ${formatSetting('leaseMs', leaseMs)}, so its results are thrown away`,
         evidence: [
           `${plural(late.length, 'attempt')} in a row reported too late, after up to ${duration(silentMs)} without a heartbeat.`,
-          `A lease of ${duration(longerMs)} would cover twice that.`,
+          `A lease of ${duration(longerMs)} would be at least twice as long as that.`,
         ],
         since: first.lateAt,
         tasks: stopped,

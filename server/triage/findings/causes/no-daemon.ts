@@ -3,6 +3,7 @@ import { quoted } from '../../../model/words';
 import { groupBy } from '../../../platform/group';
 import { addressOf, candidates, claimableFor, claimsFrom, isServed, servedQueues } from '../eligibility';
 import { nearest } from '../../../model/nearest';
+import type { DaemonRow } from '../open-work';
 import { hold, startDaemon } from '../proposals';
 import { byTask, earliest, type Proposal, type Root, type Some } from '../rule';
 import type { OpenTask, Snapshot } from '../snapshot';
@@ -17,6 +18,8 @@ const retarget = (label: string, to: { queue: string } | { daemonName: string })
   action: { type: 'retarget', to },
 });
 
+const lingering = 'still there, though told to restart';
+
 /** Why nobody is eligible for this task. */
 export function absenceFor(task: OpenTask, snapshot: Snapshot, alike: Some<OpenTask> = [task]): Absence {
   const store = snapshot.stores.find(({ id }) => id === task.storeId);
@@ -28,10 +31,14 @@ export function absenceFor(task: OpenTask, snapshot: Snapshot, alike: Some<OpenT
     daemonName && others.length > 0 ? [retarget(`Unpin, for any daemon of ${queue}`, { queue })] : [];
 
   if (known.length > 0) {
-    const states = groupBy(known, (daemon) =>
-      isActive(daemon) ? 'sick' : daemonState(daemon, snapshot.heldBy.has(daemon.name)),
-    );
-    const drained = known.filter(isAlive);
+    const stateOf = (daemon: DaemonRow) => {
+      const state = isActive(daemon) ? 'sick' : daemonState(daemon, snapshot.heldBy.has(daemon.name));
+      return state === 'drained' && daemon.drainRestart ? lingering : state;
+    };
+    const states = groupBy(known, stateOf);
+    // Resuming one that should have exited would only call off its restart.
+    const drained = known.filter((daemon) => isAlive(daemon) && stateOf(daemon) !== lingering);
+    const [stuck] = states.get(lingering) ?? [];
     const names = (daemons: typeof known) => listed(daemons.map(({ name }) => name));
     const resume: Proposal = { label: `Resume ${names(drained)}`, on: 'daemon', action: { type: 'resume' } };
     const told = [...states].map(([state, all]) => `${names(all)} ${agree(all, 'is', 'are')} ${state}`);
@@ -40,6 +47,10 @@ export function absenceFor(task: OpenTask, snapshot: Snapshot, alike: Some<OpenT
       detail: inheritedDrains(known),
       daemons: drained,
       remedies: [...(drained.length > 0 ? [resume] : []), ...unpin],
+      advice: stuck && {
+        text: `If ${stuck.name} does not exit by itself, end its process${stuck.host ? ` on ${stuck.host}` : ''} and start it again.`,
+        command: startDaemon(queue, stuck.name),
+      },
     };
   }
   if (daemonName !== null) {

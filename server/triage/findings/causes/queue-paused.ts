@@ -1,7 +1,7 @@
 import { plural } from '../../../model/text';
 import { faultOf, quoted } from '../../../model/words';
 import { groupBy } from '../../../platform/group';
-import { withTrial } from '../proposals';
+import { isTimeout, lengthenTimeout, withTrial } from '../proposals';
 import type { Rule } from '../rule';
 import { ago } from '../words';
 
@@ -20,6 +20,9 @@ export const queuePaused: Rule = (snapshot, tasks) => {
     const onTrial = ready.filter(({ trial }) => trial);
     // Tasks already on trial go last, so that a second "try a few first" picks different ones.
     const members = [...blocked, ...ready.filter(({ trial }) => !trial), ...onTrial];
+    const lengthen = isTimeout(reason) ? lengthenTimeout(members) : [];
+    const first =
+      lengthen.length > 0 ? 'Fix what slows the tasks or lengthen their timeout' : 'Fix what the error names';
     return {
       subject: queue,
       summary: `Queue ${quoted(queue)} paused itself, because task after task failed with: ${faultOf(reason)}`,
@@ -32,8 +35,11 @@ export const queuePaused: Rule = (snapshot, tasks) => {
       since,
       tasks: members,
       queues: [queue],
-      remedies: withTrial({ label: 'Resume the queue', action: { type: 'resume' } }, members),
-      advice: { text: 'Fix what the error names first, or the queue will pause again.', command: null },
+      remedies: [
+        ...withTrial({ label: 'Resume the queue', action: { type: 'resume' } }, members),
+        ...lengthen,
+      ],
+      advice: { text: `${first} first, or the queue will pause again.`, command: null },
     };
   });
 };
