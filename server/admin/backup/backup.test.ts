@@ -48,13 +48,17 @@ describe('a backup of the demo', () => {
   test.override({ environment: async ({}, use) => use(await startScriptedModel()) });
 
   test('restores into each kind of database, with every table equal', async ({ box }) => {
-    const curtain = new AbortController();
-    const playing = play(clientOf(box), curtain.signal).catch(() => {});
-    const settled = { OR: [{ state: 'blocked' }, { state: 'done', title: 'Draft the purchase request' }] };
-    await expect
-      .poll(() => box.db.task.count({ where: settled }), { timeout: 90_000, interval: 250 })
-      .toBe(3);
-    curtain.abort();
+    const stop = new AbortController();
+    const playing = play(clientOf(box), stop.signal).catch(() => {});
+    const incidents = [
+      { blockCause: 'breaker' },
+      { blockCause: 'question' },
+      { blockCause: 'spend_cap' },
+      { state: 'done', title: 'Draft the purchase request' },
+    ];
+    const counts = () => Promise.all(incidents.map((where) => box.db.task.count({ where })));
+    await expect.poll(counts, { timeout: 150_000, interval: 500 }).not.toContain(0);
+    stop.abort();
     await playing;
     await box.restart();
     await box.sweep();
@@ -67,7 +71,7 @@ describe('a backup of the demo', () => {
     await box.db.$executeRaw`UPDATE signal SET reply = 'null', payload = '{"n": 1.000000000000000000001}'`;
 
     const original = await contentsOf(box.db);
-    for (const name of ['turn', 'call', 'rollback', 'signal', 'wait', 'action', 'span', 'saved_answer'])
+    for (const name of ['turn', 'call', 'rollback', 'signal', 'wait', 'action', 'span', 'spend', 'saved_answer'])
       expect(original[name], name).not.toEqual([]);
 
     const paused = { ...original, sign_in_link: [], restore_pause: [expect.any(String)] };
