@@ -225,7 +225,7 @@ test.for([
   [[...work, '--cwd', 'nowhere', '--', 'cat'], '--cwd nowhere is not a folder'],
   [[...work, '--concurrency', '0', '--', 'cat'], 'whole number from 1'],
   [[...work, '--grace', 'soon', '--', 'cat'], 'such as 500ms'],
-  [[...work, '--gateway', 'gemini=x', '--', 'cat'], 'openai=UPSTREAM'],
+  [[...work, '--gateway', 'mistral=x', '--', 'cat'], 'openai=UPSTREAM'],
   [['--queue', ' ', '--name', 'a', '--', 'cat'], 'queues[0]: Must not be blank'],
 ])('%j is refused in one line, before anything registers', async ([args, message], { box, cli }) => {
   const { exitCode, stderr } = await cli.run(['daemon', ...args]);
