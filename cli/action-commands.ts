@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import type { ActionFilter, ActionType } from '../server/model/action';
 import { adjustableFields, adjustables } from '../server/model/adjustables';
-import { anyOf, clip, plural } from '../server/model/text';
+import { anyOf } from '../server/model/text';
 import { filterFlags } from './action-line';
 import { answerCommand } from './answer-command';
 import { CommandError } from './command-error';

@@ -21,7 +21,13 @@ test("a brief's token totals follow its model calls, and lead to them", async ({
 
   await agent.ask({ 'idempotency-key': 'a' });
   await agent.ask({ 'idempotency-key': 'a' });
-  await expect(usage.locator('dd')).toHaveText(['11', '7', '2 in the trace', '1 retry, not billed again']);
+  await expect(usage.locator('dd')).toHaveText([
+    /^unknown.*no price for 1 call/,
+    '11',
+    '7',
+    '2 in the trace',
+    '1 retry, not billed again',
+  ]);
   await expectAccessible(page);
 
   await usage.getByRole('link').click();

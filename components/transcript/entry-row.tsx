@@ -22,13 +22,13 @@ import { Decision } from './decision';
 import { EntryContents } from './entry-contents';
 import type { Entry } from './use-transcript';
 
-const icons = new Map<string | null, LucideIcon>([
-  ['read', FileText],
-  ['edit', Pencil],
-  ['execute', SquareTerminal],
-  ['search', Search],
-  ['fetch', Globe],
-]);
+const icons: Record<string, LucideIcon> = {
+  read: FileText,
+  edit: Pencil,
+  execute: SquareTerminal,
+  search: Search,
+  fetch: Globe,
+};
 
 const speakers = { user: 'Prompt', assistant: 'Agent', thought: 'Thinking', note: 'Daemon' };
 
@@ -66,13 +66,8 @@ export const EntryRow = memo(function EntryRow(props: Props) {
 function ToolRow({ entry, live, open, toggle }: Props) {
   const { id, text, kind, status, running, durationMs, decision } = entry;
   const failed = status === 'error';
-  const Icon = running
-    ? live
-      ? LoaderCircle
-      : CircleDashed
-    : failed
-      ? TriangleAlert
-      : (icons.get(kind) ?? Wrench);
+  const ofKind = kind !== null && Object.hasOwn(icons, kind) ? icons[kind] : undefined;
+  const Icon = running ? (live ? LoaderCircle : CircleDashed) : failed ? TriangleAlert : (ofKind ?? Wrench);
   return (
     <>
       <button

@@ -154,7 +154,8 @@ describe('an answer is for one task', () => {
 
   test('a filter answers none of several blocks', async ({ box }) => {
     const [tasks, daemon] = [await box.tasks(2), await box.daemon()];
-    for (const _ of tasks) await box.run(daemon, 'block', { reason: 'May I deploy?' });
+    for (let left = tasks.length; left > 0; left--)
+      await box.run(daemon, 'block', { reason: 'May I deploy?' });
     const [{ key, remedies }] = await findings(box);
     expect((await box.act('unblock', { filter: { findingKey: key } })).summary).toBe('Changed nothing.');
     expect(remedies[0].action).toEqual({ type: 'unblock', taskIds: [tasks[0].id] });

@@ -45,7 +45,7 @@ describe('locality', () => {
     const failed = await worked(box, north, 'fail');
     const dependent = await box.task({ dependsOn: [done.id] });
     for (const daemon of [south, plain]) expect(await box.claim(daemon)).toBeUndefined();
-    expect((await box.get(`/tasks/${dependent.id}/why`)).summary).toContain('while north can take no more');
+    expect((await box.get(`/tasks/${dependent.id}/why`)).summary).toContain('next of north to ask');
 
     const renamed = await daemonOn(box, 'north', { name: 'renamed' });
     expect((await box.poll(renamed, { maxTasks: 5 })).claims.map(({ task }) => task.id)).toEqual([

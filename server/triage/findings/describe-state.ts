@@ -55,7 +55,7 @@ function ready(task: OpenTask, snapshot: Snapshot): string {
   if (runsApart(task))
     return `${lead} Its daemon died under it ${times(task.deaths)}, so it goes to one that holds no other such task.`;
   const names = listed(eligible(task, snapshot).map(({ name }) => name));
-  return occupiedWith(task, snapshot)
+  return occupiedWith(task, snapshot)?.length
     ? `${lead} It waits its turn while ${names} can take no more.`
     : `${lead} It goes to the next of ${names} to ask for work.`;
 }
