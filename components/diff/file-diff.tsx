@@ -4,9 +4,9 @@ import clsx from 'clsx';
 import { structuredPatch } from 'diff';
 import { ChevronRight } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useMemo, useState } from 'react';
+import { visibleLine } from '@/server/model/visible';
 import { Badge } from '../ui/badge';
 import type { PatchProps } from './patch-view';
-import { visible } from './visible';
 
 // The grammars are loaded only by a page that shows a diff.
 const PatchView = lazy(() => import('./patch-view'));
@@ -47,7 +47,7 @@ export function FileDiff({
   const isLarge = additions + deletions > mostOpenLines || (patch?.length ?? 0) > mostOpenLength;
   const [chosen, setOpen] = useState<boolean>();
   const isOpen = chosen ?? (patch !== null && (important || !isLarge));
-  const path = visible(props.path);
+  const path = visibleLine(props.path);
 
   return (
     <div role="group" aria-label={path} className="overflow-clip rounded-md border">
@@ -59,7 +59,7 @@ export function FileDiff({
       >
         <ChevronRight className={clsx('text-faint', isOpen && 'rotate-90')} />
         <span className="min-w-0 flex-1 font-mono text-xs font-medium wrap-anywhere">
-          {oldPath && <span className="font-normal text-faint">{visible(oldPath)} → </span>}
+          {oldPath && <span className="font-normal text-faint">{visibleLine(oldPath)} → </span>}
           {path}
         </span>
         <span className="flex flex-wrap items-center justify-end gap-1.5 max-md:max-w-1/2">

@@ -1,12 +1,12 @@
 import type { CommentedLine } from '@/server/model/feedback';
-import { visible } from './visible';
+import { visibleLine } from '@/server/model/visible';
 
 /** Which line a comment is on, for where its diff is not on show. */
 export const LinePlace = ({ line: { path, number, side, text } }: { line: CommentedLine }) => (
   <p className="my-1 truncate border-l-2 border-edge pl-2 font-mono text-xs text-faint">
     <span className="text-muted">
-      {visible(path)}:{number}
+      {visibleLine(path)}:{number}
     </span>{' '}
-    {side === 'old' ? <del>{visible(text.trim())}</del> : visible(text.trim())}
+    {side === 'old' ? <del>{visibleLine(text.trim())}</del> : visibleLine(text.trim())}
   </p>
 );

@@ -3,8 +3,8 @@
 import clsx from 'clsx';
 import { Fragment, memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { type PatchLine, readPatch } from '@/server/model/patch';
+import { visible } from '@/server/model/visible';
 import { highlight, type Piece } from './highlight';
-import { visible } from './visible';
 
 export interface PatchProps {
   path: string;
