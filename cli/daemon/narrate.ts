@@ -2,6 +2,7 @@ import type { Ending } from '../../sdk/holding';
 import { isDistinctive, type Masker } from '../../server/model/masker';
 import { secretsByName, withoutServerSecrets } from '../../server/model/secrets';
 import { clip } from '../../server/model/text';
+import { gistOf } from '../../server/model/words';
 import { oneLine, paint, print } from '../terminal';
 
 /** Prints one line on the daemon's terminal. */
@@ -29,7 +30,7 @@ export function describeEnding(ending: Ending, task: string): string {
     case 'waiting':
       return `Waiting with ${task}`;
     case 'failed':
-      return `Failed ${task}: ${ending.error}`;
+      return `Failed ${task}: ${gistOf(ending.error)}`;
     case 'blocked':
       return `Blocked ${task}: ${ending.reason}`;
     case 'released':

@@ -5,6 +5,7 @@ import clsx from 'clsx';
 import { ChevronRight, Repeat } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import { type ReactNode, useState } from 'react';
+import { gistOf } from '@/server/model/words';
 import { paths } from '../data/paths';
 import { type Outputs, trpc } from '../data/trpc';
 import { attemptLook } from '../states/looks';
@@ -101,7 +102,7 @@ function Attempt({ attempt, task, newest }: { attempt: Entry; task: Task; newest
         (open ? (
           <Verbatim text={words} />
         ) : (
-          <p className="truncate font-mono text-xs text-muted">{plainText(words)}</p>
+          <p className="truncate font-mono text-xs text-muted">{plainText(error ? gistOf(error) : words)}</p>
         ))}
       {open && !origin && <Transcript attempt={{ id, number, taskId: task.id, live: outcome === null }} />}
       {open && logBytes === 0 && outcome !== null && <p className="text-xs text-faint">It left no log.</p>}

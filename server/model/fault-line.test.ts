@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { errorSignature } from './error-signature';
 import { clipError, faultLine } from './fault-line';
+import { gistOf } from './words';
 
 /** Each gives a report with the particulars of case `n`, and a part of the line that should stand for it. */
 const reports = {
@@ -102,4 +103,14 @@ test('a shortened error keeps a fault from its middle', () => {
   const error = `${'Reticulating\n'.repeat(900)}panic: nil map\n${'main.run(0x1)\n'.repeat(900)}`;
   expect(clipError(error).length).toBeLessThanOrEqual(2048);
   expect(faultLine(clipError(error))).toBe('panic: nil map');
+});
+
+test('on one line, a failed check is named with its fault, and not with what it printed first', () => {
+  const output =
+    "up to date in 2s\n\n> node --test\n\nnot ok 1 - discount\n  error: '90 == 91'\n  name: 'AssertionError'\n# fail 1";
+  expect(gistOf(`${output}\n(The check \`npm test\` exited with 1.)`)).toBe(
+    "The check failed: error: '90 == 91'",
+  );
+  expect(gistOf(output)).toBe("error: '90 == 91'");
+  expect(gistOf('The check `false` exited with 1.')).toBe('The check `false` exited with 1.');
 });

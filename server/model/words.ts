@@ -11,5 +11,11 @@ export const shortLine = (text: string | null) => clip(oneLine(text ?? ''), 200)
 /** An error as a headline: the line by which `errorSignature` groups it. */
 export const faultOf = (error: string | null) => shortLine(faultLine(error ?? ''));
 
+/** An error where there is room for one line. The first of a long report is usually a tool's banner. */
+export function gistOf(error: string): string {
+  if (!error.trim().includes('\n')) return oneLine(error);
+  return `${/\n\(The check `[^]*\.\)$/.test(error) ? 'The check failed: ' : ''}${faultOf(error)}`;
+}
+
 export const times = (count: number) =>
   count === 1 ? 'once' : count === 2 ? 'twice' : plural(count, 'time');

@@ -7,6 +7,7 @@ import { Time } from '../model/fields';
 import { Obstacles } from '../model/source';
 import { isFinished, Task } from '../model/task';
 import { clip } from '../model/text';
+import { gistOf } from '../model/words';
 import type { Services } from '../platform/context';
 import { byId, idsOf } from '../platform/group';
 import { obstaclesOf } from '../sources/obstacles';
@@ -70,7 +71,7 @@ export async function loadTaskRows({ db, clock, settings }: Services, ids: strin
       return {
         ...task,
         block: block && { ...block, reason: clip(block.reason, lineLength) },
-        lastError: lastError && clip(lastError, lineLength),
+        lastError: lastError && clip(gistOf(lastError), lineLength),
         heldUpCount: isFinished(row) ? 0 : heldUp([row.id]),
         openDependencies: open.get(row.id)?.count ?? 0,
         unclaimable: obstacle ? explainObstacle(row, obstacle, now) : null,
