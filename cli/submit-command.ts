@@ -34,11 +34,13 @@ async function submit(file: string, { queue, json }: { queue?: string; json?: bo
   const rows = tasks
     .slice(0, shownTasks)
     .map((task) => [task.id, task.state, task.queue, clip(task.title, 80)]);
+  // The transcript and the diff are on a task's page.
+  const page = tasks.length === 1 ? `tasks/${tasks[0]?.id}` : `briefs/${brief.id}`;
   print(
     `Submitted "${oneLine(brief.title)}" with ${plural(tasks.length, 'task')}.`,
     ...columns(rows).map((line) => `  ${line}`),
     ...(tasks.length > rows.length ? [`  and ${plural(tasks.length - rows.length, 'other')}`] : []),
-    paint('cyan', `${client.url}/briefs/${brief.id}`),
+    paint('cyan', `${client.url}/${page}`),
   );
   if (tasks.length === 0) return warn('Nothing will run: give --queue, or list tasks in the front matter.');
 

@@ -75,6 +75,12 @@ test('a file as Windows or an editor saves it gives the same brief', async ({ cl
   }
 });
 
+test('it links to the page of a single task, and otherwise to the brief', async ({ cli }) => {
+  const submit = async (input) => (await cli.run(['submit', '--queue', 'work', '-'], { input })).stdout;
+  expect(await submit('# A')).toMatch(/\/tasks\/tsk_\w+$/);
+  expect(await submit(clean)).toMatch(/\/briefs\/brf_\w+$/);
+});
+
 test('it says when nothing will run the brief', async ({ cli }) => {
   expect((await cli.run(['submit', '-'], { input: '# A' })).stderr).toContain('give --queue');
   expect((await cli.run(['submit', '--queue', 'q', '-'], { input: '# A' })).stderr).toContain(
