@@ -90,14 +90,15 @@ async function runCommand(
   }
 }
 
-export const describeExit = ({ code, signal }: { code: number | null; signal: string | null }) =>
-  signal ? `was killed by ${signal}` : `exited with ${code}${asAfterSignal(code)}`;
+function describeExit({ code, signal }: { code: number | null; signal: string | null }): string {
+  if (signal) return `was killed by ${signal}`;
+  const name = signalBehind(code);
+  return `exited with ${code}${name ? `, as when it is killed by ${name}` : ''}`;
+}
 
 /** A shell, such as the one around a confined command, reports a killed process as 128 more than the signal. */
-function asAfterSignal(code: number | null): string {
-  const [name] = Object.entries(constants.signals).find(([, number]) => code === 128 + number) ?? [];
-  return name ? `, as when it is killed by ${name}` : '';
-}
+export const signalBehind = (code: number | null) =>
+  Object.entries(constants.signals).find(([, number]) => code === 128 + number)?.[0];
 
 /** Masks a stream, and sends it to the attempt's log. The function returned ends it, and answers with what it held. */
 export function capture(

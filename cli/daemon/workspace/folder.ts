@@ -39,7 +39,8 @@ export function folderWorkspace(folder: Folder, keepsState: boolean): Workspace 
     async use({ id: attemptId, task, client }, work) {
       const { startOvers } = await client.get<WorkspaceFacts>(`/attempts/${attemptId}/workspace`);
       await client.post(`/attempts/${attemptId}/workspace`);
-      return work({ cwd: folder.open(task.id), stateDir: stateDirOf(id, task.id, startOvers), notes: [] });
+      const stateDir = stateDirOf(id, task.id, startOvers);
+      return work({ cwd: folder.open(task.id), stateDir, wasStartedOver: startOvers > 0, notes: [] });
     },
   };
 }

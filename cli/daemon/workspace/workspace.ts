@@ -12,6 +12,8 @@ export interface Place {
   cwd: string;
   /** The runner's own folder for this task, which it makes when it needs it. Starting over gives it an empty one. */
   stateDir: string;
+  /** Whether a person has ever had the task started over. */
+  wasStartedOver?: boolean;
   /** What the prompt has to say about the folder, as blocks of Markdown. */
   notes: string[];
   /** Whether this attempt has changed a file. Only a worktree can tell. */

@@ -123,7 +123,8 @@ export class Worktrees implements Workspace {
     const tree = await worktree.git.treeOf(tip);
     const hasChanged = () => this.#with(task.id, async (again) => (await again.read()) !== tree);
     const stateDir = stateDirOf(this.store.id, task.id, facts.startOvers);
-    return { base, place: { cwd: this.folder.open(task.id), stateDir, notes, hasChanged } };
+    const wasStartedOver = facts.startOvers > 0;
+    return { base, place: { cwd: this.folder.open(task.id), stateDir, wasStartedOver, notes, hasChanged } };
   }
 
   /** Commits what is there and reports the diff. For work that `succeeded`, it throws if the branch is not fit to use. */

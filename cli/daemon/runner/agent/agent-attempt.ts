@@ -103,13 +103,14 @@ export class AgentAttempt {
   #start({ client }: Requests): AgentProcess {
     const { agent, attempt, surroundings } = this;
     attempt.abortSignal.throwIfAborted();
-    const invocation = agent.invocation(agent.setup(attempt, environment(attempt, agent.gateways)));
-    const launch = { ...invocation, cwd: this.place.cwd, scratch: createScratch() };
+    const setup = agent.setup(attempt, environment(attempt, agent.gateways));
+    const scratch = createScratch();
     const isBusy = () => this.#transcript.isToolRunning || this.#people.isAsking;
     try {
+      const launch = { ...agent.invocation(setup, scratch), cwd: this.place.cwd, scratch };
       return new AgentProcess(agent, attempt, launch, surroundings, client, isBusy);
     } catch (error) {
-      removeScratch(launch.scratch);
+      removeScratch(scratch);
       throw error;
     }
   }
@@ -136,9 +137,12 @@ export class AgentAttempt {
       return opened;
     }
     this.#file.begin(agent.name, opened.id);
+    const whyNone = this.place.wasStartedOver
+      ? 'Starting over ended the earlier conversation'
+      : attempt.feedback.length > 0 && 'There is no earlier conversation here';
     const why = saved
       ? `The earlier conversation could not be loaded (${unfit ?? opened.notLoaded})`
-      : attempt.feedback.length > 0 && 'There is no earlier conversation here';
+      : whyNone;
     this.#transcript.note(
       `${why ? `${why}, so a new one gets the whole story` : 'A new conversation'}: ${opened.id}.`,
     );

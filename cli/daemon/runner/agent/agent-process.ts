@@ -4,7 +4,7 @@ import type { ClientApp, ClientConnection, ClientContext } from '@agentclientpro
 import { messageOf } from '../../../../sdk/errors';
 import { pause } from '../../../../sdk/pause';
 import { clip, duration } from '../../../../server/model/text';
-import { capture, describeExit, type Surroundings } from '../run-command';
+import { capture, signalBehind, type Surroundings } from '../run-command';
 import { type Launch, type Owner, SupervisedProcess } from '../supervised-process';
 import type { Agent } from './agent';
 import { openWire } from './wire';
@@ -56,7 +56,9 @@ export class AgentProcess {
       async (exit) => {
         // What it said last is handled first.
         await setImmediate();
-        this.#giveUp(describeExit(exit), lastWords(stderr().end()));
+        const signal = exit.signal ?? signalBehind(exit.code);
+        const how = signal ? `was killed by ${signal}` : `exited with ${exit.code}`;
+        this.#giveUp(how, lastWords(stderr().end(), signal));
       },
       (error: unknown) => this.#giveUp(`could not be started (${messageOf(error)})`),
     );
@@ -113,8 +115,9 @@ export class AgentProcess {
 }
 
 /** The line of standard error that most likely names the cause. A stack trace ends with others. */
-function lastWords(stderr: string): string {
+function lastWords(stderr: string, signal: string | undefined): string {
   const lines = stderr.split('\n').map((line) => line.trim());
   const stated = lines.findLast((line) => /error|fatal|panic/i.test(line) && !line.startsWith('at '));
-  return clip(stated ?? lines.at(-1) ?? '', 300);
+  // What it happened to say before a signal came is not why it died.
+  return clip(stated ?? (signal ? '' : (lines.at(-1) ?? '')), 300);
 }

@@ -62,9 +62,12 @@ export class Agent {
     return { model: this.model, gateway, env };
   }
 
-  invocation(setup: Setup): Invocation {
+  invocation(setup: Setup, scratch: string): Invocation {
     const { args = [], env } = this.kind?.start(setup) ?? {};
-    const entries = Object.entries({ ...setup.env, ...env }).filter(([, value]) => value !== undefined);
+    const chatter = this.kind?.chatterVariable && { [this.kind.chatterVariable]: scratch };
+    const entries = Object.entries({ ...chatter, ...setup.env, ...env }).filter(
+      ([, value]) => value !== undefined,
+    );
     return { command: [...this.command, ...args], env: Object.fromEntries(entries) as NodeJS.ProcessEnv };
   }
 }

@@ -26,6 +26,8 @@ export interface AgentKind {
   start: (setup: Setup) => { args?: string[]; env?: Record<string, string | undefined> };
   /** For an agent that opens a conversation without a login: arguments with which it prints `"loggedIn": false`. */
   loginStatus?: string[];
+  /** Names a folder for the timings and other chatter that would fill the attempt's log. Its errors still go there. */
+  chatterVariable?: string;
   /** Why it must not be used as it is set up. `using` is the model that it has chosen. */
   objection?: (setup: Setup, using: string | undefined) => string | undefined;
 }
@@ -63,6 +65,7 @@ const claude: AgentKind = {
     },
   }),
   loginStatus: ['--cli', 'auth', 'status', '--json'],
+  chatterVariable: 'CLAUDE_AGENT_LOGS',
 };
 
 const codex: AgentKind = {

@@ -23,6 +23,8 @@ test('a daemon that could do no task says why in one line, and claims none', asy
       acp(sh('echo Usage: frob FILE; exit 2')),
       /printed "Usage: frob FILE", which is not the Agent Client Protocol, and exited with 2/,
     ],
+    [acp(sh('echo Warming up >&2; kill -9 $$')), /The agent was killed by SIGKILL as it started\. Check/],
+    [['--agent', 'claude', '--', ...sh('test -d "$CLAUDE_AGENT_LOGS" && exit 7')], /exited with 7/],
     [acp(['cat', '/dev/zero']), /printed a line too long/],
     [acp(['sleep', '600'], '--start-wait', '200ms'), /gave no answer for 200 ms as it started/],
   ];
@@ -87,4 +89,13 @@ test("a provider's error is never a success, and no bad ending loses the convers
   await box.post(`/tasks/${task.id}/feedback`, { verdict: 'request_changes', text: 'Again' });
   expect(await agent.reaches(task, 'done')).toMatchObject({ attemptCount: 10 });
   expect(agent.prompts().at(-1).prompt).toContain('Mend it');
+});
+
+test('after a start-over, the transcript says why the conversation is a new one', async ({ box, agent }) => {
+  await agent.start(({ say }) => say('Done.'));
+  const task = await box.task();
+  await agent.reaches(task, 'done');
+  await box.act('start_over', { taskIds: [task.id] });
+  await agent.reaches(task, 'done');
+  expect(JSON.stringify(await agent.spans(task))).toContain('Starting over ended the earlier conversation');
 });

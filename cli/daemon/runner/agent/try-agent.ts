@@ -54,9 +54,8 @@ export async function tryAgent(agent: Agent, surroundings: Surroundings, folder?
   let running;
   try {
     if (await isLoggedOut()) throw new Error(`${agent.title} is not logged in. ${agent.howToLogIn}`);
-    const invocation = agent.invocation(setup);
     const scratch = createScratch();
-    const launch = { ...invocation, cwd: folder ?? scratch, scratch };
+    const launch = { ...agent.invocation(setup, scratch), cwd: folder ?? scratch, scratch };
     running = new AgentProcess(agent, owner(new AbortController().signal), launch, surroundings, client());
     const { model } = await openConversation(agent, running, { cwd: scratch, mcpServers: [] });
     const objection = agent.kind?.objection?.(setup, model);
