@@ -153,3 +153,10 @@ test('a token is created with a sign-in link, listed without its secret, and rev
   await cli.run(['token', 'revoke', 'on-call']);
   expect((await box.as(token).send('GET', '/tasks')).status).toBe(401);
 });
+
+test('a long question is printed whole only once', async ({ box, cli }) => {
+  const task = await box.task();
+  const reason = `${'Before. '.repeat(30)}Which branch? ${'After. '.repeat(30)}`;
+  await box.end(await box.claim(await box.daemon()), 'block', { reason });
+  expect((await cli.run(['why', task.id])).stdout.match(/Which branch/g)).toHaveLength(1);
+});

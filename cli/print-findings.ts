@@ -1,5 +1,5 @@
 import type { Explanation, Finding, Link, Remedy } from '../server/model/finding';
-import { type Asked, wordingOf } from '../server/model/question';
+import { type Asked, besideQuestion, wordingOf } from '../server/model/question';
 import { duration, plural } from '../server/model/text';
 import { visible } from '../server/model/visible';
 import { actionLine } from './action-line';
@@ -38,19 +38,8 @@ const linkCells = ({ kind, id, origin, state, title }: Link) => [
 ];
 
 function findingLines(finding: Finding, now: Date): string[] {
-  const {
-    severity,
-    summary,
-    cause,
-    source,
-    since,
-    taskCount,
-    heldUpCount,
-    evidence,
-    tasks,
-    advice,
-    question,
-  } = finding;
+  const { severity, summary, cause, source, since, taskCount, heldUpCount, tasks, advice, question } =
+    finding;
   const ageMs = new Date(source?.asOf ?? now).getTime() - new Date(since).getTime();
   const facts = [
     severity === 'critical' && 'critical',
@@ -64,7 +53,7 @@ function findingLines(finding: Finding, now: Date): string[] {
   const details = [
     paint('dim', oneLine(facts.join(' · '))),
     ...(question ? askedLines(question) : []),
-    ...evidence.map(oneLine),
+    ...besideQuestion(finding).map(oneLine),
     ...columns(tasks.map(({ id, origin, title }) => [origin?.id ?? id, title])).map((row) =>
       paint('dim', row),
     ),

@@ -4,6 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import { CornerDownRight, Radio } from 'lucide-react';
 import { Fragment } from 'react';
 import type { Explanation, Link as ChainLink } from '@/server/model/finding';
+import { besideQuestion } from '@/server/model/question';
 import { TaskState } from '@/server/model/task';
 import { plural } from '@/server/model/text';
 import { paths } from '../data/paths';
@@ -66,6 +67,7 @@ export function Why({ task: { id, block } }: { task: Outputs['tasks']['get'] }) 
         const { verdict, summary, chain, finding } = explanation;
         // A mirrored run can have finished and still be in a finding.
         if (verdict === 'finished' && !finding) return null;
+        const evidence = finding && besideQuestion(finding).join(' ');
         return (
           <section aria-label="Why" className="mx-4 mt-6 overflow-hidden rounded-lg border md:mx-6">
             <div className="space-y-3 p-4">
@@ -83,9 +85,7 @@ export function Why({ task: { id, block } }: { task: Outputs['tasks']['get'] }) 
                   <Verbatim text={block.reason} />
                 </blockquote>
               )}
-              {finding?.evidence[0] && (
-                <p className="wrap-anywhere text-muted">{plainText(finding.evidence.join(' '))}</p>
-              )}
+              {evidence && <p className="wrap-anywhere text-muted">{plainText(evidence)}</p>}
               {chain.length > 1 && <Chain {...explanation} />}
             </div>
             {finding && (

@@ -1,6 +1,7 @@
 import { Bot } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Finding } from '@/server/model/finding';
+import { besideQuestion } from '@/server/model/question';
 import { plural } from '@/server/model/text';
 import { paths } from '../data/paths';
 import { looks } from '../states/looks';
@@ -46,7 +47,8 @@ export function FindingDetail({
   finding: Finding;
   runbookEntry: string | undefined;
 }) {
-  const { evidence, tried, tasks, taskCount, heldUpCount, daemons, advice } = finding;
+  const evidence = besideQuestion(finding);
+  const { tried, tasks, taskCount, heldUpCount, daemons, advice } = finding;
   const behind = heldUpCount > 0 ? `, with ${heldUpCount.toLocaleString('en')} more behind` : '';
   return (
     <div className="mt-3 grid gap-x-10 gap-y-4 border-t border-dashed pt-3 pb-1 lg:grid-cols-2">

@@ -4,6 +4,7 @@ import clsx from 'clsx';
 import { ChevronRight, Database } from 'lucide-react';
 import type { ComponentProps } from 'react';
 import type { Finding } from '@/server/model/finding';
+import { besideQuestion } from '@/server/model/question';
 import { plural } from '@/server/model/text';
 import { paths } from '../data/paths';
 import { AskedText } from '../questions/asked';
@@ -31,10 +32,10 @@ interface Props extends Omit<ComponentProps<'li'>, 'onToggle'> {
 }
 
 export function FindingRow({ finding, runbookEntry, open, onToggle, ...row }: Props) {
-  const { key, severity, summary, evidence, since, source, tasks, taskCount, heldUpCount, recentOutcomes } =
-    finding;
+  const { key, severity, summary, since, source, tasks, taskCount, heldUpCount, recentOutcomes } = finding;
   const [first] = tasks;
   const { question } = finding;
+  const evidence = besideQuestion(finding);
   const isShared = question !== null && question.askers.length > 1;
   const snapshotAt = source?.live ? undefined : source?.asOf;
   return (

@@ -66,3 +66,10 @@ export const likenessOf = ({ text, command, options, freeText }: Asked) =>
 
 export const labelOf = ({ options }: Asked, optionId: string | null) =>
   options.find(({ id }) => id === optionId)?.label;
+
+/** Begins the evidence that repeats a long question, for readers such as alerts that are not given the question. */
+export const inFullLead = 'In full:';
+
+/** A finding's evidence, where its question is on show. */
+export const besideQuestion = ({ evidence, question }: { evidence: string[]; question?: unknown }) =>
+  question ? evidence.filter((sentence) => !sentence.startsWith(inFullLead)) : evidence;

@@ -1,5 +1,5 @@
 import { limits } from '../../../model/limits';
-import { type Asked, likenessOf, wordingOf } from '../../../model/question';
+import { type Asked, inFullLead, likenessOf, wordingOf } from '../../../model/question';
 import { clip, plural } from '../../../model/text';
 import { visibleLine } from '../../../model/visible';
 import { quoted } from '../../../model/words';
@@ -75,7 +75,7 @@ function describe(askings: Some<Asking>): Omit<Root, 'subject'> {
         running === 0 &&
         'It stopped waiting, and runs again with the answer.',
       tasks.length > 1 && `${plural(tasks.length, 'task')} ask the same, and each needs its own answer.`,
-      wording.length > limits.nameLength && `In full: ${clip(visibleLine(wordingOf(asked)))}`,
+      wording.length > limits.nameLength && `${inFullLead} ${clip(visibleLine(wordingOf(asked)))}`,
     ],
     since: earliest(askings, ({ since }) => since),
     tasks: askings.flatMap(({ task, counts }) => (counts ? task : [])),
