@@ -11,7 +11,7 @@ try {
   const demo = await sandbox.serve({ args: ['--demo'] });
   await expect
     .poll(async () => (await demo.list('/findings')).length, { timeout: 120_000 })
-    .toBeGreaterThanOrEqual(4);
+    .toBeGreaterThanOrEqual(6);
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, deviceScaleFactor: 1.5 });
   await page.goto(demo.signInUrl);
   await page.getByRole('contentinfo').waitFor();
