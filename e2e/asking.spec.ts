@@ -27,13 +27,26 @@ test('a permission is granted on a phone for the ticked task only, whose agent i
 
   const decision = { allowed: true, questionId: question.id };
   const call = { id: 'rm', type: 'tool', name: 'shell', title: 'rm a', decision };
-  await server.end(claim, 'transcript', { items: [{ ...call, status: 'running' }] });
+  const earlier = Array.from({ length: 40 }, (_, n) => ({
+    id: `ls${n}`,
+    type: 'tool',
+    name: 'ls',
+    input: `${n}`,
+    status: 'ok',
+  }));
+  await server.end(claim, 'transcript', { items: [...earlier, { ...call, status: 'running' }] });
   await visit(page, `/tasks/${task.id}`);
   const transcript = page.getByRole('region', { name: 'Transcript' });
   await expect(transcript).toContainText('admin chose “Allow”');
+  await expect(page.getByRole('region', { name: 'Latest feedback' })).toContainText('Run this?');
   await transcript.getByRole('button', { name: /^rm a/ }).click();
   await server.end(claim, 'transcript', { items: [{ ...call, status: 'ok', output: 'removed a' }] });
   await expect(transcript.getByRole('log', { name: 'Output' })).toHaveText('removed a');
+  // The last call was opened, and none of it is left below the edge.
+  const list = transcript.getByRole('log', { name: /^Transcript/ });
+  await expect
+    .poll(() => list.evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight))
+    .toBeLessThan(2);
 
   await transcript.getByRole('textbox').fill('Leave b alone');
   await page.keyboard.press('Enter');

@@ -1,4 +1,5 @@
 import { type FeedbackKind, sourceOfFeedback } from '@/server/model/feedback';
+import { visibleLine } from '@/server/model/visible';
 import type { Outputs } from '../data/trpc';
 import { LinePlace } from '../diff/line-place';
 import { Age } from '../ui/age';
@@ -22,7 +23,7 @@ export function Notes({ task: { notes, asOf } }: { task: Outputs['tasks']['get']
   return (
     <Section title="Latest feedback">
       <ol className="divide-y rounded-md border">
-        {notes.map(({ id, author, kind, text, line, createdAt }) => (
+        {notes.map(({ id, author, kind, text, line, question, createdAt }) => (
           <li key={id} className="px-3 py-2">
             <div className="flex justify-between gap-4 text-faint">
               <span className="truncate">
@@ -31,6 +32,11 @@ export function Notes({ task: { notes, asOf } }: { task: Outputs['tasks']['get']
               <Age time={createdAt} until={asOf} as="ago" />
             </div>
             {line && <LinePlace line={line} />}
+            {question && (
+              <p className="my-1 line-clamp-3 border-l-2 border-edge pl-2 text-xs wrap-anywhere text-faint">
+                {visibleLine(question)}
+              </p>
+            )}
             {sourceOfFeedback[kind] === 'operator' ? <Verbatim text={text} /> : <Prose text={text} />}
           </li>
         ))}

@@ -15,7 +15,10 @@ export function Entries({ entries, live, label }: { entries: Entry[]; live: bool
   const lastTop = useRef(0);
   const [following, setFollowing] = useState(true);
   const [opened, setOpened] = useState<ReadonlySet<string>>(new Set());
+  /** The entry that was pressed last, until the reader moves on. */
+  const pressed = useRef<string>(undefined);
   const toggle = useCallback((id: string) => {
+    pressed.current = id;
     setFollowing(false);
     setOpened((ids) => new Set(ids.has(id) ? [...ids].filter((other) => other !== id) : [...ids, id]));
   }, []);
@@ -30,13 +33,26 @@ export function Entries({ entries, live, label }: { entries: Entry[]; live: bool
   });
   const [items, height] = [virtualizer.getVirtualItems(), virtualizer.getTotalSize()];
   useLayoutEffect(() => {
-    if (following) scroller.current?.scrollTo({ top: height });
-  }, [following, height]);
+    const box = scroller.current;
+    if (following) return void box?.scrollTo({ top: height });
+
+    // An opened entry grows as its contents load. As much of it as fits is brought into view, from its top.
+    const row = virtualizer.getVirtualItems().find(({ key }) => key === pressed.current);
+    if (!box || !row) return;
+    const top = Math.min(row.start, row.end - box.clientHeight);
+    if (top <= box.scrollTop) return;
+    box.scrollTo({ top });
+    // Reaching the end in this way is no wish to follow.
+    lastTop.current = box.scrollTop;
+  }, [following, height, virtualizer]);
 
   function onScroll({ scrollHeight, scrollTop, clientHeight }: HTMLElement) {
     const atEnd = scrollHeight - scrollTop - clientHeight < nearEnd;
     // Rows that grow also move the end away, and only the reader moves the top up.
-    if (!atEnd && scrollTop < lastTop.current) setFollowing(false);
+    if (!atEnd && scrollTop < lastTop.current) {
+      pressed.current = undefined;
+      setFollowing(false);
+    }
     if (atEnd && scrollTop > lastTop.current) setFollowing(true);
     lastTop.current = scrollTop;
   }
