@@ -22,10 +22,11 @@ import {
   newTarget,
   restored,
 } from './testing/targets';
+import { withWholeEnums } from './whole-enums';
 
 const backUp = (box, services) => takeBackup({ ...box.services, ...services, principal: { role: 'admin' } });
 
-/** Every row of every table in PostgreSQL's own notation, which owes nothing to the backup's, and every constraint. */
+/** Every row of every table in PostgreSQL's own notation, which owes nothing to the backup's, every constraint and enum. */
 async function contentsOf(db) {
   return db.$transaction(async (db) => {
     await db.$executeRaw`SET LOCAL timezone = 'UTC'`;
@@ -40,7 +41,9 @@ async function contentsOf(db) {
     }
     const constraints = await db.$queryRaw`
       SELECT conname::text FROM pg_constraint WHERE connamespace = 'public'::regnamespace AND contype <> 'n' ORDER BY 1`;
-    return { ...contents, constraints };
+    const enums = await db.$queryRaw`
+      SELECT enumtypid::regtype::text, enumlabel::text FROM pg_enum ORDER BY enumtypid::regtype::text COLLATE "C", enumsortorder`;
+    return { ...contents, constraints, enums };
   });
 }
 
@@ -71,7 +74,17 @@ describe('a backup of the demo', () => {
     await box.db.$executeRaw`UPDATE signal SET reply = 'null', payload = '{"n": 1.000000000000000000001}'`;
 
     const original = await contentsOf(box.db);
-    for (const name of ['turn', 'call', 'rollback', 'signal', 'wait', 'action', 'span', 'spend', 'saved_answer'])
+    for (const name of [
+      'turn',
+      'call',
+      'rollback',
+      'signal',
+      'wait',
+      'action',
+      'span',
+      'spend',
+      'saved_answer',
+    ])
       expect(original[name], name).not.toEqual([]);
 
     const paused = { ...original, sign_in_link: [], restore_pause: [expect.any(String)] };
@@ -133,6 +146,10 @@ test('the time for which it holds the embedded database costs no attempt its lea
     await box.sweep();
     expect((await box.read(task)).attempts).toMatchObject([{ outcome }]);
   }
+});
+
+test('no migration adds a value to an enum in a way that a restore could not use', () => {
+  for (const { name, sql } of withWholeEnums(readMigrations())) expect(sql, name).not.toMatch(/ADD\s+VALUE/i);
 });
 
 test('only an admin may take one', async ({ box }) => {

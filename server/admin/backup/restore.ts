@@ -6,6 +6,7 @@ import type { Settings } from '../../platform/settings';
 import { StartupError } from '../../platform/startup-error';
 import { type Header, readBackup, type Row, unreadable } from './format';
 import { carriedAs, type Table, tablesQuery } from './tables';
+import { withWholeEnums } from './whole-enums';
 
 const batchLength = 2 ** 20;
 
@@ -52,7 +53,7 @@ export async function restore(
 
 /** The migrations that the backup's rows were written under, and those that have come since. */
 function migrationsAround({ migrations }: Header) {
-  const known = readMigrations();
+  const known = withWholeEnums(readMigrations());
   const stranger = migrations.find(({ checksum }, index) => checksum !== known[index]?.checksum);
   if (stranger) throw unreadable(`It needs a newer Signalbox, which knows the migration ${stranger.name}.`);
   return { earlier: known.slice(0, migrations.length), later: known.slice(migrations.length) };
