@@ -92,14 +92,12 @@ export const getTranscript = verb({
         })),
         revision,
         more: revision < attempt.spanRevision,
-        comments: comments
-          .reverse()
-          .map(({ id, from, payload, state }) => ({
-            id,
-            from,
-            text: (payload as { text: string }).text,
-            state,
-          })),
+        comments: comments.reverse().map(({ id, from, payload, state }) => ({
+          id,
+          from,
+          text: (payload as { text: string }).text,
+          state,
+        })),
       };
     }),
 });
