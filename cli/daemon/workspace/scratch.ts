@@ -10,11 +10,25 @@ import { CommandError } from '../../command-error';
 export function createScratch(): string {
   const uid = process.getuid?.() ?? userInfo().uid;
   const parent = resolve(tmpdir(), `signalbox-attempts-${uid}`);
-  mkdirSync(parent, { recursive: true, mode: 0o700 });
-  const stats = lstatSync(parent);
+  for (let triesLeft = 100; ; triesLeft--) {
+    try {
+      mkdirSync(parent, { recursive: true, mode: 0o700 });
+      demandPrivate(parent, uid);
+      const scratch = mkdtempSync(join(parent, 'attempt-'));
+      // Only with this folder in it can the parent no longer be removed, and made again by somebody else.
+      demandPrivate(parent, uid);
+      return scratch;
+    } catch (error) {
+      // Another daemon removes the parent, if it is empty, when it starts and when it leaves.
+      if ((error as NodeJS.ErrnoException).code !== 'ENOENT' || triesLeft === 0) throw error;
+    }
+  }
+}
+
+function demandPrivate(folder: string, uid: number): void {
+  const stats = lstatSync(folder);
   if (!stats.isDirectory() || stats.uid !== uid || stats.mode & 0o077)
-    throw new CommandError(`${parent} is not this user's own private folder. Remove it, or set TMPDIR.`);
-  return mkdtempSync(join(parent, 'attempt-'));
+    throw new CommandError(`${folder} is not this user's own private folder. Remove it, or set TMPDIR.`);
 }
 
 export const removeScratch = (path: string) => rmSync(path, { recursive: true, force: true, maxRetries: 2 });
