@@ -1,6 +1,11 @@
 import type { Page, PageRequest } from '../model/fields';
 import { limits } from '../model/limits';
 import { jsonBytes } from '../model/text';
+import { Prisma } from './generated/client';
+
+/** An expression that counts the rows of a FROM clause, and stops one past the limit at which a screen says "more". */
+export const boundedCount = (rows: Prisma.Sql) =>
+  Prisma.sql`(SELECT count(*)::int FROM (SELECT FROM ${rows} LIMIT ${limits.countedRows + 1}) counted)`;
 
 /** Prisma's arguments for one page in the order of ids, and one row more to show whether there is a next. */
 export function pageArgs({ limit, cursor }: PageRequest, order: 'oldest' | 'newest') {

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { alive } from '../engine/readers/daemon';
 import { inTeamQueues } from '../engine/readers/team-queues';
 import { Nothing, Time } from '../model/fields';
-import { limits } from '../model/limits';
 import { allOf } from '../platform/database';
 import { Prisma } from '../platform/generated/client';
+import { boundedCount } from '../platform/paging';
 import { queryAfresh } from '../platform/plans';
 import { outageMs } from '../platform/settings';
 import { verb } from '../platform/verb';
@@ -20,9 +20,6 @@ const Counts = z.object({
   untouched: z.boolean().describe('No task, daemon or source has ever been here'),
 });
 
-const count = (rows: Prisma.Sql) =>
-  sql`(SELECT count(*)::int FROM (SELECT FROM ${rows} LIMIT ${limits.countedRows + 1}) counted)`;
-
 export const getCounts = verb({
   summary: "The numbers on the console's rail and status line",
   allow: ['viewer'],
@@ -35,10 +32,10 @@ export const getCounts = verb({
     const unreviewed = sql`${tasks(sql`state = 'done' AND review IS NULL AND "sourceId" IS NULL`)} ORDER BY "stateSince" DESC`;
     const [{ sweptAt, ...counts }] = await queryAfresh<[z.infer<typeof Counts> & { sweptAt: Date | null }]>(
       ctx.db,
-      sql`SELECT ${count(tasks(sql`state = 'blocked'`))} AS "blockedTasks", ${count(unreviewed)} AS unreviewed,
-        ${count(sql`signal WHERE "endedAt" IS NULL`)} AS "openSignals",
-        ${count(sql`signal WHERE "endedAt" IS NULL AND stale`)} AS "staleSignals",
-        ${count(sql`daemon d WHERE ${alive} AND d."sourceId" IS NULL`)} AS "liveDaemons",
+      sql`SELECT ${boundedCount(tasks(sql`state = 'blocked'`))} AS "blockedTasks", ${boundedCount(unreviewed)} AS unreviewed,
+        ${boundedCount(sql`signal WHERE "endedAt" IS NULL`)} AS "openSignals",
+        ${boundedCount(sql`signal WHERE "endedAt" IS NULL AND stale`)} AS "staleSignals",
+        ${boundedCount(sql`daemon d WHERE ${alive} AND d."sourceId" IS NULL`)} AS "liveDaemons",
         (SELECT "startedAt" FROM sweep ORDER BY id DESC LIMIT 1) AS "sweptAt",
         NOT (EXISTS (SELECT FROM daemon) OR EXISTS (SELECT FROM source) OR EXISTS (SELECT FROM ${tasks(sql`true`)})) AS untouched`,
     );

@@ -26,8 +26,9 @@ async function longPoll(ctx: Context, id: string, maxTasks: number, waitMs: numb
   const deadline = performance.now() + Math.min(waitMs, ctx.settings.daemonTimeoutMs / 2);
   let listening: { watch: Watch; topics: Topic[]; sickIn: string[] } | undefined;
   function onDaemon(daemon: Daemon & Claimant): void {
+    if (listening) return;
     const topics = topicsOf(daemon, maxTasks);
-    listening ??= { watch: ctx.hints.watch(topics), topics, sickIn: daemon.sickIn };
+    listening = { watch: ctx.hints.watch(topics), topics, sickIn: daemon.sickIn };
   }
 
   // A poll that leaves may have been the only one to know of some work, or of when it is due. It then wakes another.

@@ -1,11 +1,10 @@
 import { invalid } from '../../model/errors';
 import type { Page } from '../../model/fields';
 import { selectorsIn } from '../../model/labels';
-import { limits } from '../../model/limits';
 import type { TaskFilter } from '../../model/task';
 import { allOf } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
-import { toPage } from '../../platform/paging';
+import { boundedCount, toPage } from '../../platform/paging';
 
 const { sql, raw } = Prisma;
 
@@ -79,9 +78,9 @@ export function countedTasks(filter: TaskFilter, where: Prisma.Sql) {
   const isOrdered = hasOwnIndex(filter) || (filter.state ?? filter.since ?? filter.until);
   // A count may read to the end of a label's run, and should stop there.
   const toLastLabelled = fromFirstLabelled(filter, 'oldest');
-  return sql`(SELECT count(*)::int FROM (
-    SELECT FROM task t WHERE ${allOf(where, pastCursor, toLastLabelled)} ${isOrdered ? sql`ORDER BY ${order}` : Prisma.empty}
-    LIMIT ${limits.countedRows + 1}) counted)`;
+  return boundedCount(
+    sql`task t WHERE ${allOf(where, pastCursor, toLastLabelled)} ${isOrdered ? sql`ORDER BY ${order}` : Prisma.empty}`,
+  );
 }
 
 function placeOf(cursor: string): Placed {

@@ -4,11 +4,11 @@ import { countedTasks, hasOwnIndex, taskPage } from '../../engine/readers/task-p
 import { inTeamQueues } from '../../engine/readers/team-queues';
 import { taskUsage, type UsageParts } from '../../engine/readers/usage';
 import { ById, page, PageRequest, Time } from '../../model/fields';
-import { limits } from '../../model/limits';
 import { tokensOf, toUsage } from '../../model/spend';
 import { Task, TaskFilter } from '../../model/task';
 import { allOf } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
+import { boundedCount } from '../../platform/paging';
 import { queryAfresh } from '../../platform/plans';
 import { verb } from '../../platform/verb';
 import { plainLineOf } from './words';
@@ -133,15 +133,13 @@ export const countReviews = verb({
   output: ReviewCounts,
   async run(ctx, filter) {
     const ofTeam = await inTeamQueues(ctx);
-    const count = (rows: Prisma.Sql) =>
-      sql`(SELECT count(*)::int FROM (SELECT FROM ${rows} LIMIT ${limits.countedRows + 1}) counted)`;
     const on = (shelf: keyof typeof shelves) =>
       countedTasks(filter, allOf(shelves[shelf], taskFilter(filter), filter.queue === undefined && ofTeam));
     const [counts] = await queryAfresh<[z.infer<typeof ReviewCounts>]>(
       ctx.db,
       sql`
       SELECT ${on('queue')} AS queue, ${on('approval')} AS approval, ${on('questioned')} AS questioned, ${on('changes')} AS changes,
-        ${on('mirrored')} AS mirrored, ${count(sql`span_trace WHERE standalone`)} AS spans,
+        ${on('mirrored')} AS mirrored, ${boundedCount(sql`span_trace WHERE standalone`)} AS spans,
         EXISTS (SELECT FROM task t WHERE ${allOf(sql`t."sourceId" IS NULL`, ofTeam)}) AS "ownWork"`,
     );
     return counts;
