@@ -12,11 +12,7 @@ import { useClock } from '../ui/clock';
 const usualSnoozeMs = 8 * 3_600_000;
 
 /** Red is for what a person must act on, so a finding that somebody has in hand loses it. */
-export const openLook = ({
-  severity,
-  acknowledgedAt,
-  snoozedUntil,
-}: Attention & Pick<Finding, 'severity'>) =>
+export const openLook = ({ severity, acknowledgedAt, snoozedUntil }: Attention & Pick<Finding, 'severity'>) =>
   snoozedUntil
     ? looks.finding.snoozed
     : acknowledgedAt

@@ -13,7 +13,8 @@ export interface Prerequisites {
 }
 
 export type Placement =
-  { state: Exclude<TaskState, 'blocked'> } | { state: 'blocked'; cause: BlockCause; reason: string };
+  | { state: Exclude<TaskState, 'blocked'> }
+  | { state: 'blocked'; cause: BlockCause; reason: string };
 
 export const blocked = (cause: BlockCause, reason: string): Placement => ({
   state: 'blocked',

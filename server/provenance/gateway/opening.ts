@@ -14,7 +14,14 @@ import type { ModelRequest } from './read-request';
 export type Caller = NonNullable<Context['principal']['attempt']>;
 
 type Known =
-  'attemptId' | 'spanId' | 'originalSpanId' | 'upstream' | 'path' | 'model' | 'stream' | 'decision';
+  | 'attemptId'
+  | 'spanId'
+  | 'originalSpanId'
+  | 'upstream'
+  | 'path'
+  | 'model'
+  | 'stream'
+  | 'decision';
 
 /** What is known of a call when it is admitted. Its texts are masked. */
 export interface CallOpening extends Pick<ModelCalled, Known | 'startedAt' | 'request'> {

@@ -108,7 +108,8 @@ const queue: Rule<Queue, Pause & { trials?: number }> = {
 };
 
 type Trial =
-  Unblocked | (Pick<LockedTask, 'attemptCount'> & Partial<Pick<LockedTask, 'trial' | 'notBefore'>>);
+  | Unblocked
+  | (Pick<LockedTask, 'attemptCount'> & Partial<Pick<LockedTask, 'trial' | 'notBefore'>>);
 
 /**
  * Lets a task run once although its queue is paused, so that a fix can be tried before the whole queue is
