@@ -33,6 +33,8 @@ export async function openPostgres(url: string, log: Log, directUrl?: string): P
     ...config,
     // When the pool is busy, wait a long time for a connection before failing.
     connectionTimeoutMillis: 30_000,
+    // A new connection has to plan each statement again. At the default, every lull of ten seconds would cost that.
+    idleTimeoutMillis: 120_000,
     // oxlint-disable-next-line typescript/no-misused-promises -- The pool awaits it, though its types do not say so.
     onConnect: (connection) => connection.query(setUp),
   });
