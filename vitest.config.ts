@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { littleOptimising } from './server/testing/v8-flags.js';
 
 const everything = ['{server,sdk,cli,components,examples}/**/*.test.ts'];
 /** Beside a run on PostgreSQL, what depends on the kind of database runs on the embedded one too. */
@@ -11,7 +12,7 @@ const onBoth = [
 
 const onPostgres = [
   { name: 'postgresql', include: everything },
-  { name: 'embedded', include: onBoth, env: { TEST_DATABASE_URL: '' } },
+  { name: 'embedded', include: onBoth, env: { TEST_DATABASE_URL: '' }, execArgv: littleOptimising },
 ];
 const projects = process.env.TEST_DATABASE_URL ? onPostgres : [{ name: 'embedded', include: everything }];
 
@@ -29,7 +30,8 @@ export default defineConfig({
         expect: { poll: { timeout: 30_000 } },
       },
     })),
-    maxWorkers: 2,
+    // One more than two cores, since a test often waits for a process or a timer.
+    maxWorkers: 3,
     globalSetup: 'server/testing/global-setup.ts',
     reporters: ['default', 'json'],
     outputFile: 'test-results/vitest.json',

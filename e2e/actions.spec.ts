@@ -94,6 +94,7 @@ test('three previews and one apply leave one audit entry, which can be undone', 
   expect(await server.read(task)).toMatchObject({ block: { cause: 'hold', reason: 'Until Monday' } });
 
   await entries.getByRole('button', { name: /^Unblock/ }).click();
+  await expect(page).toHaveURL(/=act_/);
   await page.reload();
   await expect(page.getByRole('link', { name: 'Parked' })).toBeVisible();
   await expectAccessible(page);

@@ -13,7 +13,11 @@ const cluster = !process.env.TEST_DATABASE_URL && havePostgres() ? await startTe
 // The suites hear the interrupt too, and the cluster goes once they have ended.
 process.on('SIGINT', () => {});
 
-const env = { TEST_DATABASE_URL: process.env.TEST_DATABASE_URL ?? cluster?.url };
+const env = {
+  TEST_DATABASE_URL: process.env.TEST_DATABASE_URL ?? cluster?.url,
+  // Tests call no outside service, and reading these would more than double the start of each Node process.
+  NODE_EXTRA_CA_CERTS: undefined,
+};
 const suite = execa({ env, preferLocal: true, reject: false });
 const [vitest, playwright] = await Promise.all([
   suite({ stdio: 'inherit' })`vitest run`,

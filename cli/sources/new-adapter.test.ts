@@ -1,15 +1,17 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { createRequire } from 'node:module';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
+import { build } from 'esbuild';
 import { expect, test } from 'vitest';
-import { createSandbox } from '../testing/processes';
+import { createSandbox, root } from '../testing/processes';
 
-const withTracker = [
-  '--import',
-  createRequire(import.meta.url).resolve('tsx'),
-  fileURLToPath(new URL('testing/with-tracker.ts', import.meta.url)),
-];
+/** It has to lie in the checkout, to find the libraries. */
+async function buildWithTracker() {
+  const outfile = join(root, 'test-results/with-tracker.js');
+  const entryPoints = [join(root, 'cli/sources/testing/with-tracker.ts')];
+  await build({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm', packages: 'external' });
+  return outfile;
+}
 
 async function startTracker() {
   const state = { name: 'shop', agents: ['clerk'], tickets: [{ name: 'T-1', question: 'Which colour?' }] };
@@ -26,7 +28,7 @@ async function startTracker() {
 }
 
 test('a system at a URL needs only its adapter and an entry in the registry', async ({ onTestFinished }) => {
-  const [sandbox, tracker] = [createSandbox(withTracker), await startTracker()];
+  const [sandbox, tracker] = [createSandbox(await buildWithTracker()), await startTracker()];
   onTestFinished(() => sandbox.close().then(tracker.close));
 
   const [doctor, server] = await Promise.all([sandbox.run(['doctor', tracker.url]), sandbox.serve()]);

@@ -11,7 +11,7 @@ import { createMoves } from '../../server/testing/moves';
 import { tryNamespaces } from '../daemon/runner/namespaces';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
-const bin = join(root, 'bin/signalbox.js');
+const [bin, shortLived] = [join(root, 'bin/signalbox.js'), join(root, 'cli/testing/short-lived.js')];
 
 /** Where namespaces are forbidden, the tests' daemons run unconfined, and those of confinement are skipped. */
 export const canConfine = 'confine' in tryNamespaces();
@@ -24,9 +24,9 @@ const inherited = Object.fromEntries(
 
 /**
  * Starts processes in a home folder of their own. `close` ends those that are left, and removes it.
- * `signalbox` is what Node is given to run the command.
+ * `script` is one that stands in for the command.
  */
-export function createSandbox(signalbox = [bin]) {
+export function createSandbox(script = undefined) {
   const home = mkdtempSync(join(tmpdir(), 'signalbox-test-'));
   const started = [];
 
@@ -73,7 +73,7 @@ export function createSandbox(signalbox = [bin]) {
     const [program, ...rest] = [
       ...(within ?? []),
       process.execPath,
-      ...signalbox,
+      script ?? (['serve', 'restore'].includes(args[0]) ? shortLived : bin),
       ...args.toSpliced(1, 0, ...flags),
     ];
     return spawn(program, rest, options);

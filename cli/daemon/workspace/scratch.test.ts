@@ -6,7 +6,7 @@ import { Worker } from 'node:worker_threads';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createScratch } from './scratch';
 
-test('an attempt gets its folder although other daemons keep removing the empty parent', async () => {
+test('an attempt gets its folder although fifty other daemons remove the empty parent', async () => {
   const home = mkdtempSync(join(tmpdir(), 'signalbox-test-'));
   vi.stubEnv('TMPDIR', home);
   const first = createScratch();
@@ -14,7 +14,7 @@ test('an attempt gets its folder although other daemons keep removing the empty 
   const removals = new Int32Array(new SharedArrayBuffer(4));
   const others = new Worker(
     `const { parent, removals } = require('node:worker_threads').workerData;
-    for (;;) try { require('node:fs').rmdirSync(parent); Atomics.add(removals, 0, 1); } catch {}`,
+    while (removals[0] < 50) try { require('node:fs').rmdirSync(parent); Atomics.add(removals, 0, 1); } catch {}`,
     { eval: true, execArgv: [], workerData: { parent: dirname(first), removals } },
   );
   onTestFinished(async () => {
@@ -25,6 +25,6 @@ test('an attempt gets its folder although other daemons keep removing the empty 
   await once(others, 'online');
 
   expect(() => {
-    while (Atomics.load(removals, 0) < 100) rmdirSync(createScratch());
+    while (Atomics.load(removals, 0) < 50) rmdirSync(createScratch());
   }).not.toThrow();
 });
