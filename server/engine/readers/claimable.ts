@@ -11,7 +11,7 @@ type Explained = Pick<Task, 'queue' | 'consecutiveFailures' | 'lastError' | 'con
 
 /** A reason why a ready task cannot be claimed. All its SQL is about `task t`. */
 interface Obstacle {
-  /** For an obstacle that lasts until somebody removes it: the condition under which it applies. */
+  /** For an obstacle with no known end, such as a pause or a held key: the condition under which it applies. */
   holds?: Prisma.Sql;
   /** For an obstacle that passes by itself: when it does. Null on the tasks that it does not concern. */
   until?: Prisma.Sql;
@@ -27,6 +27,9 @@ const providerHolds = sql`(SELECT jsonb_object_agg(queue, until)
   FROM (SELECT queue, max("holdsUntil") AS until FROM provider_refusal GROUP BY queue) holds)`;
 const pausedQueues = sql`SELECT name FROM queue WHERE "pausedAt" IS NOT NULL`;
 
+/** Whether a pause of its queue keeps `task t` from being claimed, or will once it is ready. */
+export const isPaused = sql`t."sourceId" IS NULL AND NOT t.trial AND t.queue IN (${pausedQueues})`;
+
 function describeHolder(detail: string): string {
   if (!detail) return 'a task in another queue';
   const { id, title, daemon, count } = JSON.parse(detail) as Holder;
@@ -40,7 +43,7 @@ function describeHolder(detail: string): string {
  */
 const obstacles = {
   paused: {
-    holds: sql`t."sourceId" IS NULL AND NOT t.trial AND t.queue IN (${pausedQueues})`,
+    holds: isPaused,
     queues: () => pausedQueues,
     detail: sql`(SELECT "pauseReason" FROM queue WHERE name = t.queue)`,
     explain: ({ queue }, { detail }) => `Ready, but queue ${quoted(queue)} is paused: ${faultOf(detail)}`,

@@ -1,5 +1,5 @@
 import { builtOn } from '../../engine/readers/built-on';
-import { sickQueues } from '../../engine/readers/claimable';
+import { isPaused, sickQueues } from '../../engine/readers/claimable';
 import { blockingCap, describeReached, loadCaps } from '../../engine/readers/caps';
 import { active, daemonFilter } from '../../engine/readers/daemon';
 import { neededStore } from '../../engine/readers/workspace';
@@ -48,11 +48,11 @@ export async function warningsAfter(
   if (type === 'rerun')
     warnings.push(
       ...(await rerunWarnings(db, request, applied)),
-      ...(await leftStanding(db, ids('task'))),
+      ...(await builtOnOldResult(db, ids('task'))),
       ...(await keptChildren(db, ids('task'))),
     );
   if (['retarget', 'unblock', 'adjust', 'wake', 'rerun', 'start_over', 'poke'].includes(type))
-    warnings.push(...(await obstacles(db, ids('task'), fleet)));
+    warnings.push(...(await nowhereToRun(db, ids('task'), fleet)));
   if (type === 'unblock' || type === 'rerun') warnings.push(...(await capsInTheWay(db, ids('task'))));
   if (type === 'poke') warnings.push(...(await lostRecipients(db, ids)));
   if (type === 'drain') {
@@ -73,7 +73,7 @@ const nobodyServes = (queue: string) => `Nobody serves queue ${queue} at the mom
 const notActive = (name: string) => `Nobody serves ${name} at the moment: it is not an active daemon.`;
 
 /** The work that a rerun leaves with the old results. */
-async function leftStanding(db: Db, taskIds: string[]): Promise<string[]> {
+async function builtOnOldResult(db: Db, taskIds: string[]): Promise<string[]> {
   const byState = groupBy(await builtOn(db, taskIds), ({ state }) => state);
   const [done, running] = [byState.get('done'), byState.get('running')];
   return [
@@ -118,13 +118,13 @@ async function lostRecipients(db: Db, ids: (kind: TargetKind) => string[]): Prom
   return lost.map(({ name }) => `${name} is lost. Nothing reaches it unless it returns.`);
 }
 
-async function obstacles(db: Db, taskIds: string[], fleet: Fleet): Promise<string[]> {
+async function nowhereToRun(db: Db, taskIds: string[], fleet: Fleet): Promise<string[]> {
   const places = await db.$queryRaw<
     { queue: string; daemonName: string | null; paused: boolean; store: Store | null }[]
   >`
-    SELECT DISTINCT t.queue, t."daemonName", q."pausedAt" IS NOT NULL AS paused,
+    SELECT DISTINCT t.queue, t."daemonName", ${isPaused} AS paused,
       (SELECT to_jsonb(kept) FROM store kept WHERE kept.id = ${neededStore}) AS store
-    FROM task t LEFT JOIN queue q ON q.name = t.queue
+    FROM task t
     WHERE t.id = ANY(${taskIds}::text[]) AND t.state NOT IN ('running', 'done', 'cancelled') ORDER BY 1, 2, 4`;
   return places.flatMap((place) => {
     if (place.paused) return `Queue ${place.queue} is paused. Nothing in it runs until it is resumed.`;

@@ -30,6 +30,21 @@ test('a finding says how its three tried tasks did, as they go', async ({ box, t
   });
 });
 
+test('an action warns of the pause for a task in the queue, and not for one on trial', async ({
+  box,
+  triage,
+}) => {
+  const { finding } = await pausedQueue({ box, triage });
+  const { results } = await triage.press(finding, 'Try 3');
+  const other = (await box.list('/tasks?state=ready')).find(
+    ({ id }) => !results.some(({ targetId }) => targetId === id),
+  );
+  const warningsOf = async (id) => (await box.act('adjust', { taskIds: [id], priority: 5 })).warnings;
+
+  expect(await warningsOf(other.id)).toEqual([expect.stringContaining('Queue work is paused')]);
+  expect(await warningsOf(results[0].targetId)).toEqual([]);
+});
+
 test("a trial's new error replaces the old one, and resuming still frees what the old one blocked", async ({
   box,
   triage,
