@@ -1,6 +1,9 @@
 import { SignalboxError } from './errors';
 
-/** A queue may well share its name with the value of some TEAM_KEY, and masking that would misdirect the work. */
+/**
+ * Never masked: a queue's name may equal a secret variable's value, and masking it would send work to the wrong
+ * address.
+ */
 const addressFields = new Set(['queue', 'daemonName', 'kind']);
 
 /** `JSON.stringify`, which would turn NaN and Infinity into null and a Map into `{}`, made to refuse them and to name the field. */

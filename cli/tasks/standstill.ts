@@ -18,7 +18,7 @@ const lastingCauses: FindingCause[] = [
   'forgotten',
 ];
 
-/** Each is a diagnosis on the server. */
+/** How many `why` calls are always made. Each runs a diagnosis on the server. */
 const mostQuestions = 5;
 
 export interface Standstill {
@@ -38,7 +38,7 @@ export async function findStandstill(client: Client, tasks: TaskWithAttempts[]):
   );
   const unapproved = new Set(tasks.filter(awaitsApproval).map(({ id }) => id));
 
-  // Tasks that are alike in all this stand for one another. In a circle, none is first.
+  // Ask about one task of each kind. In a deadlock every task waits for another, so take any one.
   const samples = new Map(
     (first.length > 0 ? first : open.slice(0, 1)).map((task) => [likeness(task), task] as const),
   );

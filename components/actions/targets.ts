@@ -3,7 +3,7 @@ import type { Adjustment } from '@/server/model/adjustables';
 import type { BriefSummary } from '@/server/model/brief';
 import type { Daemon } from '@/server/model/daemon';
 import { isOpen, type Signal } from '@/server/model/signal';
-import type { Obstacles, Source } from '@/server/model/source';
+import type { UnavailableActions, Source } from '@/server/model/source';
 import type { MemberKind } from '@/server/model/target-kind';
 import type { Task } from '@/server/model/task';
 import { looks } from '../states/looks';
@@ -20,7 +20,7 @@ export interface Target {
   settings?: Adjustment;
   /** The source that it mirrors. */
   sourceId?: string | undefined;
-  obstacles?: Obstacles | null;
+  obstacles?: UnavailableActions | null;
 }
 
 const mirrored = (id: string) => `This is a read-only copy of ${id} from another system. Act on it there.`;

@@ -6,7 +6,7 @@ import { plural } from '@/server/model/text';
 export const shortCost = (cost: Cost) => formatCost(cost).replace('at least ', '≥ ');
 
 /** What a cost leaves out, and what of it rests on an agent's word. */
-export const caveatsOf = ({ unpricedCalls, uncountedCalls, reportedCalls, calls }: Usage) =>
+const caveatsOf = ({ unpricedCalls, uncountedCalls, reportedCalls, calls }: Usage) =>
   [
     unpricedCalls > 0 && `no price for ${plural(unpricedCalls, 'call')}`,
     uncountedCalls > 0 && `no usage stated for ${plural(uncountedCalls, 'call')}`,

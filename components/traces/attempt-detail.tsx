@@ -4,7 +4,7 @@ import type { StepOf } from '@/server/model/step';
 import { AttemptLog } from '../tasks/attempt-log';
 import { Transcript } from '../transcript/transcript';
 import { Loaded } from '../ui/loaded';
-import { type Attempt, DaemonLink, Ending, inputs, useAttempt } from './given';
+import { type Attempt, AttemptOutcome, DaemonLink, inputs, useAttempt } from './given';
 import { Part, Quiet } from './parts';
 import { AttemptArtifacts } from './saved-artifacts';
 
@@ -17,7 +17,7 @@ export function AttemptDetail({ step }: { step: StepOf<'attempt'> }) {
         <>
           {attempt.outcome && (attempt.outcome === 'completed' || attempt.error) && (
             <Part title={attempt.outcome === 'completed' ? 'Result' : 'How it ended'}>
-              <Ending attempt={attempt} />
+              <AttemptOutcome attempt={attempt} />
             </Part>
           )}
           {!attempt.origin && <AttemptArtifacts attemptId={attempt.id} />}

@@ -14,7 +14,7 @@ import { plainText } from '../ui/escapes';
 import { Select } from '../ui/field';
 import { Loaded } from '../ui/loaded';
 import { elapsed, lengthMs, tokensInWords, totalOf, totals } from './figures';
-import { type Attempt, DaemonLink, Ending, type Input, inputs, useAttempt } from './given';
+import { type Attempt, AttemptOutcome, DaemonLink, type Input, inputs, useAttempt } from './given';
 import { Quiet, Some, StepLink } from './parts';
 import { stepLook } from './step-looks';
 import { stepsBelow, useTrace } from './trace';
@@ -57,7 +57,7 @@ export function Comparison({ attempts }: { attempts: AttemptStep[] }) {
             {(right) => (
               <>
                 <Aspect title="Result" same={endingOf(left) === endingOf(right)}>
-                  <Sides attempts={[left, right]} Show={Ending} />
+                  <Sides attempts={[left, right]} Show={AttemptOutcome} />
                 </Aspect>
                 <Calls {...steps} />
                 {!left.origin && <Inputs left={left} right={right} />}

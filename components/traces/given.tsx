@@ -169,7 +169,7 @@ function Signals({ attempt }: { attempt: Attempt }) {
   );
 }
 
-export function Ending({ attempt: { outcome, result, error } }: { attempt: Attempt }) {
+export function AttemptOutcome({ attempt: { outcome, result, error } }: { attempt: Attempt }) {
   if (result != null) return <Value value={result} />;
   if (error) return <Quoted text={error} />;
   return <Quiet>{outcome ? 'It ended without one.' : 'It is still running.'}</Quiet>;

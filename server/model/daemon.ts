@@ -33,7 +33,7 @@ export const isAlive = (daemon: DaemonLife) => !daemon.stoppedAt && !daemon.supe
 export const passesOnDrain = (daemon: { drainingSince: Date | null; drainRestart: boolean }) =>
   daemon.drainingSince !== null && !daemon.drainRestart;
 
-/** The claim's rule of who may take a task. A pinned task needs the name as well as the queue. */
+/** The queue and pin conditions of `servedBy`, for rows in memory. A pinned task needs the name as well as the queue. */
 export const serves = (
   daemon: { name: string; queues: string[] },
   task: { queue: string; daemonName: string | null },

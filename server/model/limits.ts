@@ -118,7 +118,7 @@ export const limits = {
   uncountedCalls: 3,
   /** A cap cannot be kept once the calls under it that stated no usage outnumber the others by this many. */
   uncountedUnderCap: 10,
-  /** Of those others, at most one is taken for so many tokens. */
+  /** Calls that stated usage count toward that at most once for each this many tokens. */
   tokensPerUncountedCall: 10_000,
   capUsd: 1e9,
   capTokens: 1e15,

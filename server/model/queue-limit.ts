@@ -3,7 +3,7 @@ import { Name } from './fields';
 import { limits } from './limits';
 
 /** A queue's name, or the start of some names and a star. */
-export const QueuePattern = Name.refine(
+const QueuePattern = Name.refine(
   (pattern) => !pattern.slice(0, -1).includes('*'),
   'A * may stand only at the end, as in shop-*',
 ).refine((pattern) => pattern !== '*', 'To mean every queue, leave the limit out');

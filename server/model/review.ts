@@ -23,7 +23,7 @@ export const VerdictsRequest = z.strictObject({
 });
 export type VerdictsRequest = z.input<typeof VerdictsRequest>;
 
-/** The local assistant's token comes from the admin's without anybody choosing so, and makes no second person. */
+/** The local assistant's token is derived from the admin's, so the two count as one person for approvals. */
 const personBehind = (actor: string | null) =>
   actor === startUpTokenNames.localAssistant ? startUpTokenNames.admin : actor;
 

@@ -110,8 +110,8 @@ export const Attached = z
 export type Attached = z.infer<typeof Attached>;
 
 /** For each action that cannot be applied to a mirrored task from here: why, and the command that a person can run instead. */
-export const Obstacles = z.partialRecord(
+export const UnavailableActions = z.partialRecord(
   ActionType,
   z.object({ why: z.string(), command: z.string().nullable() }),
 );
-export type Obstacles = z.infer<typeof Obstacles>;
+export type UnavailableActions = z.infer<typeof UnavailableActions>;

@@ -34,7 +34,7 @@ export type Usage = z.infer<typeof Usage>;
 /** What calls add up to. An unknown cost adds nothing to `costUsd`, so only `toUsage` may show it. */
 export type Totals = Omit<Usage, 'costUsd' | 'costIsPartial'> & { costUsd: number };
 
-export const noTotals: Totals = {
+const noTotals: Totals = {
   calls: 0,
   reusedCalls: 0,
   reportedCalls: 0,

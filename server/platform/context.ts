@@ -48,6 +48,6 @@ export interface Context extends Services {
    * Aborts when the caller hangs up or the server shuts down. If its credential is revoked, the reason is a refusal.
    */
   signal: AbortSignal;
-  /** `owner` is whose key it is, if it outlasts the credential. */
+  /** `owner` scopes the key to a task and not to the token, so that a later attempt gets the saved answer. */
   idempotency?: { key: string; path: string; digest: string; owner?: string };
 }

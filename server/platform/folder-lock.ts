@@ -6,7 +6,7 @@ import { StartupError } from './startup-error';
 /**
  * Two processes open one PGlite folder without complaint, and lose commits. Node has no flock, so this
  * borrows SQLite's: the kernel frees it the moment that its process dies, and unlike a lock file with a
- * timestamp it cannot go stale while a long query blocks the event loop.
+ * timestamp it cannot go stale.
  */
 export function lockFolder(dataDir: string): () => void {
   try {

@@ -6,7 +6,7 @@ import { toTask } from '../engine/readers/task';
 import { awaitsApproval } from '../engine/readers/task-filter';
 import { usageOfTasks } from '../engine/readers/usage';
 import { Time } from '../model/fields';
-import { Obstacles } from '../model/source';
+import { UnavailableActions } from '../model/source';
 import { isFinished, Task } from '../model/task';
 import { clip } from '../model/text';
 import { gistOf } from '../model/words';
@@ -30,7 +30,9 @@ export const TaskRow = Task.omit({ payload: true, result: true }).extend({
   asOf: Time.nullable().describe(
     'For a mirrored task that is not up to date, the time that its ages run up to',
   ),
-  obstacles: Obstacles.nullable().describe('For a mirrored task, what stands in the way of its buttons'),
+  obstacles: UnavailableActions.nullable().describe(
+    'For a mirrored task, what stands in the way of its buttons',
+  ),
 });
 export type TaskRow = z.infer<typeof TaskRow>;
 

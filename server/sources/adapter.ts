@@ -129,7 +129,7 @@ export type SourceResult = Pick<ActionResult, 'outcome' | 'detail'> & { version?
 
 /** Judges from the mirror alone, so it needs neither the system nor the database. */
 export interface Advisor {
-  /** Applies the system's own rules. The general ones get only the tasks that it has no verdict on. */
+  /** Applies the system's own rules. The general ones get only the tasks that it leaves unjudged. */
   judge?: (work: OpenMirroredWork, source: AdvisedSource) => Judgement;
   /** What the system's rules add to a finding of the general ones. Falsy entries are dropped. */
   evidence?: (finding: MirroredFinding, source: AdvisedSource) => Trouble['evidence'];

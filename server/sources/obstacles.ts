@@ -1,5 +1,5 @@
 import { actionRules, ActionType } from '../model/action';
-import type { Obstacles } from '../model/source';
+import type { UnavailableActions } from '../model/source';
 import type { Source } from '../platform/generated/client';
 import type { Settings } from '../platform/settings';
 import type { MirroredTask } from './adapter';
@@ -17,10 +17,10 @@ export function obstaclesOf(
   task: MirroredTask,
   source: Pick<Source, 'kind' | 'path' | 'fault' | 'facts'>,
   settings: Pick<Settings, 'environment'>,
-): Obstacles {
+): UnavailableActions {
   const [advisor, readOnly] = [advisorOf(source.kind), readOnlyReason(source, settings)];
   const advised = { path: source.path, facts: source.facts as SourceFacts };
-  const obstacles: Obstacles = {};
+  const obstacles: UnavailableActions = {};
   for (const type of buttons) {
     const { whyNot = readOnly, command = null } = advisor?.assess(type, task, advised) ?? {};
     if (whyNot) obstacles[type] = { why: whyNot, command };

@@ -25,7 +25,7 @@ import type { Place, Work, Workspace } from './workspace';
 const [longestLockWaitMs, tidyEveryMs] = [30_000, 30_000];
 const isTaskId = (name: string) => kindOfId(name) === 'task';
 
-/** As JSON, no name can end the fence. */
+/** File names are written as JSON, so that none can close the Markdown fence. */
 const fenced = (names: string[]) => ['```json', JSON.stringify(names, null, 2), '```'].join('\n');
 
 const leftBehind = (taskId: string) => `Keep what an interrupted attempt left\n\nSignalbox-Task: ${taskId}`;

@@ -41,7 +41,7 @@ console.log(\`Wrote \${rows.length} prices to PRICES.md\`);
 
 export type Edit = [path: string, from: string, to: string];
 
-export const unrounded = 'full * (1 - bulk.discount)';
+const unrounded = 'full * (1 - bulk.discount)';
 
 export const discount: Edit[] = [
   [

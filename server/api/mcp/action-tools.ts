@@ -78,7 +78,7 @@ export const actionTools = {
       "Preview or apply an operator's action, such as a finding's remedy. Give `type`, and either one list of targets or a `filter`. unblock releases a blocked task; answer replies to a question; advise tells a running agent something; retarget moves work `to` another daemon or queue; poke ends a back-off or wakes a daemon; adjust changes limits and caps; hold, pause and drain park a task, a queue and a daemon, and resume ends the last two; rerun runs finished work again; cancel ends it; acknowledge and snooze quiet a finding's alerts. The preview says what would change, and whether it can be undone.",
     allow: applyAction.allow,
     changes: true,
-    // Another system takes a decision as a person's own word.
+    // `decision` is left out: the other system records it as a person's statement, so an assistant may not give it.
     input: ActionDraft.omit({ decision: true }).extend({ reason, ...guard }),
     run: (ctx, { apply, previewId, reason = apply ? undefined : 'A preview', ...draft }) =>
       previewOrApply({ apply, previewId }, (how) => applyAction(ctx, { ...draft, reason, ...how })),

@@ -21,7 +21,7 @@ const encode = (data: unknown) => JSON.stringify(data ?? null).replace(unsafe, e
 export const fits = (data: unknown) => encode(data).length <= answerLength;
 
 /** Keeps both ends, since an error names its cause at one or the other. */
-export function shortened(text: string, length: number): string {
+function shortened(text: string, length: number): string {
   if (text.length <= length + 40) return text;
   const [start, end] = [text.slice(0, length / 2), text.slice(-length / 2)];
   return `${start} [${text.length - length} characters left out] ${end}`.toWellFormed();
@@ -59,7 +59,7 @@ function bounded(data: unknown): { json: string; isCut: boolean } {
     json = encode(cut(data, length, count));
     if (json.length <= answerLength) return { json, isCut: true };
   }
-  // As a text, each of its characters may need six.
+  // Encoding the JSON again as a string can turn one character into six.
   return { json: encode(shortened(json, answerLength / 8)), isCut: true };
 }
 

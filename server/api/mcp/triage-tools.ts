@@ -8,7 +8,7 @@ import { listFindings } from '../../triage/findings/list-findings';
 import { getReport } from '../../triage/report/get-report';
 import { pageThatFits, paging, sliceOf, tool } from './tool';
 
-/** Without what only draws the console. */
+/** A finding without the fields that only the console uses. */
 const shownFinding = ({ taskIds, recentOutcomes, tried, remedies, ...finding }: Finding) => ({
   ...finding,
   remedies: remedies.map(({ trial, ...remedy }) => remedy),

@@ -51,7 +51,7 @@ export async function claimTasks(
 
     for (const task of found) if (task.concurrencyKey && !taken.has(task)) fullKeys.add(task.concurrencyKey);
     room = roomBytes - jsonBytes(claims);
-    // The first claim of a look is given whatever its size, so there must be room for the largest.
+    // Each query's first task is claimed whatever its size, so query again only while the largest claim would fit.
     const isFull = room < 0.75 * roomBytes || lockedKeys.size >= limits.claimedKeys;
     if (isFull || look === limits.claimLooks) return claims;
   }

@@ -91,12 +91,12 @@ export async function chunkAt(
   artifactId: string,
   startByte: number,
 ): Promise<Buffer | undefined> {
-  // As text, because the embedded database's driver reads a bytea one byte at a time.
+  // Read as base64, which is a third smaller than the hex in which a bytea is sent as text.
   const { rows } = await direct(
     `SELECT encode(data, 'base64') AS base64 FROM artifact_chunk WHERE "artifactId" = $1 AND "startByte" = $2::int`,
     [artifactId, startByte],
   );
-  // Taken out of the result, which may outlive the next collection.
+  // Popped, so that the query's result does not keep this large string alive.
   const chunk = rows.pop() as { base64: string } | undefined;
   return chunk && Buffer.from(chunk.base64, 'base64');
 }

@@ -21,7 +21,7 @@ export async function summariseBriefs(db: Db, rows: Row[]): Promise<BriefSummary
   const counts = groupBy(groups, (group) => group.briefId);
   const countOf = (row: Row, state: TaskState) =>
     counts.get(row.id)?.find((group) => group.state === state)?._count ?? 0;
-  // Apart from the other counts, which need not read the tasks' rows.
+  // A separate query, because only this count has to read the tasks' rows.
   const withCancelled = idsOf(rows.filter((row) => countOf(row, 'cancelled') > 0));
   const failed =
     withCancelled.length === 0

@@ -21,7 +21,7 @@ export const dayOf = (time: Prisma.Sql) => sql`to_char(${time} AT TIME ZONE 'UTC
 export const dayAt = (time: Date) => time.toISOString().slice(0, 10);
 
 /** The `Totals` of the rows of `spend s` that meet a condition, as JSON. */
-export const spentWhere = (where: Prisma.Sql) =>
+const spentWhere = (where: Prisma.Sql) =>
   sql`(SELECT to_json(totals) FROM (SELECT ${sums} FROM spend s WHERE ${where}) totals)`;
 
 /** The running `Totals` of a task, a brief or a queue's day, as JSON. Null before its first call. */

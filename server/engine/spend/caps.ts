@@ -60,7 +60,7 @@ export async function stopAtCap(tx: Tx, attempt: LockedAttempt, caps: Cap[], unp
   return reason;
 }
 
-/** How the reason ends with which a task is blocked for lack of a price. Giving the price finds the task by it. */
+/** The end of the block reason for a model with no price. Setting the price finds blocked tasks by this text. */
 export const noPriceFor = (model: string) => `there is no price for the model "${model}".`;
 export const modelWithoutPrice = (reason: string) => /no price for the model "(.*)"\.$/s.exec(reason)?.[1];
 

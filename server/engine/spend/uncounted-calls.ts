@@ -4,7 +4,7 @@ import { Prisma } from '../../platform/generated/client';
 
 const { sql } = Prisma;
 
-/** How the reason ends with which a task is blocked for such calls. */
+/** The end of the block reason when too many calls reported no usage. */
 export const cannotBeKept = 'stated no usage, so it cannot be kept.';
 
 /** Counts the whole answers to `attempt a` that stated no usage. Those show an upstream that never does. */
@@ -15,7 +15,10 @@ const droppedStreams = sql`(
   SELECT count(*) FROM model_call
   WHERE "attemptId" = a.id AND state = 'open' AND abandoned AND opening->>'stream' = 'true')`;
 
-/** A person who unblocks a task may have mended the cause, which only a few more calls can show. Null if none has. */
+/**
+ * Calls with no usage since the task was last stopped for that, or null if it never was. An unblock allows a few more,
+ * in case the cause is fixed.
+ */
 const callsSinceUnblock = sql`(
   SELECT ${droppedStreams} + (
     SELECT count(*) FROM attempt later JOIN spend s ON s."attemptId" = later.id

@@ -63,8 +63,8 @@ export function chargeTask(tx: Tx, ending: Chargeable, circumstances?: Circumsta
     task.failedForGood = true;
     return blocked('breaker', task.lastError);
   }
-  // Any of several tasks may have killed their daemon, or none. So a shared death blocks no task, and a second one sets
-  // the first aside too. The task that does it again when run apart from the others is charged for them all.
+  // When a daemon dies holding several tasks, any or none may be the cause, so none is blocked. A second such death
+  // takes back the first failure and makes the task run apart. If its daemon dies again, all its deaths count.
   if (death === 'shared' && !ranApart) {
     task.consecutiveFailures = Math.max(0, task.consecutiveFailures + (runsApart(task) ? -1 : 1));
   } else {

@@ -22,7 +22,7 @@ export const renewStandings = (tx: Tx, dependsOnIds: string[], link: Prisma.Sql)
  * be making a running or finished one ready or waiting right now, from a view of its dependencies that does not include
  * this change.
  */
-export async function tellDependents(tx: Tx, tasks: LockedTask[], link = sql`true`): Promise<string[]> {
+export async function renewDependentLinks(tx: Tx, tasks: LockedTask[], link = sql`true`): Promise<string[]> {
   if (tasks.length === 0) return [];
   return acrossQueues(tx, async () => {
     const dependents = await tx.db.$queryRaw<{ id: string }[]>`
@@ -35,9 +35,12 @@ export async function tellDependents(tx: Tx, tasks: LockedTask[], link = sql`tru
   });
 }
 
-/** Tells the dependents, and returns all of them. Other teams' are among them, so they are not to be shown. */
+/**
+ * Renews the links to these tasks, and returns all their dependents, locked. Some may be another team's, so never show
+ * them.
+ */
 export async function lockDependents(tx: Tx, tasks: LockedTask[]): Promise<LockedTask[]> {
-  const ids = await tellDependents(tx, tasks);
+  const ids = await renewDependentLinks(tx, tasks);
   return acrossQueues(tx, () => lockTasks(tx, ids));
 }
 
@@ -55,7 +58,7 @@ export async function lockMovableDependents(
   tasks: LockedTask[],
   link?: Prisma.Sql,
 ): Promise<LockedTask[]> {
-  const ids = await tellDependents(tx, tasks, link);
+  const ids = await renewDependentLinks(tx, tasks, link);
   if (ids.length === 0) return [];
   return acrossQueues(tx, () => lockTasksWhere(tx, sql`t.id = ANY(${ids}::text[]) AND ${mayMove}`));
 }

@@ -44,7 +44,7 @@ export async function linkTasks(tx: Tx, taskId: string, links: Dependencies): Pr
     SELECT ${taskId}, id, id <> ALL(${links.dependsOn}::text[]) FROM unnest(${ids}::text[]) id
     ON CONFLICT ("taskId", "dependsOnId") DO UPDATE SET optional = d.optional AND excluded.optional`;
   await acrossQueues(tx, async () => {
-    // Or one that is finishing right now would not see its new link.
+    // Lock the dependencies, or one that is finishing now would miss its new link.
     await tx.db.$executeRaw`SELECT FROM task WHERE id = ANY(${ids}::text[]) ORDER BY id FOR SHARE`;
     await renewStandings(tx, ids, Prisma.sql`d."taskId" = ${taskId}`);
   });

@@ -42,7 +42,7 @@ export async function noteRefusal(tx: Tx, { retryAfterMs, error, ...refused }: R
   });
   const since = earlier?.since ?? now;
   const passing = isPassing(refused.kind);
-  // To wait for as long as the trouble has lasted doubles the wait, however often the agent itself retries.
+  // Waiting as long as the trouble has lasted gives exponential back-off, however often the agent retries.
   const guessedMs = Math.max(firstWaitMs[passing ? 'passing' : 'lasting'], now.getTime() - since.getTime());
   const stated = retryAfterMs !== undefined && retryAfterMs > 0;
   const waitMs = stated

@@ -1,11 +1,11 @@
 import { clipError } from '../../model/fault-line';
 import { limits } from '../../model/limits';
-import { anyFault, deathFault, type Judgement, judgeFault } from '../../model/sickness';
+import { anyFault, deathFault, type FaultAttribution, attributeFault } from '../../model/sickness';
 import { after } from '../../platform/clock';
 import { type Daemon, Prisma, type Sickness } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import type { Tx } from '../../platform/transaction';
-import { failsRepeatedly, loadWorkers } from '../readers/workers';
+import { failsRepeatedly, loadDaemonHistories } from '../readers/daemon-history';
 import type { LockedAttempt } from './attempt-rows';
 import { ofDaemon } from './daemon-rows';
 import { excuseAttempts } from './excuse-attempts';
@@ -17,7 +17,7 @@ export interface Failed {
   fault: string;
 }
 
-const excuseFor = (name: string) => `The fault was that of ${name}, on which other work fails too.`;
+const reasonToExcuse = (name: string) => `The fault was that of ${name}, on which other work fails too.`;
 
 /**
  * Stops claims by the daemons that these failures in one queue belong to, and excuses the tasks. The caller holds the
@@ -32,18 +32,23 @@ export async function findSickDaemons(
 ): Promise<boolean> {
   const known = await tx.db.sickness.findMany({ where: { queue } });
   const names = [...new Set(failures.map(({ attempt }) => attempt.daemon.name))];
-  const pressed = streak.limit > 0 && streak.count >= streak.limit;
+  const isAboutToPause = streak.limit > 0 && streak.count >= streak.limit;
   // A first failure after a success is the common case, and proves nothing unless it is one of many.
   if (known.length === 0 && streak.count < 5 && !failures.some(({ fault }) => fault === deathFault))
     if (!(await failsRepeatedly(tx.db, queue, names))) return false;
 
-  const workers = await loadWorkers(tx.db, queue, tx.now);
+  const daemons = await loadDaemonHistories(tx.db, queue, tx.now);
   let explained = false;
   for (const fault of [...new Set(failures.map((failure) => failure.fault)), anyFault]) {
     const isStreak = fault === streak.fault;
-    const { allAlike, sick, unexplained, cleared } = judgeFault(workers, fault, isStreak && pressed);
+    const { allAlike, sick, unexplained, cleared } = attributeFault(
+      daemons,
+      fault,
+      isStreak && isAboutToPause,
+    );
     const held = known.filter((row) => row.fault === fault);
-    // Others that have merely left say nothing, so it takes a failure on a daemon that was thought sound.
+    // Blame moves from the sick daemons to the queue only when a healthy daemon fails alike, and not when the healthy
+    // ones have merely left.
     const onSound = names.some((name) => !held.some((row) => row.name === name));
     if (allAlike && onSound && held.length > 0) {
       await endSickness(tx, sql`s.queue = ${queue} AND s.fault = ${fault}`, 'The other daemons fail alike.');
@@ -56,7 +61,7 @@ export async function findSickDaemons(
     }
     for (const { attempt } of failures.filter((failure) => fault === anyFault || failure.fault === fault))
       if (held.some(({ name }) => name === attempt.daemon.name))
-        await excuseAttempts(tx, [attempt.id], excuseFor(attempt.daemon.name));
+        await excuseAttempts(tx, [attempt.id], reasonToExcuse(attempt.daemon.name));
 
     const added = await markSick(tx, queue, fault, sick, known);
     if (isStreak) explained = held.length + added > 0 && unexplained < streak.limit;
@@ -64,14 +69,20 @@ export async function findSickDaemons(
   return explained;
 }
 
-async function markSick(tx: Tx, queue: string, fault: string, sick: Judgement['sick'], known: Sickness[]) {
+async function markSick(
+  tx: Tx,
+  queue: string,
+  fault: string,
+  sick: FaultAttribution['sick'],
+  known: Sickness[],
+) {
   // A daemon that was let back in has had all its failures excused, and is not judged on those again.
   const fresh = sick.filter(
-    ({ worker, runs }) =>
-      runs.some(({ excused }) => !excused) && !known.some(({ name }) => name === worker.name),
+    ({ daemon, runs }) =>
+      runs.some(({ excused }) => !excused) && !known.some(({ name }) => name === daemon.name),
   );
-  for (const { worker, runs } of fresh) {
-    const { name } = worker;
+  for (const { daemon, runs } of fresh) {
+    const { name } = daemon;
     const last = await tx.db.attempt.findUniqueOrThrow({
       where: { id: runs[0]?.id ?? '' },
       select: { error: true, daemon: { select: { id: true, name: true, generation: true } } },
@@ -93,7 +104,7 @@ async function markSick(tx: Tx, queue: string, fault: string, sick: Judgement['s
         { kind: 'daemon.sick', data: { ...ofDaemon(last.daemon), queue, error, taskCount } },
         { daemonId: last.daemon.id, actor: 'signalbox' },
       );
-    await excuseAttempts(tx, idsOf(runs), excuseFor(name));
+    await excuseAttempts(tx, idsOf(runs), reasonToExcuse(name));
     tx.hint(`daemon:${name}`);
     tx.hint(`queue:${queue}`);
   }

@@ -9,7 +9,7 @@ import type { LockedAttempt } from './attempt-rows';
 
 /** A request to create one task or brief. */
 export interface Spawn {
-  /** Of all that says what the work is. */
+  /** A hash of the fields that define the work. */
   digest: string;
   requestKey: string | null;
   key?: string | null | undefined;

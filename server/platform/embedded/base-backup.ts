@@ -12,7 +12,7 @@ const slot = 'backup';
 const controlFile = 'global/pg_control';
 /** What belongs to the running process, and what is copied apart. */
 const leftOut = /^(pg_wal|pg_replslot)\/|(^|\/)(pgsql_tmp|pg_internal\.init|postmaster\.pid$|pg_control$)/;
-/** For what the reader makes of the copy, as a share of its size. It is compressed. */
+/** Disk room reserved for the compressed backup, as a share of the copy's size. */
 const readerShare = 0.2;
 
 /** A slot that a killed process has left would keep the log for ever. */

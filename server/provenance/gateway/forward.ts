@@ -10,7 +10,7 @@ import { readAnswer } from './read-answer';
 import { persist } from './save-call';
 import { checkSize, failureOf, type Upstreams } from './upstream';
 
-/** Lets the request get on its way first, because the embedded database blocks the event loop while it flushes. */
+/** The request goes upstream first, so that this write does not delay it. */
 const confirmAfterMs = 10;
 
 /**

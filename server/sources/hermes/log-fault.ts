@@ -16,7 +16,7 @@ const statesFault =
   /error|exception|fatal|failed|denied|not found|unknown|invalid|no such|no space|out of memory|exceeded|HTTP [45]\d\d/i;
 
 /** The board says of such a run only how its process ended. */
-export function lastCrash({ row, runs }: Card) {
+function lastCrash({ row, runs }: Card) {
   if (row.status === 'done' || row.status === 'archived') return undefined;
   const run = runs.findLast(({ outcome }) => outcome);
   return run?.outcome === 'crashed' || run?.outcome === 'rate_limited' ? run : undefined;

@@ -82,7 +82,7 @@ export async function readChanges(path: string, known?: Board): Promise<Board> {
 const digests = new WeakMap<object, string>();
 
 /** Some tasks as they are now, without their parents. */
-export async function readCards(path: string, ids: string[], lockWaitMs?: number): Promise<Card[]> {
+async function readCards(path: string, ids: string[], lockWaitMs?: number): Promise<Card[]> {
   const board = await withSqlite(path, (db) => readBoard(db, ids), lockWaitMs);
   const rowsOf = groupBy<{ task_id: string | null }, string | null>(
     appendedTables.flatMap<{ task_id: string | null }>((table) => board[table]),

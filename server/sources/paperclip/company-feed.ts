@@ -4,7 +4,7 @@ import type { LogStore } from '../live/log-store';
 import { mirrorIds } from '../mirror-ids';
 import { keepRefusal } from '../source-file';
 import type { Connection } from './api';
-import { CompanyReader, type Picture } from './company-reader';
+import { CompanyReader, type CompanyState } from './company-reader';
 import { copyLog, logSizeOf } from './run-log';
 import { type CompanyRows, toRows, Translator } from './translate';
 
@@ -19,7 +19,7 @@ export class CompanyFeed implements Feed {
   #isHealthy = false;
   /** Why the last look failed, which stands until the next. */
   #fault: Refusal | undefined;
-  #picture?: Picture;
+  #companyState?: CompanyState;
   #given?: CompanyRows;
   #gaveWhole = false;
   /** The size of each run's log when it was last copied, by the id of its attempt. */
@@ -35,12 +35,12 @@ export class CompanyFeed implements Feed {
   }
 
   async readChanges(urgent: boolean): Promise<Changes | undefined> {
-    const picture = urgent || Date.now() >= this.#lookAt ? await this.#look(urgent) : undefined;
+    const companyState = urgent || Date.now() >= this.#lookAt ? await this.#look(urgent) : undefined;
     if (this.#fault) throw this.#fault;
-    if (!picture) return undefined;
+    if (!companyState) return undefined;
 
-    const [earlier, rows] = [this.#given, this.#translator.translate(picture, new Date())];
-    [this.#picture, this.#given, this.#logsDue] = [picture, rows, true];
+    const [earlier, rows] = [this.#given, this.#translator.translate(companyState, new Date())];
+    [this.#companyState, this.#given, this.#logsDue] = [companyState, rows, true];
     const { facts } = rows;
     // The whole source replaces all that is stored, so it must wait until the history has been read.
     if (this.#gaveWhole || !this.#reader.isComplete)
@@ -49,20 +49,20 @@ export class CompanyFeed implements Feed {
     return { rows: toRows(rows), facts };
   }
 
-  async #look(urgent: boolean): Promise<Picture | undefined> {
+  async #look(urgent: boolean): Promise<CompanyState | undefined> {
     const read = async () => {
       if (!this.#isHealthy) await this.connection.api.checkHealth();
       return this.#reader.read(urgent || !this.#isHealthy);
     };
-    const picture = await read().catch(keepRefusal);
-    this.#fault = picture instanceof Refusal ? picture : undefined;
+    const companyState = await read().catch(keepRefusal);
+    this.#fault = companyState instanceof Refusal ? companyState : undefined;
     this.#isHealthy = !this.#fault;
     this.#lookAt = Date.now() + (this.#fault || this.#reader.isComplete ? pollMs : 0);
-    return picture instanceof Refusal ? undefined : picture;
+    return companyState instanceof Refusal ? undefined : companyState;
   }
 
   async copyLogs(store: LogStore): Promise<void> {
-    if (!this.#logsDue || !this.#given || !this.#picture) return;
+    if (!this.#logsDue || !this.#given || !this.#companyState) return;
     // After a failure, the next try comes with the next change.
     this.#logsDue = false;
     const due = [...this.#given.byIssue.values()]
@@ -70,7 +70,7 @@ export class CompanyFeed implements Feed {
       .filter(({ run, attempt }) => logSizeOf(run) > (this.#copied.get(attempt.id) ?? 0))
       .sort((a, b) => (a.attempt.id < b.attempt.id ? 1 : -1));
     for (const { run, attempt } of due.slice(0, logsAtOnce)) {
-      await copyLog(this.connection.api, run, attempt, this.#picture.mask, store);
+      await copyLog(this.connection.api, run, attempt, this.#companyState.mask, store);
       this.#copied.set(attempt.id, logSizeOf(run));
     }
     this.#logsDue = due.length > logsAtOnce;

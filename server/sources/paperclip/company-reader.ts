@@ -16,14 +16,14 @@ const [activityEntries, recentRuns, allRuns] = [200, 50, 1000];
 const historyMs = 1500;
 
 /** What has been read of a company. */
-export interface Picture extends Overview {
+export interface CompanyState extends Overview {
   listed: Map<string, ListedIssue>;
   /** Those of the listed issues that have been read in full. A record is replaced when it is read again. */
   records: Map<string, IssueRecord>;
 }
 
 /**
- * Keeps a picture of one company current with few requests. Paperclip's event stream takes no board key, so the
+ * Keeps what is known of one company current with few requests. Paperclip's event stream takes no board key, so the
  * newest entry of its activity log stands in for it: while that is the same and nothing runs, nothing else is asked.
  */
 export class CompanyReader {
@@ -48,7 +48,7 @@ export class CompanyReader {
   }
 
   /** Gives nothing if nothing can have changed. After a failure, the next reading makes up for it. */
-  async read(thorough: boolean): Promise<Picture | undefined> {
+  async read(thorough: boolean): Promise<CompanyState | undefined> {
     const isDue = thorough || Date.now() >= this.#recheckAt;
     const entries = await this.#newActivity();
     const stirred = isDue || entries.length > 0 || this.#justChanged.length > 0;

@@ -3,7 +3,7 @@ import { clip, plural } from '../../model/text';
 import type { MirrorRows, MirrorTask } from '../mirror';
 import type { MirrorIds } from '../mirror-ids';
 import { type RunRows, runsOf, spendOf } from './attempts';
-import type { Picture } from './company-reader';
+import type { CompanyState } from './company-reader';
 import { daemonIdOf, queueOf } from './daemons';
 import { historyOf } from './history';
 import type { IssueRecord } from './read-issue';
@@ -18,7 +18,7 @@ import {
   versionOf,
 } from './situation';
 
-export interface IssueContext extends Picture {
+export interface IssueContext extends CompanyState {
   ids: MirrorIds;
   now: Date;
   briefId: string;

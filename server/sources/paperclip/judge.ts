@@ -3,20 +3,21 @@ import { groupBy } from '../../platform/group';
 import type { AdvisedSource, Judgement, OpenMirroredTask, OpenMirroredWork } from '../adapter';
 import { factsOf } from './fixes';
 import { conditionOf } from './situation';
-import { type Issues, type Kind, troubles, type Way } from './troubles';
+import { type Issues, type TroubleRule, troubles, type TroubleName } from './troubles';
 
 /** The agents of a healthy issue do hand it to and fro, so this many rounds are no loop yet. */
 const loopRounds = 10;
 const momentMs = 60_000;
 
-type Verdict = { stuck: Way } | { fine: string; parked?: true } | undefined;
+type Assessment = { stuck: TroubleName } | { fine: string; parked?: true } | undefined;
 
 /** Undefined leaves the task to the general rules. */
-function verdictOn(task: OpenMirroredTask, { now, thresholds }: OpenMirroredWork): Verdict {
+function assess(task: OpenMirroredTask, { now, thresholds }: OpenMirroredWork): Assessment {
   const { situation, rounds, resting, lastRun } = factsOf(task);
   const since = (time: Date) => now.getTime() - time.getTime();
   const waitedMs = since(task.stateSince);
-  const after = (ms: number, stuck: Way, fine: string): Verdict => (waitedMs > ms ? { stuck } : { fine });
+  const after = (ms: number, stuck: TroubleName, fine: string): Assessment =>
+    waitedMs > ms ? { stuck } : { fine };
   const parked = { fine: task.blockReason ?? '', parked: true as const };
 
   const condition = conditionOf(situation);
@@ -62,21 +63,22 @@ function verdictOn(task: OpenMirroredTask, { now, thresholds }: OpenMirroredWork
 
 /** Judges each issue by what Paperclip itself would do with it next. */
 export function judge(work: OpenMirroredWork, source: AdvisedSource): Judgement {
-  const verdicts = new Map(work.tasks.map((task) => [task, verdictOn(task, work)]));
+  const assessments = new Map(work.tasks.map((task) => [task, assess(task, work)]));
   const fine: Judgement['fine'] = new Map();
-  for (const [{ id }, verdict] of verdicts)
-    if (verdict && 'fine' in verdict) fine.set(id, { note: verdict.fine, parked: verdict.parked ?? false });
+  for (const [{ id }, assessment] of assessments)
+    if (assessment && 'fine' in assessment)
+      fine.set(id, { note: assessment.fine, parked: assessment.parked ?? false });
 
-  const ways = groupBy(work.tasks, (task) => {
-    const verdict = verdicts.get(task);
-    return verdict && 'stuck' in verdict ? verdict.stuck : undefined;
+  const byTrouble = groupBy(work.tasks, (task) => {
+    const assessment = assessments.get(task);
+    return assessment && 'stuck' in assessment ? assessment.stuck : undefined;
   });
-  const found = [...ways].flatMap(([way, all]) => {
-    const { cause, subjectOf, describe }: Kind = troubles[way];
+  const found = [...byTrouble].flatMap(([trouble, all]) => {
+    const { cause, subjectOf, describe }: TroubleRule = troubles[trouble];
     return [...groupBy(all, (task) => subjectOf(factsOf(task), task))].map(
       ([subject, tasks]: [string, Issues]) => ({
         cause,
-        subject: `${way} ${subject}`,
+        subject: `${trouble} ${subject}`,
         taskIds: tasks.map(({ id }) => id),
         since: new Date(tasks.reduce((ms, { stateSince }) => Math.min(ms, stateSince.getTime()), Infinity)),
         ...describe(tasks, factsOf(tasks[0]), source, work.now),

@@ -12,7 +12,7 @@ const attestation: Decision = {
   ],
 };
 
-const verdict: Decision = {
+const approveOrReject: Decision = {
   text: 'The agent waits for a yes or a no.',
   options: [
     { id: 'approve', label: 'Approve' },
@@ -62,7 +62,7 @@ export function restore(
     calls.push(post(`${issue}/admin/force-release`, {}, 'takes the lock from the run that has ended'));
 
   if (request && request.kind !== 'form' && !hold && !blocker) {
-    const asked = ask(verdict, action);
+    const asked = ask(approveOrReject, action);
     asks = asked.asks;
     calls.push(decide(situation, request, asked.option.id, reason));
   }

@@ -4,7 +4,7 @@ import { groupBy } from '../../platform/group';
 import { type MirrorBrief, type MirrorDaemon, type MirrorRows, noRows, type SourceFacts } from '../mirror';
 import type { MirrorIds } from '../mirror-ids';
 import type { Connection } from './api';
-import type { Picture } from './company-reader';
+import type { CompanyState } from './company-reader';
 import { availableAgents, daemonOf } from './daemons';
 import { type IssueRows, rowsOfIssue, titleOf } from './issue-rows';
 import type { IssueRecord } from './read-issue';
@@ -34,9 +34,9 @@ export class Translator {
     private readonly connection: Connection,
   ) {}
 
-  translate(picture: Picture, now: Date): CompanyRows {
+  translate(companyState: CompanyState, now: Date): CompanyRows {
     const { ids } = this;
-    const { agents, listed, records } = picture;
+    const { agents, listed, records } = companyState;
     const daemons = [...agents.values()].map((agent) => daemonOf(agent, agents, ids));
     const names = daemons.map(({ id, name }) => id + name).join();
     const openChildren = groupBy([...listed.values()], (issue) =>
@@ -46,12 +46,12 @@ export class Translator {
 
     const byIssue = new Map<string, IssueRows>();
     for (const [id, record] of records) {
-      const brief = this.#briefOf(topOf(record.issue, listed), picture);
+      const brief = this.#briefOf(topOf(record.issue, listed), companyState);
       briefs.add(brief);
       const surroundings = `${brief.id} ${names} ${record.issue.blockedBy.filter(({ id }) => records.has(id)).length}`;
       const known = this.#finished.get(record);
       const context = {
-        ...picture,
+        ...companyState,
         ids,
         now,
         briefId: brief.id,
@@ -74,7 +74,7 @@ export class Translator {
     return { facts, daemons, briefs: [...briefs], byIssue };
   }
 
-  #briefOf(top: ListedIssue, { mask }: Picture): MirrorBrief {
+  #briefOf(top: ListedIssue, { mask }: CompanyState): MirrorBrief {
     const brief = this.#briefs.get(top) ?? {
       id: this.ids('brief', top.createdAt, top.id),
       externalId: top.identifier ?? top.id,
@@ -88,7 +88,7 @@ export class Translator {
   }
 }
 
-function topOf(issue: ListedIssue, listed: Picture['listed']): ListedIssue {
+function topOf(issue: ListedIssue, listed: CompanyState['listed']): ListedIssue {
   const line = new Set([issue]);
   let top = issue;
   // A set's iterator visits what is added on the way, and never one member twice.

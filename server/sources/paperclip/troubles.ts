@@ -11,7 +11,7 @@ import { cancelledBlockers, type IssueFacts, unknownState } from './situation';
 
 export type Issues = [OpenMirroredTask, ...OpenMirroredTask[]];
 
-export interface Kind {
+export interface TroubleRule {
   cause: FindingCause;
   /** Issues with the same subject are one finding. */
   subjectOf: (facts: IssueFacts, task: OpenMirroredTask) => string;
@@ -32,9 +32,9 @@ const these = (tasks: Issues, one: string, many: string) =>
 
 const age = (now: Date, time: Date) => duration(Math.max(1000, now.getTime() - time.getTime()));
 const agentOf = ({ situation }: IssueFacts) => situation.agent?.name ?? 'its agent';
-const byAgent: Kind['subjectOf'] = ({ situation }) => situation.agent?.id ?? '';
-const byIssue: Kind['subjectOf'] = ({ situation }) => situation.issueId;
-const byFault: Kind['subjectOf'] = (_, { blockReason }) => errorSignature(blockReason ?? '');
+const byAgent: TroubleRule['subjectOf'] = ({ situation }) => situation.agent?.id ?? '';
+const byIssue: TroubleRule['subjectOf'] = ({ situation }) => situation.issueId;
+const byFault: TroubleRule['subjectOf'] = (_, { blockReason }) => errorSignature(blockReason ?? '');
 const unblock = { type: 'unblock' } as const;
 
 const needsWord = (tasks: Issues) =>
@@ -48,7 +48,7 @@ function agentsInError(tasks: Issues) {
   return name !== undefined && `The agent ${name} is in the state error.`;
 }
 
-const question: Kind = {
+const question: TroubleRule = {
   cause: 'question',
   subjectOf: byIssue,
   describe: (tasks, { situation: { request } }, source) => ({
@@ -287,6 +287,6 @@ export const troubles = {
       advice: { text: 'Look at it in Paperclip. A newer Signalbox may know the state.', command: null },
     }),
   },
-} satisfies Record<string, Kind>;
+} satisfies Record<string, TroubleRule>;
 
-export type Way = keyof typeof troubles;
+export type TroubleName = keyof typeof troubles;

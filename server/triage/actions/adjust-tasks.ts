@@ -39,7 +39,7 @@ const withinLimits: { [Cause in BlockCause]?: (task: LockedTask, change: Change)
 };
 
 /** The setting that an attempt ran out of. Failures of that kind are forgiven when it is lengthened. */
-const ranOutOf: { [Ending in Outcome]?: 'leaseMs' | 'timeoutMs' } = {
+const ranOutOf: Partial<Record<Outcome, 'leaseMs' | 'timeoutMs'>> = {
   lease_expired: 'leaseMs',
   timed_out: 'timeoutMs',
 };

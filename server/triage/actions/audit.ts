@@ -38,7 +38,7 @@ export interface AuditDraft {
 
 export const appliedOf = (results: TargetResult[]) => results.filter(({ outcome }) => outcome === 'applied');
 
-export const isWhollyRestored = ({ outcome, differences }: TargetResult) =>
+const isWhollyRestored = ({ outcome, differences }: TargetResult) =>
   outcome === 'applied' && !differences?.length;
 
 /** As many results as fit into one answer. */

@@ -45,7 +45,7 @@ const fieldsOf = (task: LockedTask) =>
 
 /** The results that an attempt of another task has been given. */
 async function usedAmong(tx: Tx, items: UndoItem<LockedTask, Completed>[]): Promise<Set<string>> {
-  // Or a dependent could be claimed between this look and the undo.
+  // Lock the dependents, or one could be claimed between this check and the undo.
   const dependents = await lockDependents(
     tx,
     items.map(({ row }) => row),

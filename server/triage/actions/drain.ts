@@ -20,7 +20,7 @@ export const noDrain: Drain = {
   drainRestart: false,
 };
 
-/** The drain of a daemon, or of a memo. In that, times are text, and an older one has no `drainUntil`. */
+/** The drain fields of a daemon's row or of stored undo data, where times are strings and `drainUntil` may be absent. */
 export const drainOf = ({
   drainingSince,
   drainDeadlineAt,

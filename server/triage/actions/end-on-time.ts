@@ -15,7 +15,7 @@ import type { Rows } from './rule';
 import { summarise } from './summarise';
 import { endBackOff, zeroCounters } from './unblock';
 
-interface Ending<Kind extends TargetKind> {
+interface TimedAction<Kind extends TargetKind> {
   kind: Kind;
   /** The action that a person would have taken to end it. */
   type: ActionType;
@@ -26,7 +26,14 @@ interface Ending<Kind extends TargetKind> {
   end: (tx: Tx, rows: Rows[Kind][]) => Promise<string[]>;
 }
 
-const step = <Kind extends TargetKind>({ kind, type, noun, findDue, endOf, end }: Ending<Kind>): Step => ({
+const step = <Kind extends TargetKind>({
+  kind,
+  type,
+  noun,
+  findDue,
+  endOf,
+  end,
+}: TimedAction<Kind>): Step => ({
   async run(tx) {
     const ids = idsOf(await findDue(tx));
     if (ids.length === 0) return [];

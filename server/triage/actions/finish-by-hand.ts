@@ -1,5 +1,5 @@
 // What cancelling a task and completing it by hand have in common: all that it waited for ends, and an undo brings it back.
-import { lockDependents, tellDependents } from '../../engine/transitions/dependents';
+import { lockDependents, renewDependentLinks } from '../../engine/transitions/dependents';
 import { askedBy } from '../../engine/transitions/questions';
 import { resettleTasks } from '../../engine/transitions/settle-tasks';
 import { type LockedSignal, lockOpenSignals, lockSignals } from '../../engine/transitions/signal-rows';
@@ -69,7 +69,7 @@ export async function reopen<Memo extends Finished>(
   // All are unfinished first, or one that depends on another would be blocked again for its cancelled dependency.
   await tx.db.$executeRaw`
     UPDATE task SET state = 'waiting', "resultAttemptId" = NULL WHERE id = ANY(${idsOf(tasks)}::text[])`;
-  await tellDependents(tx, tasks);
+  await renewDependentLinks(tx, tasks);
   if (change) restored.forEach(change);
   await restoreWaits(tx, waits);
   await putBack(tx, restored);

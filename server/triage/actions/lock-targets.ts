@@ -117,7 +117,7 @@ const lockers: { [Kind in TargetKind]: (tx: Tx, ids: string[]) => Promise<Target
     });
   },
 
-  // About no task or daemon, so what a person says of a finding is in no trace.
+  // A finding is filed under no task or daemon, so an action on it appears in no trace.
   async finding(tx, keys) {
     await lockFindings(tx);
     const rows = await tx.db.finding.findMany({

@@ -4,7 +4,7 @@ import { after } from '../../platform/clock';
 import type { Queue } from '../../platform/generated/client';
 import { type Effect, type Rule, sameTime, skip, timeOf } from './rule';
 
-/** The pause of a queue, or of a memo, in which times are text. */
+/** The pause fields of a queue's row or of stored undo data, where times are strings. */
 export const pauseOf = ({ pausedAt, pauseCause, pauseReason, pausedUntil = null }: Pause): Pause => ({
   pausedAt: timeOf(pausedAt),
   pauseCause,

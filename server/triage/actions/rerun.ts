@@ -1,5 +1,5 @@
 import { addFeedback } from '../../engine/transitions/add-feedback';
-import { lockDependents, tellDependents } from '../../engine/transitions/dependents';
+import { lockDependents, renewDependentLinks } from '../../engine/transitions/dependents';
 import { revokeAttempts } from '../../engine/transitions/end-attempts';
 import { afterFinishing } from '../../engine/transitions/finish-tasks';
 import { moveTask } from '../../engine/transitions/move-task';
@@ -83,7 +83,10 @@ async function finishAgain(tx: Tx, items: UndoItem<LockedTask, Rerun>[]): Promis
   await afterFinishing(tx, tasks, 'restored');
 }
 
-/** Gives their age back to the dependents that are as they were. The function that it returns names the others. */
+/**
+ * Restores `stateSince` on dependents that are back in their former state. Returns a function that describes the
+ * others.
+ */
 async function restoreDeferred(tx: Tx, memos: Rerun[]): Promise<(memo: Rerun, queue: string) => string[]> {
   const before = new Map(memos.flatMap(({ deferred }) => Object.entries(deferred)));
   const [restored, changed] = [[] as LockedTask[], new Map<string, LockedTask>()];
@@ -134,7 +137,7 @@ const task: Rule<LockedTask, Rerun> = {
     // All are unfinished before any is settled, so that each waits for those that it depends on.
     await tx.db.$executeRaw`
       UPDATE task SET state = 'waiting', "resultAttemptId" = NULL WHERE id = ANY(${idsOf(tasks)}::text[])`;
-    await tellDependents(tx, tasks);
+    await renewDependentLinks(tx, tasks);
     await settleTasks(tx, tasks);
     await saveTasks(tx, tasks);
     const deferredBy = await deferDependents(tx, tasks);

@@ -30,8 +30,8 @@ export async function loadWaiters(
 }
 
 /**
- * Gives their age back to the waiters that this undo has made wait again. The function that it returns names those of
- * one target that do not wait as they did, for a reader of the target's `queue`. With none, they go by their ids.
+ * Restores `stateSince` on the tasks that this undo made wait again. Returns a function that describes one target's
+ * waiters that were not restored, by id if they are outside `queue`.
  */
 export async function restoreWaiters(
   tx: Tx,

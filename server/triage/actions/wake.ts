@@ -57,7 +57,7 @@ async function dropDependencies(tx: Tx, taskIds: string[], without: string[]): P
 
 /** Opens those of the waits again whose signal has not come meanwhile, and returns their ids. */
 async function reopenWaits(tx: Tx, waitIds: string[]): Promise<Set<string>> {
-  // Or an acknowledgement that commits now would find no open wait to end.
+  // Lock the signals, or an acknowledgement that commits now would find no open wait to end.
   await lockSignals(
     tx,
     Prisma.sql`s.id IN (SELECT "signalId" FROM wait WHERE "attemptId" = ANY(${waitIds}::text[]))`,
@@ -99,7 +99,7 @@ const task: Rule<LockedTask, Woken> = {
         id: memo.feedbackId,
         task,
         kind: 'wake',
-        // An agent that has waited for an approval must not take its next attempt for one.
+        // Say that the wait was skipped, or the agent may assume that it got the approval it waited for.
         text: `You are running without ${without ? "a dependency's result" : 'the signal or acknowledgement that you waited for'}. ${reason}`,
       })),
     );

@@ -48,7 +48,7 @@ export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
   const opening = start.keyHolder ? describeTask(start, snapshot) : `${lead} ${quoted(last.title)}.`;
   const explanation: Omit<Explanation, 'finding'> = {
     taskId: start.id,
-    verdict: root ? (rootOf.has(start) ? 'stuck' : 'held_up') : verdictOn(last, snapshot),
+    verdict: root ? (rootOf.has(start) ? 'stuck' : 'held_up') : statusOf(last, snapshot),
     summary: last === start ? why : start.keyHolder && !root ? opening : `${opening} ${why}`,
     chain,
     omittedLinks,
@@ -59,8 +59,8 @@ export function explain(start: OpenTask, snapshot: Snapshot, roots: Ranked[]) {
 const waitedFor = ({ state, ahead, keyHolder }: OpenTask) =>
   state === 'waiting' ? ahead : keyHolder ? [keyHolder] : [];
 
-/** The verdict where no finding is in the way. */
-const verdictOn = (task: OpenTask, snapshot: Snapshot) =>
+/** For a task that no finding holds up. */
+const statusOf = (task: OpenTask, snapshot: Snapshot) =>
   isUnserved(task, snapshot) ? 'unserved' : isParked(task, snapshot) ? 'parked' : 'moving';
 
 function toLink(step: OpenTask | SignalRow, snapshot: Snapshot): Link {

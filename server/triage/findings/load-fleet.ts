@@ -4,7 +4,7 @@ import { Prisma } from '../../platform/generated/client';
 import { idsOf } from '../../platform/group';
 import { spawnedByHolders } from './key-holders';
 import { loadAgents } from './load-agents';
-import { loadAilments } from './load-ailments';
+import { loadDaemonFaults } from './load-daemon-faults';
 import { loadApprovals } from './load-approvals';
 import { loadReachedCaps } from './load-caps';
 import { loadChains } from './load-chains';
@@ -23,13 +23,13 @@ export async function loadFleet(
   tasks: TaskRow[],
 ): Promise<Fleet> {
   const stopped = idsOf(tasks.filter(({ blockCause }) => blockCause === 'tool_loop'));
-  const [signals, waits, halts, agents, ailments, times, chains, approvals, rejections, stores] =
+  const [signals, waits, halts, agents, daemonFaults, times, chains, approvals, rejections, stores] =
     await Promise.all([
       loadSignals(db),
       loadWaits(db, tasks),
       loadHalts(db, now, tasks),
       loadAgents(db, now, stopped),
-      loadAilments(db),
+      loadDaemonFaults(db),
       loadTimes(db),
       loadChains(db),
       loadApprovals(db),
@@ -42,7 +42,7 @@ export async function loadFleet(
   ]);
   return {
     ...{ daemons, signals, chains, approvals, rejections, stores, stuckHolderIds: [] },
-    ...{ ...waits, ...halts, ...agents, ...ailments, ...times, ...pace },
+    ...{ ...waits, ...halts, ...agents, ...daemonFaults, ...times, ...pace },
   };
 }
 

@@ -19,7 +19,7 @@ export async function findRoot(tx: Tx, key: string) {
 
 /** Every target of an action on a finding, as of the caller's transaction. Null if the finding has cleared. */
 export async function membersOf(tx: Tx, key: string) {
-  // Or a chain would have moved on by the time that its tasks are locked.
+  // Lock spawn chains first, or a chain could spawn its next task before the action locks its targets.
   if (key.startsWith('crash_loop:')) await lockChains(tx);
   const root = await findRoot(tx, key);
   return root ? { ...memberIdsOf(root), succeedEachOther: root.succeedEachOther } : null;

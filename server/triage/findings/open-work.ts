@@ -212,7 +212,7 @@ export interface LateRow extends Pick<Table.Attempt, 'taskId' | 'leaseMs' | 'sta
   lateAt: Date;
 }
 
-export interface Ailments {
+export interface DaemonFaults {
   sicknesses: Table.Sickness[];
   late: LateRow[];
 }
@@ -247,7 +247,7 @@ export interface Pace {
 }
 
 /** The part of a snapshot that mirrored sources lack. */
-export interface Fleet extends Agents, Ailments, Pace {
+export interface Fleet extends Agents, DaemonFaults, Pace {
   /** The newest generation of each name. */
   daemons: DaemonRow[];
   /** The open ones that are stale, awaited, or addressed to a task or a lost daemon. No other can be a cause. */

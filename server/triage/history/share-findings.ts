@@ -168,7 +168,7 @@ async function wakeSpread(tx: Tx, team: string, sharedKeys: string[]): Promise<v
   });
   for (const row of spread) {
     const quiet = { ...quietOf(row), returns: row.returns ?? [] };
-    // The finding's version goes up by one, and the team must see no change.
+    // `comeBack` raises the finding's version, so lower the share's to keep the team's version unchanged.
     await tx.db.findingShare.updateMany({
       where: { findingId: row.id, isWhole: true },
       data: { quiet, version: { decrement: 1 } },

@@ -59,7 +59,7 @@ export async function ensureStored(tx: Tx, key: string): Promise<boolean> {
     stoppedBy(root) > row.stopped ||
     (severityOf(root) === 'critical' && row.severity !== 'critical')
   ) {
-    // The early `storedAt` has the next pass write the rest.
+    // Resetting `storedAt` makes the next pass rewrite the finding's contents.
     const data = { severity: severityOf(root), stopped: stoppedBy(root), storedAt: new Date(0) };
     await tx.db.finding.updateMany({ where: { id: row.id }, data });
   }

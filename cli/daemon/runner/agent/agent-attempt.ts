@@ -12,7 +12,7 @@ import { ConversationFile, type Saved } from './conversation-file';
 import { Dialogue, type PromptEnd } from './dialogue';
 import { describeFault, type Fault, faultOf } from './faults';
 import { endsOnQuestion } from './final-question';
-import { letterOfSignal } from './letters';
+import { messageOfSignal } from './pending-messages';
 import { type Opened, openConversation } from './open-conversation';
 import { People } from './people';
 import { Permissions } from './permissions';
@@ -95,11 +95,11 @@ export class AgentAttempt {
       running = this.#start(requests);
       const opened = await this.#open(running, tool.given, remaining.costUsd);
       const news = parts.filter(({ key }) => !this.#file.hasTold(key));
-      for (const part of news) this.#dialogue.post({ part });
+      for (const part of news) this.#dialogue.enqueue({ part });
       stopListening = attempt.onSignal(
         (signal) => {
           this.#permissions.forgetRefusals();
-          this.#dialogue.post(letterOfSignal(signal));
+          this.#dialogue.enqueue(messageOfSignal(signal));
         },
         { acknowledge: false },
       );
@@ -177,7 +177,7 @@ export class AgentAttempt {
       if (this.#people.overdue.aborted) return this.attempt.block();
       if (isFault) return this.#endWith(fault);
 
-      if (this.#dialogue.hasMail) opening = openings.meanwhile;
+      if (this.#dialogue.hasPending) opening = openings.meanwhile;
       else if (wasInterrupted) opening = openings.unanswered;
       else if (stoppedAtRefusal === 'first') opening = openings.refused;
       else return this.#conclude(end);

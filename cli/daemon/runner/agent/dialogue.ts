@@ -8,20 +8,23 @@ import { joinParts } from '../prompt';
 import type { AgentProcess } from './agent-process';
 import type { ConversationFile } from './conversation-file';
 import { type Fault, faultOf, isPrintedError } from './faults';
-import type { Letter } from './letters';
+import type { PendingMessage } from './pending-messages';
 import type { Opened } from './open-conversation';
 import type { People } from './people';
 import { textAt } from './tool-call';
 import type { Transcript } from './transcript';
 import type { UsageMeter } from './usage';
 
-/** Agents pass on a provider's error as a message, and end at once. A message that they outlive by this is the model's. */
+/**
+ * An agent that relays a provider's error ends its prompt at once. If it goes on for longer than this, the message was
+ * the model's.
+ */
 const errorEndsWithinMs = 1500;
 /** A prompt that is cancelled before the agent has taken it in may be lost. */
 const takeInMs = 3000;
 const cancelMs = 5000;
 const lookMs = 200;
-/** How much longer mail waits, where an interruption would cost the agent its memory of the prompt. */
+/** How much longer a pending message waits, where an interruption would cost the agent its memory of the prompt. */
 const forgetfulPatienceMs = 120_000;
 
 export interface PromptEnd {
@@ -38,7 +41,7 @@ interface Prompt extends Pick<Opened, 'id' | 'forgetsWhenCancelled'> {
   over: AbortController;
   startedAt: number;
   /** Those that it carries, until they have reached the model. */
-  letters: Letter[];
+  messages: PendingMessage[];
   hasReached: boolean;
   wasInterrupted: boolean;
   isForgotten?: boolean;
@@ -51,7 +54,7 @@ interface Prompt extends Pick<Opened, 'id' | 'forgetsWhenCancelled'> {
  * calls and sending another: every agent can do that, and its next step proves that the model has had it.
  */
 export class Dialogue {
-  readonly #mail: Letter[] = [];
+  readonly #pending: PendingMessage[] = [];
   readonly #acknowledging: Promise<void>[] = [];
   #prompt: Prompt | undefined;
 
@@ -65,13 +68,13 @@ export class Dialogue {
     people.overdue.addEventListener('abort', () => this.interrupt());
   }
 
-  get hasMail(): boolean {
-    return this.#mail.length > 0;
+  get hasPending(): boolean {
+    return this.#pending.length > 0;
   }
 
   /** The conversation has yet to be told its task. */
   get isBeginning(): boolean {
-    return this.#mail.some(({ part }) => part.section === 'Task');
+    return this.#pending.some(({ part }) => part.section === 'Task');
   }
 
   /** Aborts when the present prompt ends or is cancelled. */
@@ -79,10 +82,10 @@ export class Dialogue {
     return this.#prompt?.over.signal ?? AbortSignal.abort();
   }
 
-  post(letter: Letter): void {
-    const { key } = letter.part;
-    if (this.file.hasTold(key)) return this.#acknowledge(letter);
-    if (!this.#mail.some(({ part }) => part.key === key)) this.#mail.push(letter);
+  enqueue(message: PendingMessage): void {
+    const { key } = message.part;
+    if (this.file.hasTold(key)) return this.#acknowledge(message);
+    if (!this.#pending.some(({ part }) => part.key === key)) this.#pending.push(message);
   }
 
   hasHeard(key: string): void {
@@ -119,7 +122,7 @@ export class Dialogue {
   /** An agent that waits for a permission is not waiting for its model, so even a forgetful one can be interrupted. */
   askedForPermission(): void {
     this.#modelHasActed();
-    if (this.#prompt?.forgetsWhenCancelled && this.hasMail && !this.people.isAsking) this.interrupt();
+    if (this.#prompt?.forgetsWhenCancelled && this.hasPending && !this.people.isAsking) this.interrupt();
   }
 
   interrupt(): void {
@@ -131,7 +134,7 @@ export class Dialogue {
     prompt.over.abort();
   }
 
-  /** Sends the mail after these opening words. It rejects if the agent dies. */
+  /** Sends the pending messages after these opening words. It rejects if the agent dies. */
   async prompt(
     running: AgentProcess,
     { id, forgetsWhenCancelled }: Opened,
@@ -143,7 +146,7 @@ export class Dialogue {
       running,
       over: new AbortController(),
       startedAt: performance.now(),
-      letters: this.#mail.splice(0),
+      messages: this.#pending.splice(0),
       hasReached: false,
       wasInterrupted: false,
       hasSystemError: false,
@@ -151,12 +154,12 @@ export class Dialogue {
     setMaxListeners(0, prompt.over.signal);
     const text = joinParts(
       opening,
-      prompt.letters.map(({ part }) => part),
+      prompt.messages.map(({ part }) => part),
     );
     const { steps } = this.transcript;
     this.transcript.prompt(text);
 
-    const looking = setInterval(() => this.#isTimeForMail(prompt) && this.interrupt(), lookMs);
+    const looking = setInterval(() => this.#shouldInterrupt(prompt) && this.interrupt(), lookMs);
     let response, error;
     try {
       const request = running.peer.request('session/prompt', {
@@ -199,18 +202,18 @@ export class Dialogue {
     return { stopReason, fault, wasInterrupted, stoppedAtRefusal };
   }
 
-  #isTimeForMail({ hasReached, startedAt, forgetsWhenCancelled }: Prompt): boolean {
+  #shouldInterrupt({ hasReached, startedAt, forgetsWhenCancelled }: Prompt): boolean {
     const now = performance.now();
-    if (!this.hasMail || this.people.isAsking || (!hasReached && now < startedAt + takeInMs)) return false;
-    const dueAt = Math.min(...this.#mail.map(({ dueAt = Infinity }) => dueAt));
+    if (!this.hasPending || this.people.isAsking || (!hasReached && now < startedAt + takeInMs)) return false;
+    const dueAt = Math.min(...this.#pending.map(({ dueAt = Infinity }) => dueAt));
     if (this.transcript.isToolRunning) return now > dueAt;
     return !forgetsWhenCancelled || now > dueAt + forgetfulPatienceMs;
   }
 
   /** What a prompt carried is to be sent again. */
-  #takeBack({ letters }: Prompt): void {
-    this.file.removeTold(letters.map(({ part }) => part.key));
-    this.#mail.unshift(...letters.map(({ part, signal }) => ({ part, signal })));
+  #takeBack({ messages }: Prompt): void {
+    this.file.removeTold(messages.map(({ part }) => part.key));
+    this.#pending.unshift(...messages.map(({ part, signal }) => ({ part, signal })));
   }
 
   /** An agent that ignores its cancellation must not keep the place of a task that is blocked. */
@@ -223,11 +226,11 @@ export class Dialogue {
   #reach(prompt: Prompt): void {
     if (prompt.hasReached) return;
     prompt.hasReached = true;
-    this.file.addTold(prompt.letters.map(({ part }) => part.key));
-    for (const letter of prompt.letters) this.#acknowledge(letter);
+    this.file.addTold(prompt.messages.map(({ part }) => part.key));
+    for (const message of prompt.messages) this.#acknowledge(message);
   }
 
-  #acknowledge({ signal }: Letter): void {
+  #acknowledge({ signal }: PendingMessage): void {
     if (!signal) return;
     const complain = (error: unknown) =>
       this.attempt.log(`Signal ${signal.id} stays open: ${messageOf(error)}`);

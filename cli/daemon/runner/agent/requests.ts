@@ -10,7 +10,7 @@ import { pause } from '../../../../sdk/pause';
 import type { Answer, NewQuestion } from '../../../../server/model/question';
 import type { Dialogue } from './dialogue';
 import { elicitationForm, type Form, operatorForm, qwenForm } from './forms';
-import { letterOfAnswer } from './letters';
+import { messageOfAnswer } from './pending-messages';
 import type { People } from './people';
 import { choose, type Permissions } from './permissions';
 import { dig, type ToolCall } from './tool-call';
@@ -85,7 +85,7 @@ export class Requests {
       const { question, answer } = answered;
       if (!answer.text) this.dialogue.hasHeard(answer.questionId);
       else if (decision.allowed) this.#remark(question, answer);
-      else this.dialogue.post(letterOfAnswer(question, answer));
+      else this.dialogue.enqueue(messageOfAnswer(question, answer));
     }
     return choose(options, decision.allowed);
   }
@@ -105,7 +105,7 @@ export class Requests {
       for (const [index, question] of questions.entries()) {
         const answer = answers[index];
         if (!answer) continue;
-        if (filled === undefined) this.dialogue.post(letterOfAnswer(question, answer));
+        if (filled === undefined) this.dialogue.enqueue(messageOfAnswer(question, answer));
         else if (answer.option && answer.text && !question.freeText) this.#remark(question, answer);
         else this.dialogue.hasHeard(answer.questionId);
       }
@@ -121,7 +121,7 @@ export class Requests {
   #remark(question: NewQuestion, answer: Answer): void {
     const { promptOver } = this.dialogue;
     void pause(remarkMs, promptOver).then(
-      () => promptOver.aborted || this.dialogue.post(letterOfAnswer(question, answer)),
+      () => promptOver.aborted || this.dialogue.enqueue(messageOfAnswer(question, answer)),
     );
   }
 }

@@ -3,25 +3,25 @@ import { shellWords } from '../../../model/shell';
 import { plural } from '../../../model/text';
 import { commandLine } from '../command-line';
 import type { Damage } from '../damage';
-import { oldest, type Verdicts } from './verdicts';
+import { oldest, type Assessment } from './assessment';
 
 /** What stops a whole board, whatever its tasks are. */
-export function boardTroubles(verdicts: Verdicts): void {
-  const { damage, archived, pausedAt } = verdicts.board;
-  if (damage) damaged(verdicts, damage);
+export function boardTroubles(assessment: Assessment): void {
+  const { damage, archived, pausedAt } = assessment.board;
+  if (damage) damaged(assessment, damage);
   else if (archived)
-    for (const task of verdicts.open()) verdicts.fine(task, 'Its board is archived.', { parked: true });
-  else if (pausedAt !== undefined) paused(verdicts, pausedAt);
+    for (const task of assessment.open()) assessment.fine(task, 'Its board is archived.', { parked: true });
+  else if (pausedAt !== undefined) paused(assessment, pausedAt);
 }
 
-function damaged(verdicts: Verdicts, { detail, repairable }: Damage): void {
-  const { place, work } = verdicts;
+function damaged(assessment: Assessment, { detail, repairable }: Damage): void {
+  const { place, work } = assessment;
   const { root = '', slug } = place;
   const file = place.path ?? join(root, root && slug ? `kanban/boards/${slug}` : '', 'kanban.db');
   // The rows can be read, so a dump has them all. `.recover` writes an empty file in some builds of SQLite.
   const recover = `${shellWords(['sqlite3', file, '.dump'])} | ${shellWords(['sqlite3', `${file}.recovered`])}`;
-  const tasks = verdicts.open();
-  verdicts.stuck(tasks, {
+  const tasks = assessment.open();
+  assessment.stuck(tasks, {
     cause: 'source_damaged',
     subject: '',
     summary: `The board's file is damaged, and Hermes refuses it${repairable ? ' until its indexes are rebuilt' : ''}`,
@@ -43,20 +43,20 @@ function damaged(verdicts: Verdicts, { detail, repairable }: Damage): void {
   });
 }
 
-function paused(verdicts: Verdicts, pausedAt: number): void {
-  const waiting = verdicts
+function paused(assessment: Assessment, pausedAt: number): void {
+  const waiting = assessment
     .open()
     .filter(({ state, ahead }) => state === 'ready' || (state === 'waiting' && ahead.length === 0));
   const since = new Date(Math.max(pausedAt, +oldest(waiting)));
-  if (waiting.length > 0 && verdicts.ageMs(since) > verdicts.work.thresholds.parkedMs)
-    verdicts.stuck(waiting, {
+  if (waiting.length > 0 && assessment.ageMs(since) > assessment.work.thresholds.parkedMs)
+    assessment.stuck(waiting, {
       cause: 'forgotten',
       subject: 'pause',
-      summary: `Hermes has been paused for ${verdicts.age(pausedAt)}, with ${plural(waiting.length, 'task')} waiting`,
+      summary: `Hermes has been paused for ${assessment.age(pausedAt)}, with ${plural(waiting.length, 'task')} waiting`,
       evidence: ['The file ESTOP in its home folder stops every tick of the dispatcher.'],
       since,
       fixes: [],
-      advice: { text: 'Lift the pause if its reason has passed.', command: verdicts.hermes('resume') },
+      advice: { text: 'Lift the pause if its reason has passed.', command: assessment.hermes('resume') },
     });
-  else for (const task of waiting) verdicts.fine(task, 'Hermes is paused.', { parked: true });
+  else for (const task of waiting) assessment.fine(task, 'Hermes is paused.', { parked: true });
 }

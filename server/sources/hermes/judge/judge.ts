@@ -6,12 +6,12 @@ import { parked } from './parked';
 import { judgeQueued } from './queued';
 import { invalidRows } from './rows';
 import { judgeRunning } from './running';
-import { Verdicts } from './verdicts';
+import { Assessment } from './assessment';
 
-/** What the dispatcher's own rules say about a board. Each task goes to the first step that has a verdict. */
+/** What the dispatcher's own rules say about a board. Each task goes to the first step that marks it. */
 export function judge(work: OpenMirroredWork, source: AdvisedSource): Judgement {
-  const verdicts = new Verdicts(work, source);
+  const assessment = new Assessment(work, source);
   for (const step of [boardTroubles, invalidRows, deadlocks, hiddenLoops, judgeRunning, judgeQueued, parked])
-    step(verdicts);
-  return verdicts.judgement;
+    step(assessment);
+  return assessment.judgement;
 }

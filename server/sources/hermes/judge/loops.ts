@@ -3,18 +3,18 @@ import { faultOf, quoted, shortLine } from '../../../model/words';
 import { groupBy } from '../../../platform/group';
 import { fixFor } from '../fixes';
 import { factsOf } from '../kanban-task';
-import { type Task, titled, type Verdicts } from './verdicts';
+import { type Task, titled, type Assessment } from './assessment';
 
-const stop = ({ source }: Verdicts, tasks: Task[]) =>
+const stop = ({ source }: Assessment, tasks: Task[]) =>
   fixFor(source, tasks, 'Stop the loop', { type: 'hold', reason: 'it was looping' });
 
 /** The loops that the general rule cannot see, since the task is blocked just now or is a new one each time. */
-export function hiddenLoops(verdicts: Verdicts): void {
-  for (const task of verdicts.open()) {
+export function hiddenLoops(assessment: Assessment): void {
+  for (const task of assessment.open()) {
     const { unblockedEveryMs } = factsOf(task);
     if (task.blockCause !== 'breaker' || !unblockedEveryMs) continue;
-    if (verdicts.ageMs(task.stateSince) > 2 * unblockedEveryMs) continue;
-    verdicts.stuck([task], {
+    if (assessment.ageMs(task.stateSince) > 2 * unblockedEveryMs) continue;
+    assessment.stuck([task], {
       cause: 'crash_loop',
       subject: `unblocked ${task.id}`,
       summary: `${quoted(task.title)} is in a loop, ${task.fruitlessAttempts} attempts without a result: ${faultOf(task.blockReason ?? null)}`,
@@ -23,25 +23,25 @@ export function hiddenLoops(verdicts: Verdicts): void {
       ],
       since: task.stateSince,
       burnsMoney: true,
-      fixes: stop(verdicts, [task]),
+      fixes: stop(assessment, [task]),
     });
   }
 
-  const chains = new Map(verdicts.board.chains?.map((chain) => [chain.cardId, chain]));
-  const moving = verdicts.open().filter(({ state }) => state !== 'blocked');
+  const chains = new Map(assessment.board.chains?.map((chain) => [chain.cardId, chain]));
+  const moving = assessment.open().filter(({ state }) => state !== 'blocked');
   for (const [likeness, tasks] of groupBy(
     moving,
     ({ externalId }) => chains.get(externalId ?? '')?.likeness,
   )) {
-    const { result = '', since = +verdicts.work.now } = chains.get(tasks[0].externalId ?? '') ?? {};
-    verdicts.stuck(tasks, {
+    const { result = '', since = +assessment.work.now } = chains.get(tasks[0].externalId ?? '') ?? {};
+    assessment.stuck(tasks, {
       cause: 'crash_loop',
       subject: `chain ${likeness}`,
       summary: `Tasks keep creating their like, up to ${titled(tasks)}, and come to the same result: ${shortLine(result)}`,
       evidence: ['Each of the last twenty completed, so Hermes counts no failure.'],
       since: new Date(since),
       burnsMoney: true,
-      fixes: stop(verdicts, tasks),
+      fixes: stop(assessment, tasks),
     });
   }
 }

@@ -3,7 +3,7 @@ import { quoted, shortLine, times } from '../../../model/words';
 import { fixFor, restart } from '../fixes';
 import { factsOf } from '../kanban-task';
 import type { WorkerFacts } from '../worker';
-import type { Task, Verdicts } from './verdicts';
+import type { Task, Assessment } from './assessment';
 
 /** Hermes itself takes a run for overlong after four hours, but only if its heartbeats have stopped too. */
 const longRunMs = 4 * 3_600_000;
@@ -11,10 +11,10 @@ const timesLongest = 3;
 /** Hermes bears a worker's silence this long. */
 const silenceMs = 3_600_000;
 
-export function judgeRunning(verdicts: Verdicts): void {
-  const { ageMs, age, graceMs, board } = verdicts;
+export function judgeRunning(assessment: Assessment): void {
+  const { ageMs, age, graceMs, board } = assessment;
   const longestMs = new Map(board.longestRunsMs);
-  for (const task of verdicts.open()) {
+  for (const task of assessment.open()) {
     const [{ attempt }, { worker }] = [task, factsOf(task)];
     if (!attempt || !worker) continue;
     const { startedAt, progressAt } = attempt;
@@ -23,29 +23,29 @@ export function judgeRunning(verdicts: Verdicts): void {
     const running = `Running for ${age(startedAt)}`;
     const usualMs = longestMs.get(task.queue) ?? 0;
 
-    if (worker.survivedKills > 0) survivor(verdicts, task, worker);
+    if (worker.survivedKills > 0) survivor(assessment, task, worker);
     // Reclaiming would kill a worker that is at work, or start a second one beside it.
     else if ((unclaimed || task.leaseExpired) && !outside && progressAt && quietMs <= graceMs)
-      verdicts.fine(task, `${running}. Its claim has lapsed, but its worker sends heartbeats.`);
-    else if (task.leaseExpired || (outside && verdicts.mayLoop(task))) continue;
+      assessment.fine(task, `${running}. Its claim has lapsed, but its worker sends heartbeats.`);
+    else if (task.leaseExpired || (outside && assessment.mayLoop(task))) continue;
     else if (maxRuntimeMs && ageMs(startedAt) > maxRuntimeMs + graceMs)
       overlong(
-        verdicts,
+        assessment,
         task,
         worker,
         `Its max runtime is ${duration(maxRuntimeMs)}, and no dispatcher on its host has enforced that.`,
       );
     // Nothing heartbeats for an outside worker, so only its claim says whether it lives.
     else if (outside)
-      verdicts.fine(task, `${running} outside the dispatcher, under a claim that still holds.`);
-    else if (quietMs > verdicts.work.thresholds.noProgressMs) {
-      if (maxRuntimeMs && quietMs < silenceMs) verdicts.fine(task, `${running}, within its max runtime.`);
+      assessment.fine(task, `${running} outside the dispatcher, under a claim that still holds.`);
+    else if (quietMs > assessment.work.thresholds.noProgressMs) {
+      if (maxRuntimeMs && quietMs < silenceMs) assessment.fine(task, `${running}, within its max runtime.`);
     } else if (
       !maxRuntimeMs &&
       ageMs(worker.news?.at ?? startedAt) > Math.max(longRunMs, timesLongest * usualMs)
     )
       overlong(
-        verdicts,
+        assessment,
         task,
         worker,
         `It has no max runtime, so Hermes will never end it.${usualMs ? ` The longest finished run of ${task.queue} took ${duration(usualMs)}.` : ''}`,
@@ -54,11 +54,11 @@ export function judgeRunning(verdicts: Verdicts): void {
 }
 
 function survivor(
-  verdicts: Verdicts,
+  assessment: Assessment,
   task: Task,
   { host, pid, survivedKills, survivedSince }: WorkerFacts,
 ): void {
-  verdicts.stuck([task], {
+  assessment.stuck([task], {
     cause: 'lease_expired',
     subject: `survivor ${task.id}`,
     summary: `The worker of ${quoted(task.title)} has hung, and survives being killed`,
@@ -74,23 +74,26 @@ function survivor(
   });
 }
 
-function overlong(verdicts: Verdicts, task: Task, { news }: WorkerFacts, limit: string): void {
+function overlong(assessment: Assessment, task: Task, { news }: WorkerFacts, limit: string): void {
   const since = task.attempt?.startedAt ?? task.stateSince;
-  verdicts.stuck([task], {
+  assessment.stuck([task], {
     cause: 'long_running',
     subject: task.id,
-    summary: `${quoted(task.title)} has run for ${verdicts.age(since)} without finishing`,
+    summary: `${quoted(task.title)} has run for ${assessment.age(since)} without finishing`,
     evidence: [
       news
-        ? `It last said something new ${verdicts.age(news.at)} ago: ${shortLine(news.text)}`
+        ? `It last said something new ${assessment.age(news.at)} ago: ${shortLine(news.text)}`
         : 'It has said nothing. Its heartbeats are automatic, and prove only that the process lives.',
       limit,
     ],
     since,
     burnsMoney: true,
     fixes: [
-      ...restart(verdicts.source, [task]),
-      ...fixFor(verdicts.source, [task], 'Stop it and hold it', { type: 'hold', reason: 'it ran too long' }),
+      ...restart(assessment.source, [task]),
+      ...fixFor(assessment.source, [task], 'Stop it and hold it', {
+        type: 'hold',
+        reason: 'it ran too long',
+      }),
     ],
     advice: { text: 'Read the end of its log first. Create such tasks with --max-runtime.', command: null },
   });

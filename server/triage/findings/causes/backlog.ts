@@ -39,7 +39,7 @@ const steadyRatio = 1.25;
 function isWorkedOff(oldest: OpenTask, snapshot: Snapshot): boolean {
   const flows = flowsOf(oldest, snapshot);
   const lineMoves = flows.some(({ oldestId }) => oldestId !== null && oldestId < oldest.id);
-  // One more than came may be only the task that was running as the window began.
+  // Finishing one more task than arrived is not shrinking: it may have been running when the window began.
   const slack = (added: number) => (added > 0 ? Math.max(1, added * (steadyRatio - 1)) : 0);
   return flows.some(({ added, finished }) =>
     lineMoves ? finished > 0 && added <= finished * steadyRatio : finished > added + slack(added),

@@ -9,7 +9,7 @@ import { age, ago, agree, listed, named } from '../words';
 const holding = ({ name }: DaemonRow, { heldBy }: Snapshot) => heldBy.get(name)?.length ?? 0;
 
 /** Whether the daemon has had a free place for a good while, and has not asked for work to fill it. */
-export function hasStoppedAsking(daemon: DaemonRow, snapshot: Snapshot): boolean {
+function hasStoppedAsking(daemon: DaemonRow, snapshot: Snapshot): boolean {
   const { askedAt, capacity, createdAt, lastEndedAt, lastSeenAt } = daemon;
   const { ageMs, thresholds, resumedAt, reroutedAt } = snapshot;
   const quietMs = Math.min(
@@ -42,7 +42,7 @@ const passedOver = byTask(
     const others = eligible({ ...first, daemonName: null }, snapshot).filter(
       (daemon) => !hasStoppedAsking(daemon, snapshot),
     );
-    // The order to exit also comes in the answer to a heartbeat. A poke would come only in that to a poll.
+    // Propose a restart, not a poke: an order to exit reaches a daemon by heartbeat too, and a poke only by poll.
     const restart: Proposal = {
       label: `Restart ${names}`,
       on: 'daemon',

@@ -1,12 +1,13 @@
 import type { Db } from '../../platform/database';
-import type { Ailments, LateRow } from './open-work';
+import type { DaemonFaults, LateRow } from './open-work';
 
 /** What the engine has noted against daemons and leases. Both are empty in a healthy fleet. */
-export async function loadAilments(db: Db): Promise<Ailments> {
+export async function loadDaemonFaults(db: Db): Promise<DaemonFaults> {
   const sicknesses = await db.sickness.findMany({
     orderBy: [{ since: 'asc' }, { name: 'asc' }, { queue: 'asc' }],
   });
-  // Only the late attempts in a row up to now. An expiry that nothing has been heard of yet does not break the row.
+  // Only each task's current streak of attempts that outlived their lease. An expired attempt that has not reported yet
+  // does not end the streak.
   const late = await db.$queryRaw<LateRow[]>`
     SELECT a."taskId", a."leaseMs", a."startedAt", a."endedAt", a."lateAt", a."leaseExpiresAt"
     FROM attempt a, LATERAL (SELECT state, "leaseMs" FROM task WHERE id = a."taskId" OFFSET 0) t

@@ -7,15 +7,18 @@ import { textAt } from './tool-call';
 /** How long a person's words wait for a running tool, before that is interrupted. */
 const patienceMs = 10_000;
 
-export interface Letter {
+export interface PendingMessage {
   part: Part;
   /** To be acknowledged once the model has it. */
   signal?: Signal;
-  /** By `performance.now`. From then on it is worth interrupting a tool for. An answer never is. */
+  /**
+   * When a running tool may be interrupted to deliver it, by `performance.now`. Unset for answers, which never
+   * interrupt.
+   */
   dueAt?: number;
 }
 
-export function letterOfSignal(signal: Signal): Letter {
+export function messageOfSignal(signal: Signal): PendingMessage {
   // Only the server gives a signal an attempt, so no agent can pass its words off as a person's comment.
   const id = signal.kind === 'comment' && signal.attemptId ? textAt(signal.payload, 'feedbackId') : undefined;
   if (!id) return { part: signalPart(signal), signal, dueAt: performance.now() + signal.staleAfterMs / 2 };
@@ -25,7 +28,10 @@ export function letterOfSignal(signal: Signal): Letter {
 }
 
 /** For an answer, or a remark beside one, that the agent's request had no way to carry back. */
-export function letterOfAnswer({ text, command, options = [] }: NewQuestion, answer: Answer): Letter {
+export function messageOfAnswer(
+  { text, command, options = [] }: NewQuestion,
+  answer: Answer,
+): PendingMessage {
   const label = options.find(({ id }) => id === answer.option)?.label;
   const part = feedbackPart({
     id: answer.questionId,

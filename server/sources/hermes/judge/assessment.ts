@@ -21,8 +21,8 @@ export const titled = ([first, ...others]: Task[]) =>
 export const oldest = (tasks: Task[]) =>
   tasks.reduce((time, { stateSince }) => (stateSince < time ? stateSince : time), new Date(8e15));
 
-/** Gathers the verdicts on one board's open tasks. */
-export class Verdicts {
+/** Builds the judgement of one board, as each step marks some of its open tasks as stuck or as fine. */
+export class Assessment {
   readonly judgement: Judgement = { troubles: [], fine: new Map(), unstarted: [] };
   readonly board: BoardFacts;
   readonly place: Place;
@@ -36,7 +36,7 @@ export class Verdicts {
     this.place = { ...this.board, path: source.path };
   }
 
-  /** The tasks that have no verdict yet. */
+  /** The tasks that no step has marked yet. */
   open = () => this.work.tasks.filter((task) => !this.#judged.has(task));
 
   /** Long enough for the dispatcher to have acted, if it runs. */

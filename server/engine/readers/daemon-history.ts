@@ -1,4 +1,4 @@
-import type { Run, Worker } from '../../model/sickness';
+import type { EndedAttempt, DaemonHistory } from '../../model/sickness';
 import { before } from '../../platform/clock';
 import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
@@ -40,9 +40,9 @@ export async function failsRepeatedly(db: Db, queue: string, names: string[]): P
 }
 
 /** The daemons that serve a queue, with their records there. */
-export async function loadWorkers(db: Db, queue: string, now: Date): Promise<Worker[]> {
+export async function loadDaemonHistories(db: Db, queue: string, now: Date): Promise<DaemonHistory[]> {
   const since = before(now, rememberedMs);
-  return db.$queryRaw<(Omit<Worker, 'runs'> & { runs: Run[] })[]>`
+  return db.$queryRaw<(Omit<DaemonHistory, 'runs'> & { runs: EndedAttempt[] })[]>`
     SELECT d.name, d.host, d.version, ${active} AS active, (
       SELECT coalesce(json_agg(json_build_object(
         'id', id, 'taskId', "taskId", 'fault', fault, 'excused', excused, 'cured', cured,
