@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { commandPids, fileIn, resultOf, sh, stateOf, work } from '../testing/commands';
@@ -65,6 +65,26 @@ describe.for([[[]], [['--unconfined']]])('with the flags %j', ([flags]) => {
     await expect.poll(() => fileIn(sandbox, 'begun')).toBe('\n');
     await daemon.kill('SIGKILL');
     await expect.poll(() => commandPids(sandbox)).toEqual([]);
+  });
+
+  test('even in the instant after it has started the command', async ({ box, cli, sandbox }) => {
+    const killer = join(sandbox.home, 'killer.cjs');
+    writeFileSync(
+      killer,
+      `const processes = require('child_process'), { spawn } = processes;
+      processes.spawn = (program, args, options) => {
+        const child = spawn(program, args, options);
+        if (options?.env?.SIGNALBOX_ATTEMPT_ID) process.kill(process.pid, 'SIGKILL');
+        return child;
+      };`,
+    );
+    const env = { NODE_OPTIONS: `--require ${killer}` };
+    const daemon = await cli.daemon(named('only'), sh('sleep 600'), { env });
+    await box.task();
+    expect(await daemon.exited).toMatchObject({ signal: 'SIGKILL' });
+    // The command's folder, which holds its token, is the last thing to go.
+    const attempts = join(sandbox.home, `signalbox-attempts-${process.getuid()}`);
+    await expect.poll(() => [commandPids(sandbox), existsSync(attempts)]).toEqual([[], false]);
   });
 });
 

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 
 /** A command and all that it has started. */
 export interface ProcessTree {
-  /** The first process, which leads a session of its own. */
-  pid: number;
+  /** The first process, which leads a session of its own. It is unknown while the command is being started. */
+  pid?: number;
   /** `NAME=VALUE` in the command's environment. Without confinement, it finds the orphans that left the session. */
   marker?: string;
 }
@@ -13,7 +13,7 @@ const maxLooks = 100;
 
 export function signalTree(tree: ProcessTree, signal: 'SIGTERM' | 'SIGSTOP' | 'SIGCONT' | 'SIGKILL'): void {
   // Without /proc, as on macOS, only the process group can be reached.
-  if (!existsSync('/proc/self/stat')) return send(-tree.pid, signal);
+  if (!existsSync('/proc/self/stat')) return void (tree.pid && send(-tree.pid, signal));
   // What a command starts in order to clean up after SIGTERM is left to do so.
   if (signal === 'SIGTERM' || signal === 'SIGCONT')
     return membersOf(tree).forEach((pid) => send(pid, signal));

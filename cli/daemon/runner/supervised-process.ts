@@ -62,8 +62,14 @@ export class SupervisedProcess {
     } = confined ?? launch;
     const { stdout, stderr, descriptors, release } = openStdio(scratch, input);
     [this.stdout, this.stderr, this.#isConfined] = [stdout, stderr, Boolean(confined)];
+    const [name, marker] = [`The command of ${attempt.task.id}`, `SIGNALBOX_ATTEMPT_ID=${attempt.id}`];
+    // The daemon may be killed before it can pass on the process's id, so the watchdog is first told how to find it.
+    watchdog.watch({ name, tree: { marker }, scratch, until: Number.MAX_SAFE_INTEGER });
     try {
       this.#child = spawn(program, args, { cwd, env, detached: true, stdio: descriptors });
+    } catch (error) {
+      watchdog.forget(scratch);
+      throw error;
     } finally {
       release();
     }
@@ -74,12 +80,11 @@ export class SupervisedProcess {
 
     const { pid } = this.#child;
     if (!pid) return;
-    const tree = (this.#tree = { pid, marker: confined ? undefined : `SIGNALBOX_ATTEMPT_ID=${attempt.id}` });
+    const tree = (this.#tree = { pid, marker: confined ? undefined : marker });
     attempt.supervise({
       runUntil: (until) => {
         this.#runsUntil = until;
-        if (open.has(this))
-          watchdog.watch({ name: `The command of ${attempt.task.id}`, tree, scratch, until });
+        if (open.has(this)) watchdog.watch({ name, tree, scratch, until });
       },
       kill: () => this.#signal('SIGKILL'),
     });
