@@ -1,6 +1,7 @@
 import { type ErrorCode, Refusal } from '../model/errors';
 import type { EventBody } from '../model/event';
 import type { IdKind } from '../model/ids';
+import { inQueues } from '../model/queue-limit';
 import type { Subject } from '../model/subjects';
 import { type Db, rowsOf } from './database';
 import { sqlState } from './sql-state';
@@ -12,7 +13,7 @@ import type { Platform } from './platform';
 
 /** The task, daemon and so on that an event is filed under, which decide the traces that show it. */
 export interface About {
-  task?: { id: string; briefId: string | null };
+  task?: { id: string; briefId: string | null; queue?: string };
   briefId?: string;
   daemonId?: string | null;
   signalId?: string;
@@ -36,6 +37,9 @@ export interface Tx {
   /** Puts work off until all else is done, when no caller holds a copy of a row that it might change. */
   beforeCommit: (work: () => Promise<void>) => void;
 }
+
+/** The services, with the caller's limit to some queues where a request has one. */
+type Caller = Platform & { principal?: { queues: string[] } };
 
 /** A refusal that belongs in the trace. Its event is written although its transaction rolls back. */
 export class RecordedRefusal extends Refusal {
@@ -70,7 +74,7 @@ const maxTries = 5;
  * keep to that, so the loser of a deadlock is run again, as is one that finds a lock taken for long. `work` must have no effect outside `tx`.
  */
 export async function transact<Result>(
-  services: Platform,
+  services: Caller,
   actor: string,
   work: (tx: Tx) => Promise<Result>,
 ): Promise<Result> {
@@ -87,7 +91,7 @@ export async function transact<Result>(
 
 /** Does the work and rolls it back, which makes a preview exactly what applying would do. */
 export async function transactAndRollBack<Result>(
-  services: Platform,
+  services: Caller,
   actor: string,
   work: (tx: Tx) => Promise<Result>,
 ): Promise<Result> {
@@ -110,11 +114,7 @@ export const sendDeferred = ({ db }: Tx) => db.$executeRaw`SELECT`;
 export const snapshot = <Result>({ db }: Pick<Platform, 'db'>, read: (db: Db) => Promise<Result>) =>
   db.$transaction(read, 'REPEATABLE READ');
 
-async function runOnce<Result>(
-  services: Platform,
-  actor: string,
-  work: (tx: Tx) => Result | Promise<Result>,
-) {
+async function runOnce<Result>(services: Caller, actor: string, work: (tx: Tx) => Result | Promise<Result>) {
   const events: object[] = [];
   const lastSteps: (() => Promise<void>)[] = [];
   const [kinds, topics] = [new Set<string>(), new Set<Topic>()];
@@ -131,6 +131,8 @@ async function runOnce<Result>(
       hint: (topic) => topics.add(topic),
       beforeCommit: (step) => lastSteps.push(step),
       record({ kind, data }, { task, briefId = task?.briefId ?? undefined, daemonId, signalId, actor }) {
+        // A change can reach another team's task through a dependency, and that team must not learn whose it was.
+        if (task?.queue && !inQueues(services.principal?.queues ?? [], task.queue)) actor = 'signalbox';
         events.push({ kind, data, taskId: task?.id, briefId, daemonId, signalId, actor });
         kinds.add(kind);
       },
