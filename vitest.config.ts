@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 import { littleOptimising } from './server/testing/v8-flags.js';
 
 const everything = ['{server,sdk,cli,components,examples}/**/*.test.ts'];
@@ -16,6 +17,18 @@ const onPostgres = [
 ];
 const projects = process.env.TEST_DATABASE_URL ? onPostgres : [{ name: 'embedded', include: everything }];
 
+/** On a fresh clone Vitest takes the largest files first. These are small and slow, and would leave a core idle at the end. */
+const slow =
+  /\/(simulation|demo|expired-key|interleavings|lists|new-adapter|scale-out|serve|two-servers)\.test\.ts$/;
+
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ project, moduleId }: TestSpecification) =>
+      `${project.name} ${slow.test(moduleId) ? 0 : 1}`;
+    return (await super.sort(files)).sort((a, b) => rank(a).localeCompare(rank(b)));
+  }
+}
+
 export default defineConfig({
   test: {
     projects: projects.map((project) => ({
@@ -32,6 +45,7 @@ export default defineConfig({
     })),
     // One more than two cores, since a test often waits for a process or a timer.
     maxWorkers: 3,
+    sequence: { sequencer: SlowFirst },
     globalSetup: 'server/testing/global-setup.ts',
     reporters: ['default', 'json'],
     outputFile: 'test-results/vitest.json',
