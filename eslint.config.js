@@ -87,6 +87,15 @@ export default defineConfig(
     extends: [typescript.configs.recommended],
     rules: {
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            'ImportSpecifier[imported.name="z"], MemberExpression[object.name="z"][property.name="core"]',
+          message:
+            'This puts all of Zod, with every language, into each page. Use `import * as z`, and import from zod/v4/core by name.',
+        },
+      ],
     },
   },
   {

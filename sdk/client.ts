@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { CreatedToken, NewToken, Token } from '../server/model/access';
 import type * as action from '../server/model/action';
 import type * as attempt from '../server/model/attempt';

@@ -1,7 +1,7 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isOpen } from '@/server/model/signal';
 import { clip, duration } from '@/server/model/text';
 import { quoted } from '@/server/model/words';

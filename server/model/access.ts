@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Name, Time } from './fields';
 import { QueueLimit } from './queue-limit';
 import { plural } from './text';

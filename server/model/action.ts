@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type AdjustableField, adjustableFields, adjustables, maxOf } from './adjustables';
 import {
   DeadlineMs,

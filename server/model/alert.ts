@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { TimeZone } from './cron';
 import { Milliseconds, Name, Time } from './fields';
 import { Finding } from './finding';

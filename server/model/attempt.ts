@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Adjustment } from './adjustables';
 import { Artifact } from './artifact';
 import { GivenFeedback } from './feedback';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Id, LongText, Origin, PageRequest, Prose, SearchText, Time, Title } from './fields';
 import { limits } from './limits';
 import { Caps, NewCaps, Usage } from './spend';

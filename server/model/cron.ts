@@ -2,7 +2,7 @@
 // `30 2,14 * * *` misses a run when the clocks go forward, and `30 1,14 * * *` runs twice when they go back.
 import { Cron, CronPattern } from 'croner';
 import cronstrue from 'cronstrue';
-import { z } from 'zod';
+import * as z from 'zod';
 import { limits } from './limits';
 import { nearest } from './nearest';
 

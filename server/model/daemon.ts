@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Claim } from './attempt';
 import { Flag, Id, Name, Origin, PageRequest, SearchText, Time } from './fields';
 import { LabelFilter } from './labels';

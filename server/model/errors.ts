@@ -1,4 +1,5 @@
-import { z } from 'zod';
+import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { shownFaults, upToFirstFaults } from './first-faults';
 
 export const errorCodes = {
@@ -73,10 +74,10 @@ export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown):
 
 function fieldErrors(issue: z.core.$ZodIssue): FieldError[] {
   if (issue.code !== 'unrecognized_keys') {
-    return [{ field: z.core.toDotPath(issue.path) || 'body', message: issue.message }];
+    return [{ field: toDotPath(issue.path) || 'body', message: issue.message }];
   }
   return issue.keys.slice(0, shownFaults).map((key) => ({
-    field: z.core.toDotPath([...issue.path, key]),
+    field: toDotPath([...issue.path, key]),
     message: 'Unknown field',
   }));
 }

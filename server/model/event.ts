@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Outcome } from './attempt';
 import { EventId, CommentedLine, FeedbackKind, FeedbackSource } from './feedback';
 import { PageRequest, Time } from './fields';

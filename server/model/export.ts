@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AuditEntry, AuditQuery } from './action';
 import { Flag, Time } from './fields';
 import { Usage } from './spend';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Id, Time } from './fields';
 import { limits } from './limits';
 import { Answer } from './question';

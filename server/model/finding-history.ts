@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AuditEntry } from './action';
 import { AlertFormat, AlertMessage } from './alert';
 import { Attention, Return } from './attention';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ActionDraft } from './action';
 import { Outcome } from './attempt';
 import { Attention } from './attention';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { NewBrief } from './brief';
 import { NewDaemon } from './daemon';
 import { parse } from './errors';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** How many fields at fault a refusal names. */
 export const shownFaults = 10;

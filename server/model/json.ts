@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { invalid } from './errors';
 import { limits } from './limits';
 import { scanJson } from './scan-json';
@@ -13,10 +13,7 @@ export const numberFault = (literal: string) =>
 export function checkJson(text: string, field?: string): void {
   scanJson(text, ({ start, end, path }) => {
     const steps = [...(field ? [field] : []), ...path().slice(0, limits.jsonDepth)];
-    throw invalid(
-      clip(z.core.toDotPath(steps), limits.titleLength) || 'body',
-      numberFault(text.slice(start, end)),
-    );
+    throw invalid(clip(toDotPath(steps), limits.titleLength) || 'body', numberFault(text.slice(start, end)));
   });
 }
 

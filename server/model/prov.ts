@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 const Records = z.record(z.string(), z.record(z.string(), z.unknown()));
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The reasons for which a provider refuses calls that are nobody's fault but its own or its account's. */
 export const TroubleKind = z.enum(['rate_limit', 'quota', 'overload', 'key']);

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Time } from './fields';
 import { Usage } from './spend';
 import { unfinishedStates } from './task';

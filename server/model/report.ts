@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Time, TimeWithOffset } from './fields';
 import { Finding } from './finding';
 import { Usage } from './spend';

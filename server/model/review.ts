@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { startUpTokenNames } from './access';
 import { ActionRequest } from './action';
 import { Score } from './feedback';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { BriefSummary, NewBrief } from './brief';
 import { CronLine, TimeZone } from './cron';
 import { Name, Prose, Time } from './fields';

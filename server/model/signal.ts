@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DeadlineMs, Flag, Id, Milliseconds, Name, PageRequest, Time, Value } from './fields';
 
 export const SignalState = z.enum(['pending', 'delivered', 'acked', 'expired', 'superseded', 'cancelled']);

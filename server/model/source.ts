@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ActionType } from './action';
 import { Time } from './fields';
 import { limits } from './limits';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Flag, PageRequest, SearchText, Time } from './fields';
 import { limits } from './limits';
 import { Usage } from './spend';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Outcome } from './attempt';
 import type { EventKind } from './event';
 import { FeedbackKind } from './feedback';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** What an action can act on. */
 export const TargetKind = z.enum(['task', 'daemon', 'signal', 'queue', 'brief', 'finding']);

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { GivenFeedback } from './feedback';
 import { Id, Name, PageRequest, Time, Value } from './fields';
 import { limits } from './limits';

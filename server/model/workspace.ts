@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Feedback } from './feedback';
 import { Name } from './fields';
 import { limits } from './limits';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** A variable that holds a list, as `a, b`. Unset, it is empty. */
 export const commaList = (item: z.ZodType<string, string> = z.string()) =>

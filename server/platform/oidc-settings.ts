@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type PersonRole, personRoles } from '../model/access';
 import { QueueLimit } from '../model/queue-limit';
 import { commaList } from './comma-list';

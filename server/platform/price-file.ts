@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parse } from '../model/errors';
 import { Name } from '../model/fields';
 import { Price } from '../model/spend';

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { onlyServerSecrets, secretsIn } from '../model/secrets';
 import { commaList } from './comma-list';
 import { oidcVariables, toOidc } from './oidc-settings';

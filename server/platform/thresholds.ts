@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 const minuteMs = 60_000;
 const atLeast = (min: number) => z.coerce.number(`must be a whole number, at least ${min}`).int().min(min);

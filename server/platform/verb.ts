@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { satisfies, type CallerRole } from '../model/access';
 import { parse, Refusal } from '../model/errors';
 import { type Context, teamOf } from './context';

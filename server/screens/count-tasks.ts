@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { countedTasks } from '../engine/readers/task-page';
 import { TaskState } from '../model/task';
 import { Prisma } from '../platform/generated/client';

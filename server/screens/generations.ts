@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { loadDaemons } from '../engine/readers/daemon';
 import { amongLatestOf } from '../engine/readers/latest-attempts';
 import { Outcome } from '../model/attempt';

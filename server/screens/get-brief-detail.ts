@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { summariseBriefs } from '../engine/readers/brief';
 import { usageOfBrief } from '../engine/readers/usage';
 import { BriefSummary } from '../model/brief';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ById, Ids } from '../model/fields';
 import { BlockCause, failureCauses, TaskState } from '../model/task';
 import { clip } from '../model/text';

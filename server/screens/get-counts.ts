@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { alive } from '../engine/readers/daemon';
 import { inTeamQueues } from '../engine/readers/team-queues';
 import { Nothing, Time } from '../model/fields';

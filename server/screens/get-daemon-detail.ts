@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { signalFilter } from '../engine/readers/signal';
 import { Daemon } from '../model/daemon';
 import { notFound } from '../model/errors';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { daemonFilter, familyOf, inFleet } from '../engine/readers/daemon';
 import { DaemonFilter } from '../model/daemon';
 import { notFound } from '../model/errors';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Nothing, Time } from '../model/fields';
 import { verb } from '../platform/verb';
 import { personRoles, satisfies } from '../model/access';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { pageOfEvents } from '../engine/readers/trace';
 import { notFound } from '../model/errors';
 import { Event } from '../model/event';

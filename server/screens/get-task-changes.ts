@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { unsentComments } from '../engine/readers/unsent-comments';
 import { latestDiffOf, loadDiffFacts } from '../engine/readers/workspace';
 import { ById } from '../model/fields';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { loadChildren, unfinishedDescendants } from '../engine/readers/children';
 import { toFeedback } from '../engine/readers/feedback';
 import { parentOf } from '../engine/readers/waits-for';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { active, alive, daemonFilter, inFleet } from '../engine/readers/daemon';
 import { DaemonFilter } from '../model/daemon';
 import { NumberedPageRequest, page } from '../model/fields';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { active } from '../engine/readers/daemon';
 import { SearchText } from '../model/fields';
 import { limits } from '../model/limits';

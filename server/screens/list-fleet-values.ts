@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Nothing } from '../model/fields';
 import { Prisma } from '../platform/generated/client';
 import { verb } from '../platform/verb';

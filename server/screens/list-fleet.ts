@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { daemonFilter, inFleet } from '../engine/readers/daemon';
 import { Daemon, DaemonFilter } from '../model/daemon';
 import { NumberedPageRequest, page } from '../model/fields';

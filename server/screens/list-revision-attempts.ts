@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AttemptSummary } from '../model/attempt';
 import { Id, page, PageRequest } from '../model/fields';
 import { toPage } from '../platform/paging';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { toSweep } from '../engine/sweep/pass';
 import { page, PageRequest } from '../model/fields';
 import { Sweep } from '../model/sweep';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { loadAttempts } from '../engine/readers/attempt';
 import { AttemptSummary, type Outcome } from '../model/attempt';
 import { errorSignature } from '../model/error-signature';

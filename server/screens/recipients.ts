@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { active, loadDaemons } from '../engine/readers/daemon';
 import { Daemon } from '../model/daemon';
 import type { AnyAddress } from '../model/signal';

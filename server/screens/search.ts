@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { signalSearch } from '../engine/readers/signal';
 import { DaemonState, daemonState } from '../model/daemon';
 import { SearchText } from '../model/fields';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { heldUpBehind } from '../engine/readers/held-up';
 import { keptBy } from '../engine/readers/kept-by';
 import { addressOf, toSignal } from '../engine/readers/signal';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { explainObstacle, firstObstacle, type FoundObstacle } from '../engine/readers/claimable';
 import { standingOf } from '../engine/readers/dependency-standing';
 import { heldUpBehind } from '../engine/readers/held-up';

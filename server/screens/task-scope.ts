@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { taskFilter } from '../engine/readers/task-filter';
 import { inTeamQueues } from '../engine/readers/team-queues';
 import { ActionFilter } from '../model/action';

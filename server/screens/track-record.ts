@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { amongLatestOf } from '../engine/readers/latest-attempts';
 import { before } from '../platform/clock';
 import { Prisma } from '../platform/generated/client';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { invalid } from '../model/errors';
 import { Attached, Attachment } from '../model/source';
 import { anyOf } from '../model/text';

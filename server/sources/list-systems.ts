@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { SystemLabel } from '../model/source';
 import { verb } from '../platform/verb';
 import { formats, systemLabels } from './lookup';

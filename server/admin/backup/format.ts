@@ -2,7 +2,7 @@
 // behind the rows, so a later release can rebuild that schema, fill it, and then upgrade it as it would any other.
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../../model/errors';
 
 const format = { format: 'signalbox-backup', version: 1 } as const;

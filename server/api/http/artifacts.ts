@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { basename } from 'node:path/posix';
 import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { findAttemptArtifact, findTaskArtifact } from '../../engine/artifacts/find-artifact';
 import { ArtifactPlace, saveArtifact } from '../../engine/artifacts/save-artifact';
 import { bytesOf } from '../../engine/readers/artifacts';

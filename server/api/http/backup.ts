@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { takeBackup } from '../../admin/backup/take-backup';
 import { Problem } from '../../model/errors';
 import { cutOnRevocation } from './guard';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { anything, awkward, sample } from '../../testing/awkward';
 import { test } from '../../testing/box';
 import { routes } from './routes';

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { listExportedResults } from '../../admin/exports/list-exported-results';
 import { writeHeader, writeRows } from '../../admin/exports/write-rows';
 import type { AuditEntry } from '../../model/action';

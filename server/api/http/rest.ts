@@ -1,7 +1,7 @@
 import swagger from '@fastify/swagger';
 import type { FastifyInstance, FastifyReply, FastifyRequest, FastifySchema } from 'fastify';
 import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
-import { z } from 'zod';
+import * as z from 'zod';
 import { invalid, Problem, Refusal } from '../../model/errors';
 import { idempotencyOf } from '../../platform/idempotency-key';
 import { fromFastify } from './problems';

@@ -1,5 +1,5 @@
 import type { FastifyInstance, FastifyReply } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { signInLinkPath, signInWithLink, signInWithToken, signOut } from '../../admin/access/sessions';
 import type { SignInFailure } from '../../model/access';
 import { parse } from '../../model/errors';

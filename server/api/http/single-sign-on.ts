@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { accessOf, claimAt, lacksGroups, lacksVerification, nameOf } from '../../admin/access/claims';
 import { IdentityProvider } from '../../admin/access/identity-provider';
 import { signInAs } from '../../admin/access/sessions';

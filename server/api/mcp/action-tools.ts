@@ -1,5 +1,5 @@
 // Tools that change something. Each only previews, unless its call says to apply.
-import { z } from 'zod';
+import * as z from 'zod';
 import { createBrief } from '../../engine/briefs/create-brief';
 import { giveVerdicts } from '../../engine/tasks/give-verdicts';
 import { ActionDraft, type ActionReport } from '../../model/action';

@@ -4,7 +4,7 @@ import {
   ListToolsRequestSchema,
   type Tool as ListedTool,
 } from '@modelcontextprotocol/sdk/types.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { version } from '../../../package.json';
 import { satisfies } from '../../model/access';
 import { notFound } from '../../model/errors';

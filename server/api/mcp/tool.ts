@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { CallerRole } from '../../model/access';
 import { parse } from '../../model/errors';
 import { Id, type Page } from '../../model/fields';

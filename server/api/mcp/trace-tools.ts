@@ -1,5 +1,5 @@
 // Tools that show what an agent did.
-import { z } from 'zod';
+import * as z from 'zod';
 import { getAttempt } from '../../engine/attempts/get-attempt';
 import { readLog } from '../../engine/attempts/read-log';
 import { getTask } from '../../engine/tasks/get-task';

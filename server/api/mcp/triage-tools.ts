@@ -1,5 +1,5 @@
 // Tools that say what is wrong.
-import { z } from 'zod';
+import * as z from 'zod';
 import { notFound } from '../../model/errors';
 import { Id, NumberedPageRequest } from '../../model/fields';
 import type { Finding } from '../../model/finding';

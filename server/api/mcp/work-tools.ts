@@ -1,5 +1,5 @@
 // Tools that list and read work, and the fleet that does it.
-import { z } from 'zod';
+import * as z from 'zod';
 import { listBriefs } from '../../engine/briefs/list-briefs';
 import { listDaemons } from '../../engine/daemons/list-daemons';
 import { listQueues } from '../../engine/queues/list-queues';

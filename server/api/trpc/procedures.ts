@@ -1,5 +1,5 @@
 import { initTRPC, TRPCError } from '@trpc/server';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { errorCodes, Refusal } from '../../model/errors';
 import type { Context } from '../../platform/context';
 import { idempotencyOf } from '../../platform/idempotency-key';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Artifact } from '../../model/artifact';
 import { ById, items, page } from '../../model/fields';
 import { limits } from '../../model/limits';

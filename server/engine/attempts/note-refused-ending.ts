@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Refusal } from '../../model/errors';
 import { RefusedInputCode } from '../../model/event';
 import { Id } from '../../model/fields';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Log } from '../../model/attempt';
 import { ById } from '../../model/fields';
 import { plural } from '../../model/text';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { CreatedBrief, NewBrief } from '../../model/brief';
 import { invalid } from '../../model/errors';
 import { commit } from '../../platform/commit';

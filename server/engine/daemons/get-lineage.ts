@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Daemon } from '../../model/daemon';
 import { notFound } from '../../model/errors';
 import { ById, items } from '../../model/fields';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { items } from '../../model/fields';
 import { limits } from '../../model/limits';
 import { SiblingTask, Task } from '../../model/task';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { ActionReport, type ActionResult } from '../../model/action';
 import { invalid } from '../../model/errors';
 import { limits } from '../../model/limits';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { NewBrief } from '../../model/brief';
 import type { Principal } from '../../platform/context';
 import type { Tx } from '../../platform/transaction';

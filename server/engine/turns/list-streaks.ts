@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Flag, Name, page } from '../../model/fields';
 import { limits } from '../../model/limits';
 import { jsonBytes } from '../../model/text';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ById, Ids } from '../../model/fields';
 import { idsOf } from '../../platform/group';
 import { verb } from '../../platform/verb';

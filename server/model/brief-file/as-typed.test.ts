@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { NewBrief } from '../brief';
 import { SiblingTask } from '../task';
 import { asTyped } from './as-typed';

@@ -1,4 +1,5 @@
-import { z } from 'zod';
+import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { invalid } from '../errors';
 import { nearest } from '../nearest';
 import { clip, parseDuration } from '../text';
@@ -18,7 +19,7 @@ export const letters = (name: string) => name.toLowerCase().replace(/[\s_-]/g, '
 const withoutUnit = (field: string) => field.replace(/(Ms|Usd)$/, '');
 const textOf = (value: unknown) =>
   value instanceof Numeral ? value.text : typeof value === 'string' ? value : undefined;
-const fault = (path: Path, message: string) => invalid(clip(z.core.toDotPath(path), 200), message);
+const fault = (path: Path, message: string) => invalid(clip(toDotPath(path), 200), message);
 const commaSeparated = (text: string) => text.split(',').flatMap((part) => part.trim() || []);
 
 function unwrap(schema: Schema): z.core.$ZodTypes['_zod']['def'] {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Attributes } from '../../model/span';
 
 /** In OTLP's JSON a field that is null or missing has its type's default. */

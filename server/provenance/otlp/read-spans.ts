@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../../model/errors';
 import { limits } from '../../model/limits';
 import { idOfSpan, runningAttribute } from '../../model/span';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { NumberedPageRequest, page, Time } from '../../model/fields';
 import { toNumberedPage } from '../../platform/paging';
 import { verb } from '../../platform/verb';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parse } from '../../model/errors';
 import { parseKeepingDigits } from '../../model/json';
 import type { Attributes, Passage } from '../../model/span';

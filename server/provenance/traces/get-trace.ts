@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { pageOfEvents } from '../../engine/readers/trace';
 import { invalid } from '../../model/errors';
 import { Event, TraceQuery } from '../../model/event';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ById, Time } from '../../model/fields';
 import { TraceSubject, Waterfall } from '../../model/step';
 import { verb } from '../../platform/verb';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { awaitsApproval, taskFilter } from '../../engine/readers/task-filter';
 import { countedTasks, hasOwnIndex, taskPage } from '../../engine/readers/task-page';
 import { inTeamQueues } from '../../engine/readers/team-queues';

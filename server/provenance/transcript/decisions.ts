@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { loadQuestions } from '../../engine/readers/question';
 import { labelOf } from '../../model/question';
 import { Decision } from '../../model/transcript';

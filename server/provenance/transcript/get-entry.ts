@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { notFound } from '../../model/errors';
 import { ById } from '../../model/fields';
 import { type Passage, partsOfSpanId } from '../../model/span';

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Card, toCards } from './cards';
 import { Damage, findDamage } from './damage';
 import { layoutOf } from './layout';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { clip } from '../../model/text';
 import { selectText, type Sqlite, withSqlite } from './sqlite';
 import { inspectSqlite } from './sqlite-files';

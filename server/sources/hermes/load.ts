@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { openBoard } from './read-board';
 import { selectText, type Sqlite, withSqlite } from './sqlite';
 import { inspectSqlite } from './sqlite-files';

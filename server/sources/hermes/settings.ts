@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Environment, parseVariables, whole } from '../../platform/settings';
 
 const Variables = z.object({

@@ -1,4 +1,5 @@
-import { z } from 'zod';
+import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { upToFirstFaults } from '../../model/first-faults';
 import { parseKeepingDigits } from '../../model/json';
 import { storable } from '../../platform/storable';
@@ -66,8 +67,6 @@ export function readLog(text: string, mask = (text: string) => text): Log {
     throw unreadable("It is a MiroFlow log. Its format is not MiroThinker's, and is not supported.");
   if (log) return storable(log, mask);
 
-  const [issue] = error.issues.map(
-    ({ path, message }) => `${z.core.toDotPath(path) || 'the file'}: ${message}`,
-  );
+  const [issue] = error.issues.map(({ path, message }) => `${toDotPath(path) || 'the file'}: ${message}`);
   throw unreadable(`It is not a MiroThinker log. ${issue}.`);
 }

@@ -1,5 +1,5 @@
 import { type Dispatcher, request } from 'undici';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../../model/errors';
 import { Masker } from '../../model/masker';
 import { clip, duration } from '../../model/text';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isUrl } from '../location';
 import { unreadable } from '../source-file';
 import type { Api } from './api';

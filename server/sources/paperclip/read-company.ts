@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { byId } from '../../platform/group';
 import { storable } from '../../platform/storable';
 import type { Connection } from './api';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { storable } from '../../platform/storable';
 import type { Api } from './api';
 import type { Mask } from './masking';

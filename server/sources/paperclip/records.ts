@@ -1,6 +1,6 @@
 // What Paperclip's API gives, cut down to the fields that we use. Parsing drops the rest, which is what keeps agents'
 // configuration out of the mirror. States are plain strings, since Paperclip adds new ones often.
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Ids go into the paths of later calls. */
 const Id = z.string().regex(/^[\w-]{1,100}$/);

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { findFault, isNoise } from '../../model/fault-line';
 import { clip } from '../../model/text';
 import type { LogStore } from '../live/log-store';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Environment, parseVariables, whole } from '../../platform/settings';
 
 export const credentialVariable = 'PAPERCLIP_API_KEY';

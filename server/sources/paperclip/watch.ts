@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../../model/errors';
 import { duration } from '../../model/text';
 import { faultOf } from '../../model/words';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { daemonFilter } from '../../engine/readers/daemon';
 import { signalFilter, signalSearch } from '../../engine/readers/signal';
 import { taskFilter } from '../../engine/readers/task-filter';

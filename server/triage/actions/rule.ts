@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { LockedSignal } from '../../engine/transitions/signal-rows';
 import type { LockedTask } from '../../engine/transitions/task-rows';
 import type { ActionRequest } from '../../model/action';

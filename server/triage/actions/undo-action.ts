@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { ActionReport, ActionType, UndoRequest } from '../../model/action';
 import { notFound, Refusal } from '../../model/errors';
 import { ById } from '../../model/fields';

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
 import { type Dispatcher, request } from 'undici';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Readable } from 'node:stream';
 import { shortLine } from '../../model/words';
 import type { Alert, AlertMessage } from '../../platform/generated/client';

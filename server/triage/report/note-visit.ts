@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Nothing, Time } from '../../model/fields';
 import { before } from '../../platform/clock';
 import { verb } from '../../platform/verb';

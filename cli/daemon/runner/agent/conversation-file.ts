@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readPlainFile, replaceFile } from '../../workspace/plain-file';
 
 const Saved = z.object({

@@ -1,5 +1,5 @@
 import type { CreateElicitationResponse, ElicitationContentValue } from '@agentclientprotocol/sdk';
-import { z } from 'zod';
+import * as z from 'zod';
 import { limits } from '../../../../server/model/limits';
 import type { Answer, NewQuestion } from '../../../../server/model/question';
 import { clip } from '../../../../server/model/text';

@@ -1,5 +1,5 @@
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Attempt } from '../../../../sdk/attempt';
 import { messageOf } from '../../../../sdk/errors';
 import type { ConversationFile } from './conversation-file';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Fields, fields, text } from '../json';
 import type { Message } from '../messages';
 
