@@ -10,6 +10,9 @@ import { signInPage } from './sign-in';
 import { singleSignOnPath } from './single-sign-on';
 
 async function startNext() {
+  // The pages bring their own copies of Zod and of the model. Zod would file their named schemas in one registry with
+  // ours, and the OpenAPI document would then have two of each. Our copy keeps the registry that it has.
+  Reflect.deleteProperty(globalThis, '__zod_globalRegistry');
   const { default: next } = await import('next');
   const app = next({ dir: packageRoot, dev: process.env.NODE_ENV === 'development', quiet: true });
   await app.prepare();
