@@ -4,6 +4,8 @@ import { PHASE_PRODUCTION_SERVER } from 'next/constants.js';
 /** @type {(phase: string) => import('next').NextConfig} */
 export default (phase) => ({
   poweredByHeader: false,
+  // Or Next looks for lock files in the folders above, and may put a warning among the server's JSON lines.
+  outputFileTracingRoot: import.meta.dirname,
   // `npm run typecheck` covers the console together with the rest of the source.
   typescript: { ignoreBuildErrors: true },
   images: { unoptimized: true },
