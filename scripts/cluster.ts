@@ -75,4 +75,10 @@ export async function startCluster(settings: string[] = []) {
  * crashes a database starts one of its own.
  */
 export const startTestCluster = () =>
-  startCluster(['fsync=off', 'full_page_writes=off', 'autovacuum=off', 'max_connections=300']);
+  startCluster([
+    'fsync=off',
+    'synchronous_commit=off',
+    'full_page_writes=off',
+    'autovacuum=off',
+    'max_connections=300',
+  ]);
