@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
-import { littleOptimising } from './server/testing/v8-flags.js';
+import { noOptimiser } from './server/testing/v8-flags.js';
 
 const everything = ['{server,sdk,cli,components,examples}/**/*.test.ts'];
 /** Beside a run on PostgreSQL, what depends on the kind of database runs on the embedded one too. */
@@ -13,7 +13,7 @@ const onBoth = [
 
 const onPostgres = [
   { name: 'postgresql', include: everything },
-  { name: 'embedded', include: onBoth, env: { TEST_DATABASE_URL: '' }, execArgv: littleOptimising },
+  { name: 'embedded', include: onBoth, env: { TEST_DATABASE_URL: '' }, execArgv: noOptimiser },
 ];
 const projects = process.env.TEST_DATABASE_URL ? onPostgres : [{ name: 'embedded', include: everything }];
 
