@@ -76,8 +76,8 @@ function separateDeaths(group: Failing[]): number {
 }
 
 /**
- * Judges one fault among the daemons of a queue. With `isAboutToPause`, the queue is about to pause itself, so it is enough
- * that the other daemons have not failed so: they may all be in the middle of long tasks.
+ * Judges one fault among the daemons of a queue. If the queue is about to pause itself, it is enough that the other
+ * daemons have not failed so: they may all be in the middle of long tasks.
  */
 export function attributeFault(
   daemons: DaemonHistory[],

@@ -13,7 +13,10 @@ const maxLooks = 100;
 
 export function signalTree(tree: ProcessTree, signal: 'SIGTERM' | 'SIGSTOP' | 'SIGCONT' | 'SIGKILL'): void {
   // Without /proc, as on macOS, only the process group can be reached.
-  if (!existsSync('/proc/self/stat')) return void (tree.pid && send(-tree.pid, signal));
+  if (!existsSync('/proc/self/stat')) {
+    if (tree.pid) send(-tree.pid, signal);
+    return;
+  }
   // What a command starts in order to clean up after SIGTERM is left to do so.
   if (signal === 'SIGTERM' || signal === 'SIGCONT')
     return membersOf(tree).forEach((pid) => send(pid, signal));

@@ -1,4 +1,4 @@
-import type { EndedAttempt, DaemonHistory } from '../../model/sickness';
+import type { DaemonHistory } from '../../model/sickness';
 import { before } from '../../platform/clock';
 import type { Db } from '../../platform/database';
 import { Prisma } from '../../platform/generated/client';
@@ -42,7 +42,7 @@ export async function failsRepeatedly(db: Db, queue: string, names: string[]): P
 /** The daemons that serve a queue, with their records there. */
 export async function loadDaemonHistories(db: Db, queue: string, now: Date): Promise<DaemonHistory[]> {
   const since = before(now, rememberedMs);
-  return db.$queryRaw<(Omit<DaemonHistory, 'runs'> & { runs: EndedAttempt[] })[]>`
+  return db.$queryRaw<DaemonHistory[]>`
     SELECT d.name, d.host, d.version, ${active} AS active, (
       SELECT coalesce(json_agg(json_build_object(
         'id', id, 'taskId', "taskId", 'fault', fault, 'excused', excused, 'cured', cured,

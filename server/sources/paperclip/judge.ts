@@ -9,14 +9,14 @@ import { type Issues, type TroubleRule, troubles, type TroubleName } from './tro
 const loopRounds = 10;
 const momentMs = 60_000;
 
-type Assessment = { stuck: TroubleName } | { fine: string; parked?: true } | undefined;
+type IssueJudgement = { stuck: TroubleName } | { fine: string; parked?: true } | undefined;
 
 /** Undefined leaves the task to the general rules. */
-function assess(task: OpenMirroredTask, { now, thresholds }: OpenMirroredWork): Assessment {
+function judgeIssue(task: OpenMirroredTask, { now, thresholds }: OpenMirroredWork): IssueJudgement {
   const { situation, rounds, resting, lastRun } = factsOf(task);
   const since = (time: Date) => now.getTime() - time.getTime();
   const waitedMs = since(task.stateSince);
-  const after = (ms: number, stuck: TroubleName, fine: string): Assessment =>
+  const after = (ms: number, stuck: TroubleName, fine: string): IssueJudgement =>
     waitedMs > ms ? { stuck } : { fine };
   const parked = { fine: task.blockReason ?? '', parked: true as const };
 
@@ -63,15 +63,14 @@ function assess(task: OpenMirroredTask, { now, thresholds }: OpenMirroredWork): 
 
 /** Judges each issue by what Paperclip itself would do with it next. */
 export function judge(work: OpenMirroredWork, source: AdvisedSource): Judgement {
-  const assessments = new Map(work.tasks.map((task) => [task, assess(task, work)]));
+  const byIssue = new Map(work.tasks.map((task) => [task, judgeIssue(task, work)]));
   const fine: Judgement['fine'] = new Map();
-  for (const [{ id }, assessment] of assessments)
-    if (assessment && 'fine' in assessment)
-      fine.set(id, { note: assessment.fine, parked: assessment.parked ?? false });
+  for (const [{ id }, judged] of byIssue)
+    if (judged && 'fine' in judged) fine.set(id, { note: judged.fine, parked: judged.parked ?? false });
 
   const byTrouble = groupBy(work.tasks, (task) => {
-    const assessment = assessments.get(task);
-    return assessment && 'stuck' in assessment ? assessment.stuck : undefined;
+    const judged = byIssue.get(task);
+    return judged && 'stuck' in judged ? judged.stuck : undefined;
   });
   const found = [...byTrouble].flatMap(([trouble, all]) => {
     const { cause, subjectOf, describe }: TroubleRule = troubles[trouble];

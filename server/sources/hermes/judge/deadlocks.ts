@@ -2,7 +2,7 @@ import { quoted, shortLine } from '../../../model/words';
 import type { Step } from '../command-line';
 import { acceptWork, answer, asksForReview } from '../fixes';
 import { factsOf } from '../kanban-task';
-import { type Task, titled, type Assessment } from './assessment';
+import { type Task, titled, type JudgementBuilder } from './judgement-builder';
 
 const waits = /\b(wait\w*|await\w*|needs?|depends?|until|pending|requires?|blocked (on|by)|resume)\b/i;
 const namesChildren = /\b(child|children|sub-?tasks?|sub-?cards?)\b/i;
@@ -17,22 +17,22 @@ const idOf = ({ externalId }: Task) => externalId ?? '';
  * Hermes refuses a circle of links, but a child waits for its parent, and the parent's worker can say that it
  * waits for the child. That half of the circle is only in its words.
  */
-export function deadlocks(assessment: Assessment): void {
-  for (const task of assessment.open()) {
-    const words = task.behind.length > 0 && wordsOf(task, assessment);
+export function deadlocks(builder: JudgementBuilder): void {
+  for (const task of builder.open()) {
+    const words = task.behind.length > 0 && wordsOf(task, builder);
     if (!words) continue;
     const reviewers = task.behind.filter(({ title, queue }) => /review|\bqa\b/i.test(`${title} ${queue}`));
     if (task.externalStatus === 'blocked' && asksForReview(words) && reviewers.length > 0) {
-      awaitsOwnReview(assessment, task, words, reviewers);
+      awaitsOwnReview(builder, task, words, reviewers);
       continue;
     }
     const awaited = awaitedChildren(task, words);
-    if (awaited.length > 0) awaitsOwnChildren(assessment, task, words, awaited);
+    if (awaited.length > 0) awaitsOwnChildren(builder, task, words, awaited);
   }
 }
 
 /** What the task's worker said that it waits for. */
-function wordsOf(task: Task, { ageMs, work }: Assessment): string | null | undefined {
+function wordsOf(task: Task, { ageMs, work }: JudgementBuilder): string | null | undefined {
   const { waitsInVain, worker } = factsOf(task);
   if (task.blockCause === 'question') return task.blockReason;
   if (task.blockCause) return undefined;
@@ -63,7 +63,7 @@ function withDescendants(task: Task): Set<Task> {
   return reached;
 }
 
-function awaitsOwnChildren(assessment: Assessment, task: Task, words: string, awaited: Task[]): void {
+function awaitsOwnChildren(builder: JudgementBuilder, task: Task, words: string, awaited: Task[]): void {
   const id = idOf(task);
   // A link is refused while any path leads the other way, so all the old ones go first.
   const inTheWay = task.behind.filter((child) => awaited.some((one) => withDescendants(child).has(one)));
@@ -73,7 +73,7 @@ function awaitsOwnChildren(assessment: Assessment, task: Task, words: string, aw
     ...awaited.map((child) => ['link', idOf(child), id]),
     ...(release[task.externalStatus ?? ''] ?? []),
   ];
-  assessment.stuck([task], {
+  builder.stuck([task], {
     cause: 'deadlock',
     subject: id,
     summary: `${quoted(task.title)} waits for ${titled(awaited)}, which cannot start until it is done`,
@@ -84,27 +84,27 @@ function awaitsOwnChildren(assessment: Assessment, task: Task, words: string, aw
     since: task.stateSince,
     burnsMoney: !task.blockCause,
     fixes: [
-      assessment.byHand({
+      builder.byHand({
         label: 'Turn the links round',
         steps,
         why: "This rests on the worker's own words, so read them and then run it yourself.",
       }),
-      ...(task.externalStatus === 'blocked' ? answer(assessment.source, [task]) : []),
+      ...(task.externalStatus === 'blocked' ? answer(builder.source, [task]) : []),
     ],
   });
 }
 
-function awaitsOwnReview(assessment: Assessment, task: Task, words: string, reviewers: Task[]): void {
+function awaitsOwnReview(builder: JudgementBuilder, task: Task, words: string, reviewers: Task[]): void {
   const unlinks = reviewers.map((child) => ['unlink', idOf(task), idOf(child)]);
-  assessment.stuck([task], {
+  builder.stuck([task], {
     cause: 'deadlock',
     subject: idOf(task),
     summary: `${quoted(task.title)} waits for a review by ${titled(reviewers)}, which cannot start until it is done`,
     evidence: [`Its worker said: ${shortLine(words)}`, 'A blocked parent never releases its children.'],
     since: task.stateSince,
     fixes: [
-      assessment.byHand({ ...acceptWork([idOf(task)]), label: 'Complete it, so that the review starts' }),
-      assessment.byHand({
+      builder.byHand({ ...acceptWork([idOf(task)]), label: 'Complete it, so that the review starts' }),
+      builder.byHand({
         label: 'Start the review, and leave it blocked',
         steps: unlinks,
         why: 'Signalbox does not change links.',

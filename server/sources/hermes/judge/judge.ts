@@ -6,12 +6,12 @@ import { parked } from './parked';
 import { judgeQueued } from './queued';
 import { invalidRows } from './rows';
 import { judgeRunning } from './running';
-import { Assessment } from './assessment';
+import { JudgementBuilder } from './judgement-builder';
 
 /** What the dispatcher's own rules say about a board. Each task goes to the first step that marks it. */
 export function judge(work: OpenMirroredWork, source: AdvisedSource): Judgement {
-  const assessment = new Assessment(work, source);
+  const builder = new JudgementBuilder(work, source);
   for (const step of [boardTroubles, invalidRows, deadlocks, hiddenLoops, judgeRunning, judgeQueued, parked])
-    step(assessment);
-  return assessment.judgement;
+    step(builder);
+  return builder.judgement;
 }

@@ -3,18 +3,18 @@ import { faultOf, quoted, shortLine } from '../../../model/words';
 import { groupBy } from '../../../platform/group';
 import { fixFor } from '../fixes';
 import { factsOf } from '../kanban-task';
-import { type Task, titled, type Assessment } from './assessment';
+import { type Task, titled, type JudgementBuilder } from './judgement-builder';
 
-const stop = ({ source }: Assessment, tasks: Task[]) =>
+const stop = ({ source }: JudgementBuilder, tasks: Task[]) =>
   fixFor(source, tasks, 'Stop the loop', { type: 'hold', reason: 'it was looping' });
 
 /** The loops that the general rule cannot see, since the task is blocked just now or is a new one each time. */
-export function hiddenLoops(assessment: Assessment): void {
-  for (const task of assessment.open()) {
+export function hiddenLoops(builder: JudgementBuilder): void {
+  for (const task of builder.open()) {
     const { unblockedEveryMs } = factsOf(task);
     if (task.blockCause !== 'breaker' || !unblockedEveryMs) continue;
-    if (assessment.ageMs(task.stateSince) > 2 * unblockedEveryMs) continue;
-    assessment.stuck([task], {
+    if (builder.ageMs(task.stateSince) > 2 * unblockedEveryMs) continue;
+    builder.stuck([task], {
       cause: 'crash_loop',
       subject: `unblocked ${task.id}`,
       summary: `${quoted(task.title)} is in a loop, ${task.fruitlessAttempts} attempts without a result: ${faultOf(task.blockReason ?? null)}`,
@@ -23,25 +23,25 @@ export function hiddenLoops(assessment: Assessment): void {
       ],
       since: task.stateSince,
       burnsMoney: true,
-      fixes: stop(assessment, [task]),
+      fixes: stop(builder, [task]),
     });
   }
 
-  const chains = new Map(assessment.board.chains?.map((chain) => [chain.cardId, chain]));
-  const moving = assessment.open().filter(({ state }) => state !== 'blocked');
+  const chains = new Map(builder.board.chains?.map((chain) => [chain.cardId, chain]));
+  const moving = builder.open().filter(({ state }) => state !== 'blocked');
   for (const [likeness, tasks] of groupBy(
     moving,
     ({ externalId }) => chains.get(externalId ?? '')?.likeness,
   )) {
-    const { result = '', since = +assessment.work.now } = chains.get(tasks[0].externalId ?? '') ?? {};
-    assessment.stuck(tasks, {
+    const { result = '', since = +builder.work.now } = chains.get(tasks[0].externalId ?? '') ?? {};
+    builder.stuck(tasks, {
       cause: 'crash_loop',
       subject: `chain ${likeness}`,
       summary: `Tasks keep creating their like, up to ${titled(tasks)}, and come to the same result: ${shortLine(result)}`,
       evidence: ['Each of the last twenty completed, so Hermes counts no failure.'],
       since: new Date(since),
       burnsMoney: true,
-      fixes: stop(assessment, tasks),
+      fixes: stop(builder, tasks),
     });
   }
 }

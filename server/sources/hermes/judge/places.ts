@@ -1,7 +1,7 @@
 import { plural } from '../../../model/text';
 import { groupBy } from '../../../platform/group';
 import { noLoad, sumLoads } from '../load';
-import type { Task, Assessment } from './assessment';
+import type { Task, JudgementBuilder } from './judgement-builder';
 
 /** Unless it is set, Hermes takes the host's cap from its memory, and makes it at least this. */
 const leastDerivedCap = 2;
@@ -16,7 +16,7 @@ export interface Full {
 }
 
 /** The host's places for workers, counted as the dispatcher counts them. */
-export function placesOf({ work, board, ageMs }: Assessment) {
+export function placesOf({ work, board, ageMs }: JudgementBuilder) {
   const { config, dispatcher, load = noLoad, otherBoards = noLoad } = board;
   // A tick would take back an expired claim first, so that holds no place against a dispatcher that runs.
   const here = work.tasks.filter((task) => task.attempt && !task.leaseExpired);

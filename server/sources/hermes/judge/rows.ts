@@ -3,30 +3,30 @@ import { groupBy } from '../../../platform/group';
 import { fixFor } from '../fixes';
 import { factsOf } from '../kanban-task';
 import { isKnownStatus } from '../state';
-import { oldest, type Task, titled, type Assessment } from './assessment';
+import { oldest, type Task, titled, type JudgementBuilder } from './judgement-builder';
 
 /** What agents write when they guess at a status. Any other word may be a status of a later Hermes. */
 const meansUnfinished =
   /^(pending|queued|open|new|in.?progress|doing|started|failed|error|ready|todo|running|)$/i;
 
 /** Rows that Hermes's own commands would not have left, and that its dispatcher passes over in silence. */
-export function invalidRows(assessment: Assessment): void {
-  const unknown = assessment
+export function invalidRows(builder: JudgementBuilder): void {
+  const unknown = builder
     .open()
     .filter(
       ({ externalStatus: status, behind }) =>
         !isKnownStatus(status) && (behind.length > 0 || meansUnfinished.test(status ?? '')),
     );
   for (const [status, tasks] of groupBy(unknown, ({ externalStatus }) => externalStatus ?? ''))
-    unknownStatus(assessment, status, tasks);
+    unknownStatus(builder, status, tasks);
 
-  const locked = assessment.open().filter((task) => task.state === 'ready' && factsOf(task).oldLock);
+  const locked = builder.open().filter((task) => task.state === 'ready' && factsOf(task).oldLock);
   for (const [status, tasks] of groupBy(locked, ({ externalStatus }) => externalStatus ?? ''))
-    oldLock(assessment, status, tasks);
+    oldLock(builder, status, tasks);
 }
 
-function unknownStatus(assessment: Assessment, status: string, tasks: Task[]): void {
-  assessment.stuck(tasks, {
+function unknownStatus(builder: JudgementBuilder, status: string, tasks: Task[]): void {
+  builder.stuck(tasks, {
     cause: 'invalid_state',
     subject: `status ${status}`,
     summary: `Hermes does not know the status ${quoted(status)} of ${titled(tasks)}, so it starts neither that nor what waits for it`,
@@ -36,7 +36,7 @@ function unknownStatus(assessment: Assessment, status: string, tasks: Task[]): v
     ],
     since: oldest(tasks),
     fixes: [
-      assessment.byHand({
+      builder.byHand({
         label: 'Archive, and release what waits',
         steps: [['archive', ...tasks.map(({ externalId }) => externalId ?? '')]],
         why: 'Archiving cannot be undone, and removes a scratch workspace, so it is left to you.',
@@ -45,8 +45,8 @@ function unknownStatus(assessment: Assessment, status: string, tasks: Task[]): v
   });
 }
 
-function oldLock(assessment: Assessment, status: string, tasks: Task[]): void {
-  assessment.stuck(tasks, {
+function oldLock(builder: JudgementBuilder, status: string, tasks: Task[]): void {
+  builder.stuck(tasks, {
     cause: 'invalid_state',
     subject: `lock ${status}`,
     summary: `An old claim keeps the dispatcher from ever selecting ${titled(tasks)}`,
@@ -57,6 +57,6 @@ function oldLock(assessment: Assessment, status: string, tasks: Task[]): void {
           `${quoted(task.title)} has the status ${status}, and still the claim_lock ${factsOf(task).oldLock}.`,
       ),
     since: oldest(tasks),
-    fixes: fixFor(assessment.source, tasks, 'Clear the old claim', { type: 'poke' }),
+    fixes: fixFor(builder.source, tasks, 'Clear the old claim', { type: 'poke' }),
   });
 }

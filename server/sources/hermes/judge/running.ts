@@ -3,7 +3,7 @@ import { quoted, shortLine, times } from '../../../model/words';
 import { fixFor, restart } from '../fixes';
 import { factsOf } from '../kanban-task';
 import type { WorkerFacts } from '../worker';
-import type { Task, Assessment } from './assessment';
+import type { Task, JudgementBuilder } from './judgement-builder';
 
 /** Hermes itself takes a run for overlong after four hours, but only if its heartbeats have stopped too. */
 const longRunMs = 4 * 3_600_000;
@@ -11,10 +11,10 @@ const timesLongest = 3;
 /** Hermes bears a worker's silence this long. */
 const silenceMs = 3_600_000;
 
-export function judgeRunning(assessment: Assessment): void {
-  const { ageMs, age, graceMs, board } = assessment;
+export function judgeRunning(builder: JudgementBuilder): void {
+  const { ageMs, age, graceMs, board } = builder;
   const longestMs = new Map(board.longestRunsMs);
-  for (const task of assessment.open()) {
+  for (const task of builder.open()) {
     const [{ attempt }, { worker }] = [task, factsOf(task)];
     if (!attempt || !worker) continue;
     const { startedAt, progressAt } = attempt;
@@ -23,29 +23,29 @@ export function judgeRunning(assessment: Assessment): void {
     const running = `Running for ${age(startedAt)}`;
     const usualMs = longestMs.get(task.queue) ?? 0;
 
-    if (worker.survivedKills > 0) survivor(assessment, task, worker);
+    if (worker.survivedKills > 0) survivor(builder, task, worker);
     // Reclaiming would kill a worker that is at work, or start a second one beside it.
     else if ((unclaimed || task.leaseExpired) && !outside && progressAt && quietMs <= graceMs)
-      assessment.fine(task, `${running}. Its claim has lapsed, but its worker sends heartbeats.`);
-    else if (task.leaseExpired || (outside && assessment.mayLoop(task))) continue;
+      builder.fine(task, `${running}. Its claim has lapsed, but its worker sends heartbeats.`);
+    else if (task.leaseExpired || (outside && builder.mayLoop(task))) continue;
     else if (maxRuntimeMs && ageMs(startedAt) > maxRuntimeMs + graceMs)
       overlong(
-        assessment,
+        builder,
         task,
         worker,
         `Its max runtime is ${duration(maxRuntimeMs)}, and no dispatcher on its host has enforced that.`,
       );
     // Nothing heartbeats for an outside worker, so only its claim says whether it lives.
     else if (outside)
-      assessment.fine(task, `${running} outside the dispatcher, under a claim that still holds.`);
-    else if (quietMs > assessment.work.thresholds.noProgressMs) {
-      if (maxRuntimeMs && quietMs < silenceMs) assessment.fine(task, `${running}, within its max runtime.`);
+      builder.fine(task, `${running} outside the dispatcher, under a claim that still holds.`);
+    else if (quietMs > builder.work.thresholds.noProgressMs) {
+      if (maxRuntimeMs && quietMs < silenceMs) builder.fine(task, `${running}, within its max runtime.`);
     } else if (
       !maxRuntimeMs &&
       ageMs(worker.news?.at ?? startedAt) > Math.max(longRunMs, timesLongest * usualMs)
     )
       overlong(
-        assessment,
+        builder,
         task,
         worker,
         `It has no max runtime, so Hermes will never end it.${usualMs ? ` The longest finished run of ${task.queue} took ${duration(usualMs)}.` : ''}`,
@@ -54,11 +54,11 @@ export function judgeRunning(assessment: Assessment): void {
 }
 
 function survivor(
-  assessment: Assessment,
+  builder: JudgementBuilder,
   task: Task,
   { host, pid, survivedKills, survivedSince }: WorkerFacts,
 ): void {
-  assessment.stuck([task], {
+  builder.stuck([task], {
     cause: 'lease_expired',
     subject: `survivor ${task.id}`,
     summary: `The worker of ${quoted(task.title)} has hung, and survives being killed`,
@@ -74,23 +74,23 @@ function survivor(
   });
 }
 
-function overlong(assessment: Assessment, task: Task, { news }: WorkerFacts, limit: string): void {
+function overlong(builder: JudgementBuilder, task: Task, { news }: WorkerFacts, limit: string): void {
   const since = task.attempt?.startedAt ?? task.stateSince;
-  assessment.stuck([task], {
+  builder.stuck([task], {
     cause: 'long_running',
     subject: task.id,
-    summary: `${quoted(task.title)} has run for ${assessment.age(since)} without finishing`,
+    summary: `${quoted(task.title)} has run for ${builder.age(since)} without finishing`,
     evidence: [
       news
-        ? `It last said something new ${assessment.age(news.at)} ago: ${shortLine(news.text)}`
+        ? `It last said something new ${builder.age(news.at)} ago: ${shortLine(news.text)}`
         : 'It has said nothing. Its heartbeats are automatic, and prove only that the process lives.',
       limit,
     ],
     since,
     burnsMoney: true,
     fixes: [
-      ...restart(assessment.source, [task]),
-      ...fixFor(assessment.source, [task], 'Stop it and hold it', {
+      ...restart(builder.source, [task]),
+      ...fixFor(builder.source, [task], 'Stop it and hold it', {
         type: 'hold',
         reason: 'it ran too long',
       }),

@@ -2,7 +2,7 @@ import { quoted } from '../../../model/words';
 import { groupBy } from '../../../platform/group';
 import { factsOf } from '../kanban-task';
 import { type Full, placesOf } from './places';
-import { oldest, type Task, titled, type Assessment } from './assessment';
+import { oldest, type Task, titled, type JudgementBuilder } from './judgement-builder';
 
 /** A task is starved once work that is newer by this many times the backlog's threshold goes ahead of it. */
 const starvedAfter = 4;
@@ -13,11 +13,11 @@ export function guardEndMs(task: Task): number {
 }
 
 /** The tasks that need only a place and a tick. */
-export function judgeStartable(assessment: Assessment, tasks: Task[]): void {
-  const { work, board, ageMs, graceMs } = assessment;
+export function judgeStartable(builder: JudgementBuilder, tasks: Task[]): void {
+  const { work, board, ageMs, graceMs } = builder;
   const { config, load, dispatcher, longestRunsMs = [] } = board;
   const { backlogMs } = work.thresholds;
-  const places = placesOf(assessment);
+  const places = placesOf(builder);
   const seenMs = ageMs(Date.parse(dispatcher?.seenAt ?? '') || 0);
   const usualMs = Math.max(0, ...longestRunsMs.map(([, ms]) => ms));
   // Under a cap for each profile, newer work of another profile rightly goes first.
@@ -34,13 +34,13 @@ export function judgeStartable(assessment: Assessment, tasks: Task[]): void {
     const full = places.whyFull(task);
     const dueMs = Math.max(+task.stateSince, guardEndMs(task));
     const freeMs = ageMs(Math.max(dueMs, places.freedAt));
-    if (!full && freeMs > graceMs && seenMs > graceMs) assessment.unstarted(task);
-    else if (assessment.mayLoop(task) && ageMs(dueMs) <= backlogMs) continue;
+    if (!full && freeMs > graceMs && seenMs > graceMs) builder.unstarted(task);
+    else if (builder.mayLoop(task) && ageMs(dueMs) <= backlogMs) continue;
     else if (full && ageMs(dueMs) > backlogMs && isBacklog(full)) capped.set(task, full);
     else if (!full && freeMs > Math.max(backlogMs, graceMs)) passedOver.push(task);
     else if (rivals && rivals.lastStartedCreatedAt > dueMs + starvedAfter * backlogMs) starved.push(task);
-    else if (full) assessment.fine(task, `Ready, and waiting for a place: ${full.sentence}.`);
-    else assessment.fine(task, "Ready. It starts at the dispatcher's next tick.");
+    else if (full) builder.fine(task, `Ready, and waiting for a place: ${full.sentence}.`);
+    else builder.fine(task, "Ready. It starts at the dispatcher's next tick.");
   }
 
   function backlog(
@@ -53,12 +53,12 @@ export function judgeStartable(assessment: Assessment, tasks: Task[]): void {
   ) {
     if (some.length === 0) return;
     const since = oldest(some);
-    const summary = `${titled(some)} ${some.length === 1 ? 'has' : 'have'} waited ${assessment.age(since)}${why}`;
+    const summary = `${titled(some)} ${some.length === 1 ? 'has' : 'have'} waited ${builder.age(since)}${why}`;
     const advice = { text, command: command ?? null };
-    assessment.stuck(some, { cause: 'backlog', subject, summary, evidence, since, fixes: [], advice });
+    builder.stuck(some, { cause: 'backlog', subject, summary, evidence, since, fixes: [], advice });
   }
   const raise = (setting: string, to: number) =>
-    assessment.hermes('config', 'set', `kanban.${setting}`, String(to));
+    builder.hermes('config', 'set', `kanban.${setting}`, String(to));
   const orRaise = 'If the host can bear more, raise the cap and restart the gateway.';
 
   for (const [setting, entries] of groupBy([...capped], ([, { setting }]) => setting)) {
@@ -68,7 +68,7 @@ export function judgeStartable(assessment: Assessment, tasks: Task[]): void {
       .slice(0, 3)
       .map(
         ({ queue, title, stateSince }) =>
-          `${queue} has held ${quoted(title)} for ${assessment.age(stateSince)}.`,
+          `${queue} has held ${quoted(title)} for ${builder.age(stateSince)}.`,
       );
     backlog(
       entries.map(([task]) => task),

@@ -22,7 +22,7 @@ export const oldest = (tasks: Task[]) =>
   tasks.reduce((time, { stateSince }) => (stateSince < time ? stateSince : time), new Date(8e15));
 
 /** Builds the judgement of one board, as each step marks some of its open tasks as stuck or as fine. */
-export class Assessment {
+export class JudgementBuilder {
   readonly judgement: Judgement = { troubles: [], fine: new Map(), unstarted: [] };
   readonly board: BoardFacts;
   readonly place: Place;
